@@ -1,0 +1,6 @@
+"""Finds credentials and internal addresses in decoded text, for rules and for redaction."""
+
+from teamlint.leaks.model import HostPolicy, Leak
+from teamlint.leaks.scan import MASK, find_leaks, redact
+
+__all__ = ["MASK", "HostPolicy", "Leak", "find_leaks", "redact"]

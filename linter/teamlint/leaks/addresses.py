@@ -1,0 +1,113 @@
+"""Private IPv4 addresses and internal host names."""
+
+import re
+from collections.abc import Iterator
+
+from teamlint.leaks.hosts import is_allowed
+from teamlint.leaks.model import Detector, Document, Leak, regex
+
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_PRIVATE_IP = (
+    r"(?:(?<![A-Za-z0-9])(?<!\w\.)|(?<=\\[nt]))"
+    rf"(?:10\.{_OCTET}|172\.(?:1[6-9]|2\d|3[01])|192\.168)\.{_OCTET}\.{_OCTET}(?![A-Za-z0-9]|\.\d)"
+)
+_RANGE_BOUNDS = (
+    "10.0.0.0",
+    "10.255.255.255",
+    "172.16.0.0",
+    "172.31.255.255",
+    "192.168.0.0",
+    "192.168.255.255",
+)
+_BEFORE_VERSION = (
+    r"(?:(?i:version|\bver\.?|release|build|firmware|section|clause|chapter|oracle|windows|版本号?|§)"
+    r"[\s\"'`*_:：=为是]{0,6}|\w[=~<>]=|[A-Z][a-z]+/|^#{2,6} )$"
+)
+_AFTER_VERSION = r"[-+~.](?:alpha|beta|rc|dev|post|dfsg|SNAPSHOT|RELEASE|Final|jar|tar|tgz|zip|whl)|-\d\)"
+
+_INTERNAL_LABELS = ("internal", "corp", "lan")
+_REST_OF_NAME = r"(?![\w-])(?:\.[A-Za-z0-9][\w-]{0,62}+){0,8}+"
+_NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+_TOP_LEVEL = frozenset(
+    "com net org edu gov cn io co ai dev cloud tech hk tw jp kr sg uk de fr us local".split()
+)
+_PACKAGE_ROOTS = frozenset(
+    "com org net io cn java javax jdk sun kotlin kotlinx scala android androidx".split()
+)
+# What stands before `.internal` in code rather than in a host name.
+_OBJECTS = frozenset(
+    "self this cls super config conf cfg options opts settings props state ctx context module exports "
+    "process window global args params obj object item node data meta metadata spec req res request response "
+    "err error errors result value values flags type types visibility scope package pkg lib util utils "
+    "foo bar env info entry iface symbol".split()
+)
+
+
+def detectors(internal_domains: tuple[str, ...]) -> Iterator[Detector]:
+    yield Detector(("10.", "172.", "192.168."), _PRIVATE_IP, _read_ip)
+    if domains := tuple(filter(None, (domain.lower().strip("*. ") for domain in internal_domains))):
+        names = "|".join(map(re.escape, domains))
+        yield Detector(domains, rf"(?<![\w-])(?i:{names})(?![\w-]|\.[A-Za-z0-9])", _read_team_host)
+    labels = tuple(f".{label}" for label in _INTERNAL_LABELS)
+    yield Detector(labels, rf"(?<=[A-Za-z0-9])\.(?i:{'|'.join(_INTERNAL_LABELS)}){_REST_OF_NAME}", _read_host)
+
+
+def _read_ip(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    if (
+        match[0] not in _RANGE_BOUNDS
+        and not regex(_BEFORE_VERSION).search(document.line_before(match.start(), 24))
+        and not regex(_AFTER_VERSION).match(document.text, match.end())
+        and not is_allowed(match[0], document.hosts)
+    ):
+        yield Leak("address", "private IP address", *match.span())
+
+
+def _read_team_host(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    start = _name_start(document, match.start())
+    if not is_allowed(document.text[start : match.end()], document.hosts):
+        yield Leak("address", "internal host name", start, match.end())
+
+
+def _read_host(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    start, end = _name_start(document, match.start()), match.end()
+    if _is_host(document, start, end) and not is_allowed(document.text[start:end], document.hosts):
+        yield Leak("address", "internal host name", start, end)
+
+
+def _name_start(document: Document, position: int) -> int:
+    before = document.line_before(position, 253)
+    lead = before.rstrip(_NAME_CHARACTERS)
+    name = before[len(lead) :].rpartition("..")[2]
+    if lead.endswith("\\") and name.startswith(("n", "t")):
+        name = name[1:]
+    return position - len(name.lstrip("._-"))
+
+
+def _is_host(document: Document, start: int, end: int) -> bool:
+    name = document.text[start:end]
+    before, after = document.line_before(start), document.text[end : end + 8]
+    labels = name.lower().split(".")
+    if labels[0].startswith("your"):
+        return False
+    if regex(r"(?://|\w@)$").search(before[-2:]) or regex(r":\d{2,5}\b(?!:\d)").match(after):
+        return labels[-1] in (*_INTERNAL_LABELS, *_TOP_LEVEL) or before.endswith("://")
+    if labels[-1] not in _INTERNAL_LABELS and labels[-1] not in _TOP_LEVEL:
+        return False  # a file such as app.internal.ts, or a member of a package
+    if labels[0] in _PACKAGE_ROOTS or "_" in name or _is_in_code_or_path(before, after):
+        return False
+    if "internal" not in labels:
+        return labels[0] not in ("self", "this") and not document.is_syntax(start)
+    if labels[0] in _OBJECTS and (
+        len(labels) == 2 or labels[0] not in ("config", "data", "node", "metadata")
+    ):
+        return False
+    if document.is_code and len(labels) == 2 and not (before.endswith(("'", '"')) or "-" in name):
+        return False
+    return (name.islower() or name.isupper()) and not document.is_syntax(start)
+
+
+def _is_in_code_or_path(before: str, after: str) -> bool:
+    return bool(
+        regex(r"^\s*(?:import|from|package|using|namespace)(?: static)? $|(?:[/$!]|[)\]?]\.)$").search(before)
+        or regex(r"[(\[]| ?[=!]==?| = |\.\*").match(after)
+    )

@@ -1,0 +1,83 @@
+"""Reads the value that starts at a position, quoted or bare, and reports it if it is a secret."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from teamlint.leaks.model import Document, Leak, credential, regex
+from teamlint.leaks.values import JUDGED_LENGTH, Expect, is_secret
+
+
+class Place(NamedTuple):
+    """What is known of a value from the text before it."""
+
+    label: str
+    expect: Expect
+
+
+PASSWORD = Place("password", "password")
+
+_QUOTED = "|".join((
+    r'"""([^"\n]++)"""',
+    r'"((?:[^"\\\n]|\\.)*+)"',
+    r"'((?:[^'\n]|''(?=[!-~]))*+)'",
+    r"`([^`\n]*+)`",
+    r'\\"([^"\\\n]*+)\\"',
+    r"\*\*([^*\s`]++)\*\*(?![!-+/-~])",
+    "[“‘「]([^“‘「”’」\n]*+)[”’」]",
+))  # fmt: skip
+_OPENERS = "\"'`\\*“‘「"
+
+# A bare value runs to the next space or Chinese character, unless what surrounds it ends it sooner.
+_CHARACTER = r"[!-~\xa1-\xff]"
+_BARE = _CHARACTER + "++"
+_BARE_IN_URL = rf"(?:(?![&#\"'`<>)\\]){_CHARACTER})++"
+_BARE_IN_EXPANSION = rf"(?:(?!\}}){_CHARACTER})++"
+_NEXT_FIELD = r"[;&,](?:[a-z_]{3,}|(?:[A-Z][a-z]+ ?){1,3})[=:]|</\w|<br|\\n"
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+def secret_at(document: Document, position: int, place: Place, lead: str) -> Iterator[Leak]:
+    """`lead` is the text of the line before the secret's name, which tells how a bare value ends."""
+    text = document.text
+    if text[position : position + 1] in _OPENERS and (quoted := regex(_QUOTED).match(text, position)):
+        start, end = quoted.span(quoted.lastindex or 0)
+        # Anything glued to the closing quote shows that the quote belongs to a bare value.
+        if not regex(r"\w").match(text, quoted.end()):
+            if is_secret(text[start : min(end, start + JUDGED_LENGTH)], place.expect):
+                yield credential(place.label, start, end)
+            return
+    if not document.is_syntax(position):
+        yield from _bare_secret(text, position, place, lead)
+
+
+def _bare_secret(text: str, start: int, place: Place, lead: str) -> Iterator[Leak]:
+    pattern = regex(_bare_pattern(lead))
+    head = pattern.match(text, start, start + JUDGED_LENGTH)
+    if not head or text.startswith("…", head.end()):
+        return
+    if is_secret(_trim(head[0], lead, ".,;:"), place.expect):
+        whole = (pattern.match(text, start) or head)[0]
+        # In a sentence a final stop or comma is punctuation; in a setting it is part of the value.
+        is_setting = regex(r"\s*(?:- |export |set |ENV )?").fullmatch(lead)
+        yield credential(place.label, start, start + len(whole if is_setting else _trim(whole, lead, ".,;")))
+
+
+def _bare_pattern(lead: str) -> str:
+    if lead.endswith(("?", "&", "&amp;")):
+        return _BARE_IN_URL
+    if lead.endswith("${"):
+        return _BARE_IN_EXPANSION
+    stops = [quote for quote in "\"'`" if lead.count(quote) % 2]
+    if stops or regex(r"[;,(\[{<>|]").search(lead):
+        return rf"(?:(?!{'|'.join([*stops, _NEXT_FIELD])}){_CHARACTER})++"
+    return _BARE
+
+
+def _trim(value: str, lead: str, punctuation: str) -> str:
+    """Drops trailing punctuation, and what closes a bracket or emphasis that the lead opened."""
+    if value.endswith("..."):
+        return value
+    closers = [closer for opener, closer in _CLOSERS.items() if lead.count(opener) > lead.count(closer)]
+    if lead.count("**") % 2:
+        value = value.removesuffix("**")
+    return value.rstrip(punctuation + "".join(closers) + "|" * ("|" in lead))

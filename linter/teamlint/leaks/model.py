@@ -1,0 +1,58 @@
+"""The types that the scanner and its detectors share."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Literal, NamedTuple
+
+
+class Leak(NamedTuple):
+    """A secret value or an internal address, as code-point offsets into the text."""
+
+    kind: Literal["credential", "address"]
+    label: str
+    start: int
+    end: int
+
+
+class HostPolicy(NamedTuple):
+    """A team's own view of which hosts are internal."""
+
+    allowed: tuple[str, ...] = ()  # a name, an IP address, "*.x.corp" or a CIDR range
+    internal_domains: tuple[str, ...] = ()  # subdomains included
+
+
+class Document(NamedTuple):
+    text: str
+    is_code: bool  # a programming language, where a bare word is an identifier
+    hosts: HostPolicy
+
+    def line_before(self, position: int, limit: int = 160) -> str:
+        """The end of the line so far. The limit keeps work on one huge line linear."""
+        return self.text[max(0, position - limit) : position].rpartition("\n")[2]
+
+    def is_syntax(self, position: int) -> bool:
+        """Whether the position lies in program code, outside its strings and comments."""
+        if not self.is_code:
+            return False
+        before = self.line_before(position)
+        in_string = any(before.count(quote) % 2 for quote in "\"'`")
+        return not (in_string or regex(r"(?:^|\s)(?:#|//|/\*|-- )|^\s*\* ").search(before))
+
+
+class Detector(NamedTuple):
+    """`pattern` is tried where a trigger starts, and `read` gets each match."""
+
+    triggers: tuple[str, ...]  # lower case; they match in any case
+    pattern: str
+    read: Callable[[Document, re.Match[str]], Iterable[Leak]]
+
+
+@cache
+def regex(pattern: str) -> re.Pattern[str]:
+    """Compiles on first use. ASCII mode makes a Chinese character a word boundary."""
+    return re.compile(pattern, re.ASCII)
+
+
+def credential(label: str, start: int, end: int) -> Leak:
+    return Leak("credential", label, start, end)

@@ -1,0 +1,62 @@
+"""Recognises values that stand in for a secret: masks, stock words and documented samples."""
+
+from teamlint.leaks.model import regex
+from teamlint.leaks.words import is_counting, is_wordy, pieces
+
+# Short fragments of the sample credentials that vendors and standards publish.
+_SAMPLES = (
+    "EXAMPLE",  # AWS, Tencent Cloud
+    *("SflKxwRJSM", "KMUFsIDTnF", "TJVA95OrM7", "OiIxMjM0NTY3ODkw"),  # jwt.io
+    *("dBjftJeZ4C", "eyJpc3MiOiJqb2Ui"),  # RFC 7515, 7519
+    *("2YotnFZFEj", "tGzv3JOkF0", "czZCaGRSa3", "7Fjfp0ZBr1", "gX1fBat3"),  # RFC 6749
+    *("mF_9.B5f", "SlAV32hk", "8xLOxBtZ", "QWxhZGRpbj"),  # RFC 6750, 7617, OpenID Connect
+    *("kd94hf93k4", "pfkkdhi9sl", "nnch734d00", "31d4d96e40"),  # RFC 5849, 6265
+    *("550e8400-e29b", "123e4567-e89b", "f81d4fae-7dec"),  # UUIDs
+    *("4eC39HqLyj", "BQokikJOvB"),  # Stripe
+    *("Eby8vdM02x", "C2y6yDjf5/"),  # Azurite, the Cosmos DB emulator
+    *("16C7e42F29", "1B4a2e7783"),  # GitHub
+    *("ABC-DEF1234", "AAHdqTcvCH", "AAFD39kkdp"),  # Telegram
+    *("z8krbsJ5yK", "Gu5t9xGARN"),  # Tencent Cloud
+    *("693a91f6-7", "caecc734c2", "dskLLdkasd"),  # WeCom, Feishu
+    "JBSWY3DPEH",  # Google Authenticator
+)
+
+# A run of A is no mask: it is how Base64 spells the zero bytes in real keys.
+_MASKED = r"x{5}|X{5}|\*{4}|(?:^|[-_])(?:xxx|XXX)|(?:xxx|XXX|\*{3})$|\.{3}|([0-9B-Za-z#])\1{7}"
+
+# Longer words come before their prefixes.
+_STOCK_WORDS = (
+    "passphrase|password|passwd|pass|pwd|secret|token|key|api|access|auth|your|my|the|some|here|goes|"
+    "changeme|changeit|change|replace|insert|enter|this|me|example|sample|placeholder|dummy|fake|mock|"
+    "demo|testing|test|redacted|todo|foo|bar|baz|super|very|secure|strong|new|old|wrong|invalid|valid|"
+    "username|user|hunter|qwerty|deadbeef|letmein|hello|world|abcd|abc|xyz|xxx|yyy|db"
+)
+_INSTRUCTION = r"your|example|placeholder|change_?-?(?:me|this)|replace|redacted|dummy|fake|sample"
+_LEET = str.maketrans("@4310$5", "aaeioss")
+
+
+def is_placeholder(value: str) -> bool:
+    return (
+        any(fragment in value for fragment in _SAMPLES)
+        or is_masked(value)
+        or is_counting(value)
+        or _is_stock_phrase(value)
+        or _is_instruction(value)
+    )
+
+
+def is_masked(value: str) -> bool:
+    return regex(_MASKED).search(value) is not None
+
+
+def _is_stock_phrase(value: str) -> bool:
+    """Nothing but stock words and a trivial ending: `changeme`, `MyP@ssw0rd!`, `test-token-123`."""
+    stem = regex(r"(?:[-_@#]?(?:0?123\d*|\d))?[!.]*$").sub("", value.lower(), count=1)
+    return any(not regex(_STOCK_WORDS + r"|[-_. ]").sub("", word) for word in (stem, stem.translate(_LEET)))
+
+
+def _is_instruction(value: str) -> bool:
+    """Words that ask to be replaced: `YOUR_KEY_2024`, `replace-with-32-characters`."""
+    return regex(_INSTRUCTION).search(value.lower()) is not None and (
+        is_wordy(value) or "your" in pieces(value)[:2]
+    )

@@ -1,0 +1,39 @@
+"""Secrets in records that hold a name in one field and its value in another, in either order."""
+
+from collections.abc import Iterator
+
+from teamlint.leaks.literals import Place, secret_at
+from teamlint.leaks.model import Document, Leak, regex
+
+NAME_FIELD = r"[\"']?\b(?i:key|name|ParameterKey)[\"']?[ ]*[:=][ ]*[\"']?$"
+
+_REACH = 1000
+_VALUE_FIELD = r"[\"']?\b(?i:value|default|ParameterValue)[\"']?[ ]*[:=][ ]*"
+_SCALAR = (
+    r"""(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|[^\n]*+(?=\n)(?<![,}\]\r])|[^\n]*(?=\r)(?<![,}\]])|[^,{}\n]*+)"""
+)
+_GAP = r"(?:[\s,]|#[^\n]*+)++"
+# A list dash, a brace or a second name is no field, so none of these chains leaves its record.
+_OTHER_FIELDS = rf"(?:{_GAP}[\"']?(?!(?:key|name)\b)\w++[\"']?[ ]*[:=][ ]*(?>{_SCALAR})){{0,4}}?{_GAP}"
+
+
+def secret_beside(document: Document, name_field: range, place: Place) -> Iterator[Leak]:
+    position = _value_after(document.text, name_field.stop) or _value_before(document.text, name_field.start)
+    if position:
+        lead = regex(_VALUE_FIELD + "$").sub("", document.line_before(position))
+        yield from secret_at(document, position, place, lead)
+
+
+def _value_after(text: str, position: int) -> int | None:
+    field = regex(rf"[\"']?{_OTHER_FIELDS}{_VALUE_FIELD}").match(text, position, position + _REACH)
+    return field.end() if field else None
+
+
+def _value_before(text: str, position: int) -> int | None:
+    start = max(0, position - _REACH)
+    if (last := max(text.rfind(word, start, position) for word in ("value", "Value", "default"))) < 0:
+        return None
+    field = regex(_VALUE_FIELD).match(text, last)
+    if field and regex(_SCALAR + _OTHER_FIELDS).fullmatch(text, field.end(), position):
+        return field.end()
+    return None

@@ -1,0 +1,87 @@
+"""Runs every detector where its triggers occur, and settles what overlaps."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from teamlint.leaks import addresses, commands, library, pairs, private_keys, vendors, web
+from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex
+from teamlint.leaks.prefilter import Prefilter
+
+MASK = "[redacted]"
+
+# Most specific first: where findings overlap, the earlier detector gives the label.
+DETECTORS = (
+    *private_keys.DETECTORS,
+    *vendors.DETECTORS,
+    *library.DETECTORS,
+    *web.DETECTORS,
+    *commands.DETECTORS,
+    *pairs.DETECTORS,
+)
+
+_CODE_SUFFIXES = frozenset(
+    "c cc cjs cpp cs cts dart ex exs go gradle groovy h hpp java js jsx kt kts lua m mjs mts php pl pm "
+    "py pyi r rb rs scala svelte swift tf ts tsx vue".split()
+)
+
+
+def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy()) -> list[Leak]:  # noqa: B008
+    """Every credential and internal address, in order and without overlap.
+
+    `path` only tells whether the text is program code.
+    """
+    _, dot, suffix = path.rpartition(".")
+    document = Document(text, bool(dot) and suffix.lower() in _CODE_SUFFIXES, hosts)
+    found = sorted(_detect(document), key=lambda ranked: (ranked[1].start, ranked[0]))
+    return _merge(found)
+
+
+def redact(text: str) -> str:
+    """The text with each credential replaced by MASK. Addresses stay."""
+    kept, position = [], 0
+    for leak in find_leaks(text):
+        if leak.kind == "credential":
+            kept.append(text[position : leak.start])
+            position = leak.end
+    return MASK.join([*kept, text[position:]])
+
+
+@lru_cache(maxsize=8)
+def _plan(internal_domains: tuple[str, ...]) -> tuple[Prefilter, list[list[tuple[int, Detector]]]]:
+    """The prefilter, and for each of its triggers the detectors that wait for it, with their ranks."""
+    waiting: dict[str, list[tuple[int, Detector]]] = {}
+    for rank, detector in enumerate((*DETECTORS, *addresses.detectors(internal_domains))):
+        for trigger in detector.triggers:
+            waiting.setdefault(trigger, []).append((rank, detector))
+    prefilter = Prefilter(list(waiting))
+    return prefilter, [waiting[trigger] for trigger in prefilter.triggers]
+
+
+def _detect(document: Document) -> Iterator[tuple[int, Leak]]:
+    text = document.text
+    prefilter, waiting = _plan(tuple(document.hosts.internal_domains))
+    # No detector reads again what it has just matched or reported, which keeps the scan linear.
+    matched: dict[int, range] = {}
+    reported: dict[int, range] = {}
+    for trigger, position in prefilter.hits(text):
+        for rank, detector in waiting[trigger]:
+            if position in matched.get(rank, ()) or position in reported.get(rank, ()):
+                continue
+            if match := regex(detector.pattern).match(text, position):
+                matched[rank] = range(position, match.end())
+                for leak in detector.read(document, match):
+                    reported[rank] = range(leak.start, leak.end)
+                    yield rank, leak
+
+
+def _merge(found: list[tuple[int, Leak]]) -> list[Leak]:
+    """Joins overlapping findings, so that no part of a secret is left outside its span."""
+    merged: list[tuple[int, Leak]] = []
+    for rank, leak in found:
+        if merged and leak.start < merged[-1][1].end:
+            earlier = merged.pop()
+            start, end = earlier[1].start, max(earlier[1].end, leak.end)
+            rank, leak = min(earlier, (rank, leak))
+            leak = leak._replace(start=start, end=end)
+        merged.append((rank, leak))
+    return [leak for _, leak in merged]

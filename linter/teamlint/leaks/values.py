@@ -1,0 +1,92 @@
+"""Decides whether the value in a secret's place is a secret."""
+
+from functools import lru_cache
+from typing import Literal
+
+from teamlint.leaks.model import regex
+from teamlint.leaks.placeholders import is_placeholder
+from teamlint.leaks.words import is_wordy, word_share
+
+# What a place leads one to expect. People choose passwords; keys are generated; a "maybe"
+# place often holds something else, so only a long generated token counts there.
+Expect = Literal["password", "key", "maybe"]
+
+JUDGED_LENGTH = 256  # the start of a longer value speaks for it
+_MIN_LENGTH = {"password": 6, "key": 12, "maybe": 20}
+
+_VARIABLE = r"(?:[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*)"
+_NOT_A_SECRET = "|".join((
+    # References to variables
+    rf"\${_VARIABLE}(?:$|[/:.]\$?[a-zA-Z_]+$)|%{_VARIABLE}%$|\$env:|\$\{{\{{|\$\([a-z]{{2,}}$|\$\(\w+\)$",
+    r".*(?:\$\{[\w.]+(?:\}|:[-?=]|:.*\}$)|\{\{.*\}\}|%\(\w+\)s)|[#$]?\{[\w.:\[\]'\"]*\}$|<[\w .:/|-]+>$",
+    # Addresses and files
+    r"[a-z][a-z0-9+.-]*://|(?:arn|urn|vault|file|env|classpath):|(?:~|\.\.?)/[\w./-]+$|[A-Z]:\\[\w\\. -]+$",
+    r"[\w./\\~$-]+\.(?:pem|key|crt|pub|p8|p12|pfx|jks|json|ya?ml|txt|env|md|html|py|[jt]s|sh|gpg|asc)$",
+    # Digests and ciphertext
+    r"(?:sha|SHA|md|MD)\d+[-:=]|\$(?:2[abxy]?|[156y]|argon2\w+|apr1|scrypt|pbkdf2[\w-]*)\$|pbkdf2[_:]",
+    r"ENC[(\[]|\{(?:cipher|bcrypt|S?SHA)\}",
+    # Versions, dates, account addresses, character classes
+    r"[~^<>=v]*(?:\d:)?\d+\.\d+(?:\.[\dx]+)*(?:[-+~][\w.+~-]+)?$|\d{4}-\d\d-\d\d|0x[0-9a-fA-F]{40}$",
+    r"[\w.+-]+@[a-z0-9.-]+\.(?:com|org|net|cn|io)$|.*\[[^\]]*(?:a-z|A-Z|0-9)",
+))  # fmt: skip
+_TECHNICAL_NUMBER = (
+    r"(?i)(?:sha|md|aes|rsa|[hre]s|sm|base|utf|u?int|[uif]|float|bytes|x|ed|pkcs|pbkdf|argon|oauth|v|p)-?"
+    r"(?:\d|16|32|64|128|192|256|384|509|512|1024|2048|3072|4096|25519)(?!\d)"
+)
+
+
+@lru_cache(maxsize=1024)
+def is_secret(value: str, expect: Expect) -> bool:
+    if len(value) < _MIN_LENGTH[expect] or not regex(r"[ -~\xa1-\xff]+").fullmatch(value):
+        return False
+    if expect == "maybe" and not regex(r"[\w+/=.~-]+").fullmatch(value):
+        return False
+    if _is_name(value) or regex(_NOT_A_SECRET).match(value) or _is_code_or_path(value):
+        return False
+    plausible = _is_generated(value, expect) or (expect == "password" and _is_chosen_password(value))
+    return plausible and not is_placeholder(value)
+
+
+def is_token_body(body: str) -> bool:
+    """Whether what follows a vendor's prefix is real. The prefix is evidence, so less is asked."""
+    head = body[:JUDGED_LENGTH]
+    reads_as_words = is_wordy(head) and (word_share(head) > 0.85 or regex("[-_]").search(head))
+    return not (is_placeholder(head) or (reads_as_words and not regex("[A-Z0-9]+").fullmatch(head)))
+
+
+def _is_name(value: str) -> bool:
+    """`db_pwd`, `GH_PAT_2`, `cfg.s3.key`: parts in one case, of letters with at most one digit."""
+    lower, upper = r"[a-z]{0,14}\d?", r"[A-Z]{0,14}\d?"
+    return regex(rf"{lower}(?:[-_.]{lower})+|{upper}(?:[-_]{upper})+").fullmatch(value) is not None
+
+
+def _is_code_or_path(value: str) -> bool:
+    if call := regex(r"[!&*(\[{$@]*((?:[A-Za-z_]\w*(?:\??\.|::|->))*[A-Za-z_]\w{2,})!?[(\[<]").match(value):
+        return word_share(call[1]) >= 0.75
+    if regex(r"[\w.~$-]*(?:/[\w.@-]+)+/?").fullmatch(value):
+        return word_share(value) >= 0.5 or regex(r"/[a-z]{3,}/[a-z.]{3,}[/_.-]").match(value) is not None
+    return False
+
+
+def _is_generated(value: str, expect: Expect) -> bool:
+    if value.isdigit():
+        return expect == "password"
+    if " " in value and (expect != "password" or word_share(value) > 0.25 or not regex(r"\d").search(value)):
+        return False
+    if len(value) < 8 or not regex("[A-Za-z]").search(value):
+        return False
+    if any(not is_wordy(run) for run in regex(r"[A-Za-z0-9]{16,}").findall(value)):
+        return True
+    return not is_wordy(regex(_TECHNICAL_NUMBER).sub("", value) if word_share(value) > 0.3 else value) and (
+        len(regex(r"[^\w.-]").sub("", regex(_TECHNICAL_NUMBER).sub("", value))) >= 5
+    )
+
+
+def _is_chosen_password(value: str) -> bool:
+    """Words with digits or symbols mixed in, such as `Harbor@2024`."""
+    if not regex(r"[\w\xc0-\xff!#][\w\xc0-\xff!@#$%^&*+=?~.-]+").fullmatch(value):
+        return False
+    rest = regex(_TECHNICAL_NUMBER).sub("", value)
+    if regex(r"[a-z_$]\w*(?:\.[A-Za-z_]\w*)+!?|[A-Z]\w*(?:_[A-Z]+\d*)+|\d+-[a-z-]+").fullmatch(value):
+        return False  # `user1.password`, `DB01_PASSWORD`, `12-character`
+    return bool(regex("[A-Za-z]").search(rest) and regex(r"\d|\w[!@#$%^&*]+\w").search(rest))

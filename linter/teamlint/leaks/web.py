@@ -1,0 +1,70 @@
+"""Secrets in URLs and HTTP headers."""
+
+import binascii
+import re
+from collections.abc import Iterator
+
+from teamlint.leaks.model import Detector, Document, Leak, credential, regex
+from teamlint.leaks.placeholders import is_placeholder
+from teamlint.leaks.values import JUDGED_LENGTH, is_secret
+
+# The password runs to the last @ before the path, since people leave an @ in it unescaped.
+_URL_PASSWORD = r"://[^\s:/\"'`<>]{0,128}+:(?P<secret>[!#-.0-~]{1,256})@(?=[\w\[$<{])"
+_TOKEN = r"(?P<secret>[\w.~+/:|-]{8,}+(?<![.:|])=*+|[\w.~+/:|-]{8,}(?<![.:|]))(?![*…]{3}|…|\.{3})"
+_HEADER_VALUE = r"\\?[\"'`]?\]?[ ]?[:=,：][ ]*+\\?[\"'`]?"
+_AUTHORIZATION = rf"(?i:authorization){_HEADER_VALUE}(?:(?P<scheme>[A-Za-z-]{{3,12}})[ ]++)?{_TOKEN}"
+_BEARER = rf"(?i:bearer)(?:[ \t]++|%20){_TOKEN}"
+_COOKIES = rf"(?i:cookie){_HEADER_VALUE}(?P<cookies>[\w.-]{{1,80}}+=[ !#-&(-_a-~]*+)"
+_SESSION_COOKIE = r"(?i)sess|sid|token|auth|jwt|login|ticket|key|remember|uss"
+_SIGNATURE = r"[?&]sig=(?P<secret>[\w%+/=]{40,}+)"
+
+
+def _read_url(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    is_port = regex(r"\d{2,5}(?:[?#]|[,;]\w+[=:])").match(match["secret"])
+    if not is_port and is_secret(match["secret"], "password"):
+        yield credential("password in a URL", *match.span("secret"))
+
+
+def _read_authorization(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    scheme, secret = (match["scheme"] or "").lower(), match["secret"][:JUDGED_LENGTH]
+    if scheme == "basic" and (password := _basic_password(secret)) is not None:
+        if not is_placeholder(secret) and is_secret(password, "password"):
+            yield credential("Basic authorization header", *match.span("secret"))
+    elif scheme != "bearer" and not document.is_syntax(match.start("secret")) and is_secret(secret, "key"):
+        yield credential("authorization header", *match.span("secret"))
+
+
+def _basic_password(encoded: str) -> str | None:
+    try:
+        user, colon, password = binascii.a2b_base64(encoded + "==").decode().partition(":")
+    except ValueError:
+        return None
+    return (password or user) if colon else None  # some APIs take the key as the user
+
+
+def _read_bearer(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    if is_secret(match["secret"][:JUDGED_LENGTH], "key"):
+        yield credential("bearer token", *match.span("secret"))
+
+
+def _read_cookies(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    for cookie in regex(r"(?<![\w.-])([\w.-]++)=([^\s;\\]++)").finditer(
+        document.text, *match.span("cookies")
+    ):
+        name, value = cookie[1], cookie[2][:JUDGED_LENGTH]
+        if is_secret(value, "key" if regex(_SESSION_COOKIE).search(name) else "maybe"):
+            yield credential("cookie", *cookie.span(2))
+
+
+def _read_signature(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    if is_secret(match["secret"][:JUDGED_LENGTH], "key"):
+        yield credential("signature in a URL", *match.span("secret"))
+
+
+DETECTORS = (
+    Detector(("://",), _URL_PASSWORD, _read_url),
+    Detector(("authorization",), _AUTHORIZATION, _read_authorization),
+    Detector(("bearer",), _BEARER, _read_bearer),
+    Detector(("cookie",), _COOKIES, _read_cookies),
+    Detector(("?sig=", "&sig="), _SIGNATURE, _read_signature),
+)

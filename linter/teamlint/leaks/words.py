@@ -1,0 +1,58 @@
+"""Tells text that a person wrote from text that a generator made, without a dictionary."""
+
+from itertools import pairwise
+
+from teamlint.leaks.model import regex
+
+# Which letters commonly follow each letter: the pairs that make up 97.5% of the words in
+# Python's standard library. Fewer than half of all pairs are here.
+_FOLLOWERS = {
+    "a": "bcdfgiklmnprstuvwxy", "b": "aceijlorsuy", "c": "acehiklorstuy", "d": "adeilorsuy",
+    "e": "abcdefgilmnopqrstvwxy", "f": "aefilorstuy", "g": "aeghilnorsu", "h": "aeiortu",
+    "i": "abcdefgklmnoprstvxz", "j": "eu", "k": "eils", "l": "adefilopstuy", "m": "abeimopsu",
+    "n": "acdefgiklnopstuvy", "o": "abcdefgiklmnoprstuvw", "p": "aehiloprstuy", "q": "u",
+    "r": "acdefgiklmnoprstuvwy", "s": "acefhiklmopstuwy", "t": "acdefhilmoprstuwy",
+    "u": "abcdefgilmnoprst", "v": "aeio", "w": "aehinors", "x": "aceipt", "y": "inpst", "z": "e",
+}  # fmt: skip
+
+# Words and abbreviations that those pairs would miss.
+_JARGON = frozenset(
+    "aes aws azure bcrypt cbc cfg cmd conf ctx db dsn ecdsa env gcm gcp github gitlab gpg hmac http https "
+    "id json jwt k8s kms kwargs ldap mysql my npm oauth pbkdf pgp pkcs postgresql pwd pypi rsa sdk sha smtp "
+    "sql src ssh ssl tls tmp txt utf uuid xml yaml yml your".split()
+)
+_PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
+
+
+def pieces(value: str) -> list[str]:
+    """The runs of letters, split at camel case, in lower case."""
+    return [piece.lower() for piece in regex(_PIECE).findall(value)]
+
+
+def is_word(piece: str) -> bool:
+    if piece in _JARGON:
+        return True
+    odd_pairs = sum(second not in _FOLLOWERS[first] for first, second in pairwise(piece))
+    return len(piece) > 2 and odd_pairs <= len(piece) // 7 and regex("[aeiouy]").search(piece) is not None
+
+
+def word_share(value: str) -> float:
+    """How much of the value is words, separators aside. About 0.9 for names, 0.1 for random text."""
+    length = len(value) - sum(map(value.count, "_-. "))
+    return sum(len(piece) for piece in pieces(value) if is_word(piece)) / max(length, 1)
+
+
+def is_wordy(value: str) -> bool:
+    # Letters and digits that keep alternating can spell words by chance, above all in hexadecimal.
+    return word_share(value) >= 0.6 and not regex(r"\d[A-Za-z]+\d+[A-Za-z]+\d|[0-9a-f]{16}").search(value)
+
+
+def is_counting(value: str) -> bool:
+    """Whether letters and digits mostly repeat or count up, as in `abc123def456` or `a1b2c3d4`."""
+    steps = [
+        ord(second) - ord(first)
+        for kind in ("[a-z]", "[0-9]")
+        for first, second in pairwise(regex(kind).findall(value.lower()))
+    ]
+    counting = sum(step in (0, 1, -9) for step in steps)  # -9 is from 9 to 0
+    return len(steps) >= 4 and counting >= 0.78 * len(steps)
