@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from teamlint.leaks.hosts import is_allowed
-from teamlint.leaks.model import Detector, Document, Leak, regex
+from teamlint.leaks.model import Detector, Document, Leak, regex, word_set
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _PRIVATE_IP = (
@@ -21,25 +21,21 @@ _RANGE_BOUNDS = (
 )
 _BEFORE_VERSION = (
     r"(?:(?i:version|\bver\.?|release|build|firmware|section|clause|chapter|oracle|windows|版本号?|§)"
-    r"[\s\"'`*_:：=为是]{0,6}|\w[=~<>]=|[A-Z][a-z]+/|^#{2,6} )$"
+    r"[\s\"'`*_:：=为是]{0,6}|(?i:bump|upgrade|patch|update(?= v8)) \S+ to |\w[=~<>]=|[A-Z][a-z]+/|^#{2,6} )$"
 )
 _AFTER_VERSION = r"[-+~.](?:alpha|beta|rc|dev|post|dfsg|SNAPSHOT|RELEASE|Final|jar|tar|tgz|zip|whl)|-\d\)"
 
 _INTERNAL_LABELS = ("internal", "corp", "lan")
 _REST_OF_NAME = r"(?![\w-])(?:\.[A-Za-z0-9][\w-]{0,62}+){0,8}+"
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
-_TOP_LEVEL = frozenset(
-    "com net org edu gov cn io co ai dev cloud tech hk tw jp kr sg uk de fr us local".split()
-)
-_PACKAGE_ROOTS = frozenset(
-    "com org net io cn java javax jdk sun kotlin kotlinx scala android androidx".split()
-)
+_TOP_LEVEL = word_set("com net org edu gov cn io co ai dev cloud tech hk tw jp kr sg uk de fr us local")
+_PACKAGE_ROOTS = word_set("com org net io cn java javax jdk sun kotlin kotlinx scala android androidx llvm")
 # What stands before `.internal` in code rather than in a host name.
-_OBJECTS = frozenset(
+_OBJECTS = word_set(
     "self this cls super config conf cfg options opts settings props state ctx context module exports "
     "process window global args params obj object item node data meta metadata spec req res request response "
     "err error errors result value values flags type types visibility scope package pkg lib util utils "
-    "foo bar env info entry iface symbol".split()
+    "foo bar env info entry iface symbol"
 )
 
 
@@ -55,7 +51,7 @@ def detectors(internal_domains: tuple[str, ...]) -> Iterator[Detector]:
 def _read_ip(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     if (
         match[0] not in _RANGE_BOUNDS
-        and not regex(_BEFORE_VERSION).search(document.line_before(match.start(), 24))
+        and not regex(_BEFORE_VERSION).search(document.line_before(match.start(), 40))
         and not regex(_AFTER_VERSION).match(document.text, match.end())
         and not is_allowed(match[0], document.hosts)
     ):

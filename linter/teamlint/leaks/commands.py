@@ -12,13 +12,14 @@ _NEXT = r"[\"']?(?:[ \t]*+\r?\n[ \t]*+-[ ]++|,\s{0,80}+|[ ]++\\\r?\n[ \t]*+|[ \t
 _FLAG = rf"(?P<word>-(?i:api|access|secret)?{names.LAST_WORD}){_NEXT}(?!--|-[a-zA-Z]\s)"
 _FLAG_TRIGGERS = ("-pass", "-pwd", "-secret", "-token", "-key", "-apikey", "-accesskey", "-accesstoken")
 
-_ARGUMENTS = r"[^\n|;&]{0,200}?(?:\\\r?\n[^\n|;&]{0,200}?){0,6}?[ \"']"
+# The arguments before an option, on one line or continued over several.
+_ARGUMENTS = r"(?:[^ \"'\n|;&\\]{0,200}+(?:[ \"']++|\\\r?\n\s*+|\\)){1,40}?"
 _USER = r"[^\s:\"']{1,80}+:"
 
 # Programs with a way of their own to take a password, each up to where the password starts.
 _PROGRAMS = {
     ("mysql", "mariadb"): rf"(?:mysql|mariadb)[a-z]{{0,8}}(?=[ \"',]){_ARGUMENTS}-p(?=[!-~])",
-    ("curl",): rf"curl(?=[ \"',]){_ARGUMENTS}(?:-[sSLkf]*u|--user|--proxy-user)(?:=|{_NEXT})?[\"']?{_USER}",
+    ("curl",): rf"curl(?=[ \"',]){_ARGUMENTS}-(?:[sSLkf]*u|-user|-proxy-user)(?:=|{_NEXT})?[\"']?{_USER}",
     ("sshpass",): rf"sshpass{_NEXT}[\"']?-p(?:{_NEXT})?",
     ("redis-cli",): rf"redis-cli{_ARGUMENTS}-a{_NEXT}",
     ("mongo",): rf"mongo(?:sh|dump|restore|export|import)?(?=[ ]){_ARGUMENTS}-p{_NEXT}",

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from teamlint.leaks.model import Detector, Document, Leak, credential, regex
 from teamlint.leaks.prefilter import LONG_WORD
 from teamlint.leaks.values import is_token_body
+from teamlint.leaks.vendors import is_encoded_data
 
 
 class _Vendor(NamedTuple):
@@ -59,14 +60,17 @@ _AWS = _Vendor("AWS secret access key", "aws.AWSKeyDetector", r"[A-Za-z0-9/+]{40
 
 _ANY_OUTLINE = "|".join(dict.fromkeys(vendor.outline for vendor in (*_VENDORS, _TELEGRAM)))
 _CANDIDATE = rf"(?<![\w-])(?:{_ANY_OUTLINE})(?![\w-])"
-_AWS_CANDIDATE = rf"(?i:aws[\w .-]{{0,20}}?(?:key|pw|pass|token))[\w\"'\] :=>,(-]{{0,20}}?[\"'](?P<secret>{_AWS.outline})[\"']"
+_AWS_CANDIDATE = (
+    r"(?i:aws[\w .-]{0,20}?(?:key|pw|pass|token))[\w\"'\] :=>,(-]{0,20}?"
+    rf"[\"'](?P<secret>{_AWS.outline})[\"']"
+)
 
 
 @cache
 def _plugin(name: str) -> Callable[[str], Iterable[str]]:
     module, _, detector = name.partition(".")
-    analyze: Callable[[str], Iterable[str]]
-    analyze = getattr(import_module(f"detect_secrets.plugins.{module}"), detector)().analyze_string
+    plugin = getattr(import_module(f"detect_secrets.plugins.{module}"), detector)()
+    analyze: Callable[[str], Iterable[str]] = plugin.analyze_string
     return analyze
 
 
@@ -74,10 +78,16 @@ def _confirms(vendor: _Vendor, secret: str, lead: str = "") -> bool:
     return is_token_body(secret) and any(_plugin(vendor.plugin)(lead + secret[:1024]))
 
 
+def _is_base64_line(text: str, word: re.Match[str]) -> bool:
+    """Whether the word starts a line of a certificate or the like, which can look like Artifactory's."""
+    above = text[max(0, word.start() - 62) : word.start()]
+    return word[0].startswith(("AP", "AKC")) and regex(r"[A-Za-z0-9+/]{60}\r?\n\Z").search(above) is not None
+
+
 def _read_word(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     before = document.line_before(match.start(), 80)
-    if regex(r"[A-Za-z0-9+/]{20}[+/]$").search(before) or document.text.startswith("+", match.end()):
-        return  # a stretch of Base64
+    if is_encoded_data(document.text, match.start()) or _is_base64_line(document.text, match):
+        return
     for vendor in (*_VENDORS, _TELEGRAM):
         if regex(vendor.outline).fullmatch(match[0]):
             lead = regex(vendor.lead or "$").search(before)

@@ -32,7 +32,7 @@ _CHARACTER = r"[!-~\xa1-\xff]"
 _BARE = _CHARACTER + "++"
 _BARE_IN_URL = rf"(?:(?![&#\"'`<>)\\]){_CHARACTER})++"
 _BARE_IN_EXPANSION = rf"(?:(?!\}}){_CHARACTER})++"
-_NEXT_FIELD = r"[;&,](?:[a-z_]{3,}|(?:[A-Z][a-z]+ ?){1,3})[=:]|</\w|<br|\\n"
+_NEXT_FIELD = r"[;&,](?:[a-z_]{3,}(?:[A-Z][a-z]+)*|(?:[A-Z][a-z]+ ?){1,3})[=:]|</[a-zA-Z_:.-]+>|<br ?/?>|\\n"
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -59,7 +59,9 @@ def _bare_secret(text: str, start: int, place: Place, lead: str) -> Iterator[Lea
         whole = (pattern.match(text, start) or head)[0]
         # In a sentence a final stop or comma is punctuation; in a setting it is part of the value.
         is_setting = regex(r"\s*(?:- |export |set |ENV )?").fullmatch(lead)
-        yield credential(place.label, start, start + len(whole if is_setting else _trim(whole, lead, ".,;")))
+        ends_string = ";" not in lead and text.startswith(tuple("\"'`"), start + len(whole))
+        value = whole if is_setting or ends_string else _trim(whole, lead, ".,;")
+        yield credential(place.label, start, start + len(value))
 
 
 def _bare_pattern(lead: str) -> str:

@@ -56,3 +56,7 @@ def regex(pattern: str) -> re.Pattern[str]:
 
 def credential(label: str, start: int, end: int) -> Leak:
     return Leak("credential", label, start, end)
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

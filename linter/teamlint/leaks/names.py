@@ -30,12 +30,15 @@ _ENDINGS: tuple[tuple[str, Place | None], ...] = (
     (r"\b(?:no|ask|has|is|use|hashed|encrypted|(?:public|pub|publishable)(?: key)?) \w+", None),
     (
         r"(?:page|next|continuation|pagination|cursor|sync|resume|cancel(?:lation)?|idempotency|lock|"
+        r"request|change|update|starting|forward|backward|creation|import|export|action|"
         r"design|docx?|file|folder|node|obj|wiki|sheet) ?token",
         None,
     ),
     (r"\b(?:first|second|last|next|render|compiler|one|two|multi|single|low|high) pass", None),
+    (r"\b(?:amz|goog) credential", None),  # the public half of a signed URL
     (r"pass(?:word|wd|phrase|code)|pwd|(?:\b|db|pg|ssh|require|store|key)pass", PASSWORD),
-    (r"token|\w pat", _TOKEN),
+    ("token", _TOKEN),
+    (r"\w pat", Place("token", "maybe")),
     (r"secret|credentials?", _SECRET),
     (r"(?:api|app|subscription|developer) ?key", _API_KEY),
     (

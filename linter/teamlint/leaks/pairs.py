@@ -7,65 +7,74 @@ from teamlint.leaks import names, records, tables
 from teamlint.leaks.literals import Place, secret_at
 from teamlint.leaks.model import Detector, Document, Leak, regex
 
-_CLOSE_NAME = r"(?:\\?[\"'`]|\*\*|\]){0,3}+(?: ?[(（][^()（）\n]{1,20}[)）])?"
+_CLOSE_NAME = r"(?:\\?[\"'`]|\*\*|\]){0,3}+(?: ?[(（][^()（）\"'\n]{1,20}[)）])?"
 _STRING_PREFIX = r"(?:[bru@](?=[\"']))?"
 _SPACE = "[ \t\xa0\u3000]{0,80}+"
-_ASSIGN = (
-    r"(?::[ ]?[\w\[\]|&' ]{1,24}?[ ]=|[ ](?:string|is)(?=[ ])(?:[ ]=|:)?|:=|=>|\?=|:-|[:：＝]|=(?![=~][ =])"
-    "|(?:已?[修更]?改|重置|设置?|默认|统一|均|都|就)?[是为為][:：]?)"
-)
+_CLOSE_BOLD = r"(?:\*\*(?![!-~]{1,256}\*\*)|\*\*(?=\*\*))?"  # of the label, not the value's own opening
+_ASSIGN = "|".join((
+    r":[ ]?[\w\[\]|&' ]{1,24}?[ ]=",  # with a type annotation
+    r"(?<=[ ])(?:string|is)(?=[ ])(?:[ ]=|:)?",
+    r":=|=>(?=[ \"'])|\?=|:-|:(?!:\w)|[：＝]|=(?![=~][ =])",
+    "(?:已?[修更]?改|重置|设置?|默认|统一|均|都|就)?[是为為][:：]?",
+))  # fmt: skip
 
 # What may stand between a name and its value. The group that matches names the form.
 _FORMS = "|".join((
     rf"(?P<below>{_SPACE}[:：=]{_SPACE}(?:[|>][-+]?)?\r?\n{_SPACE}(?=[!-~]{{6,}}+(?<!:)[ \t]*\r?(?:\n|\Z)))",
-    rf"(?P<assigned>{_SPACE}{_ASSIGN}(?:\*\*(?![!-~]*\*\*)|\*\*(?=\*\*))?{_SPACE}{_STRING_PREFIX})",
+    rf"(?P<assigned>{_SPACE}(?:{_ASSIGN}){_CLOSE_BOLD}{_SPACE}{_STRING_PREFIX})",
     r"(?P<fallback>\)?[ ](?:\|\||\?\?|or)[ ](?=[\"']))",
     r"(?P<argument>(?<=[\"']),[ ]?(?:default=)?(?=[\"']))",
     r"(?P<setter>\((?=[\"']))",
     r"(?P<element>>(?=[^<\s]{6,256}</))",
     rf"(?P<cell>{_SPACE}\|{_SPACE})",
     rf"(?P<record>(?={_SPACE}(?:[,}}#]|/?>|\r?\n|\Z|value=)))",
-    rf"(?P<beside>(?:(?<![ -~])|[ \t]){_SPACE}(?=[!-~]{{0,40}}\d))",
+    rf"(?P<beside>(?:(?<![ -~])|[ \t]){_SPACE}(?=[!-~]{{0,40}}?(?:\d|[a-z][A-Z]{{2}})))",
 ))  # fmt: skip
-_PAIR = rf"(?P<word>{names.LAST_WORD}){_CLOSE_NAME}(?:{_FORMS})"
+# Shortcuts that drop the commonest hits, a word in a sentence and a variable, before Python sees them.
+_SENTENCE = r" (?!is\b|or |string )[a-z]++[,.]?\s"
+_VARIABLE = r"[\"']?(?:\$\{[A-Z_]+\}|os\.environ|process\.env\.|[a-z]+\.[a-z_]+[,;)]*\s)"
+_PAIR = rf"(?P<word>{names.LAST_WORD})(?!{_SENTENCE}){_CLOSE_NAME}(?>{_FORMS})(?!{_VARIABLE})"
+_ACCESSOR = r"(?i)(?:env|get|set|put|define|header|property|default)\w*\([\"']$"
 
 
 def _read(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     form = match.lastgroup
     lead, name = names.split_name(document.line_before(match.start()), match["word"])
-    place = names.place_of(name)
-    if name.lower() in ("key", "sig") and lead.endswith(("?", "&")):
-        place = names.POSSIBLE_KEY
-    if place is None:
+    field = form in ("record", "argument") and regex(records.NAME_FIELD).search(lead[-24:])
+    if (form == "record" and not field) or not (place := _place(lead, name)):
         return
-    if form in ("record", "argument") and (field := regex(records.NAME_FIELD).search(lead[-24:])):
-        name_field = range(
-            match.start("word") + len(match["word"]) - len(name) - len(field[0]), match.end("word")
-        )
-        yield from records.secret_beside(document, name_field, place)
+    if field:
+        end = match.end("word")
+        yield from records.secret_beside(document, range(end - len(name) - len(field[0]), end), place)
     elif form == "cell" and (rows := tables.rows_below(document, match.end())):
-        yield from tables.secrets_in_column(document, rows, lead.lstrip().removeprefix("|").count("|"), place)
-    elif _introduces_value(form, lead, name):
+        column = lead.lstrip().removeprefix("|").count("|")
+        yield from tables.secrets_in_column(document, rows, column, place)
+    elif _introduces_value(match, lead, name):
         yield from secret_at(document, match.end(), _weakened(place, form, name), lead)
 
 
-def _introduces_value(form: str | None, lead: str, name: str) -> bool:
-    match form:
-        case "record":
+def _place(lead: str, name: str) -> Place | None:
+    is_query_key = name == "key" and lead.endswith(("?", "&"))
+    return names.POSSIBLE_KEY if is_query_key else names.place_of(name)
+
+
+def _introduces_value(match: re.Match[str], lead: str, name: str) -> bool:
+    match match.lastgroup:
+        case "beside" if name.lower() == "pass":  # the verb
             return False
         case "argument":  # getenv("NAME", "value"), but not a list of names
-            return (
-                regex(r"(?i)(?:env|get|set|put|define|header|property|default)\w*\([\"']$").search(lead)
-                is not None
-            )
+            return regex(_ACCESSOR).search(lead[-40:]) is not None
         case "setter":
             return regex(r"(?:^|\.)(?:set|with)").search(name) is not None
         case "element":
             return lead.endswith("<")
         case "cell":
             return "|" in lead
-        case _:  # `/etc/passwd:12` is a file and a line
-            return not (lead.endswith("/") and name.isalpha() and not lead.endswith("//"))
+        case _:
+            is_test_result = match[0].startswith("PASS:") and name == "PASS"
+            is_file = lead.endswith("/") and name.isalpha() and not lead.endswith("//")  # /etc/passwd:12
+            is_qualified = lead.endswith("::") or (name == "secret" and lead.endswith(":"))  # also an ARN
+            return not (is_test_result or is_file or is_qualified)
 
 
 def _weakened(place: Place, form: str | None, name: str) -> Place:

@@ -18,18 +18,22 @@ _SAMPLES = (
     *("ABC-DEF1234", "AAHdqTcvCH", "AAFD39kkdp"),  # Telegram
     *("z8krbsJ5yK", "Gu5t9xGARN"),  # Tencent Cloud
     *("693a91f6-7", "caecc734c2", "dskLLdkasd"),  # WeCom, Feishu
+    "h480djs93h",  # OAuth MAC tokens
     "JBSWY3DPEH",  # Google Authenticator
 )
 
 # A run of A is no mask: it is how Base64 spells the zero bytes in real keys.
-_MASKED = r"x{5}|X{5}|\*{4}|(?:^|[-_])(?:xxx|XXX)|(?:xxx|XXX|\*{3})$|\.{3}|([0-9B-Za-z#])\1{7}"
+_MASKED = (
+    r"x{5}|X{5}|\*{4}|\*{3}$|\.{3}|([0-9B-Za-z#])\1{7}"
+    r"|(?:\b|_)(?:xxx|XXX)(?:\b|_)|^.{0,9}(?:xxxx?|XXXX?).{0,3}$"
+)
 
 # Longer words come before their prefixes.
 _STOCK_WORDS = (
     "passphrase|password|passwd|pass|pwd|secret|token|key|api|access|auth|your|my|the|some|here|goes|"
     "changeme|changeit|change|replace|insert|enter|this|me|example|sample|placeholder|dummy|fake|mock|"
-    "demo|testing|test|redacted|todo|foo|bar|baz|super|very|secure|strong|new|old|wrong|invalid|valid|"
-    "username|user|hunter|qwerty|deadbeef|letmein|hello|world|abcd|abc|xyz|xxx|yyy|db"
+    "demo|testing|test|redacted|todo|foo|bar|baz|super|top|word|very|secure|strong|new|old|wrong|invalid|valid|"
+    "username|user|hunter|qwerty|asdf|blah|deadbeef|letmein|hello|world|abcd|abc|xyz|xxx|yyy|db"
 )
 _INSTRUCTION = r"your|example|placeholder|change_?-?(?:me|this)|replace|redacted|dummy|fake|sample"
 _LEET = str.maketrans("@4310$5", "aaeioss")
@@ -38,6 +42,7 @@ _LEET = str.maketrans("@4310$5", "aaeioss")
 def is_placeholder(value: str) -> bool:
     return (
         any(fragment in value for fragment in _SAMPLES)
+        or value.endswith("example")
         or is_masked(value)
         or is_counting(value)
         or _is_stock_phrase(value)
@@ -51,12 +56,12 @@ def is_masked(value: str) -> bool:
 
 def _is_stock_phrase(value: str) -> bool:
     """Nothing but stock words and a trivial ending: `changeme`, `MyP@ssw0rd!`, `test-token-123`."""
-    stem = regex(r"(?:[-_@#]?(?:0?123\d*|\d))?[!.]*$").sub("", value.lower(), count=1)
+    stem = regex(r"(?:[-_@#]?(?:0?123\d*|\d\d?))?[!.@#]*$").sub("", value.lower(), count=1)
     return any(not regex(_STOCK_WORDS + r"|[-_. ]").sub("", word) for word in (stem, stem.translate(_LEET)))
 
 
 def _is_instruction(value: str) -> bool:
     """Words that ask to be replaced: `YOUR_KEY_2024`, `replace-with-32-characters`."""
     return regex(_INSTRUCTION).search(value.lower()) is not None and (
-        is_wordy(value) or "your" in pieces(value)[:2]
+        is_wordy(value.rstrip("0123456789")) or "your" in pieces(value)[:2]
     )

@@ -10,7 +10,7 @@ WINDOW = 1 << 18  # bounds the memory that hits take
 _OVERLAP = 256  # no trigger is longer
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_-"
 _WORDS_AS_W = bytes(ord("w" if byte in _WORD_BYTES else " ") for byte in range(256))
-_LONG_WORD_START = b" " + b"w" * 24
+_LONG_RUN = b"w" * 24
 
 
 class Prefilter:
@@ -44,7 +44,8 @@ class Prefilter:
                 start += 1
 
     def _long_words(self, folded: bytes) -> Iterator[tuple[int, int, int]]:
-        shape = b" " + folded.translate(_WORDS_AS_W)
-        start = -1
-        while (start := shape.find(_LONG_WORD_START, start + 1)) >= 0:
-            yield len(self.triggers) - 1, start, start
+        shape = folded.translate(_WORDS_AS_W) + b" "
+        end = 0
+        while (start := shape.find(_LONG_RUN, end)) >= 0:
+            end = shape.index(b" ", start)
+            yield len(self.triggers) - 1, start, end

@@ -9,12 +9,10 @@ NAME_FIELD = r"[\"']?\b(?i:key|name|ParameterKey)[\"']?[ ]*[:=][ ]*[\"']?$"
 
 _REACH = 1000
 _VALUE_FIELD = r"[\"']?\b(?i:value|default|ParameterValue)[\"']?[ ]*[:=][ ]*"
-_SCALAR = (
-    r"""(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|[^\n]*+(?=\n)(?<![,}\]\r])|[^\n]*(?=\r)(?<![,}\]])|[^,{}\n]*+)"""
-)
+_SCALAR = r"""(?>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')|[^,{}\n]*+|[^\n]++(?=\n)"""
 _GAP = r"(?:[\s,]|#[^\n]*+)++"
 # A list dash, a brace or a second name is no field, so none of these chains leaves its record.
-_OTHER_FIELDS = rf"(?:{_GAP}[\"']?(?!(?:key|name)\b)\w++[\"']?[ ]*[:=][ ]*(?>{_SCALAR})){{0,4}}?{_GAP}"
+_OTHER_FIELDS = rf"(?:{_GAP}[\"']?(?!(?:key|name)\b)\w++[\"']?[ ]*[:=][ ]*(?:{_SCALAR})){{0,4}}?{_GAP}"
 
 
 def secret_beside(document: Document, name_field: range, place: Place) -> Iterator[Leak]:
@@ -34,6 +32,6 @@ def _value_before(text: str, position: int) -> int | None:
     if (last := max(text.rfind(word, start, position) for word in ("value", "Value", "default"))) < 0:
         return None
     field = regex(_VALUE_FIELD).match(text, last)
-    if field and regex(_SCALAR + _OTHER_FIELDS).fullmatch(text, field.end(), position):
+    if field and regex(f"(?:{_SCALAR}){_OTHER_FIELDS}").fullmatch(text, field.end(), position):
         return field.end()
     return None

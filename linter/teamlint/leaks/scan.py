@@ -1,10 +1,11 @@
 """Runs every detector where its triggers occur, and settles what overlaps."""
 
+import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from teamlint.leaks import addresses, commands, library, pairs, private_keys, vendors, web
-from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex
+from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex, word_set
 from teamlint.leaks.prefilter import Prefilter
 
 MASK = "[redacted]"
@@ -19,9 +20,9 @@ DETECTORS = (
     *pairs.DETECTORS,
 )
 
-_CODE_SUFFIXES = frozenset(
+_CODE_SUFFIXES = word_set(
     "c cc cjs cpp cs cts dart ex exs go gradle groovy h hpp java js jsx kt kts lua m mjs mts php pl pm "
-    "py pyi r rb rs scala svelte swift tf ts tsx vue".split()
+    "py pyi r rb rs scala svelte swift tf ts tsx vue"
 )
 
 
@@ -46,13 +47,26 @@ def redact(text: str) -> str:
     return MASK.join([*kept, text[position:]])
 
 
+class _Runner:
+    """A detector with its rank, and its pattern once that is needed."""
+
+    def __init__(self, rank: int, detector: Detector) -> None:
+        self.rank = rank
+        self.detector = detector
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return regex(self.detector.pattern)
+
+
 @lru_cache(maxsize=8)
-def _plan(internal_domains: tuple[str, ...]) -> tuple[Prefilter, list[list[tuple[int, Detector]]]]:
-    """The prefilter, and for each of its triggers the detectors that wait for it, with their ranks."""
-    waiting: dict[str, list[tuple[int, Detector]]] = {}
+def _plan(internal_domains: tuple[str, ...]) -> tuple[Prefilter, list[list[_Runner]]]:
+    """The prefilter, and for each of its triggers the detectors that wait for it."""
+    waiting: dict[str, list[_Runner]] = {}
     for rank, detector in enumerate((*DETECTORS, *addresses.detectors(internal_domains))):
+        runner = _Runner(rank, detector)
         for trigger in detector.triggers:
-            waiting.setdefault(trigger, []).append((rank, detector))
+            waiting.setdefault(trigger, []).append(runner)
     prefilter = Prefilter(list(waiting))
     return prefilter, [waiting[trigger] for trigger in prefilter.triggers]
 
@@ -61,17 +75,17 @@ def _detect(document: Document) -> Iterator[tuple[int, Leak]]:
     text = document.text
     prefilter, waiting = _plan(tuple(document.hosts.internal_domains))
     # No detector reads again what it has just matched or reported, which keeps the scan linear.
-    matched: dict[int, range] = {}
-    reported: dict[int, range] = {}
+    done: dict[_Runner, tuple[range, range]] = {}
     for trigger, position in prefilter.hits(text):
-        for rank, detector in waiting[trigger]:
-            if position in matched.get(rank, ()) or position in reported.get(rank, ()):
+        for runner in waiting[trigger]:
+            if runner in done and (position in done[runner][0] or position in done[runner][1]):
                 continue
-            if match := regex(detector.pattern).match(text, position):
-                matched[rank] = range(position, match.end())
-                for leak in detector.read(document, match):
-                    reported[rank] = range(leak.start, leak.end)
-                    yield rank, leak
+            if match := runner.pattern.match(text, position):
+                reported = range(0)
+                for leak in runner.detector.read(document, match):
+                    reported = range(leak.start, leak.end)
+                    yield runner.rank, leak
+                done[runner] = range(position, match.end()), reported
 
 
 def _merge(found: list[tuple[int, Leak]]) -> list[Leak]:

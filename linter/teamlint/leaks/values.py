@@ -20,7 +20,8 @@ _NOT_A_SECRET = "|".join((
     rf"\${_VARIABLE}(?:$|[/:.]\$?[a-zA-Z_]+$)|%{_VARIABLE}%$|\$env:|\$\{{\{{|\$\([a-z]{{2,}}$|\$\(\w+\)$",
     r".*(?:\$\{[\w.]+(?:\}|:[-?=]|:.*\}$)|\{\{.*\}\}|%\(\w+\)s)|[#$]?\{[\w.:\[\]'\"]*\}$|<[\w .:/|-]+>$",
     # Addresses and files
-    r"[a-z][a-z0-9+.-]*://|(?:arn|urn|vault|file|env|classpath):|(?:~|\.\.?)/[\w./-]+$|[A-Z]:\\[\w\\. -]+$",
+    r"[a-z][a-z0-9+.-]*://|(?:arn|urn|vault|file|env|classpath):",
+    r"(?:~|\.\.?)/[\w./-]+$|/(?:Users|home)/|[A-Z]:\\[\w\\. -]+$",
     r"[\w./\\~$-]+\.(?:pem|key|crt|pub|p8|p12|pfx|jks|json|ya?ml|txt|env|md|html|py|[jt]s|sh|gpg|asc)$",
     # Digests and ciphertext
     r"(?:sha|SHA|md|MD)\d+[-:=]|\$(?:2[abxy]?|[156y]|argon2\w+|apr1|scrypt|pbkdf2[\w-]*)\$|pbkdf2[_:]",
@@ -28,9 +29,15 @@ _NOT_A_SECRET = "|".join((
     # Versions, dates, account addresses, character classes
     r"[~^<>=v]*(?:\d:)?\d+\.\d+(?:\.[\dx]+)*(?:[-+~][\w.+~-]+)?$|\d{4}-\d\d-\d\d|0x[0-9a-fA-F]{40}$",
     r"[\w.+-]+@[a-z0-9.-]+\.(?:com|org|net|cn|io)$|.*\[[^\]]*(?:a-z|A-Z|0-9)",
+    # Escaped markup, alternatives, bit masks, tags, regular expressions, interpolated calls
+    r"&(?:lt|#x3C);|\([\w-]+(?:\|[\w-]+)+\)$|0x[0-9a-fA-F]{1,8}$",
+    r"(?:</[a-z]+>)+$|.*(?:\(\?(?::|P<)|\\[wd][+{]|\\w/)|\{\w+\([\w.]*\)\}$",
 ))  # fmt: skip
+_CALL = r"[!&*(\[{$@]*(?P<callee>(?:[A-Za-z_]\w*(?:\??\.|::|->))*[A-Za-z_]\w{2,})!?[(\[<]"
+# A number that belongs to a term, as in `sha256`, `AES-128` or `base64Key`.
 _TECHNICAL_NUMBER = (
-    r"(?i)(?:sha|md|aes|rsa|[hre]s|sm|base|utf|u?int|[uif]|float|bytes|x|ed|pkcs|pbkdf|argon|oauth|v|p)-?"
+    r"(?:(?<![A-Za-z0-9])|(?<=[a-z]{3})(?=[A-Z]))"
+    r"(?i:sha|md|aes|rsa|[hre]s|sm|base|utf|u?int|float|bytes|x|ed|pkcs|pbkdf|argon|oauth|v)-?"
     r"(?:\d|16|32|64|128|192|256|384|509|512|1024|2048|3072|4096|25519)(?!\d)"
 )
 
@@ -39,8 +46,8 @@ _TECHNICAL_NUMBER = (
 def is_secret(value: str, expect: Expect) -> bool:
     if len(value) < _MIN_LENGTH[expect] or not regex(r"[ -~\xa1-\xff]+").fullmatch(value):
         return False
-    if expect == "maybe" and not regex(r"[\w+/=.~-]+").fullmatch(value):
-        return False
+    if expect == "maybe" and not regex(r"(?![0-9A-F]{40}$)[\w+/=.~-]+").fullmatch(value):
+        return False  # not a token, or the fingerprint of a public key
     if _is_name(value) or regex(_NOT_A_SECRET).match(value) or _is_code_or_path(value):
         return False
     plausible = _is_generated(value, expect) or (expect == "password" and _is_chosen_password(value))
@@ -61,8 +68,9 @@ def _is_name(value: str) -> bool:
 
 
 def _is_code_or_path(value: str) -> bool:
-    if call := regex(r"[!&*(\[{$@]*((?:[A-Za-z_]\w*(?:\??\.|::|->))*[A-Za-z_]\w{2,})!?[(\[<]").match(value):
-        return word_share(call[1]) >= 0.75
+    call = regex(_CALL).match(value)
+    if call and word_share(call["callee"]) >= 0.75 and (len(call["callee"]) > 4 or word_share(value) > 0.3):
+        return True
     if regex(r"[\w.~$-]*(?:/[\w.@-]+)+/?").fullmatch(value):
         return word_share(value) >= 0.5 or regex(r"/[a-z]{3,}/[a-z.]{3,}[/_.-]").match(value) is not None
     return False
@@ -77,9 +85,8 @@ def _is_generated(value: str, expect: Expect) -> bool:
         return False
     if any(not is_wordy(run) for run in regex(r"[A-Za-z0-9]{16,}").findall(value)):
         return True
-    return not is_wordy(regex(_TECHNICAL_NUMBER).sub("", value) if word_share(value) > 0.3 else value) and (
-        len(regex(r"[^\w.-]").sub("", regex(_TECHNICAL_NUMBER).sub("", value))) >= 5
-    )
+    rest = regex(_TECHNICAL_NUMBER).sub("", value)
+    return len(rest) >= 6 and not is_wordy(rest)
 
 
 def _is_chosen_password(value: str) -> bool:

@@ -8,7 +8,7 @@ from teamlint.leaks.model import Detector, Document, Leak, credential, regex
 from teamlint.leaks.values import is_token_body
 
 # A token starts a word, or follows an escape such as \n or %20.
-WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 
 _ALNUM, _WORD, _HEX = "[A-Za-z0-9]", r"[\w-]", "[0-9a-f]"
 _UUID = f"{_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}"
@@ -66,18 +66,26 @@ _AFTER_MARKER = (
 )
 
 _LONGEST_EXCERPT = 32
+_ENCODED_DATA = (
+    r"(?:sha\d{1,3}[=-](?:[\w+/-]*[+/_-])?|(?<![\w+/])[A-Za-z0-9+/]{60,}+(?:\r?\n[\w+/]*)?(?<=[+/]))\Z"
+)
+
+
+def is_encoded_data(text: str, position: int) -> bool:
+    """Whether the position is inside a digest or a block of Base64, where any prefix occurs by chance."""
+    return regex(_ENCODED_DATA).search(text[max(0, position - 140) : position]) is not None
 
 
 def _read(label: str, group: int | str, document: Document, match: re.Match[str]) -> Iterator[Leak]:
     body = match["body"]
     is_excerpt = len(body) < _LONGEST_EXCERPT and regex(r"\.\.\.|…|\*{3}").match(document.text, match.end())
-    if not is_excerpt and is_token_body(body):
+    if not is_excerpt and is_token_body(body) and not is_encoded_data(document.text, match.start()):
         yield credential(label, *match.span(group))
 
 
 def _detector(label: str, prefixes: str, body: str, *, has_marker: bool) -> Detector:
     start = "|".join(prefixes.replace(".", r"\.").replace("?", r"\?").split())
-    pattern = f"{'' if has_marker else WORD_START}(?:{start})(?P<body>{body})(?!{_ALNUM})"
+    pattern = f"{'' if has_marker else _WORD_START}(?:{start})(?P<body>{body})(?!{_ALNUM})"
     return Detector(
         tuple(prefixes.lower().split()), pattern, partial(_read, label, "body" if has_marker else 0)
     )

@@ -12,7 +12,9 @@ from teamlint.leaks.values import JUDGED_LENGTH, is_secret
 _URL_PASSWORD = r"://[^\s:/\"'`<>]{0,128}+:(?P<secret>[!#-.0-~]{1,256})@(?=[\w\[$<{])"
 _TOKEN = r"(?P<secret>[\w.~+/:|-]{8,}+(?<![.:|])=*+|[\w.~+/:|-]{8,}(?<![.:|]))(?![*…]{3}|…|\.{3})"
 _HEADER_VALUE = r"\\?[\"'`]?\]?[ ]?[:=,：][ ]*+\\?[\"'`]?"
-_AUTHORIZATION = rf"(?i:authorization){_HEADER_VALUE}(?:(?P<scheme>[A-Za-z-]{{3,12}})[ ]++)?{_TOKEN}"
+_AUTHORIZATION = (
+    rf"(?<![a-z])(?i:authorization){_HEADER_VALUE}(?:(?P<scheme>[A-Za-z-]{{3,12}})[ ]++)?{_TOKEN}"
+)
 _BEARER = rf"(?i:bearer)(?:[ \t]++|%20){_TOKEN}"
 _COOKIES = rf"(?i:cookie){_HEADER_VALUE}(?P<cookies>[\w.-]{{1,80}}+=[ !#-&(-_a-~]*+)"
 _SESSION_COOKIE = r"(?i)sess|sid|token|auth|jwt|login|ticket|key|remember|uss"

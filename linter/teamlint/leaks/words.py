@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from teamlint.leaks.model import regex
+from teamlint.leaks.model import regex, word_set
 
 # Which letters commonly follow each letter: the pairs that make up 97.5% of the words in
 # Python's standard library. Fewer than half of all pairs are here.
@@ -16,10 +16,10 @@ _FOLLOWERS = {
 }  # fmt: skip
 
 # Words and abbreviations that those pairs would miss.
-_JARGON = frozenset(
+_JARGON = word_set(
     "aes aws azure bcrypt cbc cfg cmd conf ctx db dsn ecdsa env gcm gcp github gitlab gpg hmac http https "
     "id json jwt k8s kms kwargs ldap mysql my npm oauth pbkdf pgp pkcs postgresql pwd pypi rsa sdk sha smtp "
-    "sql src ssh ssl tls tmp txt utf uuid xml yaml yml your".split()
+    "sql src ssh ssl tls tmp txt utf uuid xml yaml yml your"
 )
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
 
@@ -44,7 +44,7 @@ def word_share(value: str) -> float:
 
 def is_wordy(value: str) -> bool:
     # Letters and digits that keep alternating can spell words by chance, above all in hexadecimal.
-    return word_share(value) >= 0.6 and not regex(r"\d[A-Za-z]+\d+[A-Za-z]+\d|[0-9a-f]{16}").search(value)
+    return word_share(value) >= 0.6 and not regex(r"\d[A-Za-z]+\d+[A-Za-z]|[0-9a-f]{16}").search(value)
 
 
 def is_counting(value: str) -> bool:

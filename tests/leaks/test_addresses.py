@@ -1,0 +1,60 @@
+import pytest
+
+from leaks.made_up import found
+from teamlint.leaks import HostPolicy, Leak, find_leaks
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("10.42.7.19", "172.16.0.9", "172.31.255.1", "192.168.10.10"),
+        *("wiki.harbor.corp", "db.corp.example.com", "nas.lan", "billing.internal", "DB.HARBOR.CORP"),
+        *("ip-10-0-0-1.ec2.internal", "api.internal.harbor.cn", "config.prod.internal"),
+    ],
+)
+@pytest.mark.parametrize(
+    "line", ["Deploy to {}.", "https://{}:8443/x", "连接{}即可", "ssh app@{}", "HOST={}\r\n"]
+)
+def test_internal_addresses(line, address):
+    assert found(line.format(address)) == [address]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("10.300.1.1", "172.32.0.1", "110.1.2.3", "1.10.2.3.4", "10.1.2.3.4", "127.0.0.1", "8.8.8.8"),
+        *("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"),
+        *("Windows 10.0.19045.1", "v10.1.2.3", "version 10.1.2.3", "cudnn==10.3.0.86", "ojdbc-10.2.0.4.jar"),
+        *("http://host.docker.internal:8080", "metadata.google.internal", "your-host.internal"),
+        *("import com.harbor.internal.Cache;", "package dev.harbor.internal;", "com.acme.internal"),
+        *("config.internal", "this.store.internal", "logger.internal('x')", "StatusCode.INTERNAL"),
+        *("app.internal.ts", "src/app.internal", "user.language", "acme.corporate", "pip._internal"),
+    ],
+)
+def test_lookalikes(text):
+    assert found(text) == []
+
+
+def test_in_program_code_a_host_stands_in_a_string():
+    assert found("x = billing.internal", "app.py") == []
+    assert found('x = "billing.internal"', "app.py") == ["billing.internal"]
+
+
+def test_kind_and_label():
+    assert find_leaks("10.1.2.3 nas.lan") == [
+        Leak("address", "private IP address", 0, 8),
+        Leak("address", "internal host name", 9, 16),
+    ]
+
+
+def test_allowed_hosts():
+    hosts = HostPolicy(allowed=("NAS.lan", "*.harbor.corp", "10.1.0.0/16", "192.168.1.1", "not/a-range"))
+    allowed = "nas.lan harbor.corp a.b.harbor.corp 10.1.200.3 192.168.1.1"
+    others = "a.nas.lan myharbor.corp 10.2.0.1 192.168.1.10"
+    assert found(f"{allowed} {others}", hosts=hosts) == others.split()
+
+
+def test_a_teams_own_domains():
+    hosts = HostPolicy(allowed=("www.harbor.io",), internal_domains=("harbor.io",))
+    text = "harbor.io 见Git.Harbor.io。 www.harbor.io myharbor.io harbor.io.example.com"
+    assert found(text, hosts=hosts) == ["harbor.io", "Git.Harbor.io"]

@@ -1,0 +1,64 @@
+import pytest
+
+from leaks.made_up import BASE64, HEX, Maker, found
+
+VALUES = """
+YOUR_TOKEN_GOES_HERE your-api-key-here yourpassword123 <token> <your-password> [REDACTED] [redacted] changeme
+xxxxxxxxxxxxxxxx ******** abcd****wxyz a8Kd93jfQ2x... a8Kd93jfQ2xPz… 你的密码 <你的密钥> 请填写token123456
+password123 MyP@ssw0rd! SecurePass123! s3cr3t hunter2 test-token-123 abc123def456ghi789 a1b2c3d4e5f6 123456
+replace-with-32-characters supersecretpassword postgres REPLACE_ME_2024 00000000-0000-0000-0000-000000000000
+$DB_PASSWORD $PGPW ${DB_PASSWORD} ${db.pw} ${DB_PW:?required} ${{secrets.GH_PAT}} {{vault_db_pw}} %DB_PW%
+$env:DB_PW $(pwgen) {pw} %(db_pw)s #{pw_hash} __DB_PASSWORD__ $dbPassword ${env:API_KEY} ${input:gh-pat}
+PAYMENTS_SERVICE_API_KEY DB01_PASSWORD GH_PAT_V2 process.env.GITHUB_TOKEN os.environ['DB_PW'] cfg.db.pwd
+getpass() z.string().min(8) base64EncodedValue user1.password generateAccessToken(user) self._pw req.body.pw
+Optional[str] SecretStr Option<String> string|null VARCHAR(255) required undefined process.env.API_KEY!
+/run/secrets/db_pw ./certs/x509.key ~/.ssh/id_ed25519 C:\\keys\\app1.pfx https://example.com/oauth2/token
+op://prod/db/password arn:aws:secretsmanager:us-east-1:1:secret:db projects/123/secrets/db/versions/1
+AES-256-GCM SHA256 RSA2048 Argon2id base64-encoded 12-character ^4.0.0 1.0.0-beta.12
+2024-01-01 [A-Za-z0-9]{32}
+"""
+
+
+@pytest.mark.parametrize("value", VALUES.split())
+@pytest.mark.parametrize("place", ["password: {}", 'api_key = "{}"', "密码：{}", "tool --token {}"])
+def test_values_that_are_no_secret(place, value):
+    assert found(place.format(value)) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Send `Authorization: Bearer ${API_TOKEN}` to http://localhost:3000.",
+        "Use Bearer authentication/authorization, or a bearer token-based scheme.",
+        "Authorization: Bearer YOUR_ACCESS_TOKEN",
+        "Authorization: AWS4-HMAC-SHA256 Credential=...",
+        "token: the value that the server returned",
+        '"password": "Must be at least 8 characters"',
+        "max_tokens: 100000\npassword_min_length: 12\ntoken: 1500000",
+        "postgres://user:password@localhost:5432/app",
+        "postgres://app:${DB_PASSWORD}@db/app",
+        "https://example.com:8443?from=ann@example.com",
+        "docker login --password-stdin registry1.example.com",
+        "mysql -u app -p shop2024",
+        "mysql -P3306 --port=3306 -p$MYSQL_PWD",
+        "curl -u user:password https://example.com",
+        "token: ${{ secrets.GITHUB_TOKEN }}",
+        "TOKEN=$(cat /tmp/t1.txt)",
+        "password: !vault |",
+        "arn:aws:secretsmanager:us-west-2:1:secret:proxy1-Xk3d1e",
+        r"token = r'(?:[%s]+|\w+)'",
+        "PASS: suite/pr21231a",
+        "passphrase: &#x3C;string>",
+        "password:\n  minLength8: true",
+        "required = ['password', 'address2']",
+        "Cookie: theme=dark; session=<id>",
+        "密码为8-20位，令牌是JWT格式，密钥使用AES256加密。",
+        "| 密码 | varchar(64) | 用户密码 |",
+        "password: $2b$12$" + Maker(1)(53),
+        "secret: sha256:" + Maker(1)(64, HEX),
+        '"js-tokens": "sha512-' + Maker(1)(86, BASE64) + '=="',
+    ],
+    ids=lambda text: text[:24],
+)
+def test_ordinary_text(text):
+    assert found(text) == []

@@ -1,0 +1,80 @@
+import subprocess
+import sys
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from leaks.made_up import HEX, KEY_PLACES, PASSWORD_PLACES, PLAIN_PASSWORD_PLACES, Maker, found, split
+from teamlint.leaks import MASK, find_leaks, redact
+from teamlint.leaks.prefilter import WINDOW
+
+TOKEN = "ghp_" + Maker(1)(36)
+PLACES = PASSWORD_PLACES + PLAIN_PASSWORD_PLACES + KEY_PLACES
+
+
+def test_redact_masks_credentials_and_keeps_addresses():
+    text = f"{TOKEN} postgres://app:{Maker(2)(16)}@10.1.2.3/shop"
+    assert redact(text) == f"{MASK} postgres://app:{MASK}@10.1.2.3/shop"
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_redacted_text_is_clean(place):
+    before, after = split(place)
+    assert found(redact(before + Maker(3)(24) + after)) == []
+
+
+@pytest.mark.parametrize("before", ["İİİ ẞ ", "\ud800\udfff ", "😀中文", "a\r\n\r\n", "\0"], ids=ascii)
+def test_offsets_count_code_points(before):
+    password = Maker(4)(16)
+    assert found(f"{before}{TOKEN} {before}密码：{password}") == [TOKEN, password]
+
+
+@pytest.mark.parametrize(
+    ("lead", "secret"),
+    [("", TOKEN), ("密码：", Maker(5)(16)), ("", "SK" + Maker(5)(32, HEX))],
+    ids=["prefix", "Chinese label", "long word"],
+)
+def test_secret_across_a_window_boundary(lead, secret):
+    for shift in range(-5, 3):
+        assert found(" " * (WINDOW + shift) + lead + secret) == [secret]
+
+
+def test_every_secret_on_one_long_line():
+    make = Maker(6)
+    secrets = [make(24) for _ in range(2000)]
+    assert found("https://example.com?" + "&".join(f"token={secret}" for secret in secrets)) == secrets
+
+
+FRAGMENTS = sorted({part for place in PLACES for part in split(place)} | {"10.1.2.3", ".corp", Maker(7)(24)})
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=4)), st.lists(st.text(max_size=4)))
+def test_any_text_gives_ordered_spans_and_loses_no_token(before, after):
+    text = f"{''.join(before)} {TOKEN} {''.join(after)}"
+    leaks = find_leaks(text)
+    assert all(0 <= leak.start < leak.end <= len(text) for leak in leaks)
+    assert all(first.end <= second.start for first, second in pairwise(leaks))
+    assert TOKEN[4:] not in redact(text)
+
+
+def imports_detect_secrets(text):
+    script = (
+        "import sys; from teamlint.leaks import find_leaks;"
+        "find_leaks(sys.stdin.read()); print('detect_secrets' in sys.modules)"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", script], input=text, text=True, capture_output=True, check=True
+    )
+    return run.stdout.strip() == "True"
+
+
+def test_detect_secrets_is_loaded_only_for_its_own_candidates():
+    prose = (
+        "Keep AWS keys, Slack tokens and GitHub passwords in the vault. aws_secret_access_key = ${AWS_KEY}\n"
+        f"See global-configuration-reference-guide, commit {Maker(8)(40, HEX)}, TWILIO_SID=AC{'x' * 32}\n"
+    )
+    assert not imports_detect_secrets(prose + TOKEN)
+    assert imports_detect_secrets("SK" + Maker(8)(32, HEX))
