@@ -53,6 +53,10 @@ def test_span_covers_a_very_long_value():
     assert misses("token=@@", [Maker(5)(100_000)]) == []
 
 
+def test_token_as_the_user_of_a_url():
+    assert misses("https://@@@example.com/team.git", [Maker(5)(40, HEX)]) == []
+
+
 def test_at_sign_in_a_url_password():
     assert misses("mysql://app:@@@db.example.com/shop", ["Harbor@" + "2024!"]) == []
 

@@ -25,6 +25,7 @@ _QUOTED = "|".join((
     r"\*\*([^*\s`]++)\*\*(?![!-+/-~])",
     "[“‘「]([^“‘「”’」\n]*+)[”’」]",
 ))  # fmt: skip
+_YAML_PREAMBLE = r"(?:&[a-z][\w-]{0,40}|!!str) +(?=[^\s#])|[|>][-+]?\r?\n +(?=\S++[ \r]*(?:\n|\Z))"
 _OPENERS = "\"'`\\*“‘「"
 
 # A bare value runs to the next space or Chinese character, unless what surrounds it ends it sooner.
@@ -39,6 +40,8 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 def secret_at(document: Document, position: int, place: Place, lead: str) -> Iterator[Leak]:
     """`lead` is the text of the line before the secret's name, which tells how a bare value ends."""
     text = document.text
+    if preamble := regex(_YAML_PREAMBLE).match(text, position):
+        position = preamble.end()
     if text[position : position + 1] in _OPENERS and (quoted := regex(_QUOTED).match(text, position)):
         start, end = quoted.span(quoted.lastindex or 0)
         # Anything glued to the closing quote shows that the quote belongs to a bare value.

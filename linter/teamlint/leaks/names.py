@@ -21,7 +21,7 @@ CHINESE_LABELS = {
 # A secret's name ends in one of these, so `max_tokens` and `password_file` are no such names.
 TRIGGERS = ("pass", "pwd", "secret", "token", "key", "credential", "_auth", "_pat", "_sk", *CHINESE_LABELS)
 LAST_WORD = (
-    r"(?:(?i:pass(?:word|wd|phrase|code)?|pwd|secret|token|key(?:_base)?|credentials?|_auth|_pat|_sk)"
+    r"(?>(?i:pass(?:word|wd|phrase|code)?|pwd|secret|token|key(?:_base)?|credentials?|_auth|_pat|_sk)"
     r"(?:_?\d{1,2}|_(?i:prod|dev|test|staging|value))?(?![A-Za-z0-9_])|" + "|".join(CHINESE_LABELS) + ")"
 )
 
@@ -60,9 +60,10 @@ def place_of(name: str) -> Place | None:
     if not name.isascii():
         return next((place for label, place in CHINESE_LABELS.items() if name.endswith(label)), None)
     words = regex(r" (?:prod|dev|test|staging|value)$").sub("", " ".join(pieces(name)))
-    for ending, place in _ENDINGS:
-        if regex(f"(?:{ending})$").search(words):
-            return place
+    for spelling in (words, name.lower()):  # the second for odd case, as in PassWord
+        for ending, place in _ENDINGS:
+            if regex(f"(?:{ending})$").search(spelling):
+                return place
     if regex(r"[A-Z][A-Z0-9_]*_KEY").fullmatch(name) and not regex(_HARMLESS_KEY).search(name):
         return POSSIBLE_KEY  # an environment variable named for its vendor, such as AMAP_KEY
     return None

@@ -34,23 +34,25 @@ _FORMS = "|".join((
 _SENTENCE = r" (?!is\b|or |string )[a-z]++[,.]?\s"
 _VARIABLE = r"[\"']?(?:\$\{[A-Z_]+\}|os\.environ|process\.env\.|[a-z]+\.[a-z_]+[,;)]*\s)"
 _PAIR = rf"(?P<word>{names.LAST_WORD})(?!{_SENTENCE}){_CLOSE_NAME}(?>{_FORMS})(?!{_VARIABLE})"
+_USER = r"[\w.@-]{1,40} ?/ ?"  # after a double label, as in 账号/密码：admin/…
 _ACCESSOR = r"(?i)(?:env|get|set|put|define|header|property|default)\w*\([\"']$"
 
 
 def _read(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     form = match.lastgroup
     lead, name = names.split_name(document.line_before(match.start()), match["word"])
-    field = form in ("record", "argument") and regex(records.NAME_FIELD).search(lead[-24:])
+    field = records.name_field(lead) if form in ("record", "argument") else None
     if (form == "record" and not field) or not (place := _place(lead, name)):
         return
     if field:
         end = match.end("word")
-        yield from records.secret_beside(document, range(end - len(name) - len(field[0]), end), place)
+        yield from records.secret_beside(document, range(end - len(name) - len(field), end), place)
     elif form == "cell" and (rows := tables.rows_below(document, match.end())):
         column = lead.lstrip().removeprefix("|").count("|")
         yield from tables.secrets_in_column(document, rows, column, place)
     elif _introduces_value(match, lead, name):
-        yield from secret_at(document, match.end(), _weakened(place, form, name), lead)
+        user = lead.endswith("/") and not name.isascii() and regex(_USER).match(document.text, match.end())
+        yield from secret_at(document, (user or match).end(), _weakened(place, form, name), lead)
 
 
 def _place(lead: str, name: str) -> Place | None:
@@ -68,11 +70,11 @@ def _introduces_value(match: re.Match[str], lead: str, name: str) -> bool:
             return regex(r"(?:^|\.)(?:set|with)").search(name) is not None
         case "element":
             return lead.endswith("<")
-        case "cell":
-            return "|" in lead
+        case "cell":  # of a table, not an alternative in a regular expression
+            return lead.lstrip().startswith("|") or " | " in lead
         case _:
             is_test_result = match[0].startswith("PASS:") and name == "PASS"
-            is_file = lead.endswith("/") and name.isalpha() and not lead.endswith("//")  # /etc/passwd:12
+            is_file = lead.endswith("/") and name in ("passwd", "password", "token")  # /etc/passwd:12
             is_qualified = lead.endswith("::") or (name == "secret" and lead.endswith(":"))  # also an ARN
             return not (is_test_result or is_file or is_qualified)
 

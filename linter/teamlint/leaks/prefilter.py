@@ -1,8 +1,13 @@
 """Finds the few places in a text that are worth a regular expression."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+from teamlint.leaks.model import regex
+
+Hit = tuple[int, int, int]  # an index into `Prefilter.triggers`, a start and an end
 
 LONG_WORD = "<long word>"  # the trigger for tokens that have no fixed prefix
 
@@ -19,11 +24,12 @@ class Prefilter:
         plain = [trigger for trigger in triggers if trigger.isascii() and trigger != LONG_WORD]
         chinese = [trigger for trigger in triggers if not trigger.isascii()]
         self.triggers = [*plain, *chinese, LONG_WORD]
-        self._chinese = list(enumerate(chinese, len(plain)))
+        self._chinese = {trigger: index for index, trigger in enumerate(chinese, len(plain))}
+        self._chinese_pattern = "|".join(map(re.escape, chinese))
         self._automaton = BytesAhoCorasick([t.encode() for t in plain], implementation=Implementation.DFA)
 
-    def hits(self, text: str) -> Iterator[tuple[int, int]]:
-        """Yields an index into `triggers` and an offset, for each occurrence in any case."""
+    def hits(self, text: str) -> Iterator[list[Hit]]:
+        """Each occurrence of a trigger in any case, one window of the text at a time."""
         for offset in range(0, len(text), WINDOW):
             window = text[offset : offset + WINDOW + _OVERLAP]
             # One byte for each code point, so that byte offsets are text offsets.
@@ -32,18 +38,15 @@ class Prefilter:
             if not window.isascii():
                 found += self._chinese_hits(window)
             found += self._long_words(folded)
-            for index, start, _ in found:
-                if start < WINDOW:
-                    yield index, offset + start
+            if len(text) > WINDOW:
+                found = [(index, offset + at, offset + end) for index, at, end in found if at < WINDOW]
+            yield found
 
-    def _chinese_hits(self, window: str) -> Iterator[tuple[int, int, int]]:
-        for index, trigger in self._chinese:
-            start = window.find(trigger[0])  # one character is found several times faster than two
-            while start >= 0 and (start := window.find(trigger, start)) >= 0:
-                yield index, start, start
-                start += 1
+    def _chinese_hits(self, window: str) -> list[Hit]:
+        matches = regex(self._chinese_pattern).finditer(window)
+        return [(self._chinese[match[0]], *match.span()) for match in matches]
 
-    def _long_words(self, folded: bytes) -> Iterator[tuple[int, int, int]]:
+    def _long_words(self, folded: bytes) -> Iterator[Hit]:
         shape = folded.translate(_WORDS_AS_W) + b" "
         end = 0
         while (start := shape.find(_LONG_RUN, end)) >= 0:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from teamlint.leaks.literals import Place, secret_at
 from teamlint.leaks.model import Document, Leak, regex
 
-NAME_FIELD = r"[\"']?\b(?i:key|name|ParameterKey)[\"']?[ ]*[:=][ ]*[\"']?$"
+_NAME_FIELD = r"[\"']?\b(?i:key|name|ParameterKey)[\"']?[ ]*[:=][ ]*[\"']?$"
 
 _REACH = 1000
 _VALUE_FIELD = r"[\"']?\b(?i:value|default|ParameterValue)[\"']?[ ]*[:=][ ]*"
@@ -15,8 +15,14 @@ _GAP = r"(?:[\s,]|#[^\n]*+)++"
 _OTHER_FIELDS = rf"(?:{_GAP}[\"']?(?!(?:key|name)\b)\w++[\"']?[ ]*[:=][ ]*(?:{_SCALAR})){{0,4}}?{_GAP}"
 
 
-def secret_beside(document: Document, name_field: range, place: Place) -> Iterator[Leak]:
-    position = _value_after(document.text, name_field.stop) or _value_before(document.text, name_field.start)
+def name_field(lead: str) -> str | None:
+    """The `key: ` or `"name": "` that the lead ends in, if any."""
+    field = lead.rstrip("\"' ").endswith((":", "=")) and regex(_NAME_FIELD).search(lead[-24:])
+    return field[0] if field else None
+
+
+def secret_beside(document: Document, name: range, place: Place) -> Iterator[Leak]:
+    position = _value_after(document.text, name.stop) or _value_before(document.text, name.start)
     if position:
         lead = regex(_VALUE_FIELD + "$").sub("", document.line_before(position))
         yield from secret_at(document, position, place, lead)

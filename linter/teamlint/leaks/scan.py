@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from teamlint.leaks import addresses, commands, library, pairs, private_keys, vendors, web
 from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex, word_set
@@ -76,7 +77,7 @@ def _detect(document: Document) -> Iterator[tuple[int, Leak]]:
     prefilter, waiting = _plan(tuple(document.hosts.internal_domains))
     # No detector reads again what it has just matched or reported, which keeps the scan linear.
     done: dict[_Runner, tuple[range, range]] = {}
-    for trigger, position in prefilter.hits(text):
+    for trigger, position, _ in chain.from_iterable(prefilter.hits(text)):
         for runner in waiting[trigger]:
             if runner in done and (position in done[runner][0] or position in done[runner][1]):
                 continue

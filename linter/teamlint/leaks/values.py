@@ -33,6 +33,7 @@ _NOT_A_SECRET = "|".join((
     r"&(?:lt|#x3C);|\([\w-]+(?:\|[\w-]+)+\)$|0x[0-9a-fA-F]{1,8}$",
     r"(?:</[a-z]+>)+$|.*(?:\(\?(?::|P<)|\\[wd][+{]|\\w/)|\{\w+\([\w.]*\)\}$",
 ))  # fmt: skip
+_SLUG = r"[a-z]{3,12}(?:[-_./](?:[a-z]{1,12}|\d{1,8}|[a-z\d]{2,3})){2,}"  # such as a model's name
 _CALL = r"[!&*(\[{$@]*(?P<callee>(?:[A-Za-z_]\w*(?:\??\.|::|->))*[A-Za-z_]\w{2,})!?[(\[<]"
 # A number that belongs to a term, as in `sha256`, `AES-128` or `base64Key`.
 _TECHNICAL_NUMBER = (
@@ -48,6 +49,8 @@ def is_secret(value: str, expect: Expect) -> bool:
         return False
     if expect == "maybe" and not regex(r"(?![0-9A-F]{40}$)[\w+/=.~-]+").fullmatch(value):
         return False  # not a token, or the fingerprint of a public key
+    if expect != "password" and regex(_SLUG).fullmatch(value):
+        return False
     if _is_name(value) or regex(_NOT_A_SECRET).match(value) or _is_code_or_path(value):
         return False
     plausible = _is_generated(value, expect) or (expect == "password" and _is_chosen_password(value))
@@ -86,7 +89,7 @@ def _is_generated(value: str, expect: Expect) -> bool:
     if any(not is_wordy(run) for run in regex(r"[A-Za-z0-9]{16,}").findall(value)):
         return True
     rest = regex(_TECHNICAL_NUMBER).sub("", value)
-    return len(rest) >= 6 and not is_wordy(rest)
+    return len(rest.strip("./-_0")) >= 6 and not is_wordy(rest)
 
 
 def _is_chosen_password(value: str) -> bool:

@@ -45,7 +45,7 @@ _TOKENS = (
     ("Hugging Face token", "hf_", f"{_ALNUM}{{16,}}+"),
     ("Tencent Cloud secret ID", "AKID", f"{_ALNUM}{{32}}{_WORD}*+"),
     ("Alibaba Cloud access key ID", "LTAI", f"{_ALNUM}{{12,26}}+"),
-    ("DingTalk signing secret", "SEC", f"{_HEX}{{64}}"),
+    ("DingTalk signing secret", " ".join(f"SEC{digit:x}" for digit in range(16)), f"{_HEX}{{63}}"),
     ("Feishu access token", "t-g10", f"{_ALNUM}{{32,}}+"),
 )
 

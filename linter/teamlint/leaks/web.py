@@ -9,8 +9,10 @@ from teamlint.leaks.placeholders import is_placeholder
 from teamlint.leaks.values import JUDGED_LENGTH, is_secret
 
 # The password runs to the last @ before the path, since people leave an @ in it unescaped.
-_URL_PASSWORD = r"://[^\s:/\"'`<>]{0,128}+:(?P<secret>[!#-.0-~]{1,256})@(?=[\w\[$<{])"
-_TOKEN = r"(?P<secret>[\w.~+/:|-]{8,}+(?<![.:|])=*+|[\w.~+/:|-]{8,}(?<![.:|]))(?![*…]{3}|…|\.{3})"
+_URL_PASSWORD = r"[^\s:/\"'`<>]{0,128}+:(?P<secret>[!#-.0-~]{1,256})@(?=[\w\[$<{])"
+_PORT = r"\d{2,5}(?:[?#]|[,;]\w+[=:])"  # as in host:8443?from=ann@example.com
+_URL_TOKEN = r"(?<=https://)(?P<token>[\w-]{20,256}+)(?::x-oauth-basic|:)?@(?=\w)"
+_TOKEN = r"(?P<secret>(?>[\w.~+/:|-]{8,}(?<![.:|]))=*+)(?!\*{3}|…|\.{3})"
 _HEADER_VALUE = r"\\?[\"'`]?\]?[ ]?[:=,：][ ]*+\\?[\"'`]?"
 _AUTHORIZATION = (
     rf"(?<![a-z])(?i:authorization){_HEADER_VALUE}(?:(?P<scheme>[A-Za-z-]{{3,12}})[ ]++)?{_TOKEN}"
@@ -22,8 +24,10 @@ _SIGNATURE = r"[?&]sig=(?P<secret>[\w%+/=]{40,}+)"
 
 
 def _read_url(document: Document, match: re.Match[str]) -> Iterator[Leak]:
-    is_port = regex(r"\d{2,5}(?:[?#]|[,;]\w+[=:])").match(match["secret"])
-    if not is_port and is_secret(match["secret"], "password"):
+    if match["token"]:
+        if is_secret(match["token"], "maybe"):
+            yield credential("token in a URL", *match.span("token"))
+    elif not regex(_PORT).match(match["secret"]) and is_secret(match["secret"], "password"):
         yield credential("password in a URL", *match.span("secret"))
 
 
@@ -64,7 +68,7 @@ def _read_signature(document: Document, match: re.Match[str]) -> Iterator[Leak]:
 
 
 DETECTORS = (
-    Detector(("://",), _URL_PASSWORD, _read_url),
+    Detector(("://",), f"://(?:{_URL_TOKEN}|{_URL_PASSWORD})", _read_url),
     Detector(("authorization",), _AUTHORIZATION, _read_authorization),
     Detector(("bearer",), _BEARER, _read_bearer),
     Detector(("cookie",), _COOKIES, _read_cookies),
