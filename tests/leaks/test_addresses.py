@@ -12,9 +12,7 @@ from teamlint.leaks import HostPolicy, Leak, find_leaks
         *("ip-10-0-0-1.ec2.internal", "api.internal.harbor.cn", "config.prod.internal"),
     ],
 )
-@pytest.mark.parametrize(
-    "line", ["Deploy to {}.", "https://{}:8443/x", "连接{}即可", "ssh app@{}", "HOST={}\r\n"]
-)
+@pytest.mark.parametrize("line", ["Deploy to {}.", "https://{}:8443/x", "连接{}即可", "ssh app@{}", "HOST={}\r\n"])
 def test_internal_addresses(line, address):
     assert found(line.format(address)) == [address]
 

@@ -62,9 +62,7 @@ def test_at_sign_in_a_url_password():
 
 
 def test_basic_authorization_is_judged_by_the_password_inside():
-    real, sample = (
-        base64.b64encode(pair.encode()).decode() for pair in ("app:" + Maker(6)(12), "user:password")
-    )
+    real, sample = (base64.b64encode(pair.encode()).decode() for pair in ("app:" + Maker(6)(12), "user:password"))
     assert found(f"Authorization: Basic {real}") == [real]
     assert found(f"Authorization: Basic {sample}") == []
 

@@ -65,9 +65,7 @@ def imports_detect_secrets(text):
         "import sys; from teamlint.leaks import find_leaks;"
         "find_leaks(sys.stdin.read()); print('detect_secrets' in sys.modules)"
     )
-    run = subprocess.run(
-        [sys.executable, "-c", script], input=text, text=True, capture_output=True, check=True
-    )
+    run = subprocess.run([sys.executable, "-c", script], input=text, text=True, capture_output=True, check=True)
     return run.stdout.strip() == "True"
 
 

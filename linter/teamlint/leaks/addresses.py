@@ -93,9 +93,7 @@ def _is_host(document: Document, start: int, end: int) -> bool:
         return False
     if "internal" not in labels:
         return labels[0] not in ("self", "this") and not document.is_syntax(start)
-    if labels[0] in _OBJECTS and (
-        len(labels) == 2 or labels[0] not in ("config", "data", "node", "metadata")
-    ):
+    if labels[0] in _OBJECTS and (len(labels) == 2 or labels[0] not in ("config", "data", "node", "metadata")):
         return False
     if document.is_code and len(labels) == 2 and not (before.endswith(("'", '"')) or "-" in name):
         return False

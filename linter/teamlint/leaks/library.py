@@ -29,9 +29,7 @@ def _named(vendor: str) -> str:
 
 _VENDORS = (
     _Vendor("Artifactory token", "artifactory.ArtifactoryDetector", r"AKC[^\W_]{10,}|AP[\dA-F][^\W_]{21,}"),
-    _Vendor(
-        "Discord bot token", "discord.DiscordBotTokenDetector", r"[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,}"
-    ),
+    _Vendor("Discord bot token", "discord.DiscordBotTokenDetector", r"[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,}"),
     _Vendor("GitLab token", "gitlab_token.GitLabTokenDetector", r"(?:gl[a-z]{2,5}-|GR1348941)[\w-]{20,}"),
     _Vendor("Mailchimp API key", "mailchimp.MailchimpDetector", r"[0-9a-z]{32}-us\d\d?"),
     _Vendor("PyPI token", "pypi_token.PypiTokenDetector", r"pypi-AgE[\w-]{80,}"),
@@ -53,9 +51,7 @@ _VENDORS = (
     _Vendor("IBM COS HMAC key", "ibm_cos_hmac.IbmCosHmacDetector", r"[0-9a-f]{48}", _named("ibm|cos")),
     _Vendor("IBM Cloud IAM key", "ibm_cloud_iam.IbmCloudIamDetector", r"[\w-]{44}", _named("ibm|iam|cloud")),
 )
-_TELEGRAM = _Vendor(
-    "Telegram bot token", "telegram_token.TelegramBotTokenDetector", r"[\w-]{35}", r"(?<!\d)\d{8,10}:$"
-)
+_TELEGRAM = _Vendor("Telegram bot token", "telegram_token.TelegramBotTokenDetector", r"[\w-]{35}", r"(?<!\d)\d{8,10}:$")
 _AWS = _Vendor("AWS secret access key", "aws.AWSKeyDetector", r"[A-Za-z0-9/+]{40}")
 
 _ANY_OUTLINE = "|".join(dict.fromkeys(vendor.outline for vendor in (*_VENDORS, _TELEGRAM)))

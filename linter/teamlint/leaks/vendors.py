@@ -66,9 +66,7 @@ _AFTER_MARKER = (
 )
 
 _LONGEST_EXCERPT = 32
-_ENCODED_DATA = (
-    r"(?:sha\d{1,3}[=-](?:[\w+/-]*[+/_-])?|(?<![\w+/])[A-Za-z0-9+/]{60,}+(?:\r?\n[\w+/]*)?(?<=[+/]))\Z"
-)
+_ENCODED_DATA = r"(?:sha\d{1,3}[=-](?:[\w+/-]*[+/_-])?|(?<![\w+/])[A-Za-z0-9+/]{60,}+(?:\r?\n[\w+/]*)?(?<=[+/]))\Z"
 
 
 def is_encoded_data(text: str, position: int) -> bool:
@@ -86,9 +84,7 @@ def _read(label: str, group: int | str, document: Document, match: re.Match[str]
 def _detector(label: str, prefixes: str, body: str, *, has_marker: bool) -> Detector:
     start = "|".join(prefixes.replace(".", r"\.").replace("?", r"\?").split())
     pattern = f"{'' if has_marker else _WORD_START}(?:{start})(?P<body>{body})(?!{_ALNUM})"
-    return Detector(
-        tuple(prefixes.lower().split()), pattern, partial(_read, label, "body" if has_marker else 0)
-    )
+    return Detector(tuple(prefixes.lower().split()), pattern, partial(_read, label, "body" if has_marker else 0))
 
 
 DETECTORS = (

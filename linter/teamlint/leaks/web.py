@@ -14,9 +14,7 @@ _PORT = r"\d{2,5}(?:[?#]|[,;]\w+[=:])"  # as in host:8443?from=ann@example.com
 _URL_TOKEN = r"(?<=https://)(?P<token>[\w-]{20,256}+)(?::x-oauth-basic|:)?@(?=\w)"
 _TOKEN = r"(?P<secret>(?>[\w.~+/:|-]{8,}(?<![.:|]))=*+)(?!\*{3}|…|\.{3})"
 _HEADER_VALUE = r"\\?[\"'`]?\]?[ ]?[:=,：][ ]*+\\?[\"'`]?"
-_AUTHORIZATION = (
-    rf"(?<![a-z])(?i:authorization){_HEADER_VALUE}(?:(?P<scheme>[A-Za-z-]{{3,12}})[ ]++)?{_TOKEN}"
-)
+_AUTHORIZATION = rf"(?<![a-z])(?i:authorization){_HEADER_VALUE}(?:(?P<scheme>[A-Za-z-]{{3,12}})[ ]++)?{_TOKEN}"
 _BEARER = rf"(?i:bearer)(?:[ \t]++|%20){_TOKEN}"
 _COOKIES = rf"(?i:cookie){_HEADER_VALUE}(?P<cookies>[\w.-]{{1,80}}+=[ !#-&(-_a-~]*+)"
 _SESSION_COOKIE = r"(?i)sess|sid|token|auth|jwt|login|ticket|key|remember|uss"
@@ -54,9 +52,7 @@ def _read_bearer(document: Document, match: re.Match[str]) -> Iterator[Leak]:
 
 
 def _read_cookies(document: Document, match: re.Match[str]) -> Iterator[Leak]:
-    for cookie in regex(r"(?<![\w.-])([\w.-]++)=([^\s;\\]++)").finditer(
-        document.text, *match.span("cookies")
-    ):
+    for cookie in regex(r"(?<![\w.-])([\w.-]++)=([^\s;\\]++)").finditer(document.text, *match.span("cookies")):
         name, value = cookie[1], cookie[2][:JUDGED_LENGTH]
         if is_secret(value, "key" if regex(_SESSION_COOKIE).search(name) else "maybe"):
             yield credential("cookie", *cookie.span(2))

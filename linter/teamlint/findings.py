@@ -1,0 +1,55 @@
+"""What a rule reports, and where."""
+
+from typing import Literal, NamedTuple
+
+Level = Literal["fail", "warn", "info"]
+LEVELS: tuple[Level, ...] = ("fail", "warn", "info")
+
+
+class Span(NamedTuple):
+    """Code-point offsets into a file's decoded text. Without offsets, the whole file or folder."""
+
+    path: str  # relative to the team root
+    start: int | None = None
+    end: int | None = None
+
+
+class Note(NamedTuple):
+    """A second place that explains a finding."""
+
+    span: Span
+    message: str
+
+
+class Finding(NamedTuple):
+    rule: str
+    level: Level
+    check: str  # teamai's category
+    span: Span
+    message: str
+    help: str
+    contexts: tuple[str, ...] = ()
+    related: tuple[Note, ...] = ()
+
+
+FaultKind = Literal[
+    "unreadable", "encoding", "limit", "syntax", "frontmatter", "invalid", "unknown-key", "dropped", "stray"
+]
+
+
+class Fault(NamedTuple):
+    """Something wrong inside one file, found while loading it. A rule turns it into a finding."""
+
+    kind: FaultKind
+    span: Span
+    message: str
+    help: str
+    level: Level = "fail"
+    related: tuple[Note, ...] = ()
+
+
+class Position(NamedTuple):
+    """Both count from 1, and columns count code points."""
+
+    line: int
+    column: int

@@ -1,0 +1,140 @@
+"""Files read from a working copy, with or without git."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from teamlint.source.git import Repository
+from teamlint.source.store import HEAD_BYTES, MAX_FILE_BYTES, Blob, Entry, join
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
+
+
+class DiskStore:
+    """A plain folder. Its `.gitignore` files count, as they would under git."""
+
+    def __init__(self, top: Path) -> None:
+        self._top = os.fspath(top)
+
+    def has(self, path: str) -> bool:
+        return os.path.lexists(self._on_disk(path))
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        found: dict[str, Entry] = {}
+        pending: list[tuple[str, _Ignores]] = [("", ())] if os.path.isdir(self._on_disk(folder)) else []
+        while pending:
+            current, ignores = pending.pop()
+            try:
+                names = os.listdir(self._on_disk(join(folder, current)))
+            except OSError:
+                found[current or "."] = Entry.FILE  # reading it will report the reason
+                continue
+            if ".gitignore" in names:
+                ignores = (*self._ignore_file(folder, current), *ignores)
+            for name in map(_from_disk, names):
+                path = join(current, name)
+                entry = self._entry(join(folder, path))
+                if entry is None or name == ".git" or _is_ignored(path, entry, ignores):
+                    continue
+                if entry is Entry.FOLDER:
+                    pending.append((path, ignores))
+                else:
+                    found[path] = entry
+        return found
+
+    def listed_paths(self) -> Sequence[str]:
+        return ()
+
+    def read(self, paths: Sequence[str]) -> Iterator[Blob]:
+        return map(self._blob, paths)
+
+    def close(self) -> None:
+        """Nothing stays open between reads."""
+
+    def _on_disk(self, path: str) -> str:
+        # Names are UTF-8 inside teamlint, as in git, whatever the locale says.
+        return os.path.join(self._top, os.fsdecode(path.encode("utf-8", "surrogateescape")))
+
+    def _entry(self, path: str) -> Entry | None:
+        try:
+            mode = os.lstat(self._on_disk(path)).st_mode
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError:
+            return Entry.FILE  # reading it will report the reason
+        if stat.S_ISREG(mode):
+            return Entry.FILE
+        return Entry.FOLDER if stat.S_ISDIR(mode) else Entry.LINK if stat.S_ISLNK(mode) else Entry.SPECIAL
+
+    def _blob(self, path: str) -> Blob:
+        location = self._on_disk(path)
+        try:
+            status = os.lstat(location)
+            if stat.S_ISLNK(status.st_mode):
+                return Blob(os.fsencode(os.readlink(location)), status.st_size)
+            if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+                return Blob(error="it is not a regular file")
+            with open(location, "rb") as file:
+                return Blob(file.read(-1 if status.st_size <= MAX_FILE_BYTES else HEAD_BYTES), status.st_size)
+        except OSError as error:
+            return Blob(error=(error.strerror or str(error)).lower())
+
+    def _ignore_file(self, folder: str, current: str) -> _Ignores:
+        from pathspec import GitIgnoreSpec
+
+        text = self._blob(join(folder, current, ".gitignore")).data.decode("utf-8-sig", "surrogateescape")
+        lines = []
+        for line in text.splitlines():
+            try:
+                GitIgnoreSpec.from_lines([line])
+            except (ValueError, re.error):
+                continue  # git passes over a malformed pattern too
+            lines.append(line)
+        return ((current and current + "/", GitIgnoreSpec.from_lines(lines)),)
+
+
+class WorkTreeStore(DiskStore):
+    """A git work tree: what git tracks, and what `git add -A` would add."""
+
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository.top)
+        done = repository.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        names = done.stdout.decode("utf-8", "surrogateescape").split("\0")[:-1]
+        warnings = done.stderr.decode("utf-8", "surrogateescape")
+        self._closed = set(re.findall(r"could not open directory '(.*)/'", warnings))
+        self._paths = dict.fromkeys(name.removesuffix("/") for name in [*names, *self._closed])
+
+    def has(self, path: str) -> bool:
+        return path in self._paths and super().has(path)
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        prefix = folder and folder + "/"
+        found = {}
+        for path in self._paths:
+            if path.startswith(prefix) and (entry := self._entry(path)):
+                if entry is Entry.FOLDER:  # git lists a folder only if it is a repository, or closed to us
+                    entry = Entry.FILE if path in self._closed else Entry.SUBMODULE
+                found[path[len(prefix) :]] = entry
+        return found
+
+    def listed_paths(self) -> Sequence[str]:
+        return list(self._paths)
+
+
+def _from_disk(name: str) -> str:
+    return os.fsencode(name).decode("utf-8", "surrogateescape")
+
+
+def _is_ignored(path: str, entry: Entry, ignores: _Ignores) -> bool:
+    """The innermost `.gitignore` with an opinion decides."""
+    for prefix, patterns in ignores:
+        verdict = patterns.check_file(path[len(prefix) :] + ("/" if entry is Entry.FOLDER else "")).include
+        if verdict is not None:
+            return verdict
+    return False

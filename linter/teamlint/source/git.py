@@ -1,0 +1,102 @@
+"""Finding a git repository and running read-only git commands in it."""
+
+import os
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from teamlint.errors import CannotRun
+
+# Git exports these to hooks. They describe the repository being committed to, and no other.
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE")
+_CONTENT_VARIABLES = (
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_SHALLOW_FILE",
+)
+# Linting starts no file-system monitor, and a partial clone must not fetch what it lacks.
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
+_SETTINGS = {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+
+
+class NoRepository(Exception):
+    """Git is missing, or cannot use the folder. The message says which."""
+
+
+class Repository(NamedTuple):
+    top: Path  # the work tree's top, or the git folder when there is no work tree
+    has_work_tree: bool
+    object_format: str
+    environment: dict[str, str]
+
+    def attempt(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+        return _run(arguments, self.top, self.environment)
+
+    def run(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+        done = self.attempt(*arguments)
+        if done.returncode:
+            raise CannotRun(f"git {arguments[0]} failed: {_complaint(done)}. Repair the repository first.")
+        return done
+
+    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [*_GIT, *arguments],
+            cwd=self.top,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
+
+def find_repository(folder: Path) -> Repository:
+    environment = {
+        name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES + _CONTENT_VARIABLES
+    }
+    environment |= _SETTINGS | _detached_work_tree(folder)
+    query = (
+        "rev-parse",
+        "--show-object-format",
+        "--is-inside-work-tree",
+        "--absolute-git-dir",
+        "--show-cdup",
+    )
+    try:
+        done = _run(query, folder, environment)
+    except OSError as error:
+        raise NoRepository(f"git could not be started ({error.strerror})") from error
+    if done.returncode:
+        raise NoRepository(_complaint(done))
+    object_format, inside, git_dir, *way_up = os.fsdecode(done.stdout).splitlines()
+    has_work_tree = inside == "true"
+    top = folder.joinpath(*way_up).resolve() if has_work_tree else Path(git_dir).resolve()
+    if _is_ambient(top, Path(git_dir)):
+        environment |= {name: os.environ[name] for name in _CONTENT_VARIABLES if name in os.environ}
+    return Repository(top, has_work_tree, object_format, environment)
+
+
+def _detached_work_tree(folder: Path) -> dict[str, str]:
+    """The variables of `git --git-dir=… --work-tree=…`, if `folder` lies in that work tree."""
+    git_dir, work_tree = os.environ.get("GIT_DIR"), os.environ.get("GIT_WORK_TREE")
+    if git_dir and work_tree and folder.is_relative_to(Path(work_tree).resolve()):
+        return {"GIT_DIR": os.path.abspath(git_dir), "GIT_WORK_TREE": os.path.abspath(work_tree)}
+    return {}
+
+
+def _is_ambient(top: Path, git_dir: Path) -> bool:
+    """Whether this is the repository that the inherited git variables speak of."""
+    if inherited := os.environ.get("GIT_DIR"):
+        return Path(inherited).resolve() == git_dir.resolve()
+    return Path.cwd().resolve().is_relative_to(top)
+
+
+def _run(arguments: tuple[str, ...], folder: Path, environment: dict[str, str]) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(
+        [*_GIT, *arguments], cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
+    )
+
+
+def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit status {done.returncode}"]
+    return lines[0].removeprefix("fatal: ").removeprefix("error: ").rstrip(".")

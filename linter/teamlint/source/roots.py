@@ -1,0 +1,91 @@
+"""Which folders of a store are team roots."""
+
+import posixpath
+import re
+
+from teamlint.errors import CannotRun
+from teamlint.source.decoding import decode
+from teamlint.source.store import Store, join
+from teamlint.wording import quote
+
+SETTINGS_FILE = "teamai.yaml"
+EMBEDDED_ROOT = ".teamai"
+
+# Matched as text, so that a team whose teamai.yaml has broken YAML is still found and told so.
+_SELF_MODE = r"""(?m)(?:^|[{,])[ \t]*["']?mode["']?[ \t]*:\s*["']?self\b"""
+# Files that only a team repo would hold. A `docs/` or `models/` folder alone proves nothing.
+_RESOURCES = {
+    "manifest": r"(roles|projects|members)\.yaml",
+    "skills": r"([^/]+/){1,2}SKILL\.md",
+    "scorers": r"([^/]+/){0,2}([^/]+\.md|scoring\.yaml)",
+    "workflows": r"([^/]+/){0,2}[^/]+\.yaml",
+    "agents": r"([^/]+/)?[^/]+\.(yaml|md)",
+    "models": r"([^/]+/)?(aliases|models)\.yaml",
+    "rules": r".+\.md",
+    "claudemd": r".+\.md",
+    "env": r"([^/]+/)?(env|secrets)\.yaml",
+    "hooks": r"([^/]+/)?hooks\.yaml",
+    "mcp": r"([^/]+/)?mcp\.yaml",
+}
+
+
+def find_roots(store: Store, start: str, *, in_git: bool, where: str) -> list[str]:
+    """The team around `start`, else the teams embedded below it. `where` names `start` for the user."""
+    folders = _upwards(start)
+    for folder in folders:
+        if _is_root(store, folder):
+            return [folder]
+        if folder == start and (embedded := _embedded_roots(store, start)):
+            return embedded
+        if _is_root(store, join(folder, EMBEDDED_ROOT)):
+            return [join(folder, EMBEDDED_ROOT)]
+    for folder in folders:
+        way_down = start[len(folder) :].lstrip("/").partition("/")[0]
+        related = folder == start or way_down in _RESOURCES or (in_git and not folder)
+        if related and posixpath.basename(folder) != EMBEDDED_ROOT and _has_resources(store, folder):
+            return [folder]
+    raise CannotRun(f"No TeamAI team repo {where}. {_advice(store, start)}")
+
+
+def _upwards(start: str) -> list[str]:
+    parts = start.split("/") if start else []
+    return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
+
+
+def _is_root(store: Store, folder: str) -> bool:
+    settings = join(folder, SETTINGS_FILE)
+    if not store.has(settings):
+        return False
+    if posixpath.basename(folder) != EMBEDDED_ROOT:
+        return True
+    blob = next(store.read([settings]))
+    decoded = decode(blob.data)
+    return bool(blob.error or not decoded or re.search(_SELF_MODE, decoded.text))
+
+
+def _embedded_roots(store: Store, start: str) -> list[str]:
+    folders = {folder for folder in _settings_folders(store, start) if posixpath.basename(folder) == EMBEDDED_ROOT}
+    return sorted(folder for folder in folders | {join(start, EMBEDDED_ROOT)} if _is_root(store, folder))
+
+
+def _settings_folders(store: Store, start: str) -> list[str]:
+    prefix, suffix = start and start + "/", "/" + SETTINGS_FILE
+    return [
+        path.removesuffix(suffix) for path in store.listed_paths() if path.endswith(suffix) and path.startswith(prefix)
+    ]
+
+
+def _has_resources(store: Store, folder: str) -> bool:
+    return any(
+        re.fullmatch(pattern, path)
+        for name, pattern in _RESOURCES.items()
+        for path in store.entries(join(folder, name))
+    )
+
+
+def _advice(store: Store, start: str) -> str:
+    if any(store.has(join(folder, EMBEDDED_ROOT, SETTINGS_FILE)) for folder in _upwards(start)):
+        return f"{EMBEDDED_ROOT}/ is a team root only if its {SETTINGS_FILE} says `mode: self`."
+    if below := _settings_folders(store, start):
+        return f"To lint the one below, name its folder: {quote(below[0][len(start) :].lstrip('/'))}."
+    return f"Run teamlint in the folder that holds {SETTINGS_FILE}, or give that folder as PATH."

@@ -1,0 +1,43 @@
+"""What every source of files offers, wherever it keeps them."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from typing import NamedTuple, Protocol
+
+MAX_FILE_BYTES = 64 * 1024 * 1024
+# Enough of a file to tell text from binary data.
+HEAD_BYTES = 8192
+
+
+class Entry(Enum):
+    FILE = "file"
+    FOLDER = "folder"
+    LINK = "symbolic link"
+    SUBMODULE = "submodule"
+    SPECIAL = "special file"
+
+
+class Blob(NamedTuple):
+    data: bytes = b""  # only the first HEAD_BYTES of a file over MAX_FILE_BYTES; a link's target
+    size: int = 0
+    error: str | None = None
+
+
+class Store(Protocol):
+    """Paths are relative to the store's top and use `/`. The top itself is the empty string."""
+
+    def has(self, path: str) -> bool: ...
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        """Everything but folders, at any depth below `folder`, by its path from there."""
+
+    def listed_paths(self) -> Sequence[str]:
+        """Every path in the store, or none if finding them would take a walk of the disk."""
+
+    def read(self, paths: Sequence[str]) -> Iterator[Blob]: ...
+
+    def close(self) -> None: ...
+
+
+def join(*parts: str) -> str:
+    return "/".join(filter(None, parts))

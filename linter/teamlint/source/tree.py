@@ -1,0 +1,114 @@
+"""One team root inside a store: its folders, and the text of its files."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from teamlint.source.decoding import UTF8, decode
+from teamlint.source.store import MAX_FILE_BYTES, Blob, Entry, Store, join
+
+_MOST_LINK_HOPS = 8
+
+
+class File(NamedTuple):
+    path: str
+    text: str | None = None  # None if the file is unreadable, binary or too large
+    encoding: str = UTF8
+    size: int = 0
+    error: str | None = None
+    binary: bool = False
+
+    @property
+    def too_large(self) -> bool:
+        return self.size > MAX_FILE_BYTES
+
+
+class Tree:
+    """Paths are relative to the team root."""
+
+    def __init__(self, store: Store, root: str, prefix: str) -> None:
+        self.prefix = prefix  # the root, as reports name it
+        self._store = store
+        self._root = root
+        self._kept: dict[str, File] = {}
+        self._folders: dict[str, dict[str, Entry]] = {"": {}}
+        self.entries: dict[str, Entry] = {}
+        for path, entry in sorted(store.entries(root).items()):
+            if self._add(path, entry):
+                self.entries[path] = entry
+
+    def children(self, folder: str) -> dict[str, Entry]:
+        return self._folders.get(folder, {})
+
+    def entry(self, path: str) -> Entry | None:
+        return Entry.FOLDER if path in self._folders else self.entries.get(path)
+
+    def below(self, folder: str) -> Iterator[tuple[str, Entry]]:
+        """Everything but folders, at any depth."""
+        pending = [folder]
+        while pending:
+            current = pending.pop()
+            for name, entry in self.children(current).items():
+                if entry is Entry.FOLDER:
+                    pending.append(join(current, name))
+                else:
+                    yield join(current, name), entry
+
+    def read(self, path: str) -> File:
+        """A file, kept for later readers. A link is followed only within the team root."""
+        if path not in self._kept:
+            target = self._follow(path)
+            if target is None:
+                error = f"it is a {(self.entry(path) or Entry.LINK).value}, and leads to no file in the team root"
+                self._kept[path] = File(path, error=error)
+            else:
+                self._kept[path] = _file(path, self._blob(target))
+        return self._kept[path]
+
+    def preload(self, paths: Iterable[str]) -> None:
+        """Read regular files in bulk, which saves git a round trip for each."""
+        self._kept.update((file.path, file) for file in self.stream(list(paths)))
+
+    def stream(self, paths: list[str]) -> Iterator[File]:
+        """Regular files, without holding on to those that nobody has asked for."""
+        unread = [path for path in paths if path not in self._kept]
+        yield from [self._kept[path] for path in paths if path in self._kept]
+        yield from map(_file, unread, self._store.read([join(self._root, path) for path in unread]))
+
+    def keep(self, file: File) -> None:
+        self._kept[file.path] = file
+
+    def _blob(self, path: str) -> Blob:
+        return next(self._store.read([join(self._root, path)]))
+
+    def _follow(self, path: str) -> str | None:
+        for _ in range(_MOST_LINK_HOPS):
+            if self.entry(path) is not Entry.LINK:
+                break
+            target = self._blob(path).data.decode("utf-8", "surrogateescape")
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+        return path if self.entry(path) is Entry.FILE else None
+
+    def _add(self, path: str, entry: Entry) -> bool:
+        folder = ""
+        *parents, name = path.split("/")
+        for parent in parents:
+            # Git still lists the files of a folder that was replaced by a link.
+            if self._folders[folder].setdefault(parent, Entry.FOLDER) is Entry.LINK:
+                return False
+            self._folders[folder][parent] = Entry.FOLDER
+            folder = f"{folder}/{parent}" if folder else parent
+            if folder not in self._folders:
+                self._folders[folder] = {}
+                self.entries.pop(folder, None)
+        self._folders[folder][name] = entry
+        return True
+
+
+def _file(path: str, blob: Blob) -> File:
+    if blob.error:
+        return File(path, error=blob.error)
+    decoded = decode(blob.data)
+    if decoded is None or blob.size > MAX_FILE_BYTES:
+        return File(path, size=blob.size, binary=decoded is None)
+    return File(path, decoded.text, decoded.encoding, blob.size)

@@ -1,0 +1,69 @@
+"""Small helpers for writing messages: quoting, lists and the nearest valid name."""
+
+from collections.abc import Iterable
+
+_LONGEST_COMPARED = 100
+
+
+def quote(text: str) -> str:
+    # Never shorten or escape here: secrets are masked later, by their whole value.
+    return f"`{text}`"
+
+
+def joined(words: Iterable[str], conjunction: str = "and", most: int | None = None) -> str:
+    """`a, b and c`, or with `most=2`, `a, b and 1 more`."""
+    parts = list(words)
+    if most is not None and len(parts) > most + 1:
+        return f"{', '.join(parts[:most])} {conjunction} {len(parts) - most} more"
+    if len(parts) < 2:
+        return "".join(parts)
+    return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}"
+
+
+def listed(names: Iterable[str], conjunction: str = "and", most: int | None = 12) -> str:
+    return joined(map(quote, names), conjunction, most)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def one_typo_apart(first: str, second: str) -> bool:
+    """Whether two different words differ only in case, or by one added, changed or swapped character."""
+    if first == second or abs(len(first) - len(second)) > 1:
+        return False
+    short, long = sorted((first.lower(), second.lower()), key=len)
+    at = next((index for index, char in enumerate(short) if char != long[index]), len(short))
+    if len(short) < len(long):
+        return short[at:] == long[at + 1 :]
+    swapped = short[at : at + 2] == long[at : at + 2][::-1] and short[at + 2 :] == long[at + 2 :]
+    return swapped or short[at + 1 :] == long[at + 1 :]
+
+
+def near_miss(word: str, names: Iterable[str]) -> str | None:
+    """The name that `word` almost certainly means. Strict enough to base a finding on."""
+    candidates = sorted(name for name in names if name != word)
+    letters = _letters(word)
+    respelt = (name for name in candidates if letters and _letters(name) == letters)
+    mistyped = (name for name in candidates if len(name) > 2 and one_typo_apart(word, name))
+    return next(respelt, None) or next(mistyped, None)
+
+
+def nearest(word: str, names: Iterable[str]) -> str | None:
+    """The name most like `word`, if any is close. Good for a hint only."""
+    from difflib import get_close_matches
+
+    if len(word) > _LONGEST_COMPARED:
+        return None
+    candidates = [name for name in names if name != word]
+    return near_miss(word, candidates) or next(iter(get_close_matches(word, candidates, 1, 0.7)), None)
+
+
+def suggestion(word: str, names: Iterable[str], otherwise: str) -> str:
+    """Help that offers the nearest name, or the given advice when none is close."""
+    name = nearest(word, names)
+    return f"Did you mean {quote(name)}?" if name else otherwise
+
+
+def _letters(word: str) -> str:
+    return "".join(filter(str.isalnum, word.lower()))
