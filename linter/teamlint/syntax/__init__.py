@@ -1,0 +1,1 @@
+"""YAML and frontmatter, read as teamai reads them, as values with positions."""

@@ -1,0 +1,136 @@
+"""Checking nodes against the JSON Schemas, and rewording what the validator says.
+
+Beside the standard keywords, a schema may hold:
+
+- `title`: what a mapping is called in messages, such as "a label";
+- `x-expected`: what the value must be, such as "a duration such as `90m`";
+- `x-help`: how to mend a wrong value;
+- `x-lenient`: teamai accepts any value here, so a wrong one only warns;
+- `x-unknown-keys`: what teamai does with a key that is not listed; see `_UNKNOWN_KEYS`.
+"""
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jsonschema_rs
+
+from teamlint.findings import Fault, Level
+from teamlint.syntax.nodes import Node
+from teamlint.syntax.phrases import describe, expectation, remedy
+from teamlint.wording import listed, near_miss, nearest, quote
+
+Schema = dict[str, Any]
+
+_UNKNOWN_KEYS: dict[str, tuple[Level, str]] = {
+    "rejected": ("fail", ""),
+    "drop-entry": ("fail", ", so teamai drops the whole entry"),
+    "warned": ("warn", ", so teamai drops it"),
+    "ignored": ("info", ", so teamai ignores it"),
+}
+
+
+def schema_folder() -> Path:
+    """Inside the package when installed from a wheel, beside `linter/` in a checkout."""
+    package = Path(__file__).parent.parent
+    return package / "schemas" if (package / "schemas").is_dir() else package.parent.parent / "schemas"
+
+
+@cache
+def load_schema(name: str) -> Schema:
+    schema: Schema = json.loads((schema_folder() / f"{name}.schema.json").read_bytes())
+    return schema
+
+
+@cache
+def _validator(name: str) -> jsonschema_rs.Draft7Validator:
+    return jsonschema_rs.Draft7Validator(load_schema(name), pattern_options=jsonschema_rs.RegexOptions())
+
+
+def validate(root: Node, name: str) -> list[Fault]:
+    """One fault for each wrong value, missing key and unknown key."""
+    validator = _validator(name)
+    if validator.is_valid(root.data):
+        return []
+    faults: dict[object, Fault] = {}
+    for error in validator.iter_errors(root.data):
+        schema, lenient = _subschema(load_schema(name), error.schema_path[:-1])
+        node, field = _locate(root, error)
+        for fault in _reword(error, schema, node, field):
+            # A missing key outranks the mistyped key that explains it; otherwise the first fault stands.
+            identity = fault.span if fault.span != node.key_span else (fault.span, fault.message)
+            if identity not in faults or faults[identity].kind == "unknown-key":
+                faults[identity] = fault._replace(level="warn") if lenient else fault
+    return list(faults.values())
+
+
+def _subschema(schema: Any, path: list[str | int]) -> tuple[Schema, bool]:
+    lenient = False
+    for step in path:
+        schema = schema[step]
+        lenient = lenient or "x-lenient" in schema
+    return schema, lenient
+
+
+def _locate(root: Node, error: jsonschema_rs.ValidationError) -> tuple[Node, str]:
+    """The node at fault, and its name in the form `labels[1].score`."""
+    node, field = root, ""
+    for step in error.instance_path:
+        if node.type == "list" and isinstance(step, int):
+            node, field = node.items[step], f"{field}[{step}]"
+        elif child := node[str(step)] or node[""]:  # the validator leaves an empty key out of its path
+            node, field = child, f"{field}.{step}"
+    if "" in node and node.data != error.instance:
+        node = node[""]
+    return node, field.removeprefix(".")
+
+
+def _reword(error: jsonschema_rs.ValidationError, schema: Schema, node: Node, field: str) -> Iterator[Fault]:
+    details: dict[str, Any] = error.kind.as_dict()
+    if error.kind.name == "required":
+        yield _missing_key(details["property"], schema, node, field)
+    elif error.kind.name == "additionalProperties":
+        yield from (_unknown_key(key, schema, node, field) for key in details["unexpected"])
+    elif error.kind.name == "propertyNames":
+        key = details["error"].instance
+        message = f"the name {quote(key)} must be {expectation(schema)}"
+        yield Fault("invalid", node[key].key_span, message, schema.get("x-help", "Rename it."))
+    elif error.kind.name == "uniqueItems":
+        for index, item in enumerate(node.items):
+            if item.data in node.data[:index]:
+                message = f"{quote(field)} lists {quote(item.text)} twice"
+                yield Fault("invalid", item.span, message, "Remove the repeat.")
+    else:
+        subject = quote(field) if field else schema.get("title", "the file")
+        message = f"{subject} must be {expectation(schema)}, but is {describe(node)}"
+        multiline = node.type in ("mapping", "list") and node.key and node.data
+        yield Fault("invalid", node.key_span if multiline else node.span, message, remedy(schema, node))
+
+
+def _missing_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
+    known = schema.get("properties", {})
+    owner = quote(field) if field else schema.get("title", "the file")
+    message = f"{owner} lacks the required key {quote(key)}"
+    strangers = [name for name in node.entries if name not in known]
+    if typo := next((name for name in strangers if nearest(name, known or [key]) == key), None):
+        return Fault("invalid", node[typo].key_span, message, f"Rename {quote(typo)} to {quote(key)}.")
+    description = known.get(key, {}).get("description", "")
+    return Fault("invalid", node.key_span, message, f"Add {quote(key)}. {description}".rstrip())
+
+
+def _unknown_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
+    level, effect = _UNKNOWN_KEYS[schema.get("x-unknown-keys", "rejected")]
+    known = list(schema.get("properties", {}))
+    unused = [name for name in known if name not in node]
+    if level == "info" and near_miss(key, unused):
+        level = "warn"
+    if meant := nearest(key, unused):
+        help = f"Did you mean {quote(meant)}?"
+    elif node[key].start == node[key].end and next(iter(node.entries)) != key and not node[key].is_alias:
+        help = "Remove it. If a comma cut it off from the value before it, put that value in quotes."
+    else:
+        help = f"Remove it. The keys here are {listed(known)}."
+    message = f"{quote(key)} is not a key of {schema.get('title') or quote(field)}{effect}"
+    return Fault("unknown-key", node[key].key_span, message, help, level)

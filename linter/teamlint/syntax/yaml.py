@@ -1,0 +1,65 @@
+"""Parsing YAML text into nodes."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from _ruamel_yaml import CParser
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from teamlint.findings import Fault, Span
+from teamlint.syntax.composer import BadYaml, Composer
+from teamlint.syntax.diagnosis import explain
+from teamlint.syntax.dialects import Dialect
+from teamlint.syntax.nodes import Node
+
+# Text to teamai's parsers, but line breaks or errors to ours. Each is swapped for a private-use
+# character while parsing, which keeps every offset.
+_MISREAD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_STAND_IN = 0xF0000
+_ALLOWED_IN_FRONTMATTER = "\x85\u2028\u2029\ufeff"
+# The pure-Python parser reads about 100 kB a second.
+_MOST_REPARSED = 500_000
+
+
+def parse_yaml(path: str, text: str, dialect: Dialect, offset: int = 0) -> Node | Fault:
+    """The one document in `text`, which starts at `offset` in its file, or why it cannot be read."""
+    misread = set(_MISREAD.findall(text))
+    if dialect.is_legacy and (refused := misread.difference(_ALLOWED_IN_FRONTMATTER)):
+        at = min(map(text.index, refused))
+        message = f"the control character U+{ord(text[at]):04X} is not allowed in frontmatter"
+        return Fault("syntax", Span(path, offset + at, offset + at + 1), message, "Delete it.")
+    restore = {_STAND_IN + ord(char): ord(char) for char in misread}
+    readable = text.translate({code: stand_in for stand_in, code in restore.items()}) if misread else text
+
+    def compose(events: Iterable[Any]) -> Node:
+        return Composer(path, text, offset, dialect, restore).compose(events)
+
+    try:
+        try:
+            return compose(iter(CParser(readable).get_event, None))
+        except YAMLError as error:
+            first_error = error
+        # libyaml knows YAML 1.1 only, and refuses `{ url: https://x }`. So ask the slow 1.2 parser.
+        if len(text) > _MOST_REPARSED and getattr(first_error, "problem", "") != "found unexpected ':'":
+            raise first_error
+        return compose(_yaml_1_2_events(readable))
+    except BadYaml as error:
+        return error.fault
+    except MarkedYAMLError as error:
+        return explain(error, path, text, offset)
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
+        # The pure-Python parser lets a few of Python's own errors through, as on `"\UFFFFFFFF"`.
+        reason = str(error).partition("\n")[0]
+        return Fault("syntax", Span(path), f"the YAML cannot be parsed: {reason}", "Mend the syntax.")
+
+
+def _yaml_1_2_events(text: str) -> Iterable[Any]:
+    # Tabs may separate, though not indent; this parser refuses both.
+    spaced = re.sub(r"(?m)^[ \t]+(?=#|\r?$)|(?<=[:\-,\]}'\"])[ \t]+", lambda run: " " * len(run[0]), text)
+    for event in YAML(typ="safe", pure=True).parse(spaced):
+        if not getattr(event, "value", "").isascii():
+            # JSON writes a character beyond U+FFFF as two escapes.
+            event.value = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        yield event
