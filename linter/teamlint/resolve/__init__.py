@@ -1,0 +1,1 @@
+"""What each possible member receives, and why. Nothing else implements precedence."""

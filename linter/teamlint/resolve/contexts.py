@@ -1,0 +1,67 @@
+"""The possible members of a team, and which namespaces each activates."""
+
+from collections.abc import Iterable
+
+from teamlint.resolve.audience import Affected, Audience, Context, bits, smallest
+from teamlint.team.kinds import Kind
+from teamlint.team.manifests import Holder, Manifests
+from teamlint.team.names import fold
+
+NOBODY: Context = 1
+NOBODY_LABEL = "no role or project"
+UNASSIGNED_LABEL = "assigned no role"
+
+
+class Contexts:
+    """While a manifest is broken, `known` is false and one unlabelled context stands for everybody."""
+
+    def __init__(self, manifests: Manifests) -> None:
+        self.known = not manifests.broken
+        holders = manifests.holders if self.known else []
+        self._labels = [NOBODY_LABEL] + [UNASSIGNED_LABEL] * (self.known and manifests.may_assign_no_role)
+        self.holders: dict[Context, Holder] = {
+            1 << index: holder for index, holder in enumerate(holders, len(self._labels))
+        }
+        self._labels += [holder.label for holder in holders]
+        self.everyone = Audience((1 << len(self._labels)) - 1)
+        self.combinable = sum(self.holders)
+        self.roles = sum(bit for bit, holder in self.holders.items() if holder.type == "role")
+        # One declared project is enough to filter even the members who have none.
+        self.unfiltered = NOBODY if self.known and not manifests.projects else 0
+        self._listed: dict[str, dict[str, int]] = {}
+        for bit, holder in self.holders.items():
+            for key, names in holder.namespaces.items():
+                listed = self._listed.setdefault(key, {})
+                for name in names:
+                    listed[name.text] = listed.get(name.text, 0) | bit
+        self._spellings = {key: {fold(name): name for name in names} for key, names in self._listed.items()}
+        self._label_cache: dict[int, tuple[str, ...]] = {}
+
+    def __len__(self) -> int:
+        return len(self._labels) if self.known else 0
+
+    def listed(self, kind: Kind) -> dict[str, int]:
+        """The namespaces that the manifests list for this kind, each with those who list it."""
+        return self._listed.get(kind.key, {})
+
+    def listed_spelling(self, kind: Kind, folder: str) -> str | None:
+        """How the manifests spell this folder's name, ignoring case."""
+        return self._spellings.get(kind.key, {}).get(fold(folder))
+
+    def of(self, roles: Iterable[str] = (), projects: Iterable[str] = ()) -> Context:
+        """The context of a member with these declared roles and projects."""
+        wanted = {("role", id) for id in roles} | {("project", id) for id in projects}
+        return sum(bit for bit, holder in self.holders.items() if (holder.type, holder.id) in wanted) or NOBODY
+
+    def smallest(self, audiences: Iterable[Audience]) -> Affected:
+        return smallest(audiences, self.combinable)
+
+    def label(self, context: Context) -> str:
+        return " + ".join(self._labels[bit.bit_length() - 1] for bit in bits(context))
+
+    def labels(self, affected: Affected) -> tuple[str, ...]:
+        if not self.known:
+            return ()
+        if affected.singles not in self._label_cache:
+            self._label_cache[affected.singles] = tuple(map(self.label, bits(affected.singles)))
+        return self._label_cache[affected.singles] + tuple(map(self.label, affected.combinations))

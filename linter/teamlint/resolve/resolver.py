@@ -1,0 +1,205 @@
+"""Which definition of a name each member gets."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from teamlint.resolve.audience import Audience, Context
+from teamlint.resolve.contexts import Contexts
+from teamlint.source.store import Entry
+from teamlint.team import kinds
+from teamlint.team.entries import role_filter
+from teamlint.team.items import Item
+from teamlint.team.kinds import Kind, Unfiltered
+from teamlint.team.model import Team
+from teamlint.team.names import fold
+from teamlint.team.workflows import Step, Workflow, path_parts
+
+_NO_ONE = Audience(0)
+
+
+class Resolution(NamedTuple):
+    """How one name comes out, for every member at once."""
+
+    receivers: dict[Item, Audience]  # for each definition
+    lacking: Audience  # members who get none, and not through a clash
+    clashes: list[Audience]
+
+
+class Resolver:
+    def __init__(self, team: Team) -> None:
+        self.team = team
+        self.contexts = Contexts(team.manifests)
+        self._definitions: dict[Kind, dict[str, list[Item]]] = {}
+        self._resolutions: dict[tuple[Kind, str], Resolution] = {}
+
+    def definitions(self, kind: Kind) -> dict[str, list[Item]]:
+        """Every item of this kind, by name."""
+        if kind not in self._definitions:
+            by_name = self._definitions[kind] = {}
+            for item in self.team.items[kind]:
+                by_name.setdefault(item.name, []).append(item)
+        return self._definitions[kind]
+
+    def resolve(self, kind: Kind, name: str) -> Resolution:
+        if (kind, name) not in self._resolutions:
+            self._resolutions[kind, name] = self._resolve(kind, name)
+        return self._resolutions[kind, name]
+
+    def audience(self, item: Item) -> Audience:
+        """The members who get this item. While the manifests are broken, that may be anyone."""
+        if not self.contexts.known:
+            return self.contexts.everyone
+        return self.resolve(item.kind, item.name).receivers.get(item, _NO_ONE)
+
+    def received(self, context: Context, kind: Kind) -> list[Item]:
+        """What one member gets of a kind. Nothing, if a clash makes teamai hold the whole kind back."""
+        resolutions = [self.resolve(kind, name) for name in self.definitions(kind)]
+        holds_all = kind.unfiltered is not Unfiltered.ALL_ACTIVE
+        if holds_all and any(clash.includes(context) for each in resolutions for clash in each.clashes):
+            return []
+        return [
+            item
+            for each in resolutions
+            for item, audience in each.receivers.items()
+            if audience.includes(context) and self._passes_role_filter(item, context)
+        ]
+
+    def text_files(self, workflow: Workflow, step: Step) -> list[str]:
+        """Each file that a step's `prompt_file` or `answer_file` can stand for."""
+        parts = path_parts(step.text_file.string or "") or []
+        if workflow.folder:
+            path = "/".join([workflow.folder, *parts])
+            return [path] if self.team.tree.entry(path) is Entry.FILE else []
+        if parts[:1] != ["prompts"]:
+            return []
+        receivers = self.resolve(kinds.PROMPT, "/".join(parts[1:])).receivers
+        return [item.path for item, who in receivers.items() if who or item.namespace is None]
+
+    def listers(self, kind: Kind, folder: str) -> int:
+        """The roles and projects whose lists activate this folder."""
+        listed = self.contexts.listed(kind)
+        if folder in listed or not kind.folds_namespaces:
+            return listed.get(folder, 0)
+        spelling = self.contexts.listed_spelling(kind, folder)
+        if spelling is None or spelling in (siblings := self.team.tree.children(kind.folder)):
+            return 0
+        return listed[spelling] if folder == next(name for name in siblings if fold(name) == fold(folder)) else 0
+
+    def activators(self, kind: Kind, folder: str) -> int:
+        """As `listers`, with the unfiltered members if they read every folder of this kind."""
+        reads_all = kind.unfiltered is not Unfiltered.ROOT_ONLY
+        return self.listers(kind, folder) | (self.contexts.unfiltered if reads_all else 0)
+
+    def is_shared(self, item: Item) -> bool:
+        """Whether the item counts as a root item for members with a role or project."""
+        if item.namespace is None:
+            return True
+        return item.kind.shares_unlisted and self.contexts.known and not self.listers(item.kind, item.namespace)
+
+    def _resolve(self, kind: Kind, name: str) -> Resolution:
+        items = self.definitions(kind).get(name, [])
+        everyone = self.contexts.everyone
+        if not self.contexts.known and any(item.namespace for item in items):
+            return Resolution(dict.fromkeys(items, _NO_ONE), _NO_ONE, [])
+        if kind is kinds.PROMPT and "/" in name:
+            return self._resolve_prompt_in_folder(name, items)
+        return _merge(self._among_filtered(kind, items, everyone), self._among_unfiltered(kind, items))
+
+    def _among_filtered(self, kind: Kind, items: Sequence[Item], members: Audience) -> Resolution:
+        root = [item for item in items if self.is_shared(item) and not kind.filters_root]
+        active = {item: self.listers(kind, item.namespace) for item in items if item.namespace and item not in root}
+        return _by_precedence(kind, root, active, members.without(self.contexts.unfiltered))
+
+    def _among_unfiltered(self, kind: Kind, items: Sequence[Item]) -> Resolution:
+        member = Audience(self.contexts.unfiltered)
+        root = [item for item in items if item.namespace is None]
+        others = [item for item in items if item.namespace is not None]
+        match kind.unfiltered:
+            case Unfiltered.ALL_ACTIVE:
+                chosen = others or root
+            case Unfiltered.ROOT_ONLY:
+                tolerates_repeats = kind in (kinds.VARIABLE, kinds.HOOK, kinds.SERVER)
+                from_one_file = len({item.path for item in root}) == 1
+                chosen = root[-1:] if tolerates_repeats and from_one_file else root
+            case Unfiltered.FIRST_COPY:
+                chosen = (root + others)[:1]
+            case _:
+                chosen = list(items)
+        return _by_precedence(kind, chosen, {}, member)
+
+    def _resolve_prompt_in_folder(self, name: str, items: Sequence[Item]) -> Resolution:
+        """A path that starts with one of the member's own namespaces is taken as written."""
+        folder = name.partition("/")[0]
+        direct = self.activators(kinds.PROMPT, folder) if self.team.tree.children(f"prompts/{folder}") else 0
+        direct |= self.listers(kinds.PROMPT, folder)
+        searched = self._among_filtered(kinds.PROMPT, items, self.contexts.everyone.without(direct))
+        if not direct & self.contexts.unfiltered:
+            searched = _merge(searched, self._among_unfiltered(kinds.PROMPT, items))
+        # Left out: a member who holds both `folder` and a namespace with a `folder/…` path of its own.
+        if any(item.namespace is None for item in items):
+            return searched._replace(
+                receivers={
+                    item: _widen(audience, direct) if item.namespace is None else audience
+                    for item, audience in searched.receivers.items()
+                }
+            )
+        return searched._replace(lacking=_widen(searched.lacking, direct))
+
+    def _passes_role_filter(self, item: Item, context: Context) -> bool:
+        roles = role_filter(item)
+        if roles is None or not context & self.contexts.roles:
+            return True
+        return bool(context & self.contexts.roles & self.contexts.of(roles=roles))
+
+
+def _by_precedence(kind: Kind, root: Sequence[Item], active: dict[Item, int], members: Audience) -> Resolution:
+    """A namespace's item replaces the root's. `active` gives those who activate each namespaced item."""
+    anyone = 0
+    for holders in active.values():
+        anyone |= holders
+    rest = members.without(anyone)
+    lacking = _NO_ONE if root else rest
+    if kind.clash is None or _all_limited_to_roles([*root, *active]):
+        receivers = {item: Audience(members.allowed, (holders,)) for item, holders in active.items()}
+        return Resolution(receivers | dict.fromkeys(root, rest), lacking, [])
+    clashes = [members & overlap for overlap in overlaps(active.values(), members.allowed)]
+    twice = 0
+    for clash in clashes:
+        twice |= clash.singles
+    receivers = {
+        item: Audience(members.allowed & ~twice & ~(anyone & ~holders), (holders,)) for item, holders in active.items()
+    }
+    if len(root) > 1:
+        return Resolution(receivers | dict.fromkeys(root, _NO_ONE), lacking, [*clashes, rest])
+    return Resolution(receivers | dict.fromkeys(root, rest), lacking, clashes)
+
+
+def overlaps(groups: Iterable[int], allowed: int) -> Iterator[Audience]:
+    """The members who hold someone from two different groups."""
+    earlier = 0
+    for group in groups:
+        if earlier and group:
+            yield Audience(allowed, (earlier, group))
+        earlier |= group
+
+
+def _all_limited_to_roles(items: Sequence[Item]) -> bool:
+    """One file may repeat a hook or server if every copy says which roles it is for."""
+    return len({item.path for item in items}) == 1 and all(role_filter(item) is not None for item in items)
+
+
+def _widen(audience: Audience, holders: int) -> Audience:
+    return Audience(audience.allowed | holders, tuple(need | holders for need in audience.needs))
+
+
+def _merge(filtered: Resolution, unfiltered: Resolution) -> Resolution:
+    """The unfiltered member never combines with others, so its bit can join any audience."""
+    items = [*filtered.receivers, *unfiltered.receivers]
+    return Resolution(
+        {
+            item: _widen(filtered.receivers.get(item, _NO_ONE), unfiltered.receivers.get(item, _NO_ONE).allowed)
+            for item in items
+        },
+        _widen(filtered.lacking, unfiltered.lacking.allowed),
+        [clash for clash in filtered.clashes + unfiltered.clashes if clash],
+    )

@@ -1,0 +1,94 @@
+"""The scoring settings in force: the root's `scoring.yaml`, overlaid by active namespaces."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from teamlint.resolve.audience import Audience, Context
+from teamlint.resolve.resolver import Resolver
+from teamlint.syntax.nodes import Node
+from teamlint.team import kinds
+from teamlint.team.scorers import Settings
+
+_POLICIES = ("off", "ask", "auto")
+
+
+class Setting(NamedTuple):
+    value: Any
+    source: str | None = None  # the file that sets it; None for teamai's default
+
+
+class _Key(NamedTuple):
+    default: Any
+    read: Callable[[Node], Any]  # a file's value, or None if it sets no usable one
+    strictness: Callable[[Any], int]  # among namespaces, the lowest wins
+
+
+def _boolean(key: str) -> Callable[[Node], bool | None]:
+    return lambda root: root[key].data if root[key].type == "boolean" else None
+
+
+def _isolation(root: Node) -> str | None:
+    if not root["isolation"]:
+        return None
+    return "best-effort" if root["isolation"].string == "best-effort" else "verified"
+
+
+def _daily_limit(root: Node) -> int | None:
+    limit = root["daily_limit"].number
+    return limit if isinstance(limit, int) and limit >= 0 else None
+
+
+def _policy(mode: str) -> Callable[[Node], str | None]:
+    def read(root: Node) -> str | None:
+        sessions = root["sessions"]
+        if sessions.type == "boolean":
+            return "auto" if sessions.data else "off"
+        return sessions[mode].text if sessions[mode].string in _POLICIES else None
+
+    return read
+
+
+_KEYS = {
+    "isolation": _Key("best-effort", _isolation, ("verified", "best-effort").index),
+    "batch": _Key(False, _boolean("batch"), int),
+    "sessions.attended": _Key("off", _policy("attended"), _POLICIES.index),
+    "sessions.unattended": _Key("auto", _policy("unattended"), _POLICIES.index),
+    "daily_limit": _Key(10, _daily_limit, int),
+    "skill_routing": _Key(False, _boolean("skill_routing"), int),
+}
+
+
+def readers(resolver: Resolver, settings: Settings) -> int:
+    """Those who read a namespace's `scoring.yaml`. A folder that is merely shared gives its file to nobody."""
+    return resolver.activators(kinds.SCORER, settings.namespace) if settings.namespace else 0
+
+
+def batch_clash(resolver: Resolver) -> tuple[Audience, list[Settings]]:
+    """The members whose namespaces disagree about `batch`, and the files that set it."""
+    holders = {True: 0, False: 0}
+    files = []
+    for settings in resolver.team.scorers.settings:
+        batch = _KEYS["batch"].read(settings.document.root)
+        if batch is not None and readers(resolver, settings):
+            holders[batch] |= readers(resolver, settings)
+            files.append(settings)
+    return Audience(resolver.contexts.everyone.allowed, tuple(holders.values())), files
+
+
+def scoring_settings(resolver: Resolver, context: Context) -> dict[str, Setting] | None:
+    """Each key's value for one member, before their own config. None if they cannot score at all."""
+    files = resolver.team.scorers.settings
+    root = [settings.document for settings in files if settings.namespace is None]
+    active = [settings.document for settings in files if readers(resolver, settings) & context]
+    unusable = any(document.root.type not in ("mapping", "null") for document in root + active)
+    if unusable or batch_clash(resolver)[0].includes(context):
+        return None
+
+    def merged(key: _Key) -> Setting:
+        for documents in (active, root):
+            found = [Setting(key.read(document.root), document.path) for document in documents]
+            if usable := [setting for setting in found if setting.value is not None]:
+                return min(usable, key=lambda setting: key.strictness(setting.value))
+        return Setting(key.default)
+
+    return {name: merged(key) for name, key in _KEYS.items()}

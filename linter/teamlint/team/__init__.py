@@ -1,0 +1,1 @@
+"""The typed model of a team repo: a module for each kind of resource."""

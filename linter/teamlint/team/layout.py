@@ -1,0 +1,51 @@
+"""Walking one type's folder: its root, its namespaces, and resources in folder form."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from teamlint.source.store import Entry
+from teamlint.source.tree import Tree
+from teamlint.team.names import why_unsafe
+
+MAX_FOLDER_BYTES = 1_048_576
+
+_SKIPPED = frozenset({"__pycache__", "node_modules", ".git", ".DS_Store"})
+
+
+class Found(NamedTuple):
+    namespace: str | None
+    name: str
+    path: str
+    entry: Entry
+    marker: str | None = None  # the path of the file that makes this folder one resource
+
+    def stem(self, suffix: str) -> str | None:
+        """The name without `suffix`, if this is a regular file that ends in it."""
+        return self.name[: -len(suffix)] if self.entry is Entry.FILE and self.name.endswith(suffix) else None
+
+
+def is_skipped(name: str) -> bool:
+    """Whether teamai's directory scans pass over this name."""
+    return name in _SKIPPED or name.endswith(".pyc")
+
+
+def survey(tree: Tree, folder: str, marker: str | None = None) -> Iterator[Found]:
+    """What lies at the root and in each namespace. A folder that cannot be a namespace is not entered."""
+    for found in _children(tree, folder, None, marker):
+        if found.entry is Entry.FOLDER and not found.marker and not why_unsafe(found.name):
+            if not is_skipped(found.name):
+                yield from _children(tree, found.path, found.name, marker)
+        else:
+            yield found
+
+
+def files_named(tree: Tree, folder: str, name: str, marker: str | None = None) -> list[Found]:
+    """A list file, such as `env.yaml`, at the root and in each namespace."""
+    return [found for found in survey(tree, folder, marker) if found.name == name and found.entry is not Entry.FOLDER]
+
+
+def _children(tree: Tree, folder: str, namespace: str | None, marker: str | None) -> Iterator[Found]:
+    for name, entry in tree.children(folder).items():
+        path = f"{folder}/{name}"
+        marked = marker and tree.children(path).get(marker, Entry.FOLDER) is not Entry.FOLDER
+        yield Found(namespace, name, path, entry, f"{path}/{marker}" if marked else None)

@@ -1,0 +1,130 @@
+"""Roles, projects and members: who is given which namespaces."""
+
+from typing import Literal, NamedTuple
+
+from teamlint.findings import Fault, Note
+from teamlint.syntax.nodes import Node
+from teamlint.syntax.schema import load_schema
+from teamlint.team.documents import Document, Documents
+from teamlint.team.names import fold, why_unsafe
+from teamlint.wording import quote
+
+ROLES_FILE = "manifest/roles.yaml"
+PROJECTS_FILE = "manifest/projects.yaml"
+MEMBERS_FILE = "manifest/members.yaml"
+
+_RESERVED_DOCS = "team-codebase"
+
+
+class Holder(NamedTuple):
+    """A role or a project."""
+
+    type: Literal["role", "project"]
+    id: str
+    node: Node
+    namespaces: dict[str, list[Node]]  # by key under `resources`
+
+    @property
+    def label(self) -> str:
+        return f"{self.type} {self.id}"
+
+
+class Manifests:
+    def __init__(self, documents: Documents) -> None:
+        self.roles_file = _open(documents, ROLES_FILE, "roles")
+        self.projects_file = _open(documents, PROJECTS_FILE, "projects")
+        self.members_file = _open(documents, MEMBERS_FILE, "members")
+        self.roles = _holders(self.roles_file, "role")
+        self.projects = _holders(self.projects_file, "project")
+        self.holders = self.roles + self.projects
+        _check_namespaces(self.holders, documents)
+        if self.members_file:
+            _check_user_names(self.members_file)
+
+    @property
+    def exist(self) -> bool:
+        return bool(self.roles_file or self.projects_file)
+
+    @property
+    def broken(self) -> list[Document]:
+        """While there is any, pull stops for everyone, and who would receive what is unknown."""
+        return [file for file in (self.roles_file, self.projects_file) if file and not file.is_valid]
+
+    @property
+    def assignments(self) -> list[Node]:
+        """Each list of role ids in `members.yaml`."""
+        if not self.members_file:
+            return []
+        root = self.members_file.root
+        return [root["default"], *root["members"].entries.values()]
+
+    @property
+    def may_assign_no_role(self) -> bool:
+        if not self.members_file:
+            return False
+        declared = {role.id for role in self.roles}
+        return not self.members_file.is_valid or any(
+            declared.isdisjoint(role.text for role in roles.strings) for roles in self.assignments
+        )
+
+
+def _open(documents: Documents, path: str, role: str) -> Document | None:
+    if path not in documents.tree.entries:
+        return None
+    document = documents.yaml(path, role)
+    document.check_shape()
+    return document
+
+
+def _holders(document: Document | None, type: Literal["role", "project"]) -> list[Holder]:
+    if document is None:
+        return []
+    list_key = f"{type}s"
+    keys = set(load_schema(list_key)["properties"][list_key]["items"]["properties"]["resources"]["properties"])
+    if type == "role":
+        keys.remove("learnings")  # takes any strings, and has no effect
+    holders: dict[str, Holder] = {}
+    for node in document.root[list_key].items:
+        if not (id := node["id"].string):
+            continue
+        if first := holders.get(id):
+            related = (Note(first.node["id"].span, "first declared here"),)
+            message = f"the {type} {quote(id)} is declared twice"
+            help = "Merge the two, or rename one."
+            document.faults.append(Fault("invalid", node["id"].span, message, help, related=related))
+            continue
+        lists = {key: names.strings for key, names in node["resources"].entries.items() if key in keys}
+        holders[id] = Holder(type, id, node, lists)
+    return list(holders.values())
+
+
+def _check_namespaces(holders: list[Holder], documents: Documents) -> None:
+    spellings: dict[tuple[str, str], Node] = {}
+    for holder in holders:
+        for key, names in holder.namespaces.items():
+            for name in names:
+                first = spellings.setdefault((key, fold(name.text)), name)
+                if fault := _namespace_fault(key, name, first):
+                    documents[name.path].faults.append(fault)
+
+
+def _namespace_fault(key: str, name: Node, first: Node) -> Fault | None:
+    reason = why_unsafe(name.text)
+    if key == "docs" and fold(name.text) == _RESERVED_DOCS:
+        reason = "is reserved under `docs`"
+    if reason:
+        message = f"{quote(name.text)} cannot be a namespace: it {reason}"
+        return Fault("invalid", name.span, message, "List the plain name of one folder.")
+    if name.text != first.text:
+        message = f"the namespaces {quote(name.text)} and {quote(first.text)} differ only in case or accents"
+        help = f"Spell it {quote(first.text)} everywhere. Until then, pull stops for every member."
+        return Fault("invalid", name.span, message, help, related=(Note(first.span, "the other spelling"),))
+    return None
+
+
+def _check_user_names(document: Document) -> None:
+    seen: dict[str, str] = {}
+    for name, roles in document.root["members"].entries.items():
+        if (first := seen.setdefault(fold(name), name)) != name:
+            message = f"the users {quote(name)} and {quote(first)} differ only in case, so nobody gets a role"
+            document.reject(roles.key_span, message, "Keep one of the two.")

@@ -1,0 +1,33 @@
+"""teamai's rules for the names of namespaces and resources."""
+
+import re
+import unicodedata
+
+BUILT_IN_PREFIX = "teamai-"
+
+_DEVICE = re.compile(r"(?i)(?:con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[1-9¹²³])(?:\.|\Z)")
+_FORBIDDEN = re.compile(r"[/\\:\x00-\x1f\x7f-\x9f]")
+_TOKEN = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
+
+
+def is_token(text: str) -> bool:
+    return _TOKEN.fullmatch(text) is not None
+
+
+def fold(name: str) -> str:
+    """The form in which a file system that ignores case compares names."""
+    if name.isascii():
+        return name.lower()
+    composed = unicodedata.normalize("NFC", name)
+    return unicodedata.normalize("NFC", "".join(char.upper().lower() for char in composed))
+
+
+def why_unsafe(name: str) -> str | None:
+    """Why `name` cannot be a folder's name on every platform, to follow "it"."""
+    if not name:
+        return "is empty"
+    if found := _FORBIDDEN.search(name):
+        return f"holds `{found[0]}`" if found[0].isprintable() else "holds a control character"
+    if name[-1] in ". ":
+        return "ends in a dot or a space"
+    return "is a device name on Windows" if _DEVICE.match(name) else None

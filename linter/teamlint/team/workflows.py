@@ -1,0 +1,135 @@
+"""Workflows: `workflows/[<ns>/]<name>.yaml` and the folder form, as lists of steps."""
+
+import re
+from collections.abc import Iterator
+
+from teamlint.findings import Span
+from teamlint.syntax.nodes import MISSING, Node
+from teamlint.team import kinds
+from teamlint.team.documents import Documents
+from teamlint.team.folders import folder_faults
+from teamlint.team.items import Item
+from teamlint.team.layout import survey
+from teamlint.team.names import BUILT_IN_PREFIX, is_token
+
+MARKER = "WORKFLOW.yaml"
+ACTIONS = ("command", "prompt", "prompt_file", "workflow", "answer", "answer_file")
+
+BUILT_IN_FOLDERS = frozenset(
+    BUILT_IN_PREFIX + name
+    for name in (
+        *("codebase-deep-enrich", "draft-learning-updates", "finished-sessions"),
+        *("import-from-mr", "import-from-repo", "promote-learning"),
+    )
+)
+BUILT_INS = BUILT_IN_FOLDERS | {
+    BUILT_IN_PREFIX + name
+    for name in (
+        *("benchmark", "ci-extract-mr", "codebase-enrich", "import-from-iwiki", "import-learnings"),
+        *("import-rules", "new-scorer", "score", "self-improvement", "session-to-task", "sessions-to-tasks"),
+        *("share-learnings", "share-learnings-from-sessions", "share-session", "try-scorer"),
+    )
+}
+
+
+def reference(node: Node) -> str | None:
+    """The name that a key such as `agent` gives. None if the schema has already refused it."""
+    name = (node.string or "").strip()
+    return name if is_token(name) and not node.is_alias else None
+
+
+def path_parts(written: str) -> list[str] | None:
+    """The segments of a `prompt_file` or `answer_file`. None if it is absolute or climbs with `..`."""
+    parts = [part for part in re.split(r"[/\\]", written) if part not in ("", ".")]
+    return None if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", written) else parts
+
+
+class Step:
+    def __init__(self, node: Node, flow: "Flow") -> None:
+        self.node = node
+        self.flow = flow
+        self.id = reference(node["id"])
+        self.actions = [key for key in node.entries if key in ACTIONS]
+        inner = node["workflow"]
+        self.inline = Flow(inner, "steps", self) if "steps" in inner and not inner.is_alias else None
+
+    @property
+    def kind(self) -> str | None:
+        """`command`, `prompt`, `answer`, `workflow` or `none`. None for a step with several actions."""
+        if len(self.actions) > 1:
+            return None
+        return self.actions[0].removesuffix("_file") if self.actions else "none"
+
+    @property
+    def path(self) -> str:
+        """Its id behind those of the steps around it, as in `outer.inner`."""
+        own = self.id or "?"
+        return f"{self.flow.host.path}.{own}" if self.flow.host else own
+
+    @property
+    def callee(self) -> str | None:
+        """The workflow that this step runs by name."""
+        return reference(self.node["workflow"])
+
+    @property
+    def text_file(self) -> Node:
+        """Its `prompt_file` or `answer_file`."""
+        return self.node["prompt_file"] or self.node["answer_file"]
+
+    @property
+    def needs(self) -> list[Node]:
+        return [need for need in self.node["needs"].strings if is_token(need.text)]
+
+    @property
+    def scorers(self) -> list[Node]:
+        """The names in either form of `scorers`."""
+        listed = self.node["scorers"]
+        names = listed.items or listed["names"].items
+        return [name for name in names if name.type in ("string", "number", "boolean")]
+
+
+class Flow:
+    """One list of steps: a file's top level, its `finally`, or an inline workflow."""
+
+    def __init__(self, node: Node, key: str, host: Step | None = None) -> None:
+        self.is_finally = key == "finally"
+        self.node = MISSING if self.is_finally else node  # holds its `outputs`, `ends` and `loop`
+        self.host = host
+        listed = [] if node[key].is_alias else node[key].items
+        self.steps = [Step(item, self) for item in listed if item.type == "mapping" and not item.is_alias]
+        self.by_id = {step.id: step for step in reversed(self.steps) if step.id}
+        # An id that could not be read may be the one that another step needs.
+        self.has_unnamed_step = sum(bool(step.id) for step in self.steps) < len(listed)
+
+    def with_inner_flows(self) -> Iterator["Flow"]:
+        yield self
+        for step in self.steps:
+            if step.inline:
+                yield from step.inline.with_inner_flows()
+
+
+class Workflow(Item):
+    def __init__(self, name: str, namespace: str | None, path: str, node: Node, folder: str | None) -> None:
+        super().__init__(kinds.WORKFLOW, name, namespace, Span(path), node, folder)
+        self.top = Flow(node, "steps")
+        self.final = Flow(node, "finally")
+        self.flows = [*self.top.with_inner_flows(), self.final]
+        self.steps = [step for flow in self.flows for step in flow.steps]
+
+
+def load_workflows(documents: Documents) -> Iterator[Workflow]:
+    for found in survey(documents.tree, "workflows", MARKER):
+        name = found.name if found.marker else found.stem(".yaml")
+        if not name or not _is_read(found.namespace, name, in_folder=bool(found.marker)):
+            continue
+        document = documents.yaml(found.marker or found.path, "workflow")
+        document.check_shape()
+        if found.marker:
+            document.faults += folder_faults(documents.tree, found.path, found.marker, "workflow")
+        yield Workflow(name, found.namespace, document.path, document.root, found.path if found.marker else None)
+
+
+def _is_read(namespace: str | None, name: str, *, in_folder: bool) -> bool:
+    if namespace and (namespace.startswith(".") or namespace in BUILT_IN_FOLDERS or namespace == "runs"):
+        return False
+    return not in_folder or name in BUILT_INS or not name.startswith((".", BUILT_IN_PREFIX))
