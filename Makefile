@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 DEV_INSTALLED := .venv/installed-dev
 
-.PHONY: demo test lint format
+.PHONY: demo test lint format docs
 
 # The faulty team must exit 1. Any other status fails the target.
 demo: $(INSTALLED)
@@ -17,11 +17,14 @@ lint: $(DEV_INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 format: $(DEV_INSTALLED)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+docs: $(INSTALLED)
+	$(BIN)/python -X utf8 -c "from teamlint.report.rule_pages import manual; print(manual(), end=str())" > docs/rules.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

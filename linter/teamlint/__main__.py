@@ -1,0 +1,3 @@
+from teamlint.cli import main
+
+main()

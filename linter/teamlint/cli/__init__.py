@@ -1,0 +1,81 @@
+"""The `teamlint` command. Each subcommand's module is imported only when it runs."""
+
+import gc
+import importlib
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from teamlint import __version__
+from teamlint.errors import CannotRun
+
+_MODULES = {"check": "check", "review": "check", "rules": "rules"}
+_DEFAULT_COMMAND = "check"
+_OWN_OPTIONS = ("--help", "-h", "--version")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}"), cmd_name)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing and (not args or args[0] not in (*_MODULES, *_OWN_OPTIONS)):
+            if args and not args[0].startswith("-") and not os.path.exists(args[0]):
+                _refuse_mistyped_command(args[0])
+            args = [_DEFAULT_COMMAND, *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=_Commands, no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="teamlint %(version)s")
+def teamlint() -> None:
+    """Lint a TeamAI team repo by computing what every member would receive.
+
+    Without a command, runs `check`.
+    """
+
+
+def main() -> NoReturn:
+    # A run is short and makes no garbage worth collecting.
+    gc.disable()
+    try:
+        status = teamlint.main(prog_name="teamlint", standalone_mode=False)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "teamlint"
+        _stop(f"{error.format_message()} See `{command} --help`.")
+    except click.Abort:
+        sys.exit(130)
+    except CannotRun as error:
+        _stop(str(error))
+    except OSError as error:
+        _stop(
+            f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. Mend that, and run it again."
+        )
+    except Exception as error:
+        if os.environ.get("TEAMLINT_DEBUG"):
+            raise
+        # The error's own text is left out, since it may quote a secret.
+        _stop(f"Internal error ({type(error).__name__}). Please report it; TEAMLINT_DEBUG=1 shows where it arose.")
+    sys.exit(status or 0)
+
+
+def _refuse_mistyped_command(word: str) -> None:
+    from teamlint.wording import nearest, quote
+
+    if meant := nearest(word, _MODULES):
+        raise CannotRun(f"{quote(word)} is neither a command nor a folder. Did you mean {quote(meant)}?")
+
+
+def _stop(message: str) -> NoReturn:
+    from teamlint.report.terminal import inert
+
+    click.echo(f"teamlint: {inert(message)}", err=True)
+    sys.exit(2)

@@ -1,0 +1,26 @@
+"""`teamlint rules`."""
+
+import json
+
+import click
+
+from teamlint.cli.output import emit
+from teamlint.errors import CannotRun
+from teamlint.report import rule_pages
+from teamlint.rules.registry import all_rules
+from teamlint.wording import quote, suggestion
+
+
+@click.command()
+@click.argument("rule", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def rules(rule: str | None, as_json: bool) -> None:
+    """List the rules, or explain RULE."""
+    known = all_rules()
+    if rule is not None and rule not in known:
+        raise CannotRun(f"There is no rule {quote(rule)}. {suggestion(rule, known, '`teamlint rules` lists them.')}")
+    if as_json:
+        chosen = [known[rule]] if rule else known.values()
+        emit(json.dumps({"version": 1, "rules": [rule_pages.as_json(each) for each in chosen]}) + "\n")
+    else:
+        emit(rule_pages.page(known[rule]) if rule else rule_pages.listing())

@@ -1,0 +1,50 @@
+"""The JSON report: a superset of what `teamai review --branch --json` prints."""
+
+import json
+from typing import Any
+
+from teamlint.rules.results import Report, Result
+
+VERSION = 1
+
+
+def render(report: Report) -> str:
+    scope = report.scope
+    document = {
+        "version": VERSION,
+        "branch": report.branch,
+        "ok": not report.reaches("fail"),
+        "counts": report.counts,
+        "findings": [_finding(result) for result in report.results],
+        "scope": {
+            "source": scope.source,
+            "files": scope.files,
+            "contexts": scope.contexts,
+            "suppressed": scope.suppressed,
+            "skipped": [{"path": path, "reason": reason} for path, reason in scope.skipped.items()],
+            "notChecked": scope.not_checked,
+        },
+    }
+    return json.dumps(document) + "\n"
+
+
+def _finding(result: Result) -> dict[str, Any]:
+    path, start, end = result.place
+    return {
+        "level": result.level,
+        "check": result.check,
+        "rule": result.rule,
+        "message": result.message,
+        "help": result.help,
+        "path": path,
+        "line": start.line if start else None,
+        "column": start.column if start else None,
+        "endLine": end.line if end else None,
+        "endColumn": end.column if end else None,
+        "contexts": result.contexts,
+        "related": [
+            {"path": place.path, "line": place.start.line if place.start else None, "message": message}
+            for place, message in result.related
+        ],
+        "fingerprint": result.fingerprint,
+    }

@@ -1,0 +1,28 @@
+"""Showing text from a repo in a terminal: nothing in it may act, and columns must line up."""
+
+import unicodedata
+
+# Joiners shape emoji and several scripts, and do no harm.
+_HARMLESS = "\u200c\u200d"
+
+
+def inert(text: str) -> str:
+    """Control, direction-changing and invisible characters, written as escapes."""
+    return text if text.isprintable() else "".join(map(_visible, text))
+
+
+def _visible(char: str) -> str:
+    if char == "\t":
+        return "    "
+    if char in _HARMLESS or unicodedata.category(char) not in ("Cc", "Cf", "Cs", "Zl", "Zp"):
+        return char
+    return char.encode("unicode_escape").decode()
+
+
+def width(text: str) -> int:
+    """The cells that inert text takes up."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(wcswidth(text), 0)

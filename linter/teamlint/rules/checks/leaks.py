@@ -1,0 +1,49 @@
+"""Credentials and internal addresses, in every file of the team root."""
+
+from collections.abc import Iterator
+
+from teamlint.findings import Finding, Span
+from teamlint.leaks import Leak
+from teamlint.rules.checks.files import LIMIT_EXCEEDED, UNREADABLE_FILE, reported
+from teamlint.rules.lint import Lint
+from teamlint.rules.rule import Rule, check
+from teamlint.source.store import Entry
+from teamlint.source.tree import File
+from teamlint.team.documents import unread_fault
+
+LEAKED_CREDENTIAL = Rule("leaked-credential", "fail", "leaks", "A file holds a credential.")
+INTERNAL_ADDRESS = Rule("internal-address", "fail", "leaks", "A file names a private host or address.")
+
+_MOST_PER_FILE = 1000
+
+
+@check(LEAKED_CREDENTIAL, INTERNAL_ADDRESS, UNREADABLE_FILE, LIMIT_EXCEEDED)
+def leaks(lint: Lint) -> Iterator[Finding]:
+    tree = lint.team.tree
+    lint.skipped |= {path: entry.value for path, entry in tree.entries.items() if entry is not Entry.FILE}
+    for file in tree.stream([path for path, entry in tree.entries.items() if entry is Entry.FILE]):
+        if file.text is None:
+            yield from _unscanned(lint, file)
+            continue
+        found = lint.secrets.scan(file)
+        for kind in ("credential", "address") if found else ():
+            of_kind = [leak for leak in found if leak.kind == kind]
+            if len(of_kind) > _MOST_PER_FILE:
+                lint.could_not_check(f"{file.path} has {len(of_kind):,} leaks; {_MOST_PER_FILE:,} are listed")
+            yield from (_finding(file, leak) for leak in of_kind[:_MOST_PER_FILE])
+
+
+def _finding(file: File, leak: Leak) -> Finding:
+    span = Span(file.path, leak.start, leak.end)
+    if leak.kind == "address":
+        help = "Use a placeholder, or a variable that each member sets."
+        return INTERNAL_ADDRESS.at(span, f"this {leak.label} is visible to everyone who gets the repo", help)
+    help = "Revoke it if it was ever pushed. Refer to a variable instead, and declare that in `env/secrets.yaml`."
+    return LEAKED_CREDENTIAL.at(span, f"this {leak.label} is readable by everyone who gets the repo", help)
+
+
+def _unscanned(lint: Lint, file: File) -> Iterator[Finding]:
+    lint.skipped[file.path] = "binary file" if file.binary else "unreadable" if file.error else "too large"
+    if not file.binary and file.path not in lint.team.documents.opened:
+        lint.team.tree.keep(file)
+        yield reported(unread_fault(file), UNREADABLE_FILE if file.error else LIMIT_EXCEEDED, "leaks")

@@ -1,0 +1,54 @@
+"""What is wrong under `scorers/` beyond any one file's shape."""
+
+from collections.abc import Iterator
+
+from teamlint.findings import Finding, Note, Span
+from teamlint.resolve.scoring import batch_clash
+from teamlint.rules.checks.files import reported
+from teamlint.rules.lint import Lint
+from teamlint.rules.rule import Rule, check
+from teamlint.team import kinds
+from teamlint.wording import quote
+
+STRAY_SCORER_FILE = Rule("stray-scorer-file", "fail", "scorers", "Something under `scorers/` is not a scorer.")
+BATCH_CLASH = Rule("batch-clash", "fail", "scorers", "A member's namespaces disagree about `batch`.")
+SCORING_NOT_APPLIED = Rule("scoring-not-applied", "warn", "scorers", "A `scoring.yaml` applies to no role or project.")
+
+
+@check(STRAY_SCORER_FILE)
+def strays(lint: Lint) -> Iterator[Finding]:
+    for span in lint.team.scorers.unjudged_templates:
+        lint.could_not_check(f"what teamai makes of a `{{{{ }}}}` in {span.path} that reads none of its variables")
+    return (reported(fault, STRAY_SCORER_FILE) for fault in lint.team.scorers.strays)
+
+
+@check(BATCH_CLASH)
+def batch(lint: Lint) -> Iterator[Finding]:
+    audience, files = batch_clash(lint.resolver)
+    if harm := lint.harm([audience]):
+        values = [settings.document.root["batch"] for settings in files]
+        # The rarer value is the likelier mistake.
+        odd = min(reversed(values), key=lambda value: sum(other.data == value.data for other in values))
+        yield BATCH_CLASH.at(
+            odd.span,
+            f"`batch` is {quote(odd.text)} here and the opposite in another active namespace, which stops scoring",
+            "Give both the same value, or set `batch` only in `scorers/scoring.yaml`.",
+            level=harm.level,
+            contexts=harm.contexts,
+            related=[
+                Note(other.span, f"set to {quote(other.text)} here") for other in values if other.data != odd.data
+            ],
+        )
+
+
+@check(SCORING_NOT_APPLIED)
+def unapplied_settings(lint: Lint) -> Iterator[Finding]:
+    if not lint.resolver.contexts.holders:
+        return
+    for namespace, document in lint.team.scorers.settings:
+        if namespace and document.root.entries and not lint.resolver.listers(kinds.SCORER, namespace):
+            yield SCORING_NOT_APPLIED.at(
+                Span(document.path),
+                f"no role or project lists {quote(namespace)} under `scorers`, so none of them gets these settings",
+                "List the folder under `resources.scorers`, or move the settings to `scorers/scoring.yaml`.",
+            )

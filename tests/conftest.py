@@ -1,0 +1,29 @@
+import os
+
+import pytest
+
+from kit import TEAM, lint_folder, write
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    """Keeps out the user's git setup, and the variables of a hook that runs these tests."""
+    config = tmp_path_factory.mktemp("git") / "config"
+    config.write_text("[user]\nname = teamlint tests\nemail = tests@example.com\n[init]\ndefaultBranch = main\n")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("GIT_", "PRE_COMMIT", "TEAMLINT_")) or name in ("NO_COLOR", "FORCE_COLOR"):
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(config))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        yield
+
+
+@pytest.fixture
+def lint(tmp_path_factory):
+    """Lints a new team made of these files. `teamai.yaml` is supplied unless it is given."""
+
+    def lint_files(files, *arguments):
+        return lint_folder(write(tmp_path_factory.mktemp("team"), {"teamai.yaml": TEAM, **files}), *arguments)
+
+    return lint_files

@@ -1,0 +1,46 @@
+"""Each rule is documented, and its examples do what the documentation says."""
+
+import re
+
+import pytest
+
+from kit import made_up
+from teamlint.rules.manual import explanations
+from teamlint.rules.registry import all_rules
+
+# A file is its path on a line of its own, then a fenced block.
+FILE = re.compile(r"(?ms)^`([^`\n]+)`:\n\n(`{3,})\w*\n(.*?)^\2$")
+FLAGS = re.compile(r"(?m)^With `(--[^`]+)`\.$")
+
+
+def example(rule, heading):
+    """The files and flags under a heading. The good example shows only the files that change."""
+    sections = dict(re.findall(r"(?ms)^### (Bad|Good)\n(.*?)(?=^### (?:Bad|Good)\n|\Z)", explanations()[rule]))
+    files = {}
+    for section in [sections["Bad"], sections["Good"]][: 1 + (heading == "Good")]:
+        files |= {path: filled(text) for path, _, text in FILE.findall(section)}
+        files |= dict.fromkeys(re.findall(r"(?m)^Without `([^`]+)`\.$", section))
+    return files, " ".join(FLAGS.findall(sections["Bad"])).split()
+
+
+def filled(text):
+    """Documentation cannot show a live-looking secret, an invisible character or raw bytes."""
+    text = re.sub(r"<(\d+) random characters>", lambda found: made_up(int(found[1])), text)
+    text = re.sub(r"<U\+([0-9A-F]+)>", lambda found: chr(int(found[1], 16)), text)
+    text = re.sub(r"<(\d+) times (.+?)>", lambda found: found[2] * int(found[1]), text)
+    return re.sub(rb"<byte ([0-9A-F]{2})>", lambda found: bytes.fromhex(found[1].decode()), text.encode())
+
+
+def test_rules_and_their_documentation_match():
+    assert sorted(explanations()) == sorted(all_rules())
+
+
+# Its cause is a file's permissions or a link, which text cannot show. The source tests cover it.
+@pytest.mark.parametrize("rule", sorted(set(all_rules()) - {"unreadable-file"}))
+def test_examples(lint, rule):
+    profile = ["--profile", "strict"] if all_rules()[rule].strict_only else []
+    bad, flags = example(rule, "Bad")
+    good, _ = example(rule, "Good")
+    assert lint(bad, *flags, *profile).of(rule)
+    mended = lint(good, *flags, *profile)
+    assert (mended.brief, mended.of(rule)) == ([], [])
