@@ -9,7 +9,7 @@ from teamlint.cli.output import colour_option, emit
 from teamlint.findings import LEVELS, Level
 from teamlint.report import json, text
 from teamlint.rules.engine import lint_source
-from teamlint.rules.settings import Profile, Settings
+from teamlint.rules.settings import Profile, Settings, Version, parse_version
 from teamlint.source.opening import Source
 
 
@@ -18,6 +18,12 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
     if values and not names:
         raise click.BadParameter("it names nothing.")
     return names
+
+
+def _version(_context: click.Context, _option: click.Parameter, value: str | None) -> Version | None:
+    if value is not None and parse_version(value) is None:
+        raise click.BadParameter("write a release of teamai, such as 0.25.0.")
+    return parse_version(value or "")
 
 
 @click.command()
@@ -37,6 +43,7 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
     default="standard",
     help="Which rules run.",
 )
+@click.option("--oldest-teamai", metavar="VERSION", callback=_version, help="The oldest teamai that members run.")
 @click.option("--select", metavar="RULES", multiple=True, callback=_names, help="Run only these rules or categories.")
 @click.option("--ignore", metavar="RULES", multiple=True, callback=_names, help="Leave out these rules or categories.")
 @click.option("--fail-on", type=click.Choice(LEVELS), default="fail", help="The mildest level that makes it exit 1.")
@@ -55,6 +62,7 @@ def check(
     staged: bool,
     branch: str | None,
     tools: tuple[str, ...],
+    oldest_teamai: Version | None,
     profile: Profile,
     select: tuple[str, ...],
     ignore: tuple[str, ...],
@@ -70,7 +78,7 @@ def check(
     """
     if staged and branch is not None:
         raise click.UsageError("Give --staged or --branch, not both.")
-    report = lint_source(Source(path, staged, branch), Settings(tools, profile, select, ignore))
+    report = lint_source(Source(path, staged, branch), Settings(tools, profile, select, ignore, oldest_teamai))
     if as_json or format_name == "json":
         emit(json.render(report))
     else:
