@@ -9,7 +9,7 @@ from teamlint.cli.output import colour_option, emit
 from teamlint.findings import LEVELS, Level
 from teamlint.report import json, text
 from teamlint.rules.engine import lint_source
-from teamlint.rules.settings import Profile, Settings, Version, parse_version
+from teamlint.rules.settings import Flags, Profile, Version, parse_version
 from teamlint.source.opening import Source
 
 
@@ -40,8 +40,7 @@ def _version(_context: click.Context, _option: click.Parameter, value: str | Non
 @click.option(
     "--profile",
     type=click.Choice(["fast", "standard", "strict"]),
-    default="standard",
-    help="Which rules run.",
+    help="Which rules run. The default is standard.",
 )
 @click.option("--oldest-teamai", metavar="VERSION", callback=_version, help="The oldest teamai that members run.")
 @click.option("--select", metavar="RULES", multiple=True, callback=_names, help="Run only these rules or categories.")
@@ -63,7 +62,7 @@ def check(
     branch: str | None,
     tools: tuple[str, ...],
     oldest_teamai: Version | None,
-    profile: Profile,
+    profile: Profile | None,
     select: tuple[str, ...],
     ignore: tuple[str, ...],
     fail_on: Level,
@@ -78,7 +77,7 @@ def check(
     """
     if staged and branch is not None:
         raise click.UsageError("Give --staged or --branch, not both.")
-    report = lint_source(Source(path, staged, branch), Settings(tools, profile, select, ignore, oldest_teamai))
+    report = lint_source(Source(path, staged, branch), Flags(tools, profile, select, ignore, oldest_teamai))
     if as_json or format_name == "json":
         emit(json.render(report))
     else:

@@ -24,7 +24,7 @@ class Lint:
         self.team = team
         self.settings = settings
         self.resolver = Resolver(team)
-        self.secrets = Secrets(team.tree)
+        self.secrets = Secrets(team.tree, settings.hosts)
         self.skipped: dict[str, str] = {}  # the reason, by path
         self.not_checked: list[str] = []
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from teamlint.leaks import MASK, Leak, find_leaks, redact
+from teamlint.leaks import MASK, HostPolicy, Leak, find_leaks, redact
 from teamlint.source.tree import File, Tree
 
 # Masking a shorter value wherever it occurs would garble ordinary words.
@@ -11,13 +11,14 @@ _SHORTEST_MASKED = 6
 
 
 class Secrets:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, hosts: HostPolicy) -> None:
         self._tree = tree
+        self._hosts = hosts
         self._leaks: dict[str, list[Leak]] = {}
 
     def scan(self, file: File) -> list[Leak]:
         if file.path not in self._leaks:
-            self._leaks[file.path] = find_leaks(file.text or "", file.path)
+            self._leaks[file.path] = find_leaks(file.text or "", file.path, self._hosts)
             if self._leaks[file.path]:
                 self._tree.keep(file)  # its lines will be quoted
         return self._leaks[file.path]

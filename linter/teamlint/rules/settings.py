@@ -1,10 +1,17 @@
-"""What the user chose for a run."""
+"""What the user chose for a run: flags, over the team's `.teamlint.yaml`."""
 
 import re
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Literal, NamedTuple
+
+from teamlint.findings import Fault, Level
+from teamlint.leaks import HostPolicy
 
 Profile = Literal["fast", "standard", "strict"]
 Version = tuple[int, int, int]
+Levels = Mapping[str, Level | Literal["off"]]  # by rule id or category
+PathFilter = Callable[[str], bool]
 
 
 def parse_version(text: str) -> Version | None:
@@ -13,11 +20,34 @@ def parse_version(text: str) -> Version | None:
     return (int(found[1]), int(found[2]), int(found[3] or 0)) if found else None
 
 
+class Override(NamedTuple):
+    matches: PathFilter
+    levels: Levels
+
+
+class Flags(NamedTuple):
+    """The choices made on the command line. An empty one leaves the config's in force."""
+
+    tools: tuple[str, ...] = ()
+    profile: Profile | None = None
+    select: tuple[str, ...] = ()  # rule ids and categories
+    ignore: tuple[str, ...] = ()
+    oldest_teamai: Version | None = None
+
+
 class Settings(NamedTuple):
     tools: tuple[str, ...] = ()  # the team's tools; empty if unknown
     profile: Profile = "standard"
-    select: tuple[str, ...] = ()  # rule ids and categories
+    select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     oldest_teamai: Version | None = None
     extra_tools: tuple[str, ...] = ()  # ids that are newer than this release of teamlint
     extra_agents: tuple[str, ...] = ()  # agents that members have of their own
+    levels: Levels = MappingProxyType({})
+    overrides: tuple[Override, ...] = ()
+    exclude: PathFilter | None = None
+    hosts: HostPolicy = HostPolicy()
+    faults: tuple[Fault, ...] = ()  # of the config file
+
+    def overlaid(self, flags: Flags) -> "Settings":
+        return self._replace(**{name: value for name, value in flags._asdict().items() if value})

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from teamlint.findings import Finding, Span
 from teamlint.leaks import Leak
 from teamlint.rules.checks.files import LIMIT_EXCEEDED, UNREADABLE_FILE, reported
+from teamlint.rules.config import CONFIG_FILE
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
@@ -21,12 +22,16 @@ _MOST_PER_FILE = 1000
 def leaks(lint: Lint) -> Iterator[Finding]:
     tree = lint.team.tree
     lint.skipped |= {path: entry.value for path, entry in tree.entries.items() if entry is not Entry.FILE}
-    for file in tree.stream([path for path, entry in tree.entries.items() if entry is Entry.FILE]):
+    if lint.settings.exclude:
+        lint.skipped |= dict.fromkeys(filter(lint.settings.exclude, tree.entries), "excluded")
+    for file in tree.stream([path for path in tree.entries if path not in lint.skipped]):
         if file.text is None:
             yield from _unscanned(lint, file)
             continue
         found = lint.secrets.scan(file)
-        for kind in ("credential", "address") if found else ():
+        # The config has to name the hosts that it allows or forbids.
+        kinds = ("credential",) if file.path == CONFIG_FILE else ("credential", "address")
+        for kind in kinds if found else ():
             of_kind = [leak for leak in found if leak.kind == kind]
             if len(of_kind) > _MOST_PER_FILE:
                 lint.could_not_check(f"{file.path} has {len(of_kind):,} leaks; {_MOST_PER_FILE:,} are listed")

@@ -1,0 +1,15 @@
+"""Mistakes in teamlint's own config."""
+
+from collections.abc import Iterator
+
+from teamlint.findings import Finding
+from teamlint.rules.checks.files import reported
+from teamlint.rules.lint import Lint
+from teamlint.rules.rule import Rule, check
+
+INVALID_CONFIG = Rule("invalid-config", "fail", "structure", "`.teamlint.yaml` holds a mistake.")
+
+
+@check(INVALID_CONFIG)
+def config_faults(lint: Lint) -> Iterator[Finding]:
+    return (reported(fault, INVALID_CONFIG) for fault in lint.settings.faults)

@@ -1,0 +1,111 @@
+"""Reading `.teamlint.yaml`. A wrong value is a fault and takes no effect; the rest of the file still does."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from teamlint.findings import LEVELS, Fault, Span
+from teamlint.leaks import HostPolicy
+from teamlint.rules.settings import Levels, Override, PathFilter, Settings, Version, parse_version
+from teamlint.source.tree import Tree
+from teamlint.syntax.nodes import MISSING, Node
+from teamlint.team.documents import Documents
+from teamlint.wording import listed, quote, suggestion
+
+CONFIG_FILE = ".teamlint.yaml"
+
+_MISNAMED = (".teamlint.yml", "teamlint.yaml", "teamlint.yml")
+_HOST = r"(?:\*\.|\.)?[\w-]+(?:\.[\w-]+)*"
+
+
+class Config:
+    def __init__(self, tree: Tree, rule_names: Collection[str]) -> None:
+        self._rule_names = rule_names
+        self._root = MISSING
+        self.faults: list[Fault] = []
+        if CONFIG_FILE in tree.entries:
+            document = Documents(tree).yaml(CONFIG_FILE, "teamlint")
+            document.check_shape()
+            self._root, self.faults = document.root, document.faults
+        for name in _MISNAMED:
+            if name in tree.entries:
+                self._reject(Span(name), f"teamlint does not read {quote(name)}", f"Name it {quote(CONFIG_FILE)}.")
+        self.settings = self._read(self._root)
+
+    def check_tools(self, known: Collection[str]) -> None:
+        """Drop the tools that do not exist, which only the loaded team can tell."""
+        for tool in self._root["tools"].strings:
+            if tool.text and tool.text not in known:
+                advice = f"Use {listed(known, 'or', None)}, or declare it under `extra-tools`."
+                self._reject(tool.span, f"there is no tool {quote(tool.text)}", suggestion(tool.text, known, advice))
+        self.settings = self.settings._replace(tools=tuple(tool for tool in self.settings.tools if tool in known))
+
+    def _read(self, root: Node) -> Settings:
+        profile: Any = root["profile"].string
+        return Settings(
+            tools=_texts(root["tools"]),
+            profile=profile if profile in ("fast", "strict") else "standard",
+            oldest_teamai=self._version(root["oldest-teamai"]),
+            extra_tools=_texts(root["extra-tools"]),
+            extra_agents=_texts(root["extra-agents"]),
+            levels=self._levels(root["rules"]),
+            overrides=tuple(
+                Override(self._filter(entry["paths"]), self._levels(entry["rules"]))
+                for entry in root["overrides"].items
+            ),
+            exclude=self._filter(root["exclude"]) if root["exclude"].items else None,
+            hosts=HostPolicy(self._hosts(root["allowed-hosts"], ranges=True), self._hosts(root["internal-domains"])),
+        )
+
+    def _version(self, node: Node) -> Version | None:
+        version = parse_version(node.text)  # the text, since YAML reads 0.30 as the number 0.3
+        if version is None and node.type in ("string", "number"):
+            self._reject(node.span, f"{quote(node.text)} is not a release of teamai", "Write one such as `0.25.0`.")
+        return version
+
+    def _levels(self, node: Node) -> Levels:
+        for name, level in node.entries.items():
+            if name not in self._rule_names:
+                help = suggestion(name, self._rule_names, "`teamlint rules` lists the rules.")
+                self._reject(level.key_span, f"there is no rule or category {quote(name)}", help)
+        return {name: level.data for name, level in node.entries.items() if level.string in (*LEVELS, "off")}
+
+    def _filter(self, node: Node) -> PathFilter:
+        from pathspec import GitIgnoreSpec
+
+        usable = []
+        for pattern in node.strings:
+            try:
+                GitIgnoreSpec.from_lines([pattern.text])
+            except (ValueError, re.error):
+                self._reject(pattern.span, f"{quote(pattern.text)} is not a pattern", "Write it as in `.gitignore`.")
+            else:
+                usable.append(pattern.text.removeprefix("./"))
+        return GitIgnoreSpec.from_lines(usable).match_file
+
+    def _hosts(self, node: Node, *, ranges: bool = False) -> tuple[str, ...]:
+        usable = []
+        for host in node.strings:
+            if re.fullmatch(_HOST, host.text) or (ranges and _is_range(host.text)):
+                usable.append(host.text)
+            elif host.text:
+                forms = "`wiki.acme.corp`, `*.acme.corp` or `10.8.0.0/16`" if ranges else "`acme.com`"
+                self._reject(host.span, f"{quote(host.text)} is not a host", f"Write it as {forms}, with no scheme.")
+        return tuple(usable)
+
+    def _reject(self, span: Span, message: str, help: str) -> None:
+        self.faults.append(Fault("invalid", span, message, help))
+
+
+def _texts(node: Node) -> tuple[str, ...]:
+    return tuple(item.text for item in node.strings if item.text)
+
+
+def _is_range(text: str) -> bool:
+    from ipaddress import IPv4Network
+
+    try:
+        IPv4Network(text, strict=False)
+    except ValueError:
+        return False
+    return True
