@@ -1,6 +1,6 @@
 """Which definition of a name each member gets."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from teamlint.resolve.audience import Audience, Context
@@ -83,7 +83,7 @@ class Resolver:
         spelling = self.contexts.listed_spelling(kind, folder)
         if spelling is None or spelling in (siblings := self.team.tree.children(kind.folder)):
             return 0
-        return listed[spelling] if folder == next(name for name in siblings if fold(name) == fold(folder)) else 0
+        return listed[spelling] if folder == min(name for name in siblings if fold(name) == fold(folder)) else 0
 
     def activators(self, kind: Kind, folder: str) -> int:
         """As `listers`, with the unfiltered members if they read every folder of this kind."""
@@ -107,7 +107,9 @@ class Resolver:
 
     def _among_filtered(self, kind: Kind, items: Sequence[Item], members: Audience) -> Resolution:
         root = [item for item in items if self.is_shared(item) and not kind.filters_root]
-        active = {item: self.listers(kind, item.namespace) for item in items if item.namespace and item not in root}
+        active = {
+            item: self.listers(kind, item.namespace) for item in items if item.namespace and not self.is_shared(item)
+        }
         return _by_precedence(kind, root, active, members.without(self.contexts.unfiltered))
 
     def _among_unfiltered(self, kind: Kind, items: Sequence[Item]) -> Resolution:
@@ -116,13 +118,13 @@ class Resolver:
         others = [item for item in items if item.namespace is not None]
         match kind.unfiltered:
             case Unfiltered.ALL_ACTIVE:
-                chosen = others or root
+                chosen = root if len(root) > 1 else others or root
             case Unfiltered.ROOT_ONLY:
                 tolerates_repeats = kind in (kinds.VARIABLE, kinds.HOOK, kinds.SERVER)
                 from_one_file = len({item.path for item in root}) == 1
                 chosen = root[-1:] if tolerates_repeats and from_one_file else root
             case Unfiltered.FIRST_COPY:
-                chosen = (root + others)[:1]
+                chosen = [min(items, key=lambda item: item.namespace or "")] if items else []
             case _:
                 chosen = list(items)
         return _by_precedence(kind, chosen, {}, member)
@@ -159,18 +161,18 @@ def _by_precedence(kind: Kind, root: Sequence[Item], active: dict[Item, int], me
         anyone |= holders
     rest = members.without(anyone)
     lacking = _NO_ONE if root else rest
-    if kind.clash is None or _all_limited_to_roles([*root, *active]):
+    if kind.clash is None:
         receivers = {item: Audience(members.allowed, (holders,)) for item, holders in active.items()}
         return Resolution(receivers | dict.fromkeys(root, rest), lacking, [])
-    clashes = [members & overlap for overlap in overlaps(active.values(), members.allowed)]
+    if len(_rivals(root)) > 1:  # no namespace's item can settle this
+        return Resolution(dict.fromkeys([*active, *root], _NO_ONE), _NO_ONE, [members])
+    clashes = list(overlaps((active[item] for item in _rivals(active)), members.allowed))
     twice = 0
     for clash in clashes:
         twice |= clash.singles
     receivers = {
         item: Audience(members.allowed & ~twice & ~(anyone & ~holders), (holders,)) for item, holders in active.items()
     }
-    if len(root) > 1:
-        return Resolution(receivers | dict.fromkeys(root, _NO_ONE), lacking, [*clashes, rest])
     return Resolution(receivers | dict.fromkeys(root, rest), lacking, clashes)
 
 
@@ -183,12 +185,17 @@ def overlaps(groups: Iterable[int], allowed: int) -> Iterator[Audience]:
         earlier |= group
 
 
-def _all_limited_to_roles(items: Sequence[Item]) -> bool:
-    """One file may repeat a hook or server if every copy says which roles it is for."""
-    return len({item.path for item in items}) == 1 and all(role_filter(item) is not None for item in items)
+def _rivals(items: Collection[Item]) -> Collection[Item]:
+    """The items that compete. One file may repeat a hook or server if every copy says which roles it is for."""
+    if len(items) < 2:
+        return items
+    unlimited = {item.path for item in items if role_filter(item) is None}
+    return {item if item.path in unlimited else item.path: item for item in items}.values()
 
 
 def _widen(audience: Audience, holders: int) -> Audience:
+    if not holders:
+        return audience
     return Audience(audience.allowed | holders, tuple(need | holders for need in audience.needs))
 
 

@@ -35,7 +35,7 @@ def _isolation(root: Node) -> str | None:
 
 def _daily_limit(root: Node) -> int | None:
     limit = root["daily_limit"].number
-    return limit if isinstance(limit, int) and limit >= 0 else None
+    return int(limit) if limit is not None and limit >= 0 and limit == int(limit) else None
 
 
 def _policy(mode: str) -> Callable[[Node], str | None]:
@@ -55,6 +55,8 @@ _KEYS = {
     "sessions.unattended": _Key("auto", _policy("unattended"), _POLICIES.index),
     "daily_limit": _Key(10, _daily_limit, int),
     "skill_routing": _Key(False, _boolean("skill_routing"), int),
+    # How teamai merges this across namespaces is unconfirmed. Off is the choice that spends nothing.
+    "recall_adoption": _Key(False, _boolean("recall_adoption"), int),
 }
 
 

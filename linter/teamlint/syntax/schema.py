@@ -92,7 +92,8 @@ def _reword(error: jsonschema_rs.ValidationError, schema: Schema, node: Node, fi
     if error.kind.name == "required":
         yield _missing_key(details["property"], schema, node, field)
     elif error.kind.name == "additionalProperties":
-        yield from (_unknown_key(key, schema, node, field) for key in details["unexpected"])
+        typos = {_typo_of(key, schema, node) for key in schema.get("required", ()) if key not in node}
+        yield from (_unknown_key(key, schema, node, field) for key in details["unexpected"] if key not in typos)
     elif error.kind.name == "propertyNames":
         key = details["error"].instance
         message = f"the name {quote(key)} must be {expectation(schema)}"
@@ -113,11 +114,16 @@ def _missing_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
     known = schema.get("properties", {})
     owner = quote(field) if field else schema.get("title", "the file")
     message = f"{owner} lacks the required key {quote(key)}"
-    strangers = [name for name in node.entries if name not in known]
-    if typo := next((name for name in strangers if nearest(name, known or [key]) == key), None):
+    if typo := _typo_of(key, schema, node):
         return Fault("invalid", node[typo].key_span, message, f"Rename {quote(typo)} to {quote(key)}.")
     description = known.get(key, {}).get("description", "")
     return Fault("invalid", node.key_span, message, f"Add {quote(key)}. {description}".rstrip())
+
+
+def _typo_of(missing: str, schema: Schema, node: Node) -> str | None:
+    """The unknown key that was meant as this required one."""
+    known = schema.get("properties", {})
+    return next((key for key in node.entries if key not in known and nearest(key, known or [missing]) == missing), None)
 
 
 def _unknown_key(key: str, schema: Schema, node: Node, field: str) -> Fault:

@@ -25,6 +25,15 @@ class Agent(Item):
             return tool.takes_agents
         return tool.takes_agents and (tool.id in targets.data or tool.base in targets.data)
 
+    def reached(self, tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
+        return tuple(filter(self.reaches, tools))
+
+    def unpinned(self, tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
+        """The tools for which `tool_extras` sets no model."""
+        if "tool_extras" not in self.node:
+            return tools
+        return tuple(tool for tool in tools if not self.extra(tool, "model"))
+
     def extra(self, tool: Tool, key: str) -> Node:
         """A key of the tool's own `tool_extras`, else of those that it inherits."""
         extras = MISSING if self.is_markdown else self.node["tool_extras"]

@@ -35,6 +35,7 @@ class Alias(Item):
 
 class Aliases:
     def __init__(self, documents: Documents, tools: dict[str, Tool]) -> None:
+        self._instances = {id: tool.extends for id, tool in tools.items() if tool.extends}
         self._tools = {id: tool for id, tool in tools.items() if tool.takes_agents and not tool.extends}
         self.files: list[Document] = []
         self.items: list[Alias] = []
@@ -71,6 +72,9 @@ class Aliases:
         for id, entry in alias.entries.items():
             if id in self._tools:
                 yield from _dropped_efforts(self._tools[id], entry)
+            elif base := self._instances.get(id):
+                message = f"{quote(id)} is an instance of {quote(base)}, so teamai drops it from {quote(name)}"
+                yield _dropped(entry, message, f"An instance uses the entry of its tool. Write {quote(base)}.")
             elif id != "gateways":
                 message = f"{quote(id)} is not a tool that takes agents, so teamai drops it from {quote(name)}"
                 help = suggestion(id, self._tools, f"Use one of {listed(self._tools, 'or', None)}.")

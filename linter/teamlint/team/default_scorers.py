@@ -1,6 +1,7 @@
 """Team files that replace the templates of teamai's own scorers."""
 
 import re
+from bisect import bisect_left
 
 from teamlint.findings import Span
 from teamlint.team.documents import Document, parse_frontmatter
@@ -38,22 +39,26 @@ def parse_override(document: Document, name: str) -> list[Span]:
     for braces in used:
         filled[braces.start() : braces.end()] = "x" * len(braces[0])
     parse_frontmatter(document, "".join(filled), required=True)
-    _check_quoting(document, used)
+    _check_values(document, used)
     return unjudged
 
 
-def _check_quoting(document: Document, used: list[re.Match[str]]) -> None:
+def _check_values(document: Document, used: list[re.Match[str]]) -> None:
     """teamai tries each variable with text that holds `: ` and ` #`, which ends an unquoted value."""
-    pending = [document.root]
-    while pending:
-        node = pending.pop()
-        pending += [*node.items, *node.entries.values()]
-        for braces in used:
-            if node.type != "string" or not node.start <= braces.start() < node.end:
-                continue
-            span = Span(document.path, *braces.span())
-            if node is document.root["model"] or node is document.root["tool"]:
-                document.reject(span, "this key cannot hold a variable", "Write a fixed name.")
-            elif not node.style:
-                message = "an unquoted variable breaks the frontmatter when its value holds `: ` or ` #`"
-                document.reject(span, message, "Put the whole value in double quotes.")
+    root = document.root
+    free_text = [root["check"]["run"], *root["check"]["protect"].items]
+    free_text += [label[key] for label in root["labels"].items for key in ("value", "description")]
+    for node in dict.fromkeys(
+        [*root.entries.values(), *free_text, *(label["score"] for label in root["labels"].items)]
+    ):
+        first, last = (bisect_left(used, offset, key=re.Match.start) for offset in (node.start, node.end))
+        if node.type != "string" or first == last:
+            continue
+        span = Span(document.path, *used[first].span())
+        for braces in used[first:last]:  # messages and comparisons need the text as written
+            node.text = node.text.replace("x" * len(braces[0]), braces[0], 1)
+        if node is root["model"] or node is root["tool"]:
+            document.reject(span, "this key cannot hold a variable", "Write a fixed name.")
+        elif not node.style and node in free_text:
+            message = "an unquoted variable breaks the frontmatter when its value holds `: ` or ` #`"
+            document.reject(span, message, "Put the whole value in double quotes.")

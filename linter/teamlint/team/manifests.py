@@ -6,7 +6,7 @@ from teamlint.findings import Fault, Note
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema
 from teamlint.team.documents import Document, Documents
-from teamlint.team.names import fold, why_unsafe
+from teamlint.team.names import fold, how_alike, why_unsafe
 from teamlint.wording import quote
 
 ROLES_FILE = "manifest/roles.yaml"
@@ -99,13 +99,19 @@ def _holders(document: Document | None, type: Literal["role", "project"]) -> lis
 
 
 def _check_namespaces(holders: list[Holder], documents: Documents) -> None:
+    """A bad name is one fault, however many roles, projects and keys repeat it."""
     spellings: dict[tuple[str, str], Node] = {}
+    faults: dict[str, list[Fault]] = {}
     for holder in holders:
         for key, names in holder.namespaces.items():
             for name in names:
                 first = spellings.setdefault((key, fold(name.text)), name)
                 if fault := _namespace_fault(key, name, first):
-                    documents[name.path].faults.append(fault)
+                    faults.setdefault(fault.message, []).append(fault)
+    for fault, *repeats in faults.values():
+        spans = dict.fromkeys(repeat.span for repeat in repeats if repeat.span != fault.span)
+        related = (*fault.related, *(Note(span, "also listed here") for span in spans))
+        documents[fault.span.path].faults.append(fault._replace(related=related))
 
 
 def _namespace_fault(key: str, name: Node, first: Node) -> Fault | None:
@@ -114,9 +120,10 @@ def _namespace_fault(key: str, name: Node, first: Node) -> Fault | None:
         reason = "is reserved under `docs`"
     if reason:
         message = f"{quote(name.text)} cannot be a namespace: it {reason}"
-        return Fault("invalid", name.span, message, "List the plain name of one folder.")
+        help = "List the plain name of one folder. Until then, pull stops for every member."
+        return Fault("invalid", name.span, message, help)
     if name.text != first.text:
-        message = f"the namespaces {quote(name.text)} and {quote(first.text)} differ only in case or accents"
+        message = f"the namespaces {quote(name.text)} and {quote(first.text)} {how_alike(name.text, first.text)}"
         help = f"Spell it {quote(first.text)} everywhere. Until then, pull stops for every member."
         return Fault("invalid", name.span, message, help, related=(Note(first.span, "the other spelling"),))
     return None
@@ -126,5 +133,5 @@ def _check_user_names(document: Document) -> None:
     seen: dict[str, str] = {}
     for name, roles in document.root["members"].entries.items():
         if (first := seen.setdefault(fold(name), name)) != name:
-            message = f"the users {quote(name)} and {quote(first)} differ only in case, so nobody gets a role"
+            message = f"the users {quote(name)} and {quote(first)} {how_alike(name, first)}, so nobody gets a role"
             document.reject(roles.key_span, message, "Keep one of the two.")

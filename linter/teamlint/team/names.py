@@ -22,6 +22,12 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", "".join(char.upper().lower() for char in composed))
 
 
+def how_alike(first: str, second: str) -> str:
+    """How two names of one fold differ, to follow "they"."""
+    look_the_same = unicodedata.normalize("NFC", first) == unicodedata.normalize("NFC", second)
+    return "differ only in how Unicode encodes them" if look_the_same else "differ only in case"
+
+
 def why_unsafe(name: str) -> str | None:
     """Why `name` cannot be a folder's name on every platform, to follow "it"."""
     if not name:

@@ -58,6 +58,8 @@ TOOLS: dict[str, Tool] = {
 
 # Whether these take an `effort` is not known, so none is reported as dropped.
 EFFORT_UNCONFIRMED = ("agy",)
+# Nor whether these can judge.
+JUDGE_UNCONFIRMED = ("agy",)
 
 
 def unknown_tool(id: str) -> Tool:

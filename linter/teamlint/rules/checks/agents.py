@@ -36,6 +36,10 @@ def agent_tools(lint: Lint) -> Iterator[Finding]:
         written = [(target.text, target.span, effect) for target in agent.node["targets"].strings]
         for id, extras in agent.node["tool_extras"].entries.items():
             written.append((id, extras.key_span, ", so these extras are never used"))
+            if id in known and (base := lint.team.tools[id].extends):
+                message = f"{quote(id)} is an instance of {quote(base)}, so these extras are never used"
+                help = f"An instance uses the extras of its tool. Write {quote(base)}."
+                yield UNKNOWN_TOOL.at(extras.key_span, message, help, level="warn")
         for id, span, consequence in written:
             if id not in known:
                 message = f"{quote(id)} is not a tool that takes agents{consequence}"

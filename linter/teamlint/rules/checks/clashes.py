@@ -1,16 +1,26 @@
 """One name that a member would get twice."""
 
 from collections.abc import Iterator
+from itertools import combinations, product
 
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
+from teamlint.resolve.resolver import Resolver, overlaps
 from teamlint.rules.lint import Harm, Lint
 from teamlint.rules.rule import Rule, check
 from teamlint.team import kinds
 from teamlint.team.items import Item
+from teamlint.team.names import fold, how_alike
 from teamlint.wording import listed, quote
 
 NAME_CLASH = Rule("name-clash", "fail", "duplicates models", "A member would get two resources of one name.")
+NAME_CASE_CLASH = Rule(
+    "name-case-clash", "fail", "duplicates", "A member would get two names that differ only in case."
+)
+
+_MOST_RELATED = 10
+# Each is installed in one flat folder, under its name.
+_NAMED_AS_FILES = (kinds.SKILL, kinds.AGENT, kinds.WORKFLOW, kinds.SCORER)
 
 
 @check(NAME_CLASH)
@@ -38,7 +48,9 @@ def _involved(lint: Lint, items: list[Item], clashes: list[Audience]) -> list[It
         singles |= clash.singles
         for need in clash.needs:
             holders |= need
-    shared = [item for item in items if resolver.is_shared(item)]
+    shared = {item for item in items if resolver.is_shared(item)}
+    if len(shared) > 1 and not any(clash.needs for clash in clashes) and singles & resolver.contexts.combinable:
+        return [item for item in items if item in shared]
     reach = {item: resolver.activators(item.kind, item.namespace) for item in items if item.namespace}
     involved = [
         item for item in items if reach.get(item, 0) & (singles | holders) or (item in shared and len(shared) > 1)
@@ -61,12 +73,68 @@ def _finding(items: list[Item], effect: str, harm: Harm) -> Finding:
         help = "Rename one, or move the definition into one namespace that they all list."
         if any(item.namespace is None for item in items):
             help = "Rename one, or keep only one of them."
+    if kind is kinds.SCORER and last.name == "scorer":
+        help = "To name each scorer after its folder, call the file `SCORER.md`, spelt exactly so."
     return NAME_CLASH.at(
         last.span,
         f"the {kind.noun} {quote(last.name)} is defined {where}, so {effect}",
         help,
         level=harm.level,
         contexts=harm.contexts,
-        related=[Note(item.span, "also defined here") for item in others],
+        related=[Note(item.span, "also defined here") for item in others[:_MOST_RELATED]],
         check="models" if kind is kinds.ALIAS else None,
+    )
+
+
+@check(NAME_CASE_CLASH)
+def case_clashes(lint: Lint) -> Iterator[Finding]:
+    for kind in _NAMED_AS_FILES:
+        by_fold: dict[str, list[list[Item]]] = {}
+        for name, items in lint.resolver.definitions(kind).items():
+            by_fold.setdefault(fold(name), []).append(items)
+        for spellings in by_fold.values():
+            if len(spellings) > 1:
+                yield from _case_clash(lint, spellings)
+
+
+def _case_clash(lint: Lint, spellings: list[list[Item]]) -> Iterator[Finding]:
+    """`spellings` holds the definitions of each way to write one name."""
+    resolver = lint.resolver
+    everyone = resolver.contexts.everyone.allowed
+    harm = lint.harm(overlaps((_reach(resolver, items) for items in spellings), everyone))
+    if harm is None:
+        return
+    (first, *_), *_, (last, *_) = spellings
+    yield NAME_CASE_CLASH.at(
+        last.span,
+        f"the {last.kind.noun}s {quote(last.name)} and {quote(first.name)} {how_alike(last.name, first.name)}, "
+        "so on macOS and Windows one overwrites the other",
+        "Rename one of them.",
+        level="fail" if _review_refuses(resolver, spellings) else "warn",
+        contexts=harm.contexts,
+        related=[Note(items[0].span, f"{quote(items[0].name)} is defined here") for items in spellings[:-1]],
+    )
+
+
+def _reach(resolver: Resolver, items: list[Item]) -> int:
+    """Those to whom any of these definitions is offered."""
+    contexts, holders = resolver.contexts, 0
+    for item in items:
+        if resolver.is_shared(item):
+            holders |= contexts.unfiltered if item.kind.filters_root else contexts.everyone.allowed
+        elif item.namespace:
+            holders |= resolver.activators(item.kind, item.namespace)
+    return holders
+
+
+def _review_refuses(resolver: Resolver, spellings: list[list[Item]]) -> bool:
+    """Two shared scorers, or two namespaces that one role or project lists."""
+    kind = spellings[0][0].kind
+    if kind.shares_unlisted and sum(any(map(resolver.is_shared, items)) for items in spellings) > 1:
+        return True
+    return any(
+        resolver.listers(kind, one.namespace) & resolver.listers(kind, other.namespace)
+        for ones, others in combinations(spellings, 2)
+        for one, other in product(ones, others)
+        if one.namespace and other.namespace and one.namespace != other.namespace
     )

@@ -16,24 +16,27 @@ UNKNOWN_ROLE = Rule("unknown-role", "fail", "workflows structure", "A role is us
 @check(UNKNOWN_ROLE)
 def unknown_roles(lint: Lint) -> Iterator[Finding]:
     manifests = lint.team.manifests
-    if manifests.roles_file and not manifests.roles_file.is_valid:
-        lint.could_not_check(f"the roles that other files name, since {ROLES_FILE} is invalid")
-        return
     declared = {role.id for role in manifests.roles}
+
+    def is_unknown(role: str) -> bool:
+        if manifests.roles_file and not manifests.roles_file.is_valid:
+            lint.could_not_check(f"the roles that other files name, since {ROLES_FILE} is invalid")
+            return False
+        return role not in declared
 
     def advice(role: str) -> str:
         return suggestion(role, declared, f"Declare it in `{ROLES_FILE}`.")
 
     for roles in manifests.assignments:
         for role in roles.strings:
-            if role.text not in declared:
+            if is_unknown(role.text):
                 message = f"there is no role {quote(role.text)}, so teamai drops this assignment"
                 yield UNKNOWN_ROLE.at(role.span, message, advice(role.text), check="structure")
     for workflow in lint.team.workflows:
         written = [workflow.node["defaults"]["role"], *(_role(step) for step in workflow.steps)]
         for role in filter(None, written):
             name = (role.string or "").strip()
-            if name and "{{" not in name and name not in declared:
+            if name and "{{" not in name and is_unknown(name):
                 contexts = lint.labels(lint.resolver.audience(workflow))
                 yield UNKNOWN_ROLE.at(role.span, f"there is no role {quote(name)}", advice(name), contexts=contexts)
 

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note, Span
 from teamlint.resolve.scoring import batch_clash
+from teamlint.rules.checks.agents import UNKNOWN_TOOL
 from teamlint.rules.checks.files import reported
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
 from teamlint.team import kinds
-from teamlint.wording import quote
+from teamlint.team.names import is_token
+from teamlint.team.tools import JUDGE_UNCONFIRMED
+from teamlint.wording import listed, quote, suggestion
 
 STRAY_SCORER_FILE = Rule("stray-scorer-file", "fail", "scorers", "Something under `scorers/` is not a scorer.")
 BATCH_CLASH = Rule("batch-clash", "fail", "scorers", "A member's namespaces disagree about `batch`.")
@@ -20,6 +23,24 @@ def strays(lint: Lint) -> Iterator[Finding]:
     for span in lint.team.scorers.unjudged_templates:
         lint.could_not_check(f"what teamai makes of a `{{{{ }}}}` in {span.path} that reads none of its variables")
     return (reported(fault, STRAY_SCORER_FILE) for fault in lint.team.scorers.strays)
+
+
+@check(UNKNOWN_TOOL)
+def judge_tools(lint: Lint) -> Iterator[Finding]:
+    tools = lint.team.tools
+    judges = [id for id, tool in tools.items() if tool.judges]
+    for scorer in lint.team.scorers.items:
+        written = scorer.node["tool"]
+        id = written.string
+        if not id or not is_token(id) or id in judges:
+            continue
+        if id in tools and tools[id].base in JUDGE_UNCONFIRMED:
+            lint.could_not_check(f"whether {id} can judge")
+            continue
+        message = f"{quote(id)} is not a tool that can judge, so the scorer never runs on it"
+        choices = f"Use one of {listed(judges, 'or', None)}."
+        help = choices if id in tools else suggestion(id, judges, choices)
+        yield UNKNOWN_TOOL.at(written.span, message, help, level="warn", check="scorers")
 
 
 @check(BATCH_CLASH)
