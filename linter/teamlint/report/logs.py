@@ -1,5 +1,6 @@
 """Text that is safe in a CI log, where a runner obeys commands that it finds in the output."""
 
+import json
 import re
 
 from teamlint.report.terminal import inert
@@ -21,3 +22,7 @@ def log_line(text: str) -> str:
     """For text that starts a line, where GitHub also obeys `::command::`."""
     safe = log_safe(text)
     return safe.replace(":", r"\x3a", 1) if safe.lstrip().startswith("::") else safe
+
+
+def log_json(document: object) -> str:
+    return defused(json.dumps(document), r"\u0023") + "\n"

@@ -1,0 +1,15 @@
+"""One line for each finding, for editors and grep."""
+
+from teamlint.report.details import gaps, shown, verdict
+from teamlint.report.logs import log_line
+from teamlint.report.text import location
+from teamlint.rules.results import Report, Result
+
+
+def render(report: Report, *, verbose: bool = False) -> str:
+    lines = [*map(headline, shown(report, verbose)), *(gaps(report.scope) if verbose else ()), verdict(report, verbose)]
+    return "".join(f"{log_line(line)}\n" for line in lines)
+
+
+def headline(result: Result) -> str:
+    return f"{location(result.place)}: {result.level}[{result.rule}] {result.message}"

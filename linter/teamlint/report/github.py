@@ -1,0 +1,36 @@
+"""GitHub Actions workflow commands, which become annotations."""
+
+from teamlint.report.concise import headline
+from teamlint.report.details import gaps, notes, shown, verdict
+from teamlint.report.logs import log_line, log_safe
+from teamlint.rules.results import Report, Result, Scope
+
+_COMMANDS = {"fail": "error", "warn": "warning", "info": "notice"}
+
+
+def render(report: Report, *, verbose: bool = False) -> str:
+    commands = [_command(result, report.scope) for result in shown(report, verbose)]
+    closing = [*(gaps(report.scope) if verbose else ()), verdict(report, verbose)]
+    return "".join(f"{line}\n" for line in [*commands, *map(log_line, closing)])
+
+
+def _command(result: Result, scope: Scope) -> str:
+    path, start, end = result.place
+    properties: dict[str, str | int] = {"file": path}
+    if start and end:
+        properties |= {"line": start.line, "endLine": end.line}
+        if start.line == end.line:
+            properties |= {"col": start.column, "endColumn": end.column}
+    properties["title"] = f"teamlint {result.rule}"
+    listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
+    # Only ten of a level become annotations, and the log shows just the message, so that names the place too.
+    message = "%0A".join(_data(log_line(line)) for line in (headline(result), *notes(result, scope)))
+    return f"::{_COMMANDS[result.level]} {listed}::{message}"
+
+
+def _data(text: str) -> str:
+    return text.replace("%", "%25")
+
+
+def _property(text: str) -> str:
+    return _data(log_safe(text)).replace(":", "%3A").replace(",", "%2C")

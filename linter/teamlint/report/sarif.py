@@ -1,0 +1,115 @@
+"""SARIF 2.1.0, within what GitHub code scanning accepts. It holds no source text."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from teamlint import __version__
+from teamlint.findings import Position
+from teamlint.report.details import affected, gaps, shown, verdict, worst_first
+from teamlint.report.logs import log_json, log_safe
+from teamlint.report.text import location
+from teamlint.rules.manual import explanations
+from teamlint.rules.registry import all_rules
+from teamlint.rules.results import Place, Report, Result, Scope
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_LEVELS = {"fail": "error", "warn": "warning", "info": "note"}
+# GitHub refuses an upload beyond these.
+_MOST_RESULTS = 25_000
+_LONGEST_DESCRIPTION = 1024
+# A score makes GitHub list the rule's alerts among the security ones.
+_SECURITY_SEVERITIES = {"leaked-credential": "9.0"}
+
+
+def render(report: Report, *, verbose: bool = False) -> str:
+    results = worst_first(shown(report, verbose))
+    notices = [verdict(report, verbose), *gaps(report.scope)]
+    if len(results) > _MOST_RESULTS:
+        notices.append(f"Only the worst {_MOST_RESULTS:,} of {len(results):,} findings are listed.")
+        del results[_MOST_RESULTS:]
+    worst_by_rule = {result.rule: result for result in reversed(results)}
+    indexes = {rule: index for index, rule in enumerate(sorted(worst_by_rule))}
+    run = {
+        "tool": {
+            "driver": {
+                "name": "teamlint",
+                "version": __version__,
+                "rules": [_rule(worst_by_rule[id]) for id in indexes],
+            }
+        },
+        "columnKind": "unicodeCodePoints",
+        "invocations": [
+            {
+                "executionSuccessful": True,
+                "toolExecutionNotifications": [{"level": "note", "message": {"text": _text(each)}} for each in notices],
+            }
+        ],
+        "results": [_result(result, indexes[result.rule], report.scope) for result in results],
+    }
+    return log_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _rule(example: Result) -> dict[str, Any]:
+    """A plugin's rule has no page in the manual, so it is described by its id."""
+    rule = all_rules().get(example.rule)
+    summary = rule.summary if rule else f"The plugin rule {example.rule}."
+    manual = explanations().get(example.rule) or summary
+    why = " ".join(manual.partition("\n#")[0].split())
+    properties: dict[str, Any] = {"tags": rule.categories if rule else [example.check]}
+    if example.rule in _SECURITY_SEVERITIES:
+        properties["security-severity"] = _SECURITY_SEVERITIES[example.rule]
+    return {
+        "id": example.rule,
+        "shortDescription": {"text": _description(summary)},
+        "fullDescription": {"text": _description(why)},
+        "help": {"text": why, "markdown": manual},
+        "defaultConfiguration": {"level": _LEVELS[rule.level if rule else example.level]},
+        "properties": properties,
+    }
+
+
+def _result(result: Result, rule_index: int, scope: Scope) -> dict[str, Any]:
+    who = affected(result, scope)
+    sentences = [_text(f"{result.message}. {who and f'It affects {who}. '}{result.help}".rstrip())]
+    related = []
+    for id, (place, message) in enumerate(result.related, 1):
+        # GitHub shows a related location only if the message links to it.
+        sentences.append(f"See [{_text(location(place))}]({id}): {_text(message)}.")
+        related.append({"id": id, "message": {"text": _text(message)}, **_location(place)})
+    return {
+        "ruleId": result.rule,
+        "ruleIndex": rule_index,
+        "level": _LEVELS[result.level],
+        "message": {"text": " ".join(sentences)},
+        "locations": [_location(result.place)],
+        **({"relatedLocations": related} if related else {}),
+        # `primaryLocationLineHash` is left to GitHub's upload action, which warns of any but its own.
+        "partialFingerprints": {"teamlint/v1": result.fingerprint},
+    }
+
+
+def _location(place: Place) -> dict[str, Any]:
+    # GitHub wants a region even for a whole file.
+    start = place.start or Position(1, 1)
+    end = place.end or start
+    return {
+        "physicalLocation": {
+            "artifactLocation": {"uri": quote(place.path, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"},
+            "region": {
+                "startLine": start.line,
+                "startColumn": start.column,
+                "endLine": end.line,
+                "endColumn": end.column,
+            },
+        }
+    }
+
+
+def _text(text: str) -> str:
+    """In a message, `[a](b)` is a link and `{0}` a placeholder."""
+    return re.sub(r"[\\\[\]]", r"\\\g<0>", log_safe(text)).replace("{", "{{").replace("}", "}}")
+
+
+def _description(text: str) -> str:
+    return text if len(text) <= _LONGEST_DESCRIPTION else text[: _LONGEST_DESCRIPTION - 1] + "…"
