@@ -28,8 +28,9 @@ def tangles(edges: Mapping[T, Iterable[T]]) -> Iterator[Iterator[list[T]]]:
 
     def cycles(group: set[int]) -> Iterator[list[T]]:
         inner = graph.subgraph(group).copy()
-        paths = networkx.single_source_shortest_path(inner, min(group))
-        shortest = min((paths[last] for last in sorted(inner.predecessors(min(group)))), key=len)
+        distance = networkx.single_source_shortest_path_length(inner, min(group))
+        last = min(sorted(inner.predecessors(min(group))), key=distance.__getitem__)
+        shortest = networkx.shortest_path(inner, min(group), last)
         yield [nodes[index] for index in shortest]
         for cycle in networkx.simple_cycles(inner):
             first = cycle.index(min(cycle))

@@ -38,6 +38,11 @@ def reference(node: Node) -> str | None:
     return name if is_token(name) and not node.is_alias else None
 
 
+def _written(node: Node) -> Node:
+    """teamai refuses a YAML alias, which is reported as such, so what it stands for is not looked at."""
+    return MISSING if node.is_alias else node
+
+
 def path_parts(written: str) -> list[str] | None:
     """The segments of a `prompt_file` or `answer_file`. None if it is absolute or climbs with `..`."""
     parts = [part for part in re.split(r"[/\\]", written) if part not in ("", ".")]
@@ -51,7 +56,8 @@ class Step:
         self.id = reference(node["id"])
         self.actions = [key for key in node.entries if key in ACTIONS]
         inner = node["workflow"]
-        self.inline = Flow(inner, "steps", self) if "steps" in inner and not inner.is_alias else None
+        is_inline = "steps" in inner and "from" not in inner and not inner.is_alias
+        self.inline = Flow(inner, "steps", self) if is_inline else None
 
     @property
     def kind(self) -> str | None:
@@ -74,18 +80,28 @@ class Step:
     @property
     def text_file(self) -> Node:
         """Its `prompt_file` or `answer_file`."""
-        return self.node["prompt_file"] or self.node["answer_file"]
+        return _written(self.node["prompt_file"] or self.node["answer_file"])
 
     @property
     def needs(self) -> list[Node]:
-        return [need for need in self.node["needs"].strings if is_token(need.text)]
+        return [need for need in _written(self.node["needs"]).strings if is_token(need.text) and not need.is_alias]
 
     @property
     def scorers(self) -> list[Node]:
         """The names in either form of `scorers`."""
-        listed = self.node["scorers"]
-        names = listed.items or listed["names"].items
-        return [name for name in names if name.type in ("string", "number", "boolean")]
+        listed = _written(self.node["scorers"])
+        names = listed.items or _written(listed["names"]).items
+        return [name for name in names if _written(name).type in ("string", "number", "boolean")]
+
+    @property
+    def workspace(self) -> str | None:
+        """`read-only`, `new`, `continue`, `team`, `confined` or `clone`. None if absent, `?` if invalid."""
+        node = self.node["workspace"]
+        if not node:
+            return None
+        if len(node.entries) == 1 and (form := next(iter(node.entries))) in ("team", "confined", "clone"):
+            return form
+        return mode if (mode := reference(node)) in ("read-only", "new", "continue") else "?"
 
 
 class Flow:

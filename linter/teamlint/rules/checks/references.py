@@ -8,6 +8,7 @@ from teamlint.resolve.audience import Audience
 from teamlint.rules.graphs import spelled_out, tangles
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
+from teamlint.rules.workflow.hints import shortlist
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
 from teamlint.team import default_scorers, kinds
@@ -45,7 +46,9 @@ _MOST_CYCLES = 1000
 def named_resources(lint: Lint) -> Iterator[Finding]:
     for workflow in lint.team.workflows:
         for step in workflow.steps:
-            for scorer in step.scorers:
+            if step.flow.is_finally:  # none of these keys belongs there
+                continue
+            for scorer in step.scorers if step.kind in ("prompt", "workflow", None) else ():
                 yield from check_scorer(lint, workflow, scorer)
             for kind, node in ((kinds.AGENT, step.node["agent"]), (kinds.WORKFLOW, step.node["workflow"])):
                 if name := reference(node):
@@ -77,8 +80,10 @@ def _check_name(lint: Lint, workflow: Workflow, kind: Kind, name: str, node: Nod
         yield from _check_received(lint, workflow, kind, name, node)
     elif not _is_in_broken_file(lint, kind, name):
         rule, pattern = _UNKNOWN[kind]
-        help = suggestion(name, definitions, f"Add {quote(pattern.format(name))}, or correct the name.")
-        if owner := next((each for each in lint.team.items[kind] if each.node["alias"].string == name), None):
+        advice = f"Add {quote(pattern.format(name))}, or correct the name."
+        help = suggestion(name, shortlist(name, definitions), advice)
+        owners = (each for each in lint.team.workflows if each.node["alias"].text == name)
+        if kind is kinds.WORKFLOW and (owner := next(owners, None)):
             help = f"A step cannot run a workflow by its alias. Write {quote(owner.name)}."
         contexts = lint.labels(lint.resolver.audience(workflow))
         yield rule.at(node.span, f"there is no {kind.noun} {quote(name)}", help, contexts=contexts)
@@ -163,7 +168,7 @@ def _missing_file(lint: Lint, workflow: Workflow, node: Node, path: str, folder:
     message = (
         f"{quote(path)} is a {entry.value}, not a regular file" if entry else f"there is no file {quote(path)}{where}"
     )
-    help = suggestion(path, files, "Add the file, or correct the path.")
+    help = suggestion(path, shortlist(path, files), "Add the file, or correct the path.")
     return UNKNOWN_PROMPT_FILE.at(node.span, message, help, contexts=lint.labels(lint.resolver.audience(workflow)))
 
 

@@ -1,14 +1,17 @@
 """The shape of steps that a schema cannot state well, and the graph of `needs`."""
 
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 
 from teamlint.findings import Finding, Note
 from teamlint.rules.checks.files import INVALID_WORKFLOW
 from teamlint.rules.graphs import spelled_out, tangles
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
+from teamlint.rules.workflow.hints import shortlist
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema
+from teamlint.team.names import is_token
 from teamlint.team.workflows import ACTIONS, Flow, Step, Workflow, reference
 from teamlint.wording import joined, listed, nearest, quote, suggestion
 
@@ -36,6 +39,7 @@ _KINDS_BY_KEY = {
 }
 _FINALLY_KEYS = ("id", "needs", "if", "command", "env", "output", "timeout")
 _STANDS_ALONE = ("end", "approve", "choose")
+_MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 _EXCLUSIVE = (("approve", "choose"), ("approve", "for_each"))
 
 
@@ -44,8 +48,11 @@ def step_shapes(lint: Lint) -> Iterator[Finding]:
     known = load_schema("workflow")["definitions"]["step"]["properties"]
     for workflow in lint.team.workflows:
         yield from _yaml_aliases(workflow.node)
+        yield from _duration(workflow.node["timeout"])
         for step in workflow.steps:
             yield from _actions(step, [key for key in step.node.entries if key not in known])
+            yield from _duration(step.node["timeout"])
+            yield from _values(step)
             for key, value in step.node.entries.items():
                 if key in known and (reason := _why_misplaced(step, key)):
                     yield MISPLACED_STEP_KEY.at(value.key_span, *reason)
@@ -60,7 +67,35 @@ def _yaml_aliases(root: Node) -> Iterator[Finding]:
             yield INVALID_WORKFLOW.at(node.span, message, "Write the value out here.")
         else:
             pending += node.items
-            pending += [value for key, value in node.entries.items() if key != "with" or value.is_alias]
+            # `<<` is reported as an unknown key.
+            pending += [
+                value for key, value in node.entries.items() if key != "<<" and (key != "with" or value.is_alias)
+            ]
+
+
+def _duration(node: Node) -> Iterator[Finding]:
+    text = (node.string or "").strip().lstrip("0")
+    digits = text.rstrip("mshd")
+    unit = _MILLISECONDS.get(text[len(digits) :])
+    if unit and digits.isascii() and digits.isdigit() and (len(digits) > 16 or int(digits) * unit >= 2**53):
+        yield INVALID_WORKFLOW.at(node.span, f"{quote(node.text)} is longer than teamai can count", "Shorten it.")
+
+
+def _values(step: Step) -> Iterator[Finding]:
+    default, options = step.node["choose"]["default"], step.node["choose"]["options"]
+    names = [option.text for option in options.items]
+    if default.type == "string" and names and default.text not in names:
+        help = suggestion(default.text, names, f"Use {listed(names, 'or')}.")
+        yield INVALID_WORKFLOW.at(default.span, f"the default {quote(default.text)} is not one of the options", help)
+    # The schema sees values, while teamai takes the text of a scorer's name that is a number.
+    for index, scorer in enumerate(scorers := step.scorers):
+        if scorer.type == "number" and not is_token(scorer.text):
+            message = f"{quote(scorer.text)} is not a scorer's name"
+            yield INVALID_WORKFLOW.at(scorer.span, message, "Write the name of the scorer's file, without `.md`.")
+        elif scorer.type != "string" and any(
+            other.text == scorer.text and other.type == "string" for other in scorers[:index] + scorers[index + 1 :]
+        ):
+            yield INVALID_WORKFLOW.at(scorer.span, f"`scorers` lists {quote(scorer.text)} twice", "Remove the repeat.")
 
 
 def _actions(step: Step, unknown_keys: list[str]) -> Iterator[Finding]:
@@ -70,7 +105,7 @@ def _actions(step: Step, unknown_keys: list[str]) -> Iterator[Finding]:
         yield INVALID_WORKFLOW.at(node[step.actions[1]].key_span, message, "Split it into one step for each.")
     # A mistyped action has already been reported as an unknown key.
     elif not step.actions and not any(key in node for key in _STANDS_ALONE):
-        if not any(nearest(key, ACTIONS) or key == "run" for key in unknown_keys):
+        if not any(nearest(key, ACTIONS) or key in ("run", "<<") for key in unknown_keys):
             actions = listed(("command",) if step.flow.is_finally else ACTIONS, "or")
             yield INVALID_WORKFLOW.at(node.key_span, "the step has no action", f"Add {actions}.")
     elif step.kind == "answer" and node["output"].type != "mapping":
@@ -124,7 +159,7 @@ def _ids(workflow: Workflow, flow: Flow) -> Iterator[Finding]:
 
 def _needs(workflow: Workflow, flow: Flow) -> Iterator[Finding]:
     for previous, step in zip(flow.steps, flow.steps[1:], strict=False):
-        if "needs" not in step.node and not any(nearest(key, ["needs"]) for key in step.node.entries):
+        if "needs" not in step.node and not any(key == "<<" or nearest(key, ["needs"]) for key in step.node.entries):
             before = previous.id or "<step>"
             yield MISSING_NEEDS.at(
                 step.node["id"].span if step.id else step.node.key_span,
@@ -134,9 +169,10 @@ def _needs(workflow: Workflow, flow: Flow) -> Iterator[Finding]:
     for step in flow.steps if not flow.has_unnamed_step else ():
         # A loop and a session have rules of their own; here only the name must exist.
         outer = flow.host.flow.by_id if flow.host else {}
-        named = [(need, flow.by_id) for need in step.needs]
+        named: list[tuple[Node, Mapping[str, Step]]] = [(need, flow.by_id) for need in step.needs]
         named += [(step.node[key][inner], flow.by_id) for key, inner in (("loop", "back_to"), ("workflow", "from"))]
-        named.append((step.node["session"]["from"], flow.by_id | outer if "session" in step.node else {}))
+        if "session" in step.node:
+            named.append((step.node["session"]["from"], ChainMap(flow.by_id, outer)))
         for node, known in named:
             name = reference(node)
             if name and name not in known:
@@ -148,7 +184,7 @@ def _needs(workflow: Workflow, flow: Flow) -> Iterator[Finding]:
                 )
                 others = (id for id in known if id != step.id)
                 yield UNKNOWN_STEP.at(
-                    node.span, f"there is no step {quote(name)} here", suggestion(name, others, advice)
+                    node.span, f"there is no step {quote(name)} here", suggestion(name, shortlist(name, others), advice)
                 )
 
 
