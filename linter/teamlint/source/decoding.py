@@ -60,13 +60,22 @@ def _decode_legacy(data: bytes, first_bad_byte: int) -> Decoded:
     if intact > 2 * damaged:
         return Decoded(text, DAMAGED_UTF8)
 
-    from charset_normalizer import from_bytes
-
     # A sample of whole lines from where the text stops being ASCII.
     start = max(data.rfind(b"\n", 0, first_bad_byte) + 1, first_bad_byte - HEAD_BYTES)
     end = data.find(b"\n", first_bad_byte + HEAD_BYTES)
     sample = data[start : end if end > 0 else None]
-    guess = from_bytes(sample, cp_isolation=["gb18030", "latin_1"], threshold=1.0).best()
-    if guess and guess.encoding == "gb18030":
+    if _is_gbk(sample):
         return Decoded(data.decode("gb18030", "replace"), "GBK")
     return Decoded(data.decode("latin-1"), "Latin-1")
+
+
+def _is_gbk(sample: bytes) -> bool:
+    # An accented letter and the one after it often spell a rare Chinese character, which fools the detector.
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    if 2 * sum(len(run) == 1 for run in runs) >= len(runs):
+        return False
+
+    from charset_normalizer import from_bytes
+
+    guess = from_bytes(sample, cp_isolation=["gb18030", "latin_1"], threshold=1.0).best()
+    return guess is not None and guess.encoding == "gb18030"

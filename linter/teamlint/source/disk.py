@@ -1,6 +1,7 @@
 """Files read from a working copy, with or without git."""
 
 import os
+import posixpath
 import re
 import stat
 from collections.abc import Iterator, Sequence
@@ -21,13 +22,14 @@ class DiskStore:
 
     def __init__(self, top: Path) -> None:
         self._top = os.fspath(top)
+        self._folders = {"": True}
 
     def has(self, path: str) -> bool:
-        return os.path.lexists(self._on_disk(path))
+        return self._is_folder(posixpath.dirname(path)) and os.path.lexists(self._on_disk(path))
 
     def entries(self, folder: str) -> dict[str, Entry]:
         found: dict[str, Entry] = {}
-        pending: list[tuple[str, _Ignores]] = [("", ())] if os.path.isdir(self._on_disk(folder)) else []
+        pending: list[tuple[str, _Ignores]] = [("", self._inherited(folder))] if self._is_folder(folder) else []
         while pending:
             current, ignores = pending.pop()
             try:
@@ -36,11 +38,11 @@ class DiskStore:
                 found[current or "."] = Entry.FILE  # reading it will report the reason
                 continue
             if ".gitignore" in names:
-                ignores = (*self._ignore_file(folder, current), *ignores)
+                ignores = (*self._ignore_file(join(folder, current)), *ignores)
             for name in map(_from_disk, names):
                 path = join(current, name)
                 entry = self._entry(join(folder, path))
-                if entry is None or name == ".git" or _is_ignored(path, entry, ignores):
+                if entry is None or name == ".git" or _is_ignored(join(folder, path), entry, ignores):
                     continue
                 if entry is Entry.FOLDER:
                     pending.append((path, ignores))
@@ -60,6 +62,12 @@ class DiskStore:
     def _on_disk(self, path: str) -> str:
         # Names are UTF-8 inside teamlint, as in git, whatever the locale says.
         return os.path.join(self._top, os.fsdecode(path.encode("utf-8", "surrogateescape")))
+
+    def _is_folder(self, path: str) -> bool:
+        """Whether this is a folder that is reached without following a link."""
+        if path not in self._folders:
+            self._folders[path] = self._is_folder(posixpath.dirname(path)) and self._entry(path) is Entry.FOLDER
+        return self._folders[path]
 
     def _entry(self, path: str) -> Entry | None:
         try:
@@ -85,10 +93,22 @@ class DiskStore:
         except OSError as error:
             return Blob(error=(error.strerror or str(error)).lower())
 
-    def _ignore_file(self, folder: str, current: str) -> _Ignores:
+    def _inherited(self, folder: str) -> _Ignores:
+        """The patterns from above `folder`. None count if they ignore it whole, since it was asked for."""
+        ignores: _Ignores = ()
+        above = ""
+        for name in filter(None, folder.split("/")):
+            if self.has(join(above, ".gitignore")):
+                ignores = (*self._ignore_file(above), *ignores)
+            above = join(above, name)
+            if _is_ignored(above, Entry.FOLDER, ignores):
+                ignores = ()
+        return ignores
+
+    def _ignore_file(self, folder: str) -> _Ignores:
         from pathspec import GitIgnoreSpec
 
-        text = self._blob(join(folder, current, ".gitignore")).data.decode("utf-8-sig", "surrogateescape")
+        text = self._blob(join(folder, ".gitignore")).data.decode("utf-8-sig", "surrogateescape")
         lines = []
         for line in text.splitlines():
             try:
@@ -96,15 +116,16 @@ class DiskStore:
             except (ValueError, re.error):
                 continue  # git passes over a malformed pattern too
             lines.append(line)
-        return ((current and current + "/", GitIgnoreSpec.from_lines(lines)),)
+        return ((folder and folder + "/", GitIgnoreSpec.from_lines(lines)),)
 
 
 class WorkTreeStore(DiskStore):
-    """A git work tree: what git tracks, and what `git add -A` would add."""
+    """A git work tree: what git tracks, and unless `tracked_only`, what `git add -A` would add."""
 
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, *, tracked_only: bool = False) -> None:
         super().__init__(repository.top)
-        done = repository.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        untracked = () if tracked_only else ("--others", "--exclude-standard")
+        done = repository.run("ls-files", "-z", "--cached", *untracked)
         names = done.stdout.decode("utf-8", "surrogateescape").split("\0")[:-1]
         warnings = done.stderr.decode("utf-8", "surrogateescape")
         self._closed = set(re.findall(r"could not open directory '(.*)/'", warnings))
@@ -117,7 +138,8 @@ class WorkTreeStore(DiskStore):
         prefix = folder and folder + "/"
         found = {}
         for path in self._paths:
-            if path.startswith(prefix) and (entry := self._entry(path)):
+            # Git still lists the files of a folder that was replaced by a link.
+            if path.startswith(prefix) and self._is_folder(posixpath.dirname(path)) and (entry := self._entry(path)):
                 if entry is Entry.FOLDER:  # git lists a folder only if it is a repository, or closed to us
                     entry = Entry.FILE if path in self._closed else Entry.SUBMODULE
                 found[path[len(prefix) :]] = entry

@@ -16,12 +16,12 @@ _CONTENT_VARIABLES = (
     "GIT_SHALLOW_FILE",
 )
 # Linting starts no file-system monitor, and a partial clone must not fetch what it lacks.
-_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
-_SETTINGS = {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+_GIT = ("git", "-c", "core.fsmonitor=false")
+_SETTINGS = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 
 
 class NoRepository(Exception):
-    """Git is missing, or cannot use the folder. The message says which."""
+    """Git is missing, or cannot use the folder. The message says which, and what to do."""
 
 
 class Repository(NamedTuple):
@@ -36,7 +36,8 @@ class Repository(NamedTuple):
     def run(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
         done = self.attempt(*arguments)
         if done.returncode:
-            raise CannotRun(f"git {arguments[0]} failed: {_complaint(done)}. Repair the repository first.")
+            remedy = "Repair the repository, or if it is a partial clone, fetch what it lacks."
+            raise CannotRun(f"git {arguments[0]} failed: {_complaint(done)}. {remedy}")
         return done
 
     def start(self, *arguments: str) -> subprocess.Popen[bytes]:
@@ -65,15 +66,23 @@ def find_repository(folder: Path) -> Repository:
     try:
         done = _run(query, folder, environment)
     except OSError as error:
-        raise NoRepository(f"git could not be started ({error.strerror})") from error
+        raise NoRepository(f"git could not be started ({error.strerror}). Install git, and put it on PATH.") from error
     if done.returncode:
-        raise NoRepository(_complaint(done))
-    object_format, inside, git_dir, *way_up = os.fsdecode(done.stdout).splitlines()
+        distrusted = b"safe.directory" in done.stderr
+        remedy = "If you trust it, add it to git's `safe.directory`." if distrusted else "Run it inside a clone."
+        raise NoRepository(f"{_complaint(done)}. {remedy}")
+    object_format, inside, git_dir, *way_up = os.fsdecode(done.stdout).removesuffix("\n").split("\n")
     has_work_tree = inside == "true"
     top = folder.joinpath(*way_up).resolve() if has_work_tree else Path(git_dir).resolve()
-    if _is_ambient(top, Path(git_dir)):
-        environment |= {name: os.environ[name] for name in _CONTENT_VARIABLES if name in os.environ}
+    inherited = {name: os.environ[name] for name in _CONTENT_VARIABLES if name in os.environ}
+    if inherited and _is_ambient(top, Path(git_dir)):
+        environment |= inherited
     return Repository(top, has_work_tree, object_format, environment)
+
+
+def apparent_top(folder: Path) -> Path | None:
+    """The innermost folder around `folder` that holds a `.git`, found without running git."""
+    return next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), None)
 
 
 def _detached_work_tree(folder: Path) -> dict[str, str]:
@@ -88,7 +97,7 @@ def _is_ambient(top: Path, git_dir: Path) -> bool:
     """Whether this is the repository that the inherited git variables speak of."""
     if inherited := os.environ.get("GIT_DIR"):
         return Path(inherited).resolve() == git_dir.resolve()
-    return Path.cwd().resolve().is_relative_to(top)
+    return apparent_top(Path.cwd().resolve()) == top
 
 
 def _run(arguments: tuple[str, ...], folder: Path, environment: dict[str, str]) -> subprocess.CompletedProcess[bytes]:

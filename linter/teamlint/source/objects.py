@@ -1,5 +1,6 @@
 """Files read straight from git's objects: the index, or a commit."""
 
+import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -7,7 +8,7 @@ from typing import IO
 
 from teamlint.errors import CannotRun
 from teamlint.source.git import Repository
-from teamlint.source.store import HEAD_BYTES, MAX_FILE_BYTES, Blob, Entry
+from teamlint.source.store import HEAD_BYTES, MAX_FILE_BYTES, NOT_IN_CLONE, Blob, Entry
 from teamlint.wording import quote
 
 _ENTRY_BY_MODE = {"120000": Entry.LINK, "160000": Entry.SUBMODULE}
@@ -18,7 +19,6 @@ _EMPTY_TREE = {
 # So few ids fit in any pipe's buffer, so writing them never waits for git to be read.
 _IDS_PER_REQUEST = 60
 _CHUNK_BYTES = 1 << 20
-_MISSING = "its content is not in this clone, which is partial or damaged"
 
 
 class ObjectStore:
@@ -62,7 +62,7 @@ class ObjectStore:
         blobs = []
         for _ in ids:
             blob = _next_blob(reader.stdout)
-            blobs.append(blob or Blob(error=_MISSING))
+            blobs.append(blob or Blob(error=NOT_IN_CLONE))
             if blob is None:
                 self.close()
                 break
@@ -74,7 +74,7 @@ def _next_blob(stream: IO[bytes]) -> Blob | None:
     if not header:
         return None
     if header[-1] == b"missing":
-        return Blob(error=_MISSING)
+        return Blob(error=NOT_IN_CLONE)
     size = int(header[2])
     data = stream.read(size if size <= MAX_FILE_BYTES else HEAD_BYTES)
     unread = size - len(data) + 1  # a newline ends each object
@@ -107,14 +107,18 @@ def open_commit(repository: Repository, ref: str) -> ObjectStore:
 
 
 def commit_id(repository: Repository, ref: str) -> str:
+    if not ref or ref.startswith("-"):
+        raise CannotRun(f"{quote(ref)} is not the name of a branch. Give --branch a branch, a tag or a commit.")
     for name in (ref, f"origin/{ref}"):
-        done = repository.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        done = repository.attempt("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
         if done.returncode == 0 and (found := done.stdout.decode().strip()).isalnum():
             return found
-    raise CannotRun(
-        f"Neither {quote(ref)} nor {quote(f'origin/{ref}')} is in this clone. "
-        f"Check the name, or fetch it: git fetch origin {ref}:refs/remotes/origin/{ref}"
-    )
+    branch = ref.removeprefix("origin/")
+    # A command is offered only for a name that is safe to paste into a shell.
+    is_plain = re.fullmatch(r"\w[\w./-]*", branch) and branch != "HEAD" and ".." not in branch
+    command = f": git fetch origin {branch}:refs/remotes/origin/{branch}" if is_plain else "."
+    tried = quote(ref) if branch != ref else f"{quote(ref)} or {quote(f'origin/{ref}')}"
+    raise CannotRun(f"This clone has no {tried}. Check the name, or fetch it{command}")
 
 
 def _fields(output: bytes) -> list[str]:

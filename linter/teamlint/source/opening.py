@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,12 +10,14 @@ from typing import NamedTuple
 
 from teamlint.errors import CannotRun
 from teamlint.source.disk import DiskStore, WorkTreeStore
-from teamlint.source.git import NoRepository, Repository, find_repository
+from teamlint.source.git import NoRepository, Repository, apparent_top, find_repository
 from teamlint.source.objects import open_commit, open_index
 from teamlint.source.roots import EMBEDDED_ROOT, find_roots
 from teamlint.source.store import Store
 from teamlint.source.tree import Tree
 from teamlint.wording import quote
+
+_GIVE_A_FOLDER = "Give the folder of a team repo."
 
 
 class Source(NamedTuple):
@@ -26,7 +29,22 @@ class Source(NamedTuple):
 
     @property
     def name(self) -> str:
-        return "staged" if self.staged else "worktree" if self.branch is None else "branch"
+        if self.branch is not None:
+            return "branch"
+        return "staged" if self.staged and not _is_manual_hook_run() else "worktree"
+
+    @property
+    def option(self) -> str | None:
+        """The option that makes git necessary."""
+        return "--staged" if self.staged else None if self.branch is None else "--branch"
+
+
+def _is_manual_hook_run() -> bool:
+    """Whether pre-commit runs us outside a commit, where git would have named the index.
+
+    With `--all-files` it leaves unstaged edits on disk for hooks to check, and the index would hide them.
+    """
+    return os.environ.get("PRE_COMMIT") == "1" and "GIT_INDEX_FILE" not in os.environ
 
 
 @contextmanager
@@ -36,27 +54,39 @@ def open_trees(source: Source) -> Iterator[list[Tree]]:
     where = f"in or above {quote(str(source.path))}"
     repository = _repository(source, folder)
     if repository is None:
-        yield _trees_outside_git(folder, where)
+        yield _trees_without_git(folder, where)
         return
     start = _relative(folder, repository.top) if repository.has_work_tree else ""
     store: Store
-    if source.staged:
+    if source.name == "staged":
         store, where = open_index(repository), "among the staged files"
+    elif source.staged:
+        store, where = WorkTreeStore(repository, tracked_only=True), "among the files that git tracks"
     elif source.branch is not None:
         store, where = open_commit(repository, source.branch), f"on {quote(source.branch)}"
     else:
         store = WorkTreeStore(repository)
-        if start and not store.entries(start) and repository.attempt("check-ignore", "--", start).stdout:
+        if start and not store.entries(start) and repository.attempt("check-ignore", "--", str(folder)).stdout:
             store = DiskStore(repository.top)  # an ignored folder that the user asked for by name
     with closing(store):
+        if not os.path.exists(folder) and not (start and (store.has(start) or store.entries(start))):
+            raise CannotRun(f"{quote(str(source.path))} is neither on disk nor {where}. {_GIVE_A_FOLDER}")
         yield [Tree(store, root, root) for root in find_roots(store, start, in_git=True, where=where)]
 
 
 def _start_folder(source: Source) -> Path:
     path = Path(os.path.realpath(source.path))
-    if not os.path.exists(path) and source.name == "worktree":
-        raise CannotRun(f"{quote(str(source.path))} does not exist. Give the folder of a team repo.")
-    return path.parent if os.path.isfile(path) else path
+    try:
+        folder = path if stat.S_ISDIR(path.stat().st_mode) else path.parent
+        os.scandir(folder).close()
+    except FileNotFoundError:
+        if source.option:
+            return path  # git may hold it all the same
+        raise CannotRun(f"{quote(str(source.path))} does not exist. {_GIVE_A_FOLDER}") from None
+    except OSError as error:
+        reason = (error.strerror or str(error)).lower()
+        raise CannotRun(f"{quote(str(source.path))} cannot be read: {reason}. {_GIVE_A_FOLDER}") from None
+    return folder
 
 
 def _repository(source: Source, folder: Path) -> Repository | None:
@@ -64,22 +94,28 @@ def _repository(source: Source, folder: Path) -> Repository | None:
     try:
         repository = find_repository(existing)
     except NoRepository as error:
-        if source.name == "worktree":
+        if not source.option:
             return None
-        raise CannotRun(f"--{source.name} needs a git repository: {error}. Run it inside a clone.") from error
+        raise CannotRun(f"{source.option} needs a git repository: {error}") from error
     if not repository.has_work_tree and source.name != "branch":
         raise CannotRun("This git repository has no working tree. Name what to lint with --branch REF.")
     return repository
 
 
-def _trees_outside_git(folder: Path, where: str) -> list[Tree]:
+def _trees_without_git(folder: Path, where: str) -> list[Tree]:
+    """A clone that git cannot open is still named from its top. Any other team is named from its own."""
+    if top := apparent_top(folder):
+        store = DiskStore(top)
+        return [Tree(store, root, root) for root in find_roots(store, _relative(folder, top), in_git=True, where=where)]
     top = Path(folder.anchor)
-    store, start = DiskStore(top), _relative(folder, top)
-    roots = find_roots(store, start, in_git=False, where=where)
-    return [
-        Tree(store, root, EMBEDDED_ROOT if root != start and posixpath.basename(root) == EMBEDDED_ROOT else "")
-        for root in roots
-    ]
+    start = _relative(folder, top)
+    trees = []
+    for root in find_roots(DiskStore(top), start, in_git=False, where=where):
+        embedded = EMBEDDED_ROOT if posixpath.basename(root) == EMBEDDED_ROOT else ""
+        # Outside a clone, no `.gitignore` above the project has a say.
+        project = top / os.fsdecode(root.removesuffix(embedded).encode("utf-8", "surrogateescape"))
+        trees.append(Tree(DiskStore(project), embedded, "" if root == start else embedded))
+    return trees
 
 
 def _relative(folder: Path, top: Path) -> str:

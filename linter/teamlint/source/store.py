@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 MAX_FILE_BYTES = 64 * 1024 * 1024
 # Enough of a file to tell text from binary data.
 HEAD_BYTES = 8192
+NOT_IN_CLONE = "its content is not in this clone, which is partial or damaged"
 
 
 class Entry(Enum):

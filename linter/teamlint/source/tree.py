@@ -34,8 +34,7 @@ class Tree:
         self._folders: dict[str, dict[str, Entry]] = {"": {}}
         self.entries: dict[str, Entry] = {}
         for path, entry in sorted(store.entries(root).items()):
-            if self._add(path, entry):
-                self.entries[path] = entry
+            self._add(path, entry)
 
     def children(self, folder: str) -> dict[str, Entry]:
         return self._folders.get(folder, {})
@@ -89,20 +88,16 @@ class Tree:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
         return path if self.entry(path) is Entry.FILE else None
 
-    def _add(self, path: str, entry: Entry) -> bool:
+    def _add(self, path: str, entry: Entry) -> None:
         folder = ""
         *parents, name = path.split("/")
         for parent in parents:
-            # Git still lists the files of a folder that was replaced by a link.
-            if self._folders[folder].setdefault(parent, Entry.FOLDER) is Entry.LINK:
-                return False
             self._folders[folder][parent] = Entry.FOLDER
             folder = f"{folder}/{parent}" if folder else parent
             if folder not in self._folders:
                 self._folders[folder] = {}
-                self.entries.pop(folder, None)
-        self._folders[folder][name] = entry
-        return True
+                self.entries.pop(folder, None)  # a tracked file that has become a folder
+        self._folders[folder][name] = self.entries[path] = entry
 
 
 def _file(path: str, blob: Blob) -> File:
