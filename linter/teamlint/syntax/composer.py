@@ -1,6 +1,7 @@
 """Building nodes from a YAML parser's events."""
 
 import copy
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
@@ -14,9 +15,15 @@ from teamlint.wording import quote
 
 MAX_DEPTH = 100
 MAX_VALUES = 500_000
+# teamai's parser for `.yaml` files takes more uses of one anchor for an attack.
+MAX_ALIASES = 99
 
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _TAG_TYPES = {"int": "number", "float": "number", "bool": "boolean", "null": "null", "timestamp": "date"}
+_LEGACY_TAGS = {
+    "!",
+    *(_STANDARD_TAG + name for name in (*_TAG_TYPES, "str", "seq", "map", "set", "omap", "pairs", "binary", "merge")),
+}
 
 
 class BadYaml(Exception):
@@ -47,7 +54,9 @@ class Composer:
         self._dialect, self._restore = dialect, restore
         self._open: list[_Open] = []
         self._anchors: dict[str, tuple[Node, int, int]] = {}  # with its number of values and its depth
+        self._uses: Counter[str] = Counter()
         self._values = 0
+        self._has_tabs = "\t" in text
         self._root: Node | None = None
 
     def compose(self, stream: Iterable[Any]) -> Node:
@@ -79,7 +88,22 @@ class Composer:
             node.style = event.style
             if event.style in "'\"":
                 self._check_layout(node)
+            elif self._has_tabs:
+                self._check_tabs(event.start_mark.index, event.end_mark.index)
+        elif text[-1:] in (":", "-") and self._open and self._open[-1].in_flow:
+            self._end_plain_in_flow(node)
         return node
+
+    def _end_plain_in_flow(self, node: Node) -> None:
+        """libyaml reads the colon of `{a:}` and the dash of `[-]` as text. teamai's parsers do not."""
+        parent = self._open[-1]
+        if node.text == "-":
+            self._reject(node.span, "a lone `-` inside brackets is read as a list item", "Put it in quotes.")
+        if node.text.endswith(":") and parent.node.type == "mapping":
+            if parent.key:
+                self._reject(node.span, "the `:` that ends this value starts a new key", "Put the value in quotes.")
+            node.data = node.text = node.text[:-1]
+            node.end -= 1
 
     def _tagged(self, event: Any, text: str) -> Scalar:
         self._check_tag(event)
@@ -91,8 +115,9 @@ class Composer:
 
     def _check_tag(self, event: Any) -> None:
         tag = str(event.tag)
-        if self._dialect.is_legacy and tag != "!" and not tag.startswith(_STANDARD_TAG):
-            message = f"{quote(tag)} is read as a YAML tag, which frontmatter does not allow"
+        if tag not in _LEGACY_TAGS if self._dialect.is_legacy else "[" in tag:
+            written = tag.replace(_STANDARD_TAG, "!!")
+            message = f"{quote(written)} is read as a YAML tag, and teamai knows no such tag"
             self._reject(self._span(event), message, "Put the value in quotes.")
 
     def _begin(self, event: Any, *, is_mapping: bool) -> None:
@@ -126,6 +151,10 @@ class Composer:
             message = f"{quote('*' + event.anchor)} is read as a YAML alias, but no such anchor precedes it"
             self._reject(span, message, "Put the value in quotes, or define the anchor above.")
         target, values, depth = self._anchors[event.anchor]
+        self._uses[event.anchor] += 1
+        if self._uses[event.anchor] > MAX_ALIASES and target.data not in ([], {}) and not self._dialect.is_legacy:
+            message = f"{quote('*' + event.anchor)} is used more than {MAX_ALIASES} times, so teamai refuses the file"
+            self._reject(span, message, "Write the value out, or give the later uses an anchor of their own.")
         node = copy.copy(target)
         node.start, node.end = self._offset + event.start_mark.index, self._offset + event.end_mark.index
         node.key, node.is_alias = None, True
@@ -136,6 +165,7 @@ class Composer:
     def _add(self, node: Node, anchor: str | None, values: int, depth: int) -> None:
         if anchor:
             self._anchors[anchor] = (node, values, depth)
+            self._uses[anchor] = 0
         if not self._open:
             self._root = node
             return
@@ -154,6 +184,11 @@ class Composer:
     def _put(self, parent: _Open, key: Node, value: Node) -> None:
         is_collection = key.type in ("mapping", "list")
         name = self._text[key.start - self._offset : key.end - self._offset] if is_collection else key.text
+        if key.start == key.end:
+            # The parser places the missing key next to its colon, on either side.
+            at = key.start - self._text.endswith(":", 0, key.start - self._offset)
+            at = min(at, self._offset + len(self._text) - 1)
+            self._reject(Span(self._path, at, at + 1), "no key stands before this colon", "Add the key, or remove it.")
         value.key = key
         if name == "<<" and self._dialect.is_legacy and not key.style:
             parent.merged += value.items if value.type == "list" else [value]
@@ -173,8 +208,18 @@ class Composer:
         start, end = node.start - self._offset, node.end - self._offset
         problem = strictness.glued_comment(self._text, end)
         if not problem and parent and not parent.in_flow:
-            owner = parent.key.start - self._offset if parent.key else self._text.rfind("-", 0, start)
+            owner = (parent.key or parent.node).start - self._offset
+            if not parent.key and self._text[owner] != "-":  # the list starts with an anchor or a tag
+                owner = self._text.rfind("-", 0, start)
             problem = strictness.shallow_line(self._text, owner, start, end)
+        self._refuse(problem)
+
+    def _check_tabs(self, start: int, end: int) -> None:
+        if self._dialect.is_legacy:  # which lets blank lines after the text pass
+            end = start + len(self._text[start:end].rstrip())
+        self._refuse(strictness.tab_in_block(self._text, start, end))
+
+    def _refuse(self, problem: strictness.Problem | None) -> None:
         if problem:
             at, message, help = problem
             self._reject(Span(self._path, self._offset + at, self._offset + at + 1), message, help)

@@ -5,10 +5,11 @@ import re
 from ruamel.yaml.error import MarkedYAMLError
 
 from teamlint.findings import Fault, Span
+from teamlint.syntax.strictness import TAB_INDENT
 
 # Characters that editors and input methods put in. Each is looked for near the parser's error.
 _LOOK_ALIKES = (
-    (r"^ *(\t)", "a tab indents this line, and YAML allows only spaces", "Indent with spaces."),
+    (r"^ *(\t)", *TAB_INDENT),
     (
         r"^[ \-]*(?:[\w.-]+:)?([\u00a0\u3000\u2002-\u200a\u202f])",
         "this is a non-breaking or wide space, which YAML reads as text",
@@ -40,7 +41,8 @@ _UNCLOSED = {
 def explain(error: MarkedYAMLError, path: str, text: str, offset: int) -> Fault:
     at = error.problem_mark.index if error.problem_mark else 0
     opened_at = error.context_mark.index if error.context_mark else at
-    at, message, help = _merge_marker(text) or _look_alike(text, at) or _by_problem(error, text, at, opened_at)
+    cause = _merge_marker(text) or _code_fence(text) or _look_alike(text, at)
+    at, message, help = cause or _by_problem(error, text, at, opened_at)
     at = max(0, min(at, len(text.rstrip()) - 1))
     return Fault("syntax", Span(path, offset + at, offset + min(at + 1, len(text))), message, help)
 
@@ -50,6 +52,12 @@ def _merge_marker(text: str) -> tuple[int, str, str] | None:
     if not marker:
         return None
     return marker.start(), "a merge conflict marker was left in the file", "Finish resolving the conflict."
+
+
+def _code_fence(text: str) -> tuple[int, str, str] | None:
+    if not text.lstrip().startswith("```"):
+        return None
+    return text.index("`"), "a Markdown code fence surrounds the YAML", "Remove the fence's two lines."
 
 
 def _look_alike(text: str, at: int) -> tuple[int, str, str] | None:
@@ -75,17 +83,33 @@ def _by_problem(error: MarkedYAMLError, text: str, at: int, opened_at: int) -> t
     if "expected ':'" in problem:
         message = "this line is neither a `key: value` pair nor a list item"
         return opened_at, message, "Add the colon, or indent the line if it continues the value above."
-    if "cannot start any token" in problem:
+    if "cannot start any token" in problem or "are not allowed" in problem:
         return at, "an unquoted value cannot start with this character", "Put the value in quotes."
+    opener = text[opened_at : opened_at + 1]
+    if "block scalar" in context and opener in ("|", ">") and "\n" not in text[opened_at:at]:
+        message = f"a value that starts with `{opener}` must have its text on the lines below"
+        return opened_at, message, "Put the value in quotes, or move its text down and indent it."
+    if any(name in context for name in ("an alias", "an anchor", "a tag")):
+        message = f"an unquoted value cannot start with `{opener}`, which has a meaning in YAML"
+        return opened_at, message, "Put the value in quotes."
+    if "flow node" in context and text[at : at + 1] == ",":
+        return at, "no value stands before this comma", "Remove the comma."
+    if "node" in context and text[at : at + 1] in (",", "]", "}"):
+        return at, "an unquoted value cannot start with this character", "Put the value in quotes."
+    if "flow" in context and text[at : at + 1] in ("[", "{") and "\n" not in text[opened_at:at]:
+        message = "an unquoted value inside brackets cannot hold another bracket"
+        return at, message, "Put the value in quotes, or add the comma if a new value starts here."
     if "flow node" in context and at >= len(text.rstrip()):
         opened_at = max(text.rfind("["), text.rfind("{"), 0)
-        context = "flow sequence" if text[opened_at] == "[" else "flow mapping"
+        context = "flow sequence" if text.startswith("[", opened_at) else "flow mapping"
     for construct, (message, help) in _UNCLOSED.items():
         if construct in context:
             return opened_at, message, help
-    if "block mapping" in context or "block collection" in context:
-        if text[text.rfind("\n", 0, at) + 1 : at].strip(" -"):
+    if "block mapping" in context or "block collection" in context or "<document start>" in problem:
+        if before := text[text.rfind("\n", 0, at) + 1 : at].strip(" -"):
             message = "text follows a value that has already ended"
+            if before[-1] in "]}":
+                return at, message, "Put the whole value in quotes, since it starts with a bracket."
             return at, message, "Put the whole value in quotes, and escape the quotes inside it."
         return at, "this line does not line up with the ones above", "Indent it as deep as its siblings."
     return at, f"the YAML cannot be parsed: {problem}", "Mend the syntax here, or put the value in quotes."

@@ -44,6 +44,20 @@ def why_missing(path: str, text: str) -> Fault:
     return Fault("frontmatter", span, message, help)
 
 
+def without_tab_indents(yaml: str) -> str:
+    """The block as teamai's parser sees it: a tab ends the indentation and adds nothing to it.
+
+    Each run moves to the end of the line above, which keeps the offset of every word.
+    """
+    moved = re.sub(r"(\r?\n *)(\t[ \t]*)", lambda found: " " * len(found[2]) + found[1], yaml)
+    return re.sub(r"\A\t[ \t]*", lambda found: "\n" * len(found[0]), moved)
+
+
+def tab_indent(span: Span) -> Fault:
+    message = "a tab indents this line: teamai counts it as no indentation, and stricter YAML readers refuse it"
+    return Fault("syntax", span, message, "Indent with spaces.", "warn")
+
+
 def cut_short(path: str, text: str, block: Block) -> Fault | None:
     """A fault if a line of dashes hides keys from teamai."""
     line, _, hidden = text[block.end : block.closing].partition("\n")

@@ -4,11 +4,22 @@ import re
 
 Problem = tuple[int, str, str]  # offset, message, help
 
+TAB_INDENT = ("a tab indents this line, and YAML allows only spaces", "Indent with spaces.")
+
 
 def glued_comment(text: str, end: int) -> Problem | None:
     if text[end : end + 1] != "#":
         return None
     return end, "a comment must be set off from the value before it", "Put a space before the `#`."
+
+
+def tab_in_block(text: str, start: int, end: int) -> Problem | None:
+    """Inside a `|` or `>` value, even a blank line must reach the text's indentation before any tab."""
+    first = re.compile(r"\n( *)[^ \r\n]").search(text, start, end)
+    if not first or not first[1]:
+        return None
+    tab = re.compile(rf"\n {{0,{len(first[1]) - 1}}}\t").search(text, first.start(), end)
+    return tab and (tab.end() - 1, *TAB_INDENT)
 
 
 def shallow_line(text: str, owner: int, start: int, end: int) -> Problem | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from _ruamel_yaml import CParser
-from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from teamlint.findings import Fault, Span
@@ -13,6 +12,7 @@ from teamlint.syntax.composer import BadYaml, Composer
 from teamlint.syntax.diagnosis import explain
 from teamlint.syntax.dialects import Dialect
 from teamlint.syntax.nodes import Node
+from teamlint.syntax.reparsing import yaml_1_2_events
 
 # Text to teamai's parsers, but line breaks or errors to ours. Each is swapped for a private-use
 # character while parsing, which keeps every offset.
@@ -32,6 +32,15 @@ def parse_yaml(path: str, text: str, dialect: Dialect, offset: int = 0) -> Node 
         return Fault("syntax", Span(path, offset + at, offset + at + 1), message, "Delete it.")
     restore = {_STAND_IN + ord(char): ord(char) for char in misread}
     readable = text.translate({code: stand_in for stand_in, code in restore.items()}) if misread else text
+    if not dialect.is_legacy and "\r" in text:
+        # To teamai's parser, a carriage return alone ends no line.
+        if "\r" in text.rstrip() and "\n" not in text.rstrip():
+            at = offset + text.index("\r")
+            message = "lines end with a carriage return alone, so teamai reads them as one line"
+            return Fault("syntax", Span(path, at, at + 1), message, "Save the file with LF or CRLF line ends.")
+        readable, count = re.subn(r"\r(?![\r\n]|\Z)", chr(_STAND_IN + ord("\r")), readable)
+        if count:
+            restore[_STAND_IN + ord("\r")] = ord("\r")
 
     def compose(events: Iterable[Any]) -> Node:
         return Composer(path, text, offset, dialect, restore).compose(events)
@@ -41,10 +50,10 @@ def parse_yaml(path: str, text: str, dialect: Dialect, offset: int = 0) -> Node 
             return compose(iter(CParser(readable).get_event, None))
         except YAMLError as error:
             first_error = error
-        # libyaml knows YAML 1.1 only, and refuses `{ url: https://x }`. So ask the slow 1.2 parser.
+        # libyaml knows YAML 1.1 only, and refuses some valid text, such as `{ needs:[a] }`.
         if len(text) > _MOST_REPARSED and getattr(first_error, "problem", "") != "found unexpected ':'":
             raise first_error
-        return compose(_yaml_1_2_events(readable))
+        return compose(yaml_1_2_events(readable))
     except BadYaml as error:
         return error.fault
     except MarkedYAMLError as error:
@@ -53,13 +62,3 @@ def parse_yaml(path: str, text: str, dialect: Dialect, offset: int = 0) -> Node 
         # The pure-Python parser lets a few of Python's own errors through, as on `"\UFFFFFFFF"`.
         reason = str(error).partition("\n")[0]
         return Fault("syntax", Span(path), f"the YAML cannot be parsed: {reason}", "Mend the syntax.")
-
-
-def _yaml_1_2_events(text: str) -> Iterable[Any]:
-    # Tabs may separate, though not indent; this parser refuses both.
-    spaced = re.sub(r"(?m)^[ \t]+(?=#|\r?$)|(?<=[:\-,\]}'\"])[ \t]+", lambda run: " " * len(run[0]), text)
-    for event in YAML(typ="safe", pure=True).parse(spaced):
-        if not getattr(event, "value", "").isascii():
-            # JSON writes a character beyond U+FFFF as two escapes.
-            event.value = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        yield event

@@ -1,15 +1,17 @@
 """Reading and parsing each of a team's files once, and keeping what was wrong with it."""
 
+import json
 import re
 
 from teamlint.findings import Fault, Level, Span
 from teamlint.source.decoding import DAMAGED_UTF8, UTF8
-from teamlint.source.store import MAX_FILE_BYTES
+from teamlint.source.store import MAX_FILE_BYTES, NOT_IN_CLONE
 from teamlint.source.tree import File, Tree
 from teamlint.syntax import frontmatter
 from teamlint.syntax.dialects import CORE, FRONTMATTER
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.syntax.schema import validate
+from teamlint.syntax.strictness import TAB_INDENT
 from teamlint.syntax.yaml import parse_yaml
 
 
@@ -61,7 +63,7 @@ class Documents:
             document, file = self._open(path, role)
             if file.text is not None:
                 _keep(document, parse_yaml(path, file.text, CORE))
-                _check_encoding(document, file, "fail", read=f"{document.root.data}" if document.root else None)
+                _check_encoding(document, file, "fail", used=document.root)
         return self.opened[path]
 
     def markdown(self, path: str, role: str, *, required: bool, garbled: Level = "fail") -> Document:
@@ -89,7 +91,14 @@ def parse_frontmatter(document: Document, text: str, *, required: bool) -> None:
             document.faults.append(frontmatter.why_missing(document.path, text))
         return
     document.body_start = block.body
-    _keep(document, parse_yaml(document.path, text[block.start : block.end], FRONTMATTER, block.start))
+    yaml = text[block.start : block.end]
+    parsed = parse_yaml(document.path, yaml, FRONTMATTER, block.start)
+    if isinstance(parsed, Fault) and (parsed.message, parsed.help) == TAB_INDENT:
+        lenient = parse_yaml(document.path, frontmatter.without_tab_indents(yaml), FRONTMATTER, block.start)
+        if isinstance(lenient, Node):
+            document.faults.append(frontmatter.tab_indent(parsed.span))
+            parsed = lenient
+    _keep(document, parsed)
     if document.root.type == "null":
         document.root = Node("mapping", document.path, 0, 3, {})
     if hidden_keys := frontmatter.cut_short(document.path, text, block):
@@ -101,6 +110,8 @@ def unread_fault(file: File) -> Fault:
     span = Span(file.path)
     if file.error:
         message = f"the file cannot be read, so it was not checked: {file.error}"
+        if file.error == NOT_IN_CLONE:
+            return Fault("unreadable", span, message, "Check the commit out once, or clone without `--filter`.")
         return Fault("unreadable", span, message, "Make it a regular, readable file, or remove it.")
     if file.binary:
         return Fault("encoding", span, "the file holds binary data, not text", "Save it as UTF-8 text.")
@@ -115,8 +126,8 @@ def _keep(document: Document, parsed: Node | Fault) -> None:
         document.root = parsed
 
 
-def _check_encoding(document: Document, file: File, garbled: Level, read: str | None = None) -> None:
-    """`read` is the part that teamai uses, if not all of it: garbled comments do no harm."""
+def _check_encoding(document: Document, file: File, garbled: Level, used: Node = MISSING) -> None:
+    """`used` is the part that teamai uses, if not all of it: garbled comments do no harm."""
     if file.encoding == UTF8 or file.text is None:
         return
     help = "Save it as UTF-8."
@@ -126,7 +137,8 @@ def _check_encoding(document: Document, file: File, garbled: Level, read: str | 
         return
     damaged = file.encoding == DAMAGED_UTF8
     pattern = "\ufffd+" if damaged else "[^\x00-\x7f]+"
-    if (first := re.search(pattern, file.text)) and (read is None or re.search(pattern, read)):
+    first = re.search(pattern, file.text)
+    if first and (not used or re.search(pattern, json.dumps(used.data, ensure_ascii=False))):
         cause = "these bytes are not valid UTF-8" if damaged else f"the file is {file.encoding}, not UTF-8"
         message = f"{cause}, so members get garbled text"
         document.faults.append(Fault("encoding", Span(file.path, *first.span()), message, help, garbled))
