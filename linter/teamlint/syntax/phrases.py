@@ -76,6 +76,8 @@ def remedy(schema: dict[str, Any], node: Node) -> str:
         return f"Put it in quotes: {quote(json.dumps(node.text))}."
     if node.type == "mapping" and "string" in types and any(key.startswith("{") for key in node.entries):
         return "Put it in quotes: YAML reads an unquoted `{` as the start of a mapping."
+    if types == ["object"] and (required := schema.get("required")):
+        return f"Write a mapping with {listed(required)}."
     return fallback
 
 

@@ -4,6 +4,7 @@ import re
 
 from teamlint.findings import Fault, Note, Span
 from teamlint.syntax.nodes import Node
+from teamlint.team.default_scorers import VARIABLES
 from teamlint.team.documents import Document
 from teamlint.wording import quote
 
@@ -27,10 +28,12 @@ def check_rubric(document: Document, *, in_folder: bool) -> None:
         document.reject(Span(document.path, closing, closing + 3), "the scorer has no prompt", help)
     at = document.text.find(FOLDER_PLACEHOLDER, document.body_start)
     if at >= 0 and not in_folder:
+        stem = document.path.removesuffix(".md")
+        must_stay_a_file = stem.rpartition("/")[2] in VARIABLES
         document.reject(
             Span(document.path, at, at + len(FOLDER_PLACEHOLDER)),
             f"{quote(FOLDER_PLACEHOLDER)} stands for a scorer's folder, and this scorer is a single file",
-            f"Move the file to {quote(document.path.removesuffix('.md') + '/SCORER.md')}.",
+            "Put the text in this file." if must_stay_a_file else f"Move the file to {quote(stem + '/SCORER.md')}.",
         )
 
 

@@ -9,7 +9,7 @@ from teamlint.team.agents import Agent
 from teamlint.wording import listed, quote, suggestion
 
 NAME_MISMATCH = Rule("name-mismatch", "fail", "naming workflows", "A `name` differs from its file or folder.")
-UNKNOWN_TOOL = Rule("unknown-tool", "fail", "format workflows scorers", "A tool id is not one that can be used there.")
+UNKNOWN_TOOL = Rule("unknown-tool", "warn", "format workflows scorers", "A tool id is not one that can be used there.")
 
 
 @check(NAME_MISMATCH)

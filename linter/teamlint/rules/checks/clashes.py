@@ -5,6 +5,7 @@ from itertools import combinations, product
 
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
+from teamlint.resolve.contexts import NOBODY_LABEL
 from teamlint.resolve.resolver import Resolver, overlaps
 from teamlint.rules.lint import Harm, Lint
 from teamlint.rules.rule import Rule, check
@@ -34,10 +35,11 @@ def name_clashes(lint: Lint) -> Iterator[Finding]:
             clashes = lint.resolver.resolve(kind, name).clashes
             shared = [item for item in items if lint.resolver.is_shared(item)] if kind.shares_unlisted else []
             harm = lint.harm(clashes, review_fails=len(shared) > 1)
-            if len(shared) > 1 and (harm is None or harm.level != "fail"):
-                yield _finding(shared, "teamai's review refuses it", Harm("fail", ()))
+            if len(shared) > 1 and harm is None:
+                shared.sort(key=lambda item: item.namespace is not None)
+                yield _finding(shared, "teamai's review refuses it", Harm("fail", ()), shared=True)
             elif harm:
-                yield _finding(_involved(lint, items, clashes), kind.clash, harm)
+                yield _finding(_involved(lint, items, clashes), kind.clash, harm, shared=len(shared) > 1)
 
 
 def _involved(lint: Lint, items: list[Item], clashes: list[Audience]) -> list[Item]:
@@ -49,18 +51,19 @@ def _involved(lint: Lint, items: list[Item], clashes: list[Audience]) -> list[It
         for need in clash.needs:
             holders |= need
     shared = {item for item in items if resolver.is_shared(item)}
-    if len(shared) > 1 and not any(clash.needs for clash in clashes) and singles & resolver.contexts.combinable:
-        return [item for item in items if item in shared]
     reach = {item: resolver.activators(item.kind, item.namespace) for item in items if item.namespace}
+    if len(shared) > 1 and singles & resolver.contexts.combinable:
+        reach = {}  # whatever the namespaces hold, the repeat is at the root
     involved = [
         item for item in items if reach.get(item, 0) & (singles | holders) or (item in shared and len(shared) > 1)
     ]
     if len(involved) < 2 or (items[0].kind is kinds.AGENT and singles & resolver.contexts.unfiltered):
         involved = items
-    return sorted(involved, key=lambda item: bool(reach.get(item, 0) & singles & resolver.contexts.combinable))
+    alone = singles & resolver.contexts.combinable
+    return sorted(involved, key=lambda item: (bool(reach.get(item, 0) & alone), item.namespace is not None))
 
 
-def _finding(items: list[Item], effect: str, harm: Harm) -> Finding:
+def _finding(items: list[Item], effect: str, harm: Harm, *, shared: bool) -> Finding:
     *others, last = items
     kind = last.kind
     if all(item.namespace == last.namespace for item in others):
@@ -73,6 +76,10 @@ def _finding(items: list[Item], effect: str, harm: Harm) -> Finding:
         help = "Rename one, or move the definition into one namespace that they all list."
         if any(item.namespace is None for item in items):
             help = "Rename one, or keep only one of them."
+        if kind is kinds.AGENT and harm.contexts == (NOBODY_LABEL,):
+            help = "Rename one. For a member with no role or project, no agent replaces another."
+        if shared:
+            help = "Rename one, or keep only one. A folder that no role or project lists counts as `scorers/` itself."
     if kind is kinds.SCORER and last.name == "scorer":
         help = "To name each scorer after its folder, call the file `SCORER.md`, spelt exactly so."
     return NAME_CLASH.at(

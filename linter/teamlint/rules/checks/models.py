@@ -44,24 +44,30 @@ def _finding(lint: Lint, subject: Subject, verdict: Verdict, steps: Iterable[Ste
     message = f"{subject.noun} uses the alias {quote(name)}, which has no model for {tools}, so {subject.effect}{there}"
 
     related = [Note(alias.span, _as_defined(lint, alias)) for alias in definitions[:_MOST_RELATED]]
-    tool = lint.team.tools[ids[0]].base
     if verdict.some_get_none:
         elsewhere = (item for item in lint.resolver.definitions(kinds.ALIAS).get(name, []) if item not in definitions)
         related += [
             Note(item.span, "defined here, for other members only") for item in islice(elsewhere, _MOST_RELATED)
         ]
-        help = f"Define {quote(f'{name}: {{ {tool}: <model> }}')} in models/aliases.yaml, or name a model here."
-    else:
-        help = f"Add {quote(f'{tool}: <model>')} to {quote(name)} in {definitions[0].path}, or name a model here."
     related += [Note(step.node["id"].span, f"the step {quote(step.path)} relies on it") for step in steps]
     return (ALIAS_UNMAPPED if verdict.is_total else ALIAS_PARTLY_MAPPED).at(
         subject.model.span,
         message,
-        help,
+        _advice(lint, name, verdict),
         level=verdict.harm.level,
         contexts=verdict.harm.contexts,
         related=related[:_MOST_RELATED],
     )
+
+
+def _advice(lint: Lint, name: str, verdict: Verdict) -> str:
+    tools = [lint.team.tools[id] for id in verdict.tool_ids]
+    entry = f"{min(tools, key=lambda tool: bool(tool.alias_fallback)).base}: <model>"
+    paths = list(dict.fromkeys(alias.path for alias in verdict.definitions))
+    if not verdict.some_get_none:
+        return f"Add {quote(entry)} to {quote(name)} in {joined(paths, most=2)}, or name a model here."
+    also = f" and in {joined(paths, most=2)}" if paths else ""
+    return f"Define {quote(f'{name}: {{ {entry} }}')} in models/aliases.yaml{also}, or name a model here."
 
 
 def _as_defined(lint: Lint, alias: Alias) -> str:
