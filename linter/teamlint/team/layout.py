@@ -10,6 +10,7 @@ from teamlint.team.names import why_unsafe
 MAX_FOLDER_BYTES = 1_048_576
 
 _SKIPPED = frozenset({"__pycache__", "node_modules", ".git", ".DS_Store"})
+_GENERATED = ("stats/", "votes/", "members/", "sessions/", "teamwiki/", "workflows/runs/")
 
 
 class Found(NamedTuple):
@@ -42,6 +43,25 @@ def survey(tree: Tree, folder: str, marker: str | None = None) -> Iterator[Found
 def files_named(tree: Tree, folder: str, name: str, marker: str | None = None) -> list[Found]:
     """A list file, such as `env.yaml`, at the root and in each namespace."""
     return [found for found in survey(tree, folder, marker) if found.name == name and found.entry is not Entry.FOLDER]
+
+
+def is_generated(path: str) -> bool:
+    """Whether teamai writes this file itself, so that only a leak in it is the team's concern."""
+    return path.startswith(_GENERATED)
+
+
+def is_copied(path: str) -> bool:
+    """Whether no directory scan on the way to this path passes over it."""
+    return _SKIPPED.isdisjoint(path.split("/")) and not path.endswith(".pyc") and ".pyc/" not in path
+
+
+def files_below(tree: Tree, folder: str) -> list[str]:
+    """The regular files that teamai's scans find, at any depth."""
+    return sorted(
+        path
+        for path, entry in tree.below(folder)
+        if entry is Entry.FILE and is_copied(path) and not path.endswith("/.removed")
+    )
 
 
 def _children(tree: Tree, folder: str, namespace: str | None, marker: str | None) -> Iterator[Found]:

@@ -8,7 +8,7 @@ from teamlint.source.tree import Tree
 from teamlint.team import kinds
 from teamlint.team.items import Item
 from teamlint.team.kinds import Kind
-from teamlint.team.layout import is_skipped, survey
+from teamlint.team.layout import Found, files_below, is_skipped, survey
 
 
 def find_skills(tree: Tree) -> Iterator[Item]:
@@ -25,7 +25,7 @@ def find_rules(tree: Tree) -> Iterator[Item]:
         elif name := found.stem(".md"):
             yield Item(kinds.RULE, name, found.namespace, Span(found.path))
         elif found.namespace and found.entry is Entry.FOLDER:
-            for path in _files(tree, found.path):
+            for path in files_below(tree, found.path):
                 if path.endswith(".md"):
                     yield Item(kinds.RULE, path.split("/", 2)[2].removesuffix(".md"), found.namespace, Span(path))
 
@@ -38,7 +38,7 @@ def find_claudemd(tree: Tree) -> Iterator[Item]:
 
 def find_prompts(tree: Tree) -> Iterator[Item]:
     """A file in a folder answers to two names: its whole path, and as a namespace's version of the rest."""
-    for path in _files(tree, "prompts"):
+    for path in files_below(tree, "prompts"):
         name = path.removeprefix("prompts/")
         yield Item(kinds.PROMPT, name, None, Span(path))
         namespace, _, rest = name.partition("/")
@@ -48,14 +48,16 @@ def find_prompts(tree: Tree) -> Iterator[Item]:
 
 def find_pages(tree: Tree, kind: Kind) -> Iterator[Item]:
     """Files that are delivered under their whole path, so that none replaces another."""
-    for path in _files(tree, kind.folder):
+    for path in files_below(tree, kind.folder):
         name = path[len(kind.folder) + 1 :]
         yield Item(kind, name, name.partition("/")[0] if "/" in name else None, Span(path))
 
 
-def _files(tree: Tree, folder: str) -> list[str]:
-    return sorted(
-        path
-        for path, entry in tree.below(folder)
-        if entry is Entry.FILE and not any(map(is_skipped, path.split("/"))) and not path.endswith("/.removed")
-    )
+def full_name(item: Item) -> str:
+    """The name behind its namespace, which is how `tags.yaml` speaks of a rule."""
+    return f"{item.namespace}/{item.name}" if item.namespace else item.name
+
+
+def skill_submodules(tree: Tree) -> list[Found]:
+    """Skills, or at the root whole namespaces, whose files are in another repository."""
+    return [found for found in survey(tree, "skills", "SKILL.md") if found.entry is Entry.SUBMODULE]

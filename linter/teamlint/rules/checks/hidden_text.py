@@ -1,0 +1,52 @@
+"""Invisible and direction-changing characters in text that a model will read."""
+
+from collections.abc import Iterator
+
+from teamlint.findings import Finding, Note, Span
+from teamlint.rules.lint import Lint
+from teamlint.rules.rule import Rule, check
+from teamlint.source.store import Entry
+from teamlint.syntax.invisible import describe, hidden_runs
+from teamlint.team.layout import is_copied, is_generated
+from teamlint.team.texts import read_texts
+from teamlint.wording import counted
+
+INVISIBLE_CHARACTER = Rule("invisible-character", "warn", "safety", "Text for a model holds hidden characters.")
+
+_READ_BY_MODELS = (
+    *("skills/", "rules/", "claudemd/", "agents/", "prompts/", "scorers/", "workflows/"),
+    *("docs/", "learnings/", "hooks/", "mcp/", "culture.md"),
+)
+_PROSE = (".md", ".markdown", ".mdc", ".mdx", ".txt", ".yaml", ".yml")
+_MOST_RELATED = 10
+
+
+@check(INVISIBLE_CHARACTER)
+def invisible_characters(lint: Lint) -> Iterator[Finding]:
+    tree = lint.team.tree
+    paths = [
+        path
+        for path, entry in tree.entries.items()
+        if entry is Entry.FILE and path.startswith(_READ_BY_MODELS) and is_copied(path) and not is_generated(path)
+    ]
+    for path, text in read_texts(tree, paths):
+        # Code and data have their uses for zero-width characters, but none for reordering or hiding text.
+        runs = [run for run in hidden_runs(text) if run.deceives or path.lower().endswith(_PROSE)]
+        if not runs:
+            continue
+        worst = next((run for run in runs if run.deceives), runs[0])
+        others = [run for run in runs if run is not worst]
+        what = describe(text[worst.start])
+        if (length := worst.end - worst.start) > 1:
+            what = f"a run of {length:,} characters, starting with {what},"
+        effect = "read other text than reviewers see" if worst.deceives else "read a character that reviewers miss"
+        elsewhere = f", here and in {counted(len(others), 'more place')}" if others else ""
+        yield INVISIBLE_CHARACTER.at(
+            Span(path, worst.start, worst.end),
+            f"{what} is invisible, so a model may {effect}",
+            f"Delete it{elsewhere}. To speak of such a character, write its code.",
+            related=[
+                Note(Span(path, run.start, run.end), f"also {describe(text[run.start])}")
+                for run in others[:_MOST_RELATED]
+            ],
+        )

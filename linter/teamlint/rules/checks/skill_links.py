@@ -1,0 +1,123 @@
+"""Links in a skill, followed as they would be after teamai has installed each skill by itself."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from teamlint.findings import Finding, Span
+from teamlint.rules.checks.strays import UNREAD_FILE
+from teamlint.rules.lint import Lint
+from teamlint.rules.rule import Rule, check
+from teamlint.source.store import Entry
+from teamlint.syntax.links import code_finder, relative_links
+from teamlint.team import kinds
+from teamlint.team.items import Item
+from teamlint.team.layout import files_below, is_copied
+from teamlint.team.prose import skill_submodules
+from teamlint.team.texts import read_texts
+from teamlint.wording import quote, suggestion
+
+BROKEN_SKILL_LINK = Rule("broken-skill-link", "warn", "format", "A link in a skill leads nowhere once installed.")
+CROSS_SKILL_LINK = Rule("cross-skill-link", "info", "format", "A link works only for members who get another skill.")
+
+_PLACEHOLDER_MARKS = ("{", "$", "<", "*", "...", "…")
+_PLACEHOLDERS = ("url", "link", "path", "href", "链接")
+# Comparing names is slow, and a skill that lacks this many files does not suffer from typos.
+_MOST_SUGGESTIONS = 50
+
+
+class _Problem(NamedTuple):
+    rule: Rule
+    effect: str  # to follow the link's target
+    help: str
+    symlink: str | None = None
+    missing: str | None = None  # the path from the team root
+
+
+@check(BROKEN_SKILL_LINK, CROSS_SKILL_LINK, UNREAD_FILE)
+def skill_links(lint: Lint) -> Iterator[Finding]:
+    tree = lint.team.tree
+    contents = {skill: list(tree.below(skill.folder)) for skill in lint.team.items[kinds.SKILL] if skill.folder}
+    owners = {
+        path: skill
+        for skill, entries in contents.items()
+        for path, entry in entries
+        if entry is Entry.FILE and path.lower().endswith((".md", ".markdown")) and is_copied(path)
+    }
+    symlinks = {path for entries in contents.values() for path, entry in entries if entry is Entry.LINK}
+    suggestions = 0
+    for path, text in read_texts(tree, list(owners)):
+        skill = owners[path]
+        suspects = [
+            (link, problem) for link in relative_links(text) if (problem := _follow(lint, skill, path, link.target))
+        ]
+        is_code = code_finder(text) if suspects else bool
+        reported = set()
+        for link, problem in suspects:
+            if link.target in reported or is_code(link.start) or _is_placeholder(link.target):
+                continue
+            reported.add(link.target)
+            symlinks.discard(problem.symlink or "")
+            help = problem.help
+            if problem.missing and (suggestions := suggestions + 1) <= _MOST_SUGGESTIONS:
+                help = _nearest_file(lint, skill, path, problem.missing, help)
+            yield problem.rule.at(Span(path, link.start, link.end), f"{quote(link.target)} {problem.effect}", help)
+    for path in filter(is_copied, symlinks):
+        message = "teamai does not copy a symbolic link with its skill, so members lack this"
+        yield UNREAD_FILE.at(Span(path), message, "Replace it with a copy of what it stands for.")
+
+
+def _is_placeholder(target: str) -> bool:
+    return target.lower() in _PLACEHOLDERS or any(mark in target for mark in _PLACEHOLDER_MARKS)
+
+
+def _follow(lint: Lint, skill: Item, source: str, target: str) -> _Problem | None:
+    home = skill.folder or ""
+    inside = posixpath.normpath(posixpath.join(posixpath.dirname(source[len(home) + 1 :]), target))
+    first, _, rest = inside.partition("/")
+    if first != "..":
+        return _arrive(lint, home, inside, target)
+    name, _, inside = rest.partition("/")
+    if name == skill.name:
+        return _arrive(lint, home, inside, target)
+    if others := lint.resolver.definitions(kinds.SKILL).get(name):
+        problems = [_arrive(lint, other.folder or "", inside, target) for other in others]
+        if all(problems):
+            return problems[0]
+        help = "Keep both skills in one namespace, or copy the file into this skill."
+        return _Problem(CROSS_SKILL_LINK, f"works only for members who also get the skill {quote(name)}", help)
+    if name != ".." and any(each.name == name or not each.namespace for each in skill_submodules(lint.team.tree)):
+        return None
+    help = "Move the file into the skill. Skills are installed side by side, so another one is `../<name>/`."
+    return _Problem(BROKEN_SKILL_LINK, "leaves the skill, so it leads nowhere on members' machines", help)
+
+
+def _arrive(lint: Lint, home: str, inside: str, target: str) -> _Problem | None:
+    tree, path = lint.team.tree, home
+    for part in inside.split("/") if inside not in ("", ".") else ():
+        path = f"{path}/{part}"
+        entry = tree.entry(path)
+        if entry is Entry.SUBMODULE:
+            return None
+        if entry is Entry.LINK:
+            help = "Replace the symbolic link with a copy of what it stands for."
+            return _Problem(BROKEN_SKILL_LINK, "leads to a symbolic link, which teamai does not copy", help, path)
+        if entry is None:
+            help = "Add the file, or correct the link. Case matters."
+            return _Problem(BROKEN_SKILL_LINK, f"is not in {quote(home + '/')}", help, missing=f"{home}/{inside}")
+    if not is_copied(path):
+        return _Problem(BROKEN_SKILL_LINK, "has a name that teamai does not copy", "Link to another file.")
+    if target.endswith("/") and tree.entry(path) is not Entry.FOLDER:
+        return _Problem(BROKEN_SKILL_LINK, "is a file, not a folder", "Remove the last `/`.")
+    return None
+
+
+def _nearest_file(lint: Lint, skill: Item, source: str, missing: str, otherwise: str) -> str:
+    folder = posixpath.dirname(source)
+
+    def from_source(path: str) -> str:
+        return posixpath.relpath(f"/{path}", f"/{folder}")
+
+    files = [from_source(path) for path in files_below(lint.team.tree, skill.folder or "") if path != source]
+    moved = [path for path in files if posixpath.basename(path).lower() == posixpath.basename(missing).lower()]
+    return f"Did you mean {quote(moved[0])}?" if len(moved) == 1 else suggestion(from_source(missing), files, otherwise)
