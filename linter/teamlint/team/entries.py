@@ -3,12 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from teamlint.findings import Span
+from teamlint.findings import Fault, Note, Span
+from teamlint.syntax.nodes import Node
+from teamlint.syntax.schema import load_schema
 from teamlint.team import kinds
-from teamlint.team.documents import Documents
+from teamlint.team.discretion import withhold_cut_values, withhold_values
+from teamlint.team.documents import Document, Documents
 from teamlint.team.items import Item
 from teamlint.team.kinds import Kind
 from teamlint.team.layout import files_named, survey
+from teamlint.team.names import BUILT_IN_PREFIX
+from teamlint.team.variables import is_reserved, is_shell_name
+from teamlint.wording import quote
 
 
 class ListFile(NamedTuple):
@@ -16,28 +22,90 @@ class ListFile(NamedTuple):
     list_key: str
     name_key: str
     marker: str | None = None  # the file that holds one entry in folder form
+    folder_variable: str | None = None  # how such an entry names its own folder
+    removed_keys: tuple[str, ...] = ()  # those that older releases filtered by
+
+    @property
+    def role(self) -> str:
+        return self.name.removesuffix(".yaml")
 
 
 LIST_FILES = {
-    kinds.VARIABLE: ListFile("env.yaml", "variables", "key"),
+    kinds.VARIABLE: ListFile("env.yaml", "variables", "key", removed_keys=("roles", "projects")),
     kinds.SECRET: ListFile("secrets.yaml", "secrets", "key"),
-    kinds.HOOK: ListFile("hooks.yaml", "hooks", "id", "HOOK.yaml"),
-    kinds.SERVER: ListFile("mcp.yaml", "servers", "name", "MCP.yaml"),
+    kinds.HOOK: ListFile("hooks.yaml", "hooks", "id", "HOOK.yaml", "${TEAMAI_HOOK_DIR}", ("projects",)),
+    kinds.SERVER: ListFile("mcp.yaml", "servers", "name", "MCP.yaml", "${TEAMAI_MCP_DIR}", ("projects",)),
     kinds.PROFILE: ListFile("models.yaml", "profiles", "id"),
 }
 
 
-def load_entries(documents: Documents, kind: Kind) -> Iterator[Item]:
-    file = LIST_FILES[kind]
-    role = file.name.removesuffix(".yaml")
-    for found in files_named(documents.tree, kind.folder, file.name, file.marker):
-        for entry in documents.yaml(found.path, role).root[file.list_key].items:
-            if name := entry[file.name_key].string:
-                yield Item(kind, name, found.namespace, entry[file.name_key].span, entry)
-    for found in survey(documents.tree, kind.folder, file.marker):
-        if found.marker:
-            root = documents.yaml(found.marker, f"{role}-folder").root
-            yield Item(kind, found.name, found.namespace, Span(found.marker), root, found.path)
+class Entries:
+    """Everything of one kind."""
+
+    def __init__(self, documents: Documents, kind: Kind) -> None:
+        self._kind = kind
+        self._file = file = LIST_FILES[kind]
+        self.files: dict[str | None, Document] = {}  # the list files, by namespace
+        self.written: list[Item] = []  # with those that teamai drops
+        self.items: list[Item] = []
+        self.skipped_folders: list[str] = []
+        for found in files_named(documents.tree, kind.folder, file.name, file.marker):
+            self._load_list(documents.yaml(found.path, file.role), found.namespace)
+        for found in survey(documents.tree, kind.folder, file.marker) if file.marker else ():
+            if found.marker and found.name.startswith(BUILT_IN_PREFIX):
+                self.skipped_folders.append(found.path)
+            elif found.marker:
+                document = documents.yaml(found.marker, f"{file.role}-folder")
+                self._check_shape(document, [document.root])
+                item = Item(kind, found.name, found.namespace, Span(found.marker), document.root, found.path)
+                self._add([item], document)
+
+    def _load_list(self, document: Document, namespace: str | None) -> None:
+        self.files[namespace] = document
+        entries = document.root[self._file.list_key].items
+        self._check_shape(document, entries)
+        if self._kind is kinds.SERVER and document.root.type == "null" and document.text.strip():
+            message = "teamai refuses an `mcp.yaml` that holds only comments"
+            document.reject(Span(document.path), message, "Add `servers: []`, or remove the file.")
+        for entry in entries:
+            document.faults += _repeated_models(entry) if self._kind is kinds.PROFILE else self._folder_uses(entry)
+        names = [(entry, entry[self._file.name_key]) for entry in entries]
+        items = [Item(self._kind, name.text, namespace, name.span, e) for e, name in names if name.string is not None]
+        self._add(items, document)
+
+    def _check_shape(self, document: Document, entries: list[Node]) -> None:
+        document.check_shape()
+        if not document.faults or self._kind is kinds.HOOK:
+            return
+        values = [document.root, document.root[self._file.list_key]]
+        values += [value for entry in entries for value in _private_values(entry)]
+        faults = withhold_cut_values(withhold_values(document.faults, values), entries)
+        if self._kind is kinds.SECRET:
+            values_at = {entry["value"].key_span for entry in entries if "value" in entry}
+            help = "Remove it, and revoke the value if it was pushed. Members set their own with `teamai env set`."
+            faults = [fault._replace(help=help) if fault.span in values_at else fault for fault in faults]
+        document.faults = faults
+
+    def _folder_uses(self, entry: Node) -> Iterator[Fault]:
+        variable = self._file.folder_variable
+        for text in command_texts(entry):
+            if variable and variable in text.text:
+                message = f"{quote(variable)} exists only in folder form, so teamai refuses this file"
+                marker = f"{self._kind.folder}/{entry[self._file.name_key].text}/{self._file.marker}"
+                yield Fault("invalid", text.span, message, f"Move the entry to {quote(marker)}, beside its files.")
+
+    def _add(self, items: list[Item], document: Document) -> None:
+        self.written += items
+        if items:
+            is_broken = any(fault.level == "fail" and fault.kind != "unknown-key" for fault in document.faults)
+            keys = self._usable_keys(in_folder=bool(items[0].folder))
+            self.items += [item for item in items if item.name and (is_broken or not _is_dropped(item, keys))]
+
+    def _usable_keys(self, *, in_folder: bool) -> set[str]:
+        if in_folder:
+            return set(load_schema(f"{self._file.role}-folder")["properties"])
+        entry = load_schema(self._file.role)["properties"][self._file.list_key]["items"]
+        return set(entry["properties"]).difference(self._file.removed_keys)
 
 
 def role_filter(item: Item) -> list[str] | None:
@@ -46,3 +114,36 @@ def role_filter(item: Item) -> list[str] | None:
     if item.kind not in (kinds.HOOK, kinds.SERVER) or roles.type != "list":
         return None
     return [role.text for role in roles.strings]
+
+
+def command_texts(entry: Node) -> list[Node]:
+    """The texts of a hook or server in which variables and paths take effect."""
+    tables = (*entry["headers"].entries.values(), *entry["env"].entries.values())
+    return [node for node in (entry["command"], *entry["args"].items, entry["url"], *tables) if node.string]
+
+
+def _is_dropped(item: Item, usable_keys: set[str]) -> bool:
+    if item.kind is kinds.PROFILE:  # an unknown key breaks its whole file instead
+        return False
+    if item.kind is kinds.VARIABLE and (not is_shell_name(item.name) or is_reserved(item.name)):
+        return True
+    return not usable_keys.issuperset(item.node.entries)
+
+
+def _private_values(entry: Node) -> Iterator[Node]:
+    yield entry
+    for key in ("value", "api_key", "base_url", "args", "env", "headers"):
+        yield from (entry[key], *entry[key].items, *entry[key].entries.values())
+    if "=" in entry["key"].text:
+        yield entry["key"]
+
+
+def _repeated_models(profile: Node) -> Iterator[Fault]:
+    seen: dict[str, Node] = {}
+    for group in profile["model_groups"].items:
+        for model in group["models"].strings:
+            if first := seen.get(model.text):
+                message = f"the profile lists the model {quote(model.text)} twice"
+                help = "List it once, in a group that has all of its protocols."
+                yield Fault("invalid", model.span, message, help, related=(Note(first.span, "first listed here"),))
+            seen.setdefault(model.text, model)

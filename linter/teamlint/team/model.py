@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from teamlint.source.roots import SETTINGS_FILE
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team import kinds, prose
 from teamlint.team.agents import load_agents
 from teamlint.team.aliases import Aliases
-from teamlint.team.documents import Document, Documents
-from teamlint.team.entries import LIST_FILES, load_entries
+from teamlint.team.documents import Documents
+from teamlint.team.entries import LIST_FILES, Entries
 from teamlint.team.instances import load_instances
 from teamlint.team.items import Item
 from teamlint.team.kinds import Kind
 from teamlint.team.manifests import Manifests
 from teamlint.team.scorers import Scorers
+from teamlint.team.settings import load_settings
 from teamlint.team.tools import TOOLS, unknown_tool
 from teamlint.team.workflows import load_workflows
 
@@ -30,7 +30,7 @@ class Team:
             for path, entry in tree.entries.items()
             if entry is Entry.FILE and path.startswith(_PARSED_FOLDERS) and path.endswith((".yaml", ".md"))
         )
-        self.settings = _load_settings(documents)
+        self.settings, self.session_faults = load_settings(documents)
         shipped = TOOLS | {id: unknown_tool(id) for id in extra_tools if id not in TOOLS}
         self.tools = shipped | {tool.id: tool for tool in load_instances(documents, shipped)}
         self.manifests = Manifests(documents)
@@ -38,23 +38,16 @@ class Team:
         self.scorers = Scorers(documents)
         self.agents = list(load_agents(documents))
         self.workflows = list(load_workflows(documents))
+        self.entries = {kind: Entries(documents, kind) for kind in LIST_FILES}
         self.items: dict[Kind, Sequence[Item]] = {
             kinds.SKILL: list(prose.find_skills(tree)),
             kinds.RULE: list(prose.find_rules(tree)),
             kinds.CLAUDEMD: list(prose.find_claudemd(tree)),
             kinds.AGENT: self.agents,
-            **{kind: list(load_entries(documents, kind)) for kind in LIST_FILES},
+            **{kind: entries.items for kind, entries in self.entries.items()},
             kinds.ALIAS: self.aliases.items,
             kinds.WORKFLOW: self.workflows,
             kinds.SCORER: self.scorers.items,
             kinds.PROMPT: list(prose.find_prompts(tree)),
             **{kind: list(prose.find_pages(tree, kind)) for kind in (kinds.DOC, kinds.WIKI, kinds.LEARNING)},
         }
-
-
-def _load_settings(documents: Documents) -> Document | None:
-    if SETTINGS_FILE not in documents.tree.entries:
-        return None
-    document = documents.yaml(SETTINGS_FILE, "teamai")
-    document.check_shape()
-    return document

@@ -24,6 +24,12 @@ INVALID_ALIASES = Rule("invalid-aliases", "fail", "models", "An `aliases.yaml` d
 ALIAS_ENTRY_DROPPED = Rule("alias-entry-dropped", "warn", "models", "teamai drops part of an `aliases.yaml`.")
 INVALID_AGENT = Rule("invalid-agent", "fail", "format", "An agent has the wrong shape.")
 INVALID_WORKFLOW = Rule("invalid-workflow", "fail", "workflows", "A workflow has the wrong shape.")
+INVALID_ENV = Rule("invalid-env", "fail", "format", "An `env.yaml` has the wrong shape.")
+INVALID_SECRETS = Rule("invalid-secrets", "fail", "format", "A `secrets.yaml` has the wrong shape.")
+INVALID_HOOKS = Rule("invalid-hooks", "fail", "format", "A `hooks.yaml` or `HOOK.yaml` has the wrong shape.")
+INVALID_MCP = Rule("invalid-mcp", "fail", "format", "An `mcp.yaml` or `MCP.yaml` has the wrong shape.")
+INVALID_PROFILES = Rule("invalid-model-profiles", "fail", "models", "A `models.yaml` breaks a rule.")
+INVALID_INSTANCE = Rule("invalid-tool-instance", "fail", "format", "A tool instance breaks a rule.")
 
 _BY_FAULT = {
     "unreadable": UNREADABLE_FILE,
@@ -43,6 +49,12 @@ _BY_ROLE = {
     "aliases": INVALID_ALIASES,
     "agent": INVALID_AGENT,
     **dict.fromkeys(("workflow", "prompt"), INVALID_WORKFLOW),
+    "env": INVALID_ENV,
+    "secrets": INVALID_SECRETS,
+    **dict.fromkeys(("hooks", "hooks-folder"), INVALID_HOOKS),
+    **dict.fromkeys(("mcp", "mcp-folder"), INVALID_MCP),
+    "models": INVALID_PROFILES,
+    "tool": INVALID_INSTANCE,
 }
 
 

@@ -1,0 +1,131 @@
+"""Paths that lead nowhere on a member's machine."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from teamlint.findings import Finding, Span
+from teamlint.rules.entry_places import readers, span_of
+from teamlint.rules.lint import Lint
+from teamlint.rules.rule import Rule, check
+from teamlint.source.store import Entry
+from teamlint.syntax.nodes import Node
+from teamlint.team import kinds
+from teamlint.team.entries import LIST_FILES, command_texts
+from teamlint.wording import quote, suggestion
+
+PERSONAL_PATH = Rule("personal-path", "warn", "format", "A path lies in one person's home folder.")
+SCRIPT_OUTSIDE_ROOT = Rule("script-outside-root", "fail", "structure", "A team script lies outside the team root.")
+MISSING_SCRIPT = Rule("missing-script", "fail", "structure", "A script that teamai runs is not in the repo.")
+
+_SCRIPTS = ("preInit", "postInit", "prePull", "postPull", "postDeploy")
+_SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".pl", ".ps1")
+_HOME = (
+    r"(?:(?<![\w.~/\\}$)*-])|(?<=file://))"
+    r"(?:/home/|(?:/mnt/c|/c)?/Users/|[A-Za-z]:[/\\]{1,2}Users[/\\]{1,2})(\w[\w.-]*)"
+)
+# Folders that every such machine or image has.
+_NOT_PEOPLE = ("shared", "public", "default", "linuxbrew", "runner", "node", "vscode", "app", "git", "site", "data")
+_ELSEWHERE = r"(?:^|[\s/])(?:docker|podman|nerdctl|kubectl|ssh|scp|rsync|wsl)(?:\s|$)"
+_INSTEAD = {
+    kinds.HOOK: "Start it with `$HOME`.",
+    kinds.SERVER: "Start it with `${HOME}`.",
+    kinds.VARIABLE: "teamai exports a value as written, so leave this variable for each member to set.",
+}
+
+
+@check(PERSONAL_PATH)
+def personal_paths(lint: Lint) -> Iterator[Finding]:
+    message = "this is one person's home folder, which other members do not have"
+    for kind, help in _INSTEAD.items():
+        for item in lint.team.entries[kind].written:
+            texts = [item.node["value"]] if kind is kinds.VARIABLE else command_texts(item.node)
+            for span in _homes(lint, texts, item.node["command"].text):
+                yield PERSONAL_PATH.at(span, message, help, contexts=readers(lint, item))
+    if lint.team.settings:
+        root = lint.team.settings.root
+        sharing = root["sharing"]
+        tools = root["toolPaths"].entries.values()
+        places = [sharing["docs"]["localDir"], sharing["env"]["shellProfilePath"]]
+        places += [path for tool in tools for scope in (tool, tool["userScope"]) for path in scope.entries.values()]
+        repos = [root["repo"], *(source["repo"] for source in root["sources"].items)]
+        for texts, help in ((places, "Write it relative to `~`."), (repos, "Give the repo's remote URL.")):
+            yield from (PERSONAL_PATH.at(span, message, help) for span in _homes(lint, texts, ""))
+
+
+def _homes(lint: Lint, texts: list[Node], command: str) -> Iterator[Span]:
+    """The first home folder in each text."""
+    for node in texts:
+        if "/home/" not in node.text and "Users" not in node.text:
+            continue
+        runs_elsewhere = re.search(_ELSEWHERE, command) is not None
+        for found in re.finditer(_HOME, node.text):
+            if found[1].lower() not in _NOT_PEOPLE and not _is_remote(found, runs_elsewhere=runs_elsewhere):
+                yield span_of(lint, node, found[0])
+                break
+
+
+def _is_remote(home: re.Match[str], *, runs_elsewhere: bool) -> bool:
+    """Whether the path lies on a server or in a container. A mount's source does not."""
+    if not home[0].startswith("/home/"):
+        return False
+    before, after = home.string[max(0, home.start() - 200) : home.start()], home.string[home.end() : home.end() + 200]
+    if runs_elsewhere:
+        return not re.match(r"[^\s:]*:/", after)
+    return re.fullmatch(r"[\w.@-]+:", before.rpartition(" ")[2]) is not None
+
+
+@check(SCRIPT_OUTSIDE_ROOT, MISSING_SCRIPT)
+def team_scripts(lint: Lint) -> Iterator[Finding]:
+    tree, settings = lint.team.tree, lint.team.settings
+    if not settings:
+        return
+    for name in _SCRIPTS:
+        written = settings.root["scripts"][name]["path"]
+        if not written.string:
+            continue
+        path = posixpath.normpath(written.text)
+        is_absolute = re.match(r"[/\\]|~/|[A-Za-z]:[/\\]", path) is not None
+        if is_absolute or path.partition("/")[0] == ".." or (tree.entry(path) is Entry.LINK and tree.read(path).error):
+            message = f"the {quote(name)} script is not inside the team root, so teamai does not run it"
+            help = "Commit the script, and give its path from the team root."
+            yield SCRIPT_OUTSIDE_ROOT.at(written.span, message, help)
+        elif _is_missing(lint, path):
+            advice = "Commit the script, and give its path from the team root, with no arguments."
+            message = f"there is no file {quote(written.text)}, so teamai runs no {quote(name)} script"
+            yield MISSING_SCRIPT.at(written.span, message, suggestion(path, _like(lint, "", path), advice))
+
+
+@check(MISSING_SCRIPT)
+def folder_scripts(lint: Lint) -> Iterator[Finding]:
+    for kind in (kinds.HOOK, kinds.SERVER):
+        pattern = re.escape(LIST_FILES[kind].folder_variable or "") + r"""["']?/([\w./-]+)(?=["']?(?:[\s;&|)]|$))"""
+        for item in lint.team.entries[kind].written:
+            for node in command_texts(item.node) if item.folder else ():
+                for script in dict.fromkeys(re.findall(pattern, node.text)):
+                    path = posixpath.normpath(f"{item.folder}/{script}")
+                    is_committed = script.endswith(_SCRIPT_SUFFIXES) and "node_modules/" not in script
+                    if is_committed and _is_missing(lint, path):
+                        yield MISSING_SCRIPT.at(
+                            span_of(lint, node, script),
+                            f"the {kind.noun}'s folder has no {quote(script)}, so its command fails",
+                            suggestion(script, _like(lint, f"{item.folder}/", script), "Commit the script there."),
+                            contexts=readers(lint, item),
+                        )
+
+
+def _is_missing(lint: Lint, path: str) -> bool:
+    tree = lint.team.tree
+    parts = path.split("/")
+    for depth in range(1, min(len(parts), 64)):
+        entry = tree.entry("/".join(parts[:depth]))
+        if entry is Entry.LINK or entry is Entry.SUBMODULE:
+            lint.could_not_check(f"whether {path} exists, since it lies in a {entry.value}")
+            return False
+    return tree.entry(path) is None
+
+
+def _like(lint: Lint, folder: str, path: str) -> list[str]:
+    """The files below `folder` that could be meant, by their path from there."""
+    suffix = posixpath.splitext(path)[1][-2:]
+    return [each[len(folder) :] for each in lint.team.tree.entries if each.startswith(folder) and each.endswith(suffix)]

@@ -1,0 +1,89 @@
+"""Finding quotes that were meant to nest, and that the shell takes as the end of the outer ones."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from teamlint.syntax.shell_words import Part, Unclosed, Unsure, Word, split_words
+
+_QUOTES = ("'", '"')
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
+# The options after which each program takes its code as one argument.
+_CODE_OPTIONS = {
+    **dict.fromkeys(_SHELLS, r"-[a-z]{0,6}c[a-z]{0,6}"),
+    "python": "-c",
+    "node": "-e|-p|--eval|--print",
+    **dict.fromkeys(("ruby", "perl", "osascript"), "-e"),
+}
+_WINDOWS = r"(?i)\b(?:powershell|pwsh|cmd(?:\.exe)? /[a-z])|\b[a-z]:\\|%[a-z_]+%\\"
+
+
+class Misquote(NamedTuple):
+    effect: Literal["unclosed", "split", "stripped"]
+    start: int
+    end: int
+
+
+def find_misquote(command: str) -> Misquote | None:
+    if not any(quote in command for quote in _QUOTES) or re.search(_WINDOWS, command):
+        return None
+    try:
+        words = split_words(command)
+    except Unclosed as error:
+        return Misquote("unclosed", error.at, len(command.rstrip()))
+    except Unsure:
+        return None
+    return next(_misquotes(command, words), None)
+
+
+def _misquotes(command: str, words: list[Word]) -> Iterator[Misquote]:
+    program = option = ""
+    for index, word in enumerate(words):
+        text, first = command[word[0].start : word[-1].end], word[0]
+        is_code = bool(program) and re.fullmatch(_CODE_OPTIONS[program], option) is not None
+        is_json = first.kind == '"' and text.lstrip('"[ ').startswith("{") and command[first.end - 2] in "{ "
+        if first.kind in _QUOTES and (is_code or is_json):
+            if is_code and (closer := _stray_closer(command, words, index)):
+                yield Misquote("split", first.start, closer.end)
+            elif _loses_quotes(command, word, in_shell=is_code and program in _SHELLS):
+                yield Misquote("stripped", first.start, word[-1].end)
+        name = text.rpartition("/")[2].rstrip("0123456789.")
+        if name in _CODE_OPTIONS:
+            program = name
+        elif is_code or not text.startswith("-"):
+            program = ""
+        option = text
+
+
+def _stray_closer(command: str, words: list[Word], index: int) -> Part | None:
+    """The quotation in a later word that the author took for the rest of the code."""
+    code = words[index]
+    quote = code[0].kind
+    later = ((words[at], part) for at in range(index + 1, len(words)) for part in words[at] if part.kind == quote)
+    word, part = next(later, (code, None))
+    if part is None:
+        return None
+    inside = command[part.start + 1 : part.end - 1]
+    if code[-1].kind == quote:
+        # As in `sh -c 'cut -d' ' -f1'`. No real argument after the code starts with a blank.
+        return part if part is words[index + 1][0] and inside.startswith(" ") else None
+    # A quote that opens something starts its word, follows an `=`, or gives an option a separator.
+    lead = command[word[0].start : part.start]
+    opens = not lead or lead.endswith("=") or (lead.startswith("-") and len(inside) in (1, 2))
+    closes = not opens and inside[:1] in " );|&,]}"
+    return part if closes and code[-1].kind in ("bare", "special") else None
+
+
+def _loses_quotes(command: str, word: Word, *, in_shell: bool) -> bool:
+    """Whether plain text stands between two quotations, where the quotes around it mattered."""
+    quote = word[0].kind
+    other = "'" if quote == '"' else '"'
+    inner_quotes = 0
+    for (before, middle), (_, after) in pairwise(pairwise(word)):
+        if before.kind == quote:
+            inner_quotes += command.count(other, before.start, before.end)
+            # An inner shell would have dropped the quotes too, unless they stood inside its own.
+            if middle.kind == "bare" and after.kind == quote and (inner_quotes % 2 or not in_shell):
+                return True
+    return False

@@ -1,0 +1,44 @@
+"""`teamai.yaml`, the team's own settings."""
+
+from teamlint.findings import Fault, Note
+from teamlint.source.roots import SETTINGS_FILE
+from teamlint.syntax.nodes import Node
+from teamlint.team.discretion import withhold_values
+from teamlint.team.documents import Document, Documents
+from teamlint.wording import quote
+
+
+def load_settings(documents: Documents) -> tuple[Document | None, list[Fault]]:
+    """The file, and apart from it the faults of `sessions`, which do not make it invalid."""
+    if SETTINGS_FILE not in documents.tree.entries:
+        return None, []
+    document = documents.yaml(SETTINGS_FILE, "teamai")
+    document.check_shape()
+    root = document.root
+    private = [node for hook in webhooks(root) for node in (hook, hook["url"], hook["secret"])]
+    faults = withhold_values(document.faults, [root["sharing"]["webhooks"]["endpoints"], *private])
+    document.faults = [fault for fault in faults if not _fails_inside(fault, root["sessions"])]
+    _check_shared_mcp_files(document)
+    return document, [fault for fault in faults if _fails_inside(fault, root["sessions"])]
+
+
+def webhooks(settings: Node) -> list[Node]:
+    return settings["sharing"]["webhooks"]["endpoints"].items
+
+
+def _fails_inside(fault: Fault, node: Node) -> bool:
+    if not node.key or fault.span.start is None or fault.kind not in ("invalid", "unknown-key"):
+        return False
+    return fault.level == "fail" and node.key.start <= fault.span.start < max(node.end, node.key.end)
+
+
+def _check_shared_mcp_files(document: Document) -> None:
+    first, second = (document.root["toolPaths"][id] for id in ("trae", "trae-cn"))
+    if first.type != "mapping" or second.type != "mapping":
+        return
+    for key in ("mcp", "mcpProject"):
+        if first[key].string != second[key].string:
+            message = f"`trae` and `trae-cn` share their MCP files, but differ in {quote(key)}"
+            spans = [tool[key].span if key in tool else tool.key_span for tool in (first, second)]
+            related = (Note(spans[0], "the paths of `trae`"),)
+            document.faults.append(Fault("invalid", spans[1], message, "Give both the same path.", related=related))

@@ -1,0 +1,61 @@
+"""`--oldest-teamai`."""
+
+import pytest
+
+from kit import PROJECTS, ROLES, TEAM, projects, roles, scorer, workflow
+
+FLOW = "workflows/land.yaml"
+
+
+def newer(outcome):
+    return [(found.level, found.marked) for found in outcome.of("needs-newer-teamai")]
+
+
+@pytest.mark.parametrize(
+    ("key", "rejects", "accepts"),
+    [("agents", "0.24.0", "0.25.0"), ("env", "0.25.0", "0.26.0"), ("scorers", "0.25.0", "0.26.0")],
+)
+@pytest.mark.parametrize(("path", "manifest"), [(ROLES, roles), (PROJECTS, projects)])
+def test_manifest_keys(lint, path, manifest, key, rejects, accepts):
+    files = {path: manifest(a={key: "", "learnings": ""})}
+    [found] = lint(files, "--oldest-teamai", rejects).of("needs-newer-teamai")
+    assert (found.brief, accepts in found.says) == (("fail", "needs-newer-teamai", path, key), True)
+    assert newer(lint(files, "--oldest-teamai", accepts)) == newer(lint(files)) == []
+
+
+@pytest.mark.parametrize(
+    ("top", "step", "key", "rejects", "accepts"),
+    [
+        ("invoke: allow", "", "invoke", "0.27.0", "0.28.0"),
+        ("alias: go", "", "alias", "0.27.0", "0.28.0"),
+        ("defaults: { role: dev }", "", "role", "0.28.0", "0.29.0"),
+        ("", ", role: dev", "role", "0.28.0", "0.29.0"),
+    ],
+)
+def test_workflow_keys(lint, top, step, key, rejects, accepts):
+    files = {ROLES: roles(dev={}), FLOW: workflow("land", f"id: a, prompt: Fix it., workspace: new{step}", top=top)}
+    outcome = lint(files, "--oldest-teamai", rejects)
+    assert newer(outcome) == [("fail", key)]
+    assert accepts in outcome.of("needs-newer-teamai")[0].says
+    assert newer(lint(files, "--oldest-teamai", accepts)) == []
+    assert newer(lint(files)) == [("info", key)]
+
+
+def test_keys_of_unknown_age_are_not_checked(lint):
+    files = {FLOW: workflow("land", "id: a, command: make, timeout: 1m"), "scorers/a.md": scorer("sessions: true")}
+    outcome = lint(files, "--oldest-teamai", "0.28.0")
+    [note] = [what for what in outcome.scope["notChecked"] if "0.28.0" in what]
+    assert (newer(outcome), "`timeout`" in note, "`sessions`" in note) == ([], True, True)
+    assert not any("age" in what for what in lint(files).scope["notChecked"])
+
+
+def test_types_that_an_early_release_does_not_read(lint):
+    files = {"scorers/a.md": scorer(), "scorers/b.md": scorer()}
+    assert newer(lint(files, "--oldest-teamai", "0.25.0")) == [("info", None)]
+
+
+def test_tool_paths_on_an_early_release(lint):
+    files = {"teamai.yaml": TEAM + "toolPaths: { claude: { userScope: { rules: null } } }\n"}
+    assert newer(lint(files, "--oldest-teamai", "0.25.0")) == [("warn", "toolPaths"), ("fail", "null")]
+    assert newer(lint(files, "--oldest-teamai", "0.25.0", "--tools", "claude")) == [("fail", "null")]
+    assert newer(lint(files, "--oldest-teamai", "0.26.0")) == []
