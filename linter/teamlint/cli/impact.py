@@ -1,0 +1,92 @@
+"""`teamlint impact`."""
+
+import re
+from pathlib import Path
+
+import click
+
+from teamlint.cli.output import colour_option, emit
+from teamlint.cli.team_choices import chosen_tools, require_known, split_names
+from teamlint.report import impact_markdown, impact_text
+from teamlint.report.impact_data import is_changed, team_data
+from teamlint.report.logs import log_json
+from teamlint.report.member_data import VERSION, Writer
+from teamlint.resolve.impact import Impact
+from teamlint.resolve.member import Members
+from teamlint.rules.engine import prepare
+from teamlint.rules.settings import Flags
+from teamlint.source.differences import open_comparison
+
+
+@click.command()
+@click.argument("base")
+@click.argument("head", required=False)
+@click.option(
+    "--path",
+    type=click.Path(path_type=Path, readable=False),
+    default=".",
+    help="The team repo, or a folder in it. The default is the current folder.",
+)
+@click.option("--tool", "tools", metavar="ID", multiple=True, callback=split_names, help="Compare models on this tool.")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "json", "markdown"]),
+    default="text",
+    help="The report's format. Markdown suits a pull request.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
+@click.option("-v", "--verbose", is_flag=True, help="Cut no list short.")
+@colour_option
+def impact(
+    base: str,
+    head: str | None,
+    path: Path,
+    tools: tuple[str, ...],
+    format_name: str,
+    as_json: bool,
+    verbose: bool,
+    color: str,
+) -> None:
+    """Show whom a change affects, and how.
+
+    Compares HEAD, or else the working tree, with the commit where it left BASE, as a pull request does. BASE..HEAD
+    and BASE...HEAD mean the same. Env values are never printed.
+
+    Exits 0 whether or not anything changed, and 2 if it could not run.
+    """
+    base, head = _revisions(base, head)
+    with open_comparison(path, base, head) as comparison:
+        pairs = [(prepare(each.base, Flags()), prepare(each.head, Flags()), each.touched) for each in comparison.teams]
+        lints = [lint for old, new, _ in pairs for lint in (old, new)]
+        require_known("tool", tools, [id for lint in lints for id in lint.team.tools], lints)
+        teams = []
+        for old, new, touched in pairs:
+            ids = chosen_tools(tools, new, old)
+            found = Impact(Members(old.resolver), Members(new.resolver), touched, ids)
+            teams.append(team_data(found, ids, Writer(new, old)))
+    document = {
+        "version": VERSION,
+        "base": {"ref": base, "commit": comparison.base_id},
+        "head": {"ref": head, "commit": comparison.head_id} if head else None,
+        "changed": any(map(is_changed, teams)),
+        "teams": teams,
+    }
+    if as_json or format_name == "json":
+        emit(log_json(document))
+    elif format_name == "markdown":
+        emit(impact_markdown.render(document, verbose=verbose))
+    else:
+        emit(impact_text.render(document, verbose=verbose), color)
+
+
+def _revisions(base: str, head: str | None) -> tuple[str, str | None]:
+    """As in git, an end of a range that is left out is the current commit."""
+    if not base or head == "":
+        raise click.UsageError("An empty text names no revision. Give a branch, a tag or a commit.")
+    ends = re.split(r"\.{2,3}", base, maxsplit=1)
+    if len(ends) == 1:
+        return base, head
+    if head is not None:
+        raise click.UsageError("Give a range, or BASE and HEAD, not both.")
+    return ends[0] or "HEAD", ends[1] or "HEAD"

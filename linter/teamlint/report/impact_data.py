@@ -1,0 +1,77 @@
+"""What `teamlint impact --json` prints for one team."""
+
+from teamlint.report.member_data import Data, Writer, type_of
+from teamlint.resolve.changes import Change, ClashChange, Group, HoldChange, ItemChange, ModelChange, SettingChange
+from teamlint.resolve.edits import Edit
+from teamlint.resolve.impact import Impact
+
+
+def team_data(impact: Impact, tools: list[str], write: Writer) -> Data:
+    def groups(groups: list[Group]) -> list[Data]:
+        return [
+            {"contexts": write.texts(contexts), "changes": [_change(change, write) for change in changes]}
+            for contexts, changes in groups
+        ]
+
+    existed, exists = (bool(side.team.tree.entries) for side in (impact.base, impact.head))
+    return {
+        "root": write.root,
+        "status": "kept" if existed and exists else "added" if exists else "removed",
+        "compared": impact.compared,
+        "stoppedBy": {"before": write.paths(impact.stopped_before), "after": write.paths(impact.stopped_after)},
+        "contexts": write.texts(impact.everyone),
+        "tools": write.texts(tools),
+        "groups": groups(impact.groups),
+        "combinations": groups(impact.combinations),
+        "appeared": groups(impact.appeared),
+        "vanished": groups(impact.vanished),
+        "otherFiles": write.paths(impact.other_files),
+    }
+
+
+def is_changed(team: Data) -> bool:
+    """What could not be compared is never called unchanged."""
+    stopped = team["stoppedBy"]
+    found = any(team[key] for key in ("groups", "combinations", "appeared", "vanished"))
+    return found or not team["compared"] or stopped["before"] != stopped["after"] or team["status"] != "kept"
+
+
+def _change(change: Change, write: Writer) -> Data:
+    match change:
+        case ItemChange(action, item, previous, edits, why, causes):
+            return {
+                "change": action,
+                **write.item(item),
+                "previousPath": write.path(previous.path) if previous and previous.path != item.path else None,
+                "edits": [_edit(edit, write) for edit in edits],
+                "reason": why.value if why else None,
+                "causes": write.paths(causes),
+            }
+        case HoldChange(action, what, hold):
+            return {"change": action, **write.hold(what, hold)}
+        case ClashChange(action, what, name, causes):
+            return {
+                "change": action,
+                "type": type_of(what),
+                "name": write.name(what, name),
+                "causes": write.paths(causes),
+            }
+        case SettingChange(name, old, new):
+            sides = {"before": write.setting(old), "after": write.setting(new)}
+            return {"change": "setting", "type": "scoring", "name": name, **sides}
+        case ModelChange(type, name, path, tools, before, after):
+            return {
+                "change": "model",
+                "type": type,
+                "name": write.text(name),
+                "path": write.path(path),
+                "tools": write.texts(tools),
+                "before": before and write.cell(before),
+                "after": after and write.cell(after),
+            }
+
+
+def _edit(edit: Edit, write: Writer) -> Data:
+    added, removed = edit.lines or (None, None)
+    name = write.path(edit.name) if edit.part == "prompt" else write.optional(edit.name)
+    return {"part": edit.part, "name": name, "change": edit.action, "linesAdded": added, "linesRemoved": removed}

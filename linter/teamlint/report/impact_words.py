@@ -1,0 +1,186 @@
+"""An impact report in words, which the text and Markdown formats only lay out."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from teamlint.report import member_words as words
+from teamlint.report.impact_data import is_changed
+from teamlint.report.member_data import TYPES, Data
+from teamlint.report.member_words import NOUNS, Mark, names
+from teamlint.resolve.contexts import NOBODY_LABEL, UNASSIGNED_LABEL
+from teamlint.resolve.member import holds_whole_kind
+from teamlint.wording import counted, joined
+
+_HELD_WHOLE = {id for kind, id in TYPES.items() if holds_whole_kind(kind)}
+_MOST_CONTEXTS = 6
+_MOST_PARTS = 4
+_VERBS = {"added": "added", "removed": "removed", "altered": "changed"}
+_GAINED = {
+    "not-listed": "newly listed",
+    "other-roles": "was limited to other roles",
+    "replaced": "no longer replaced",
+    "clash": "no longer clashes",
+    "invalid": "valid again",
+    "dropped": "no longer dropped",
+    "no-prompt": "its prompt file is there now",
+}
+
+
+class Line(NamedTuple):
+    effect: str  # `added`, `removed`, `altered`, `broken` or `mended`
+    subject: str
+    detail: str
+
+
+class Section(NamedTuple):
+    title: str
+    lines: list[Line]
+    remark: str = ""  # in place of lines, where there are none
+
+
+class Wording:
+    def __init__(self, mark: Mark, *, verbose: bool) -> None:
+        self._mark = mark
+        self._most_contexts = None if verbose else _MOST_CONTEXTS
+        self._most_parts = None if verbose else _MOST_PARTS
+
+    def span(self, document: Data) -> str:
+        base, head = document["base"], document["head"]
+        end = self._mark(head["ref"]) if head else "the working tree"
+        return f"{end} with {self._mark(base['commit'][:7])}, where it left {self._mark(base['ref'])}"
+
+    def notices(self, team: Data) -> Iterator[str]:
+        before, after = team["stoppedBy"]["before"], team["stoppedBy"]["after"]
+        if team["status"] != "kept":
+            yield "The team is new." if team["status"] == "added" else "The team is gone."
+        if after:
+            verb = "is still stopped" if before else "stops"
+            yield f"Pull {verb} for everyone: {words.stop_cause(after, self._mark)}."
+        elif before and team["status"] == "kept":
+            yield f"Pull works again: {names(before, self._mark)} had stopped it for everyone."
+        if not team["compared"]:
+            yield "Nothing else was compared, since an invalid manifest does not say who receives what."
+
+    def sections(self, team: Data) -> Iterator[Section]:
+        for group in team["groups"]:
+            yield Section(self._title(group["contexts"], team["contexts"]), self._lines(group))
+        for group in team["combinations"]:
+            yield Section(f"Only in combination: {self._contexts(group['contexts'])}", self._lines(group))
+        for key, title, verb in (("appeared", "New", "Has"), ("vanished", "Gone", "Had")):
+            for group in team[key]:
+                lines = self._lines(group)
+                yield Section(f"{title}: {self._contexts(group['contexts'])}", lines, f"{verb} only what is shared.")
+
+    def verdict(self, team: Data) -> str:
+        if not team["compared"]:
+            return "Who is affected is unknown."
+        if not is_changed(team):
+            return "No change in what members receive."
+        reached = {context for group in team["groups"] for context in group["contexts"]}
+        counts = {key: sum(len(g["contexts"]) for g in team[key]) for key in ("combinations", "appeared", "vanished")}
+        stops = team["stoppedBy"]["before"] != team["stoppedBy"]["after"]
+        total = len(team["contexts"])
+        parts = [
+            f"{total if stops else len(reached):,} of {counted(total, 'context')} affected",
+            counted(counts["combinations"], "combination") if counts["combinations"] else "",
+            f"{counts['appeared']:,} new" if counts["appeared"] else "",
+            f"{counts['vanished']:,} gone" if counts["vanished"] else "",
+        ]
+        return "; ".join(filter(None, parts)) + "."
+
+    def footnotes(self, team: Data) -> Iterator[str]:
+        reached = {context for group in team["groups"] for context in group["contexts"]}
+        spared = [context for context in team["contexts"] if context not in reached]
+        if reached and spared and team["stoppedBy"]["before"] == team["stoppedBy"]["after"]:
+            yield f"Unaffected: {self._contexts(spared)}."
+        if team["otherFiles"] and team["status"] == "kept":
+            files = names(team["otherFiles"], self._mark, self._most_contexts)
+            yield f"Changed, but not traced to any member: {files}."
+
+    def _title(self, contexts: list[str], everyone: list[str]) -> str:
+        spared = len(everyone) - len(contexts)
+        if not spared:
+            return "Every member"
+        if len(contexts) > _MOST_CONTEXTS and spared < len(contexts):
+            reached = set(contexts)
+            return f"All but {self._contexts([each for each in everyone if each not in reached])}"
+        return self._contexts(contexts)
+
+    def _contexts(self, labels: list[str]) -> str:
+        most = self._most_contexts
+        shown = labels if most is None or len(labels) <= most + 1 else labels[:most]
+        more = f", and {len(labels) - len(shown):,} more" if len(shown) < len(labels) else ""
+        own = (NOBODY_LABEL, UNASSIGNED_LABEL)
+        return ", ".join(label if label in own else self._mark(label) for label in shown) + more
+
+    def _lines(self, group: Data) -> list[Line]:
+        return [self._line(change) for change in group["changes"]]
+
+    def _line(self, change: Data) -> Line:
+        mark = self._mark
+        if change["change"] == "held":
+            return Line("broken", words.hold_subject(change), f"held: {words.hold_cause(change, mark)}")
+        if change["change"] == "released":
+            return Line("mended", words.hold_subject(change), f"no longer held by {names(change['causes'], mark)}")
+        subject = f"{NOUNS[change['type']]} {mark(change['name'])}"
+        match change["change"]:
+            case "clash":
+                return self._clash(change, subject)
+            case "clash-resolved":
+                return Line("mended", subject, "no longer clashes")
+            case "setting":
+                old, new = (words.setting(change[side]["value"]) for side in ("before", "after"))
+                place = change["after"]["path"]
+                return Line("altered", subject, f"{old} → {new}, {f'set in {mark(place)}' if place else 'the default'}")
+            case "model":
+                return self._model(change, subject)
+            case "withheld":
+                return Line("broken", subject, f"{mark(change['path'])}, withheld: {words.why_withheld(change, mark)}")
+            case "altered":
+                return Line("altered", subject, self._alteration(change))
+            case action:
+                why = self._why_added(change) if action == "added" else self._why_removed(change)
+                return Line(action, subject, mark(change["path"]) + (f", {why}" if why else ""))
+
+    def _clash(self, change: Data, subject: str) -> Line:
+        if change["type"] in _HELD_WHOLE or change["type"] == "scoring":
+            cause = words.hold_cause(change | {"reason": "clash"}, self._mark)
+            return Line("broken", words.hold_subject(change), f"held: {cause}")
+        return Line("broken", subject, f"withheld: it is defined {words.places(change['causes'], self._mark)}")
+
+    def _model(self, change: Data, subject: str) -> Line:
+        before, after = change["before"], change["after"]
+        old, new = (words.model(cell, change["type"], self._mark) for cell in (before, after))
+        is_broken = after is not None and after["outcome"] in ("fails", "held")
+        rule = f", as {words.deciding_rule(after, self._mark)}" if after and after["rule"] == "aliases-broken" else ""
+        tools = names(change["tools"], self._mark, self._most_parts and self._most_parts - 1)
+        return Line("broken" if is_broken else "altered", subject, f"on {tools}: {old} → {new}{rule}")
+
+    def _alteration(self, change: Data) -> str:
+        mark, previous = self._mark, change["previousPath"]
+        place = f"{mark(previous)} → {mark(change['path'])}" if previous else mark(change["path"])
+        by_action: dict[str, list[str]] = {}
+        for edit in change["edits"]:
+            by_action.setdefault(edit["change"], []).append(self._part(edit))
+        edits = [f"{joined(parts, most=self._most_parts)} {_VERBS[action]}" for action, parts in by_action.items()]
+        return f"{place}, {'; '.join(edits) or 'same content'}"
+
+    def _part(self, edit: Data) -> str:
+        name = "text" if edit["part"] == "text" else self._mark(edit["name"])
+        lines = f" (+{edit['linesAdded']} -{edit['linesRemoved']})" if edit["linesAdded"] is not None else ""
+        return f"{'step ' if edit['part'] == 'step' else ''}{name}{lines}"
+
+    def _why_added(self, change: Data) -> str:
+        if change["reason"] in ("moved", "root-skill") and change["causes"]:
+            return f"moved from {names(change['causes'], self._mark)}"
+        return _GAINED.get(change["reason"], "")
+
+    def _why_removed(self, change: Data) -> str:
+        moved = f"moved to {names(change['causes'], self._mark)}" if change["causes"] else ""
+        match change["reason"]:
+            case None | "moved":
+                return moved
+            case "not-listed":
+                return "no longer listed"
+            case _:
+                return ": ".join(filter(None, [moved, words.why_withheld(change, self._mark)]))

@@ -1,0 +1,99 @@
+"""Everything that one member gets, and everything that they do not."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from teamlint.resolve.member import Hold, Member, Why, paths_of
+from teamlint.resolve.model_table import MODEL_KINDS, ModelTable, Row
+from teamlint.resolve.scoring import Setting, batch_clash, readers, scoring_settings
+from teamlint.team import kinds
+from teamlint.team.items import Item
+from teamlint.team.kinds import Kind
+from teamlint.team.model import Team
+from teamlint.team.tools import Tool
+from teamlint.team.workflows import Workflow
+
+
+class Received(NamedTuple):
+    item: Item
+    replaces: tuple[str, ...]  # paths
+
+
+class Withheld(NamedTuple):
+    item: Item
+    why: Why
+    causes: tuple[str, ...] = ()
+
+
+class Scoring(NamedTuple):
+    settings: dict[str, Setting]  # empty during a hold
+    hold: Hold | None = None
+
+
+class Delivery:
+    def __init__(self, member: Member, tools: Sequence[Tool]) -> None:
+        self.member = member
+        self.received: list[Received] = []
+        self.withheld: list[Withheld] = []
+        self.holds: list[tuple[Kind, Hold]] = []
+        self.scoring = Scoring({})
+        self.models: list[Row] = []
+        if not member.members.contexts.known:
+            return
+        for kind in member.members.team.items:
+            self._add_kind(kind)
+        self.scoring = scoring_of(member)
+        table = ModelTable(member.members.team.aliases, tools)
+        users = [item for item, _ in self.received if item.kind in MODEL_KINDS]
+        self.models = [row for item in users for row in table.rows(member, item)]
+
+    def _add_kind(self, kind: Kind) -> None:
+        member = self.member
+        holds = member.holds(kind)
+        self.holds += [(kind, hold) for hold in holds]
+        held_by = tuple(dict.fromkeys(path for hold in holds for path in hold.causes))
+        definitions = member.members.resolver.definitions(kind)
+        for name in sorted(self._prompts_in_use() if kind is kinds.PROMPT else definitions):
+            fate = member.fate(kind, name)
+            others = [Withheld(item, member.why_not(item)) for item in definitions[name] if item not in fate.chosen]
+            if fate.why or holds:
+                self.withheld += [Withheld(item, fate.why or Why.HELD, fate.causes or held_by) for item in fate.chosen]
+            else:
+                replaced = paths_of(each.item for each in others if each.why is Why.REPLACED)
+                self.received += [Received(item, replaced) for item in fate.chosen]
+                others = [each for each in others if each.why is not Why.REPLACED]
+            self.withheld += others
+        self.withheld += [Withheld(item, Why.DROPPED) for item in dropped(member.members.team, kind)]
+
+    def _prompts_in_use(self) -> set[str]:
+        """A prompt file does nothing until a workflow names it."""
+        workflows = (item for item, _ in self.received if isinstance(item, Workflow))
+        return {name for workflow in workflows for name in self.member.prompts(workflow)}
+
+
+def dropped(team: Team, kind: Kind) -> list[Item]:
+    """The entries that teamai leaves out of a file that it otherwise accepts."""
+    if kind not in team.entries:
+        return []
+    kept = set(team.entries[kind].items)
+    return [item for item in team.entries[kind].written if item not in kept]
+
+
+def scoring_files(member: Member) -> tuple[str, ...]:
+    resolver = member.members.resolver
+    return tuple(
+        file.document.path
+        for file in resolver.team.scorers.settings
+        if file.namespace is None or member.is_among(readers(resolver, file))
+    )
+
+
+def scoring_of(member: Member) -> Scoring:
+    resolver = member.members.resolver
+    read = scoring_files(member)
+    if (settings := scoring_settings(resolver, member.context)) is not None:
+        return Scoring(settings)
+    if broken := [path for path in read if resolver.team.documents[path].root.type not in ("mapping", "null")]:
+        return Scoring({}, Hold(Why.INVALID, None, tuple(broken)))
+    rivals = tuple(file.document.path for file in batch_clash(resolver)[1] if file.document.path in read)
+    return Scoring({}, Hold(Why.CLASH, "batch", rivals))

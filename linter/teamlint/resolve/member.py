@@ -1,0 +1,245 @@
+"""What becomes of each name for one member, and why."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from teamlint.resolve.audience import Audience, Context
+from teamlint.resolve.resolver import Resolver
+from teamlint.source.roots import SETTINGS_FILE
+from teamlint.team import kinds
+from teamlint.team.agents import Agent
+from teamlint.team.documents import Document
+from teamlint.team.entries import role_filter
+from teamlint.team.items import Item
+from teamlint.team.kinds import Kind, Unfiltered
+from teamlint.team.workflows import Step, Workflow, path_parts
+
+
+class Why(Enum):
+    """Why a member lacks something. The values are public, in JSON."""
+
+    NOT_LISTED = "not-listed"
+    ROOT_SKILL = "root-skill"
+    OTHER_ROLES = "other-roles"
+    REPLACED = "replaced"
+    CLASH = "clash"
+    HELD = "held"
+    INVALID = "invalid"
+    DROPPED = "dropped"
+    NO_PROMPT = "no-prompt"
+    MOVED = "moved"  # to or from a place that the member does not draw from
+
+
+class Fate(NamedTuple):
+    """One name for one member, leaving aside a hold on its whole kind."""
+
+    chosen: tuple[Item, ...] = ()  # by precedence; in a clash, the rivals
+    why: Why | None = None  # they are of no use
+    causes: tuple[str, ...] = ()  # paths
+
+    @property
+    def received(self) -> tuple[Item, ...]:
+        return () if self.why else self.chosen
+
+
+class Hold(NamedTuple):
+    """One cause for which teamai leaves all that a member has of a kind as it was."""
+
+    why: Why
+    name: str | None  # that clashes
+    causes: tuple[str, ...]
+
+
+class _Name(NamedTuple):
+    """A resolution, with the single contexts of each audience worked out."""
+
+    receivers: list[tuple[Item, Audience, int]]
+    clashes: list[Audience]
+    clashing: int
+
+
+def holds_whole_kind(kind: Kind) -> bool:
+    """Whether one clash costs a member everything of this kind."""
+    return kind.clash is not None and kind.unfiltered is not Unfiltered.ALL_ACTIVE
+
+
+def prompt_name(workflow: Workflow, step: Step) -> str | None:
+    """The name under `prompts/` that a step reads. A workflow in folder form reads only its own files."""
+    parts = path_parts(step.text_file.string or "") or []
+    return "/".join(parts[1:]) if not workflow.folder and len(parts) > 1 and parts[0] == "prompts" else None
+
+
+class Members:
+    """What all members of one team share, worked out once."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver = resolver
+        self.team = resolver.team
+        self.contexts = resolver.contexts
+        self.known_holds: dict[tuple[Kind, Context], tuple[tuple[Hold, ...], int]] = {}
+        self._names: dict[tuple[Kind, str], _Name] = {}
+        self._threats: dict[Kind, tuple[list[tuple[str, int]], list[str]]] = {}
+
+    @property
+    def stopped_by(self) -> tuple[str, ...]:
+        """The files that keep pull from delivering anything to anyone."""
+        settings = self.team.settings
+        own = [] if settings and settings.is_valid else [SETTINGS_FILE]
+        return (*own, *(file.path for file in self.team.manifests.broken))
+
+    def name(self, kind: Kind, name: str) -> _Name:
+        if (kind, name) not in self._names:
+            resolution = self.resolver.resolve(kind, name)
+            clashing = 0
+            for clash in resolution.clashes:
+                clashing |= clash.singles
+            receivers = [(item, who, who.singles) for item, who in resolution.receivers.items()]
+            self._names[kind, name] = _Name(receivers, resolution.clashes, clashing)
+        return self._names[kind, name]
+
+    def threats(self, kind: Kind) -> tuple[list[tuple[str, int]], list[str]]:
+        """What can hold a kind back: broken files, each with its readers, and names that clash for someone."""
+        if kind not in self._threats:
+            names = self.resolver.definitions(kind) if holds_whole_kind(kind) else {}
+            clashing = [name for name in names if self.name(kind, name).clashes]
+            self._threats[kind] = list(self._broken_files(kind)), clashing
+        return self._threats[kind]
+
+    def _broken_files(self, kind: Kind) -> Iterator[tuple[str, int]]:
+        everyone = self.contexts.everyone.allowed
+        if kind is kinds.ALIAS:
+            yield from ((file.path, everyone) for file in self.team.aliases.broken)
+        needed = (kind, kinds.SECRET) if kind in (kinds.VARIABLE, kinds.SERVER) else (kind,)
+        for each in needed:
+            if entries := self.team.entries.get(each):
+                folders = [(item.namespace, self.team.documents[item.path]) for item in entries.written if item.folder]
+                for namespace, document in [*entries.files.items(), *folders]:
+                    if _fails_whole(document, each):
+                        yield document.path, self.resolver.activators(each, namespace) if namespace else everyone
+
+
+def _fails_whole(document: Document, kind: Kind) -> bool:
+    """An unknown key costs only its entry, except among model profiles."""
+    return any(
+        fault.level == "fail" and (kind is kinds.PROFILE or fault.kind not in ("unknown-key", "dropped"))
+        for fault in document.faults
+    )
+
+
+class Member:
+    """Answers for one context.
+
+    For a single role or project, `alike` narrows to the single contexts that would have had every
+    answer so far, so that one pass serves them all.
+    """
+
+    def __init__(self, members: Members, context: Context) -> None:
+        self.members = members
+        self.context = context
+        self.alike = members.contexts.everyone.allowed
+        self._is_single = context.bit_count() == 1
+
+    def is_among(self, holders: int) -> bool:
+        inside = bool(holders & self.context)
+        self.alike &= holders if inside else ~holders
+        return inside
+
+    def fate(self, kind: Kind, name: str) -> Fate:
+        if self._has_clash(kind, name):
+            rivals = self.rivals(kind, name)
+            return Fate(rivals, Why.CLASH, paths_of(rivals))
+        chosen = self._chosen(kind, name)
+        if kind in (kinds.HOOK, kinds.SERVER):
+            chosen = tuple(filter(self._has_role_for, chosen))
+        for item in chosen:
+            if self._is_invalid(item):
+                return Fate(chosen, Why.INVALID, (item.path,))
+            if isinstance(item, Workflow):
+                for prompt, fate in self.prompts(item).items():
+                    if not fate.received:
+                        return Fate(chosen, fate.why or Why.NO_PROMPT, fate.causes or (f"prompts/{prompt}",))
+        return Fate(chosen)
+
+    def one(self, kind: Kind, name: str | None) -> Item | None:
+        """The definition in use, for a kind that has at most one."""
+        return next(iter(self.fate(kind, name).received), None) if name else None
+
+    def prompts(self, workflow: Workflow) -> dict[str, Fate]:
+        names = filter(None, (prompt_name(workflow, step) for step in workflow.steps))
+        return {name: self.fate(kinds.PROMPT, name) for name in names}
+
+    def holds(self, kind: Kind) -> tuple[Hold, ...]:
+        broken, clashing = self.members.threats(kind)
+        if not broken and not clashing:
+            return ()
+        known = self.members.known_holds
+        if (kind, self.context) not in known:
+            fresh = Member(self.members, self.context)
+            holds = [Hold(Why.INVALID, None, (path,)) for path, readers in broken if fresh.is_among(readers)]
+            for name in clashing:
+                if fresh._has_clash(kind, name):
+                    holds.append(Hold(Why.CLASH, name, paths_of(fresh.rivals(kind, name))))
+            known[kind, self.context] = tuple(holds), fresh.alike
+        found, alike = known[kind, self.context]
+        self.alike &= alike
+        return found
+
+    def why_not(self, item: Item) -> Why:
+        """Why an item is not among those chosen for its name."""
+        if item not in self.members.resolver.definitions(item.kind).get(item.name, ()):
+            return Why.DROPPED
+        if not self.reads(item):
+            return Why.NOT_LISTED if item.namespace else Why.ROOT_SKILL
+        return Why.REPLACED if self._has_role_for(item) else Why.OTHER_ROLES
+
+    def reads(self, item: Item) -> bool:
+        """Whether the item lies in a place that this member draws from."""
+        resolver = self.members.resolver
+        if not resolver.is_shared(item):
+            return self.is_among(resolver.activators(item.kind, item.namespace or ""))
+        return not item.kind.filters_root or self.is_among(resolver.contexts.unfiltered)
+
+    def rivals(self, kind: Kind, name: str) -> tuple[Item, ...]:
+        """The definitions that a clash of this name is between."""
+        resolver = self.members.resolver
+        read = tuple(filter(self.reads, resolver.definitions(kind).get(name, ())))
+        if self.is_among(resolver.contexts.unfiltered):
+            return read
+        shared = tuple(filter(resolver.is_shared, read))
+        return shared if len(shared) > 1 else tuple(item for item in read if item not in shared)
+
+    def _chosen(self, kind: Kind, name: str) -> tuple[Item, ...]:
+        receivers = self.members.name(kind, name).receivers
+        if not self._is_single:
+            return tuple(item for item, who, _ in receivers if who.includes(self.context))
+        chosen, others, context = [], 0, self.context
+        for item, _, singles in receivers:
+            if singles & context:
+                chosen.append(item)
+                self.alike &= singles
+            else:
+                others |= singles
+        self.alike &= ~others
+        return tuple(chosen)
+
+    def _has_clash(self, kind: Kind, name: str) -> bool:
+        resolved = self.members.name(kind, name)
+        if self._is_single:
+            return self.is_among(resolved.clashing)
+        return any(clash.includes(self.context) for clash in resolved.clashes)
+
+    def _has_role_for(self, item: Item) -> bool:
+        contexts, roles = self.members.contexts, role_filter(item)
+        if roles is None or not self.is_among(contexts.roles):
+            return True
+        return self.is_among(contexts.roles & contexts.of(roles=roles))
+
+    def _is_invalid(self, item: Item) -> bool:
+        """teamai copies prose whatever its faults, and a broken list file is a hold instead."""
+        is_parsed = item.kind in (kinds.WORKFLOW, kinds.SCORER) or (isinstance(item, Agent) and not item.is_markdown)
+        return is_parsed and not self.members.team.documents[item.path].is_valid
+
+
+def paths_of(items: Iterable[Item]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(item.path for item in items))
