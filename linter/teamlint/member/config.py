@@ -1,0 +1,135 @@
+"""teamai's `config.yaml`: the one of the project around a folder, else the user's.
+
+It can hold a token inside a URL, so only a few keys are read and no message quotes its text.
+"""
+
+import os
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from teamlint.member.files import LocalFile, teamai_home
+from teamlint.member.problems import Problem
+from teamlint.source.git import NoRepository, Repository, find_repository
+from teamlint.source.roots import EMBEDDED_ROOT
+from teamlint.syntax.nodes import Node
+
+CONFIG_FILE = "config.yaml"
+
+_LISTS = ("additionalRoles", "projects", "enabledAgents", "disabledAgents")
+_REMEDY = "Mend the file, or move it aside and run `teamai init`."
+
+
+class MemberConfig(NamedTuple):
+    file: LocalFile
+    clone: Path  # the team root that teamai delivers from
+    username: str
+    roles: tuple[str, ...]  # the primary one first
+    projects: tuple[str, ...]
+    enabled_tools: tuple[str, ...] | None  # None: every installed tool
+    disabled_tools: tuple[str, ...]
+    scoring: Node
+
+
+class Configs(NamedTuple):
+    """`active` is None if teamai is not set up, or if the config that would count is broken."""
+
+    active: MemberConfig | None
+    user: MemberConfig | None  # some of its settings hold for the whole machine
+    problems: list[Problem]
+
+
+def find_configs(folder: Path) -> Configs:
+    """`folder` is absolute, with no link in it."""
+    user = _load(LocalFile(teamai_home() / CONFIG_FILE))
+    project = next(filter(None, (_load(file, top) for file, top in _project_files(folder))), None)
+    active = project or user
+    return Configs(
+        active if isinstance(active, MemberConfig) else None,
+        user if isinstance(user, MemberConfig) else None,
+        [each for each in (project, user) if isinstance(each, Problem)],
+    )
+
+
+def _project_files(folder: Path) -> Iterator[tuple[LocalFile, Path]]:
+    """Each with the top of the project's work tree."""
+    top = folder
+    try:
+        repository = find_repository(folder)
+    except NoRepository:
+        pass
+    else:
+        top = repository.top
+        yield from ((LocalFile(data / CONFIG_FILE), top) for data in _data_folders(repository))
+    # Older installs keep it in the project, where a stranger could have put a link in its place.
+    legacy = top / EMBEDDED_ROOT / CONFIG_FILE
+    if os.path.realpath(legacy) == str(legacy) != os.path.realpath(teamai_home() / CONFIG_FILE):
+        yield LocalFile(legacy), top
+
+
+def _data_folders(repository: Repository) -> list[Path]:
+    """A project's folder ends in a hash of its main work tree's path, which some file systems have in lower case."""
+    answer = os.fsdecode(repository.attempt("rev-parse", "--git-common-dir").stdout).removesuffix("\n")
+    common = (repository.top / answer).resolve()
+    anchors = [str(common.parent if common.name == ".git" else common), str(repository.top)]
+    anchors += [anchor.lower() for anchor in anchors if _same_folder(anchor, anchor.lower())]
+    hashes = dict.fromkeys(sha256(os.fsencode(anchor)).hexdigest()[:16] for anchor in anchors)
+    # The longer name is the newer one.
+    return [
+        folder
+        for hash in hashes
+        for folder in sorted((teamai_home() / "projects").glob(f"*-{hash}"), key=lambda each: -len(each.name))
+    ]
+
+
+def _same_folder(first: str, second: str) -> bool:
+    return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
+
+
+def _load(file: LocalFile, project: Path | None = None) -> MemberConfig | Problem | None:
+    if not file.exists:
+        return None
+    document = file.documents.yaml(file.name, "config")
+    root = document.root
+    if not document.is_valid:
+        fault = document.faults[0]
+        cause = {"unreadable": "it cannot be read", "encoding": "it is not UTF-8 text"}.get(fault.kind)
+        message = f"teamai cannot use its config: {cause or 'it is not valid YAML'}"
+        return file.problem("fail", "member-config-invalid", message, _REMEDY, fault.span)
+    for node, demand in _breaches(root, in_project=project is not None):
+        message = f"teamai cannot use its config: {demand}"
+        return file.problem("fail", "member-config-invalid", message, _REMEDY, node.span if node else None)
+    lists = {key: tuple(dict.fromkeys(item.text for item in root[key].items)) for key in _LISTS}
+    clone = Path(os.path.expanduser(root["repo"]["localPath"].text))
+    if project and root["repo"]["kind"].string == "self":
+        clone = project / EMBEDDED_ROOT  # each work tree has its own copy
+    primary = root["primaryRole"].string
+    return MemberConfig(
+        file,
+        clone,
+        root["username"].text,
+        tuple(dict.fromkeys((primary, *lists["additionalRoles"]))) if primary else (),
+        lists["projects"],
+        lists["enabledAgents"] if "enabledAgents" in root else None,
+        lists["disabledAgents"],
+        root["scoring"],
+    )
+
+
+def _breaches(root: Node, *, in_project: bool) -> Iterator[tuple[Node, str]]:
+    if root.type != "mapping":
+        yield root, "it is empty" if root.type in ("null", "missing") else "it must be a mapping"
+    path = root["repo"]["localPath"]
+    if not path.string or "\0" in path.text:
+        yield path, "`repo.localPath` must be a folder's path"
+    for key, node in (("repo.remote", root["repo"]["remote"]), ("username", root["username"])):
+        if node.type != "string":
+            yield node, f"`{key}` must be text"
+    if "primaryRole" in root and not root["primaryRole"].string:
+        yield root["primaryRole"], "`primaryRole` must be a role's id"
+    for key in _LISTS:
+        if key in root and (root[key].type != "list" or root[key].strings != root[key].items):
+            yield root[key], f"`{key}` must be a list of names"
+    if in_project and root["scope"].string != "project":
+        yield root["scope"], "a project's config must say `scope: project`"

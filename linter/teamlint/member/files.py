@@ -1,0 +1,78 @@
+"""A member's own files, read with the parsers and limits that a team's files get."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from teamlint.findings import Level, Span
+from teamlint.member.problems import Problem
+from teamlint.source.store import MAX_FILE_BYTES, Blob, Entry
+from teamlint.source.tree import Tree
+from teamlint.team.documents import Documents
+
+
+def home() -> Path:
+    return Path(os.path.expanduser("~"))
+
+
+def teamai_home() -> Path:
+    return home() / ".teamai"
+
+
+def shown(path: Path) -> str:
+    """With `~` for the home folder, so that a pasted report holds no user name."""
+    for folder in (home(), Path(os.path.realpath(home()))):
+        if folder != folder.parent and path.is_relative_to(folder):
+            return Path("~", path.relative_to(folder)).as_posix()
+    return str(path)
+
+
+class LocalFile:
+    """One file as a tree of its own, in which it is called `name`. A link is followed, as dotfiles often are."""
+
+    def __init__(self, path: Path, name: str | None = None) -> None:
+        self.path = path
+        self.name = name or path.name
+        self.exists = os.path.exists(path)
+        self.tree = Tree(_OneFile(path, self.name if self.exists else None), "", "")
+        self.documents = Documents(self.tree)
+
+    @property
+    def text(self) -> str | None:
+        return self.tree.read(self.name).text if self.exists else None
+
+    def problem(self, level: Level, id: str, message: str, help: str, span: Span | None = None) -> Problem:
+        line = (self.text or "").count("\n", 0, span.start) + 1 if span and span.start is not None else None
+        return Problem(level, id, message, help, shown(self.path), line)
+
+
+class _OneFile:
+    def __init__(self, path: Path, name: str | None) -> None:
+        self._path = path
+        self._entries = {name: Entry.FILE} if name else {}
+
+    def has(self, path: str) -> bool:
+        return path in self._entries
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        return self._entries
+
+    def listed_paths(self) -> Sequence[str]:
+        return ()
+
+    def read(self, paths: Sequence[str]) -> Iterator[Blob]:
+        return (self._blob() for _ in paths)
+
+    def close(self) -> None:
+        """Nothing stays open between reads."""
+
+    def _blob(self) -> Blob:
+        try:
+            status = self._path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                return Blob(error="it is not a regular file")
+            with self._path.open("rb") as file:
+                return Blob(file.read(MAX_FILE_BYTES), status.st_size)
+        except OSError as error:
+            return Blob(error=(error.strerror or str(error)).lower())

@@ -1,0 +1,183 @@
+"""`teamlint doctor`'s report, as text and as JSON."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from click import style
+
+from teamlint.member.audit import Audit, Machine
+from teamlint.member.models import LocalChoice
+from teamlint.member.overrides import Override
+from teamlint.member.problems import Problem
+from teamlint.member.scorers import Judging
+from teamlint.report import json as json_report
+from teamlint.report import text as text_report
+from teamlint.report.terminal import inert, width
+from teamlint.resolve.contexts import NOBODY_LABEL
+from teamlint.resolve.scoring import Setting
+from teamlint.wording import joined
+
+VERSION = 1
+
+_COLOURS = {"fail": "red", "warn": "yellow", "info": "cyan"}
+_LABEL_WIDTH = 13
+_LONGEST_CELL = 200
+_UNCHECKED = "not checked"
+_DECIDERS = {"team": "the team's alias", "member": "your override", "switch": "a model switch"}
+
+Row = Sequence[str]
+
+
+def as_text(audit: Audit, *, verbose: bool = False) -> str:
+    """With colour codes, which the caller strips where they are unwanted."""
+    machine = audit.machine
+    facts = [line for label, rows in _facts(machine) for line in _table(label, rows)]
+    gaps = [f"{style('not checked:', bold=True)} {inert(what)}" for what in machine.not_checked]
+    blocks = [
+        "\n".join(facts),
+        *("\n".join(_problem(problem)) for problem in machine.problems),
+        "\n".join(gaps),
+        style("The repo, for you", bold=True, underline=True),
+        text_report.render(audit.report, verbose=verbose).rstrip("\n"),
+        _verdict(audit),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _facts(machine: Machine) -> Iterator[tuple[str, Sequence[Row]]]:
+    yield "Team", [[machine.team_root]]
+    holders = [*(f"role {id}" for id in machine.member.roles), *(f"project {id}" for id in machine.member.projects)]
+    origin = f" (from {joined(machine.member_sources)})" if machine.member_sources else ""
+    yield "Member", [[(" + ".join(holders) or NOBODY_LABEL) + origin]]
+    if machine.enabled_tools is not None or machine.disabled_tools:
+        enabled = "every installed tool" if machine.enabled_tools is None else ", ".join(machine.enabled_tools)
+        disabled = f", but not {joined(machine.disabled_tools, 'or')}" if machine.disabled_tools else ""
+        yield "Delivered to", [[(enabled or "no tool") + disabled]]
+    overrides = [[each.alias, each.tool, _model(*each.option or (None, None))] for each in machine.overrides or ()]
+    yield "Overrides", overrides or [["none" if machine.overrides is not None else "the file does not load"]]
+    switches = [[tool, profile] for tool, profile in (machine.switches or {}).items()]
+    yield "Switches", switches or [["none" if machine.switches is not None else "the record does not load"]]
+    yield "Isolation", [[_isolation(machine.isolation) if machine.isolation else _UNCHECKED]]
+    tools = [[tool.id, tool.version.number or "version unknown", tool.path] for tool in machine.judge_tools]
+    yield "Judge tools", tools or [["none on PATH"]]
+    scorers = [_scorer(plan, machine.isolation) for plan in machine.scorers or ()]
+    yield "Scorers", scorers or [["none" if machine.scorers is not None else _UNCHECKED]]
+    if machine.hook and machine.hook.runner:
+        yield "Hook", [[f"installed{', through pre-commit' * (machine.hook.runner != 'git')} ({machine.hook.path})"]]
+    else:
+        yield "Hook", [["not installed" if machine.hook else _UNCHECKED]]
+
+
+def _model(name: str | None, effort: str | None) -> str:
+    return (name or "tool default") + (f", effort {effort}" if effort else "")
+
+
+def _isolation(isolation: Setting) -> str:
+    origin = f"from {isolation.source}" if isolation.source else "teamai's default"
+    return f"{isolation.value} ({origin})"
+
+
+def _scorer(plan: Judging, usual: Setting | None) -> Row:
+    choice = plan.choice
+    if choice is None:
+        judge = "cannot be judged: no tool"
+    elif plan.tool is None:
+        cause = (
+            "the aliases do not load" if choice.decided_by == "held" else f"`{plan.asks_for}` maps none of the tools"
+        )
+        judge = f"cannot be judged: {cause}"
+    else:
+        decider = _DECIDERS.get(choice.decided_by)
+        judge = f"{plan.tool}: {_model(choice.model, choice.effort)}"
+        judge += f" (`{plan.asks_for}`, by {decider})" if decider else ""
+    stricter = plan.isolation and usual and plan.isolation.value != usual.value
+    return [plan.scorer, judge + ("; needs verified isolation" if stricter else "")]
+
+
+def _table(label: str, rows: Sequence[Row]) -> Iterator[str]:
+    cells = [[inert(_shortened(cell)) for cell in row] for row in rows]
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    for index, row in enumerate(cells):
+        padded = "  ".join(cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=True))
+        heading = style(label, bold=True) + " " * (_LABEL_WIDTH - len(label)) if index == 0 else " " * _LABEL_WIDTH
+        yield f"{heading} {padded}".rstrip()
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…"
+
+
+def _problem(problem: Problem) -> Iterator[str]:
+    heading = style(f"{problem.level}[{problem.id}]", fg=_COLOURS[problem.level], bold=True)
+    yield heading + style(f": {inert(problem.message)}", bold=True)
+    if problem.path:
+        yield f" {style('-->', fg='blue', bold=True)} {inert(problem.path)}{f':{problem.line}' if problem.line else ''}"
+    yield f"  {style('=', fg='blue', bold=True)} {style('help:', bold=True)} {inert(problem.help)}"
+
+
+def _verdict(audit: Audit) -> str:
+    found = [style(f"{count} {level}", fg=_COLOURS[level], bold=True) for level, count in audit.counts.items() if count]
+    return f"This machine and the repo together: {', '.join(found) or style('no problems', fg='green', bold=True)}."
+
+
+def as_json(audit: Audit) -> str:
+    machine, hook = audit.machine, audit.machine.hook
+    repo = json.loads(json_report.render(audit.report))
+    switches = [{"tool": tool, "profile": profile} for tool, profile in (machine.switches or {}).items()]
+    document = {
+        "version": VERSION,
+        "ok": not audit.counts["fail"],
+        "counts": audit.counts,
+        "teamRoot": machine.team_root,
+        "member": {
+            "roles": machine.member.roles,
+            "projects": machine.member.projects,
+            "sources": machine.member_sources,
+            "config": machine.config,
+            "enabledTools": machine.enabled_tools,
+            "disabledTools": machine.disabled_tools,
+        },
+        "overrides": None if machine.overrides is None else [_override_json(each) for each in machine.overrides],
+        "switches": None if machine.switches is None else switches,
+        "isolation": _isolation_json(machine.isolation),
+        "judgeTools": [
+            {"id": each.id, "path": each.path, "version": each.version.number} for each in machine.judge_tools
+        ],
+        "scorers": None if machine.scorers is None else [_scorer_json(plan) for plan in machine.scorers],
+        "hook": {"installed": bool(hook.runner), "runner": hook.runner, "path": hook.path} if hook else None,
+        "problems": [_problem_json(problem) for problem in machine.problems],
+        "notChecked": machine.not_checked,
+        "findings": repo["findings"],
+        "scope": repo["scope"],
+    }
+    return json.dumps(document) + "\n"
+
+
+def _override_json(override: Override) -> dict[str, Any]:
+    model, effort = override.option or (None, None)
+    return {"alias": override.alias, "tool": override.tool, "model": model, "effort": effort}
+
+
+def _problem_json(problem: Problem) -> dict[str, Any]:
+    level, id, message, help, path, line = problem
+    return {"level": level, "id": id, "message": message, "help": help, "path": path, "line": line}
+
+
+def _isolation_json(isolation: Setting | None) -> dict[str, Any] | None:
+    return {"level": isolation.value, "source": isolation.source} if isolation else None
+
+
+def _scorer_json(plan: Judging) -> dict[str, Any]:
+    choice = plan.choice or LocalChoice("unset")
+    return {
+        "name": plan.scorer,
+        "path": plan.path,
+        "asksFor": plan.asks_for,
+        "tool": plan.tool,
+        "model": choice.model,
+        "effort": choice.effort,
+        "decidedBy": choice.decided_by if plan.choice else None,
+        "source": choice.source,
+        "isolation": _isolation_json(plan.isolation),
+    }

@@ -1,0 +1,149 @@
+"""The tool, model and isolation that `teamlint doctor` works out for each scorer."""
+
+import json
+
+import pytest
+
+from kit import ALIASES, ROLES, aliases, roles, scorer, write
+
+SWITCHES = "models/managed.json"
+DEFAULT_NOTE = [("info", "judge-default-model")]
+
+
+def switched(*tools):
+    return json.dumps({"version": 1, "agents": {tool: {"profile": "team:gateway"} for tool in tools}})
+
+
+def judge(report):
+    (found,) = report["scorers"]
+    return tuple(found[key] for key in ("tool", "model", "effort", "decidedBy"))
+
+
+@pytest.fixture(autouse=True)
+def team(machine):
+    fast = "claude: { model: haiku, effort: low }, codex: mini, codebuddy: { model: cb, effort: low }"
+    write(machine.team, {ALIASES: aliases(fast=fast), "scorers/tidy.md": scorer("model: fast")})
+
+
+@pytest.mark.parametrize(
+    ("tools", "own", "switches", "expected", "problems"),
+    [
+        ("codex claude", "", "", ("claude", "haiku", "low", "team"), []),
+        ("opencode codebuddy", "", "", ("codebuddy", "cb", None, "team"), []),
+        ("opencode", "", "", (None, None, None, "unmapped"), [("fail", "judge-model-unavailable")]),
+        ("opencode", "opencode: [mine, spare]", "", ("opencode", "mine", None, "member"), []),
+        ("claude", "claude: mine", "", ("claude", "mine", None, "member"), []),
+        ("claude codex", "claude: ~", "", ("claude", None, None, "member"), DEFAULT_NOTE),
+        ("claude", "claude: ", "", ("claude", None, None, "member"), DEFAULT_NOTE),
+        ("tclaude", "claude: default", "", ("tclaude", None, None, "member"), DEFAULT_NOTE),
+        ("tclaude", "claude: mine, tclaude: ~", "", ("tclaude", None, None, "member"), DEFAULT_NOTE),
+        ("claude", "claude: [default]", "", ("claude", "default", None, "member"), []),
+        ("claude", "codex: ~", "", ("claude", "haiku", "low", "team"), []),
+        ("codex", "", "codex", ("codex", None, None, "switch"), DEFAULT_NOTE),
+        ("claude", "", "claude", ("claude", "haiku", None, "switch"), []),
+        ("claude", "claude: mine", "claude", ("claude", None, None, "switch"), DEFAULT_NOTE),
+        ("tcodex", "", "codex", ("tcodex", "mini", None, "team"), []),
+        ("", "", "", (None, None, None, None), [("warn", "judge-tool-missing")]),
+    ],
+)
+def test_the_judge_of_an_alias(machine, tools, own, switches, expected, problems):
+    machine.install(*tools.split())
+    machine.teamai({ALIASES: aliases(fast=own) if own else None, SWITCHES: switched(switches) if switches else None})
+    report = machine.audit()
+    assert (judge(report), report.brief) == (expected, problems)
+    assert any("recorded switch" in gap for gap in report["notChecked"]) == bool(switches)
+
+
+def test_a_scorer_may_prefer_a_tool(machine):
+    write(machine.team, {"scorers/tidy.md": scorer("tool: codex")})
+    machine.install("claude", "codex")
+    assert judge(machine.audit()) == ("codex", None, None, "unset")
+
+
+def test_a_namespaces_alias_borrows_nothing_from_the_root(machine):
+    write(machine.team, {ROLES: roles(ops={"models": "ops"}), "models/ops/aliases.yaml": aliases(fast="codex: big")})
+    machine.install("claude")
+    problem = machine.audit("--role", "ops").only
+    assert (problem["id"], problem["path"]) == ("judge-model-unavailable", "models/ops/aliases.yaml")
+
+
+def test_a_fault_of_the_repo_is_not_repeated(machine):
+    write(machine.team, {ALIASES: None})
+    machine.install("claude")
+    report = machine.audit()
+    assert (report.rules, report.brief, judge(report)[3]) == (["alias-unmapped"], [], "unmapped")
+
+
+def test_clashing_aliases_hold_even_a_models_name(machine):
+    files = {f"models/{name}/aliases.yaml": aliases(fast="claude: m") for name in "ab"}
+    write(machine.team, {**files, ROLES: roles(ops={"models": "a, b"}), "scorers/tidy.md": scorer("model: opus")})
+    machine.install("claude")
+    report = machine.audit("--role", "ops")
+    assert (report["ok"], report.brief, judge(report)[3]) == (False, [], "held")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "id"),
+    [
+        (ALIASES, "aliases: [", "member-aliases-invalid"),
+        (ALIASES, "alias: {}", "member-aliases-invalid"),
+        (ALIASES, "aliases: { fast: ~ }", "member-aliases-invalid"),
+        (ALIASES, aliases(fast="claude: [~]"), "member-aliases-invalid"),
+        (ALIASES, aliases(fast="codex: ~", other="claude: 5"), "member-aliases-invalid"),
+        (ALIASES, aliases(fast="claude: m").encode("utf-16"), "member-aliases-invalid"),
+        (SWITCHES, "{", "switches-invalid"),
+        (SWITCHES, '{"version": 1, "agents": {"codex": []}}', "switches-invalid"),
+    ],
+)
+def test_a_broken_file_of_the_member_holds_aliases_only(machine, path, text, id):
+    write(machine.team, {"scorers/named.md": scorer("model: opus")})
+    machine.install("claude")
+    machine.teamai({path: text})
+    report = machine.audit()
+    assert [(each["id"], each["path"]) for each in report["problems"] if each["level"] == "fail"] == [
+        (id, f"~/.teamai/{path}")
+    ]
+    assert [each["decidedBy"] for each in report["scorers"]] == ["literal", "held"]
+
+
+def test_overrides_without_effect_are_named(machine):
+    machine.install("claude")
+    target = write(machine.home / "dotfiles", {"a.yaml": aliases(fast="claud: m, codex: ~", fsat="pi: m")}) / "a.yaml"
+    (machine.home / ".teamai/models").mkdir()
+    (machine.home / ".teamai" / ALIASES).symlink_to(target)
+    report = machine.audit()
+    assert [(each["id"], each["line"], each["help"]) for each in report["problems"]] == [
+        ("member-alias-dropped", 2, "Did you mean `claude`?"),
+        ("member-alias-unused", 3, "Did you mean `fast`?"),
+    ]
+    assert report["overrides"] == [{"alias": "fast", "tool": "codex", "model": None, "effort": None}]
+
+
+@pytest.mark.parametrize(
+    ("root", "namespace", "own", "level", "source"),
+    [
+        (None, None, None, "best-effort", None),
+        ("verified", None, "best-effort", "verified", "scorers/scoring.yaml"),
+        ("verified", "best-effort", None, "best-effort", "scorers/ops/scoring.yaml"),
+        ("best-effort", None, "verified", "verified", "~/.teamai/config.yaml"),
+        (None, None, "best-effort", "best-effort", "~/.teamai/config.yaml"),
+        (None, None, "strict", "verified", "~/.teamai/config.yaml"),
+    ],
+)
+def test_the_isolation_in_force(machine, root, namespace, own, level, source):
+    levels = {"scorers/scoring.yaml": root, "scorers/ops/scoring.yaml": namespace}
+    write(machine.team, {path: each and f"isolation: {each}\n" for path, each in levels.items()})
+    write(machine.team, {ROLES: roles(ops={"scorers": "ops"}), "scorers/audit.md": scorer("isolation: verified")})
+    machine.install("claude")
+    machine.configure("primaryRole: ops\n" + (f"scoring: {{ isolation: {own} }}" if own else ""))
+    report = machine.audit()
+    assert report["isolation"] == {"level": level, "source": source}
+    assert [each["isolation"]["level"] for each in report["scorers"]] == ["verified", level]
+    assert report.brief == ([("warn", "isolation-unknown")] if own == "strict" else [])
+
+
+def test_unusable_scoring_settings_give_no_isolation(machine):
+    write(machine.team, {"scorers/scoring.yaml": "- a\n"})
+    report = machine.audit()
+    assert (report["ok"], report["isolation"]) == (False, None)
+    assert "scoring settings do not load" in report["notChecked"][0]
