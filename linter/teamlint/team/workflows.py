@@ -13,6 +13,7 @@ from teamlint.team.layout import survey
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
 
 MARKER = "WORKFLOW.yaml"
+SCORE = "teamai-score"
 ACTIONS = ("command", "prompt", "prompt_file", "workflow", "answer", "answer_file")
 
 BUILT_IN_FOLDERS = frozenset(

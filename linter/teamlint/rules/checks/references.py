@@ -5,6 +5,7 @@ from itertools import islice
 
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
+from teamlint.rules.checks.agents import UNKNOWN_TOOL
 from teamlint.rules.graphs import spelled_out, tangles
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
@@ -15,8 +16,8 @@ from teamlint.team import default_scorers, kinds
 from teamlint.team.items import Item
 from teamlint.team.kinds import Kind
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
-from teamlint.team.workflows import BUILT_IN_FOLDERS, BUILT_INS, Step, Workflow, path_parts, reference
-from teamlint.wording import near_miss, quote, suggestion
+from teamlint.team.workflows import BUILT_IN_FOLDERS, BUILT_INS, SCORE, Step, Workflow, path_parts, reference
+from teamlint.wording import listed, near_miss, quote, suggestion
 
 UNKNOWN_SCORER = Rule("unknown-scorer", "fail", "workflows", "A step lists a scorer that does not exist.")
 UNKNOWN_AGENT = Rule("unknown-agent", "fail", "workflows", "A step names an agent that does not exist.")
@@ -49,6 +50,8 @@ def named_resources(lint: Lint) -> Iterator[Finding]:
             if step.flow.is_finally:  # none of these keys belongs there
                 continue
             for scorer in step.scorers if step.kind in ("prompt", "workflow", None) else ():
+                yield from check_scorer(lint, workflow, scorer)
+            for scorer in step.node["with"]["scorers"].strings if step.callee == SCORE else ():
                 yield from check_scorer(lint, workflow, scorer)
             for kind, node in ((kinds.AGENT, step.node["agent"]), (kinds.WORKFLOW, step.node["workflow"])):
                 if name := reference(node):
@@ -116,6 +119,22 @@ def _check_received(lint: Lint, workflow: Workflow, kind: Kind, name: str, node:
         contexts=harm.contexts,
         related=[Note(item.span, "only members who list its folder get it") for item in items[:10]],
     )
+
+
+@check(UNKNOWN_TOOL)
+def step_tools(lint: Lint) -> Iterator[Finding]:
+    """Only a warning, since teamai gains tools faster than teamlint learns of them."""
+    runners = [id for id, tool in lint.team.tools.items() if tool.runs_steps]
+    for step in (step for workflow in lint.team.workflows for step in workflow.steps if step.kind == "prompt"):
+        if (id := reference(step.node["tool"])) and id not in runners:
+            what = "cannot run steps" if id in lint.team.tools else "is not a tool that teamlint knows"
+            yield UNKNOWN_TOOL.at(
+                step.node["tool"].span,
+                f"{quote(id)} {what}, so expect the step to fail",
+                suggestion(id, runners, f"Use {listed(runners, 'or', None)}."),
+                level="warn",
+                check="workflows",
+            )
 
 
 @check(UNKNOWN_PROMPT_FILE, PROMPT_CLASH, DEPENDENCY_NOT_RECEIVED)
