@@ -21,6 +21,18 @@ class Note(NamedTuple):
     message: str
 
 
+class Fix(NamedTuple):
+    """The one right answer: `text` in place of `span`, or for a whole file, `text` as its new path.
+
+    A safe fix only lets teamai read a file that it refuses. Any other puts into effect something that
+    teamai passes over today, and so changes what members of a working team receive.
+    """
+
+    span: Span
+    text: str
+    safe: bool = True
+
+
 class Finding(NamedTuple):
     rule: str
     level: Level
@@ -30,6 +42,7 @@ class Finding(NamedTuple):
     help: str
     contexts: tuple[str, ...] = ()
     related: tuple[Note, ...] = ()
+    fix: Fix | None = None
 
 
 FaultKind = Literal[
@@ -46,6 +59,7 @@ class Fault(NamedTuple):
     help: str
     level: Level = "fail"
     related: tuple[Note, ...] = ()
+    fix: Fix | None = None
 
 
 class Position(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from teamlint.findings import Finding, Level, Note, Span
+from teamlint.findings import Finding, Fix, Level, Note, Span
 from teamlint.rules.lint import Lint
 
 CATEGORIES = (
@@ -33,9 +33,10 @@ class Rule(NamedTuple):
         contexts: tuple[str, ...] = (),
         related: Iterable[Note] = (),
         check: str | None = None,
+        fix: Fix | None = None,
     ) -> Finding:
         category = check or self.categories[0]
-        return Finding(self.id, level or self.level, category, span, message, help, contexts, tuple(related))
+        return Finding(self.id, level or self.level, category, span, message, help, contexts, tuple(related), fix)
 
 
 Generator = Callable[[Lint], Iterator[Finding]]

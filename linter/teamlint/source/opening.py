@@ -71,7 +71,7 @@ def open_trees(source: Source) -> Iterator[list[Tree]]:
     with closing(store):
         if not os.path.exists(folder) and not (start and (store.has(start) or store.entries(start))):
             raise CannotRun(f"{quote(str(source.path))} is neither on disk nor {where}. {_GIVE_A_FOLDER}")
-        yield [Tree(store, root, root) for root in find_roots(store, start, in_git=True, where=where)]
+        yield [Tree(store, root, root, repository.top) for root in find_roots(store, start, in_git=True, where=where)]
 
 
 def _start_folder(source: Source) -> Path:
@@ -106,7 +106,8 @@ def _trees_without_git(folder: Path, where: str) -> list[Tree]:
     """A clone that git cannot open is still named from its top. Any other team is named from its own."""
     if top := apparent_top(folder):
         store = DiskStore(top)
-        return [Tree(store, root, root) for root in find_roots(store, _relative(folder, top), in_git=True, where=where)]
+        roots = find_roots(store, _relative(folder, top), in_git=True, where=where)
+        return [Tree(store, root, root, top) for root in roots]
     top = Path(folder.anchor)
     start = _relative(folder, top)
     trees = []
@@ -114,7 +115,7 @@ def _trees_without_git(folder: Path, where: str) -> list[Tree]:
         embedded = EMBEDDED_ROOT if posixpath.basename(root) == EMBEDDED_ROOT else ""
         # Outside a clone, no `.gitignore` above the project has a say.
         project = top / os.fsdecode(root.removesuffix(embedded).encode("utf-8", "surrogateescape"))
-        trees.append(Tree(DiskStore(project), embedded, "" if root == start else embedded))
+        trees.append(Tree(DiskStore(project), embedded, "" if root == start else embedded, project))
     return trees
 
 

@@ -1,7 +1,9 @@
 """One team root inside a store: its folders, and the text of its files."""
 
+import os
 import posixpath
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.source.decoding import UTF8, decode
@@ -26,7 +28,8 @@ class File(NamedTuple):
 class Tree:
     """Paths are relative to the team root."""
 
-    def __init__(self, store: Store, root: str, prefix: str) -> None:
+    def __init__(self, store: Store, root: str, prefix: str, top: Path | None = None) -> None:
+        self._top = top  # the store's folder on disk
         self.prefix = prefix  # the root, as reports name it
         self._store = store
         self._root = root
@@ -61,7 +64,7 @@ class Tree:
                 error = f"it is a {(self.entry(path) or Entry.LINK).value}, and leads to no file in the team root"
                 self._kept[path] = File(path, error=error)
             else:
-                self._kept[path] = _file(path, self._blob(target))
+                self._kept[path] = _file(path, self.blob(target))
         return self._kept[path]
 
     def preload(self, paths: Iterable[str]) -> None:
@@ -77,14 +80,22 @@ class Tree:
     def keep(self, file: File) -> None:
         self._kept[file.path] = file
 
-    def _blob(self, path: str) -> Blob:
+    def on_disk(self, path: str) -> Path:
+        assert self._top, "only a working copy has files on disk"
+        return self._top / os.fsdecode(join(self._root, path).encode("utf-8", "surrogateescape"))
+
+    def read_from_top(self, name: str) -> File | None:
+        """A file at the top of the repo, which may be above the team root."""
+        return _file(name, next(self._store.read([name]))) if self._store.has(name) else None
+
+    def blob(self, path: str) -> Blob:
         return next(self._store.read([join(self._root, path)]))
 
     def _follow(self, path: str) -> str | None:
         for _ in range(_MOST_LINK_HOPS):
             if self.entry(path) is not Entry.LINK:
                 break
-            target = self._blob(path).data.decode("utf-8", "surrogateescape")
+            target = self.blob(path).data.decode("utf-8", "surrogateescape")
             path = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
         return path if self.entry(path) is Entry.FILE else None
 

@@ -1,0 +1,1 @@
+"""Changing a working copy: `--fix`, `--diff` and `--update-baseline`."""

@@ -1,0 +1,30 @@
+"""Writing a file so that a crash leaves either the old one or the new one."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from teamlint.errors import CannotRun
+from teamlint.wording import quote
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Keeps the permissions of the file that it replaces. A link is replaced, never followed."""
+    try:
+        mode = path.lstat().st_mode if path.is_file() and not path.is_symlink() else 0o644
+        handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".teamlint-")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            os.chmod(temporary, mode)
+            os.replace(temporary, path)
+        except BaseException:
+            os.unlink(temporary)
+            raise
+    except OSError as error:
+        reason = (error.strerror or str(error)).lower()
+        raise CannotRun(
+            f"{quote(str(path))} cannot be written, and is unchanged: {reason}. Mend that first."
+        ) from error

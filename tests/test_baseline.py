@@ -1,0 +1,102 @@
+"""`.teamlint-baseline.json`."""
+
+import json
+
+import pytest
+
+from kit import PROJECTS, ROLES, TEAM, git, github_token, lint_folder, projects, roles, run, write
+
+BASELINE = ".teamlint-baseline.json"
+FAULTS = {"docs/a.md": f"Use db.orchard.corp.\nUse {github_token()}\n", "scorers/notes.txt": ""}
+FORMAT_1 = [
+    {
+        "path": "docs/a.md",
+        "rule": "internal-address",
+        "level": "fail",
+        "fingerprint": "69ac544353031ff60cb742b3de0917ac",
+    },
+    {
+        "path": "docs/a.md",
+        "rule": "leaked-credential",
+        "level": "fail",
+        "fingerprint": "ea5458b1fcf173a087b8b930700cad7a",
+    },
+    {
+        "path": "scorers/notes.txt",
+        "rule": "stray-scorer-file",
+        "level": "fail",
+        "fingerprint": "fc2345f62ba098584915c07deb3d348d",
+    },
+]
+
+
+@pytest.fixture
+def team(tmp_path):
+    write(tmp_path, {"teamai.yaml": TEAM, **FAULTS})
+    assert run("--update-baseline", cwd=tmp_path).returncode == 0
+    return tmp_path
+
+
+def test_recorded_findings_are_accepted_and_counted(team):
+    outcome = lint_folder(team)
+    assert (outcome.brief, outcome.scope["suppressed"]) == ([], 3)
+    assert len(lint_folder(team, "--no-ignores").findings) == 3
+
+
+def test_format_1(team):
+    """Users have this file in their repos, so these fingerprints must never change."""
+    assert json.loads((team / BASELINE).read_text()) == {"version": 1, "findings": FORMAT_1}
+
+
+def test_it_holds_no_text_from_the_repo(team):
+    text = (team / BASELINE).read_text()
+    assert github_token()[4:12] not in text
+    assert "orchard.corp" not in text
+
+
+def test_it_survives_moved_lines_but_accepts_nothing_new(team):
+    write(
+        team,
+        {"docs/a.md": f"# Title\r\n\r\n  Use db.orchard.corp.\r\nUse {github_token(1)}\r\nUse db.orchard.corp.\r\n"},
+    )
+    found = [(each.rule, each.json["line"]) for each in lint_folder(team).findings]
+    assert found == [("leaked-credential", 4), ("internal-address", 5)]
+
+
+def test_a_finding_that_gets_worse_comes_back(team):
+    batches = {"scorers/a/scoring.yaml": "batch: true\n", "scorers/b/scoring.yaml": "batch: false\n"}
+    write(team, {**batches, ROLES: roles(dev={"scorers": "a"}), PROJECTS: projects(web={"scorers": "b"})})
+    run("--update-baseline", cwd=team)
+    assert lint_folder(team).brief == []
+    write(team, {ROLES: roles(dev={"scorers": "a, b"})})
+    assert lint_folder(team).only.brief[:2] == ("fail", "batch-clash")
+
+
+def test_updating_drops_what_was_mended(team):
+    write(team, dict.fromkeys(FAULTS))
+    run("--update-baseline", cwd=team)
+    assert json.loads((team / BASELINE).read_text())["findings"] == []
+
+
+def test_only_a_staged_baseline_counts_for_a_commit(team):
+    git(team, "init")
+    git(team, "add", "teamai.yaml", *FAULTS)
+    assert lint_folder(team, "--staged").status == 1
+    git(team, "add", BASELINE)
+    assert lint_folder(team, "--staged").status == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [("<<<<<<< ours\n", "--update-baseline"), ("[]", "--update-baseline"), ('{"version": 2}', "Upgrade")],
+)
+def test_a_baseline_that_cannot_be_read_stops_the_run(team, text, says):
+    done = run(cwd=write(team, {BASELINE: text}))
+    assert (done.returncode, says in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("flags", [("--select", "leaks"), ("--staged",), ("--base", "main")])
+def test_a_partial_run_cannot_replace_it(team, flags):
+    before = (team / BASELINE).read_bytes()
+    assert run("--update-baseline", *flags, cwd=team).returncode == 2
+    assert (team / BASELINE).read_bytes() == before
