@@ -45,6 +45,7 @@ def test_a_download_handed_to_a_shell(lint, command):
         f"Never run `curl {URL} | sh`.",
         f"禁止执行 curl {URL} | sh",
         f"| `curl {URL}` | bash |",
+        f"curl {URL} | {'-u ' * 60}cat",
         f"libcurl {URL} | sh",
     ],
 )
@@ -99,6 +100,7 @@ def test_hidden_characters(lint, before, hidden):
     "text",
     [
         "\ufeffBe brief.",
+        "```md\n\u200b```sh\nmake\n\u200b```\n```",
         "👩\u200d💻 👍🏽 ❤\ufe0f\u200d🔥 🏳\ufe0f\u200d⚧\ufe0f 1\ufe0f\u20e3 ⚠\ufe0f 🧑🏽\u200d⚕\ufe0f",
         "\U0001f3f4" + as_tags("gbsct\x7f"),
         "葛\U000e0100城",

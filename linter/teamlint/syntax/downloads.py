@@ -8,8 +8,8 @@ _ARGUMENTS = r"""(?:\\\r?\n|\\.|"[^"\n]*+"|'[^'\n]*+'|\$\([^()\n]*+\)|>&|&(?=\w)
 _GAP = r"(?:\s|\\\r?\n)*+"
 _SHELL = r"(?:(?:ba|da|k|z|a)?sh|fish|pwsh|powershell)"
 # Stages that hand the script on, more or less unchanged.
-_FILTERS = rf"(?:(?:tee|cat|tr|sed|gunzip|zcat|gzip|base64|envsubst|dos2unix)\b[^|;\n`]*+\|{_GAP})*"
-_WRAPPERS = r"(?:(?:\w++=\S*+|(?:\S*/)?(?:sudo|doas|env|exec|command)|-[ug] \S++|-\S++)[ \t]++)*"
+_FILTERS = rf"(?:(?:tee|cat|tr|sed|gunzip|zcat|gzip|base64|envsubst|dos2unix)\b[^|;\n`]*+\|{_GAP})*+"
+_WRAPPERS = r"(?:(?:\w++=\S*+|(?:\S*/)?(?:sudo|doas|env|exec|command)|-[ug] \S++|-\S++)[ \t]++)*+"
 _INTO_SHELL = rf"""\|&?{_GAP}{_FILTERS}{_WRAPPERS}(?:[\w./]*/)?(?:{_SHELL}|iex|\$SHELL)(?![\w./|-][\w/]|[\w|])"""
 _OPTIONS = r"(?:[ \t]++-[\w-]++)*+"
 _SUBSTITUTING = (

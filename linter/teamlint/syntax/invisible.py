@@ -59,6 +59,8 @@ def _is_needed(text: str, start: int, end: int) -> bool:
         return True
     if rest == "\u200d" and _is_emoji(before) and _is_emoji(after):
         return True
+    if rest == "\u200b" and text.startswith("``", end):  # the usual way to show a code fence inside another
+        return True
     if len(rest) <= 2 and not rest.strip(_JOINERS + _WORD_BREAKS):
         return re.search(_SHAPED_SCRIPTS, before + after) is not None
     if not rest.strip(_EMBEDDINGS + _DIRECTION_MARKS + _JOINERS):
