@@ -75,7 +75,7 @@ def test_a_prompt_that_clashes_only_for_a_combination(flow):
     assert (found.level, found.contexts) == ("warn", ["role dev + project web"])
 
 
-@pytest.mark.parametrize("written", ["prompts/x/p.md", "./prompts//x/p.md", r"prompts\x\p.md", "prompts/p.md"])
+@pytest.mark.parametrize("written", ["prompts/x/p.md", "./prompts//x/p.md", r"\prompts\x\p.md", "prompts/p.md"])
 def test_ways_to_write_a_prompt_path(marks, written):
     assert marks(f"id: a, prompt_file: '{written}'", files={"prompts/x/p.md": "Go.\n"}) == []
 

@@ -47,7 +47,7 @@ def _written(node: Node) -> Node:
 def path_parts(written: str) -> list[str] | None:
     """The segments of a `prompt_file` or `answer_file`. None if it is absolute or climbs with `..`."""
     parts = [part for part in re.split(r"[/\\]", written) if part not in ("", ".")]
-    return None if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", written) else parts
+    return None if ".." in parts or re.match(r"/|\\\\|[A-Za-z]:[/\\]", written) else parts
 
 
 class Step:

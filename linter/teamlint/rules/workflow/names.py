@@ -103,7 +103,7 @@ def _link(lint: Lint, found: Found) -> Iterator[Finding]:
     seen = set()
     while tree.entry(path) is Entry.LINK and path not in seen:
         seen.add(path)
-        target = tree._blob(path).data.decode("utf-8", "surrogateescape")
+        target = tree.blob(path).data.decode("utf-8", "surrogateescape")
         path = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
     if MARKER in tree.children(path):
         message = "teamai refuses a workflow folder that is a symbolic link"
