@@ -1,6 +1,6 @@
 import pytest
 
-from kit import TEAM, lint_folder, write
+from kit import TEAM, lint_folder, workflow, write
 
 
 @pytest.mark.parametrize(
@@ -81,3 +81,9 @@ def test_links_are_not_followed(tmp_path, path):
 )
 def test_unsafe_names(lint, paths, reported):
     assert lint(dict.fromkeys(paths, "a: 1\n")).brief == [("fail", "unsafe-name", reported, None)]
+
+
+def test_a_link_to_a_workflow_folder_is_reported_once(tmp_path):
+    write(tmp_path, {"teamai.yaml": TEAM, "workflows/a/WORKFLOW.yaml": workflow("a", "id: a, command: make")})
+    (tmp_path / "workflows/b").symlink_to("a")
+    assert lint_folder(tmp_path).only.rule == "skipped-workflow-folder"

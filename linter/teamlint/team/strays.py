@@ -1,5 +1,6 @@
 """What was meant as a resource, but lies where teamai does not look or has a name that it does not read."""
 
+import posixpath
 from collections.abc import Iterator
 
 from teamlint.findings import Fault, Level, Span
@@ -111,6 +112,8 @@ def _beside_resources(tree: Tree, folder: str, found: Found) -> Iterator[Fault]:
     marker, read, alike = _ONE_PER_FILE[folder]
     if folder == "workflows" and (found.namespace or "").startswith(BUILT_IN_PREFIX):
         return
+    if folder == "workflows" and found.entry is Entry.LINK and marker in tree.children(_target(tree, found.path)):
+        return  # teamai refuses this outright, which is a workflow rule's finding
     if found.entry is not Entry.FOLDER:
         yield from _file_beside_resources(folder, found.path, found.entry)
     elif not found.namespace:
@@ -198,6 +201,11 @@ def _misnamed_type_folders(tree: Tree) -> Iterator[Fault]:
         ):
             message = f"teamai reads {quote(meant + '/')}, not {quote(name + '/')}, so nobody gets what is here"
             yield _stray(name, message, f"Rename the folder to {quote(meant)}.")
+
+
+def _target(tree: Tree, link: str) -> str:
+    written = tree.blob(link).data.decode("utf-8", "surrogateescape")
+    return posixpath.normpath(posixpath.join(posixpath.dirname(link), written))
 
 
 def _is_meant_to_be_read(path: str) -> bool:
