@@ -14,6 +14,7 @@ from teamlint.report.member_data import VERSION, Writer
 from teamlint.resolve.impact import Impact
 from teamlint.resolve.member import Members
 from teamlint.rules.engine import prepare
+from teamlint.rules.refusals import refused_workflows
 from teamlint.rules.settings import Flags
 from teamlint.source.differences import open_comparison
 
@@ -63,7 +64,8 @@ def impact(
         teams = []
         for old, new, touched in pairs:
             ids = chosen_tools(tools, new, old)
-            found = Impact(Members(old.resolver), Members(new.resolver), touched, ids)
+            before, after = (Members(lint.resolver, refused_workflows(lint)) for lint in (old, new))
+            found = Impact(before, after, touched, ids)
             teams.append(team_data(found, ids, Writer(new, old)))
     document = {
         "version": VERSION,

@@ -16,6 +16,7 @@ from teamlint.resolve.delivery import Delivery
 from teamlint.resolve.member import Member, Members
 from teamlint.rules.engine import prepare
 from teamlint.rules.lint import Lint
+from teamlint.rules.refusals import refused_workflows
 from teamlint.rules.settings import Flags
 from teamlint.source.opening import Source, open_trees
 
@@ -59,7 +60,7 @@ def show(
         drawn, teams = [], []
         for lint in lints:
             ids = chosen_tools(tools, lint)
-            member = Member(Members(lint.resolver), lint.resolver.contexts.of(roles, projects))
+            member = Member(Members(lint.resolver, refused_workflows(lint)), lint.resolver.contexts.of(roles, projects))
             delivery, write = Delivery(member, [lint.team.tools[id] for id in ids]), Writer(lint)
             drawn.append((delivery, write))
             teams += [] if graph else [team_data(delivery, ids, write)]

@@ -92,7 +92,7 @@ class Wording:
         reached = {context for group in team["groups"] for context in group["contexts"]}
         spared = [context for context in team["contexts"] if context not in reached]
         if reached and spared and team["stoppedBy"]["before"] == team["stoppedBy"]["after"]:
-            yield f"Unaffected: {self._contexts(spared)}."
+            yield f"Unaffected{' on their own' if team['combinations'] else ''}: {self._contexts(spared)}."
         if team["otherFiles"] and team["status"] == "kept":
             files = names(team["otherFiles"], self._mark, self._most_contexts)
             yield f"Changed, but not traced to any member: {files}."
@@ -101,7 +101,7 @@ class Wording:
         spared = len(everyone) - len(contexts)
         if not spared:
             return "Every member"
-        if len(contexts) > _MOST_CONTEXTS and spared < len(contexts):
+        if len(contexts) > _MOST_CONTEXTS and spared * 2 <= len(contexts):
             reached = set(contexts)
             return f"All but {self._contexts([each for each in everyone if each not in reached])}"
         return self._contexts(contexts)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from teamlint.resolve.member import Hold, Member, Why, paths_of
 from teamlint.resolve.model_table import MODEL_KINDS, ModelTable, Row
-from teamlint.resolve.scoring import Setting, batch_clash, readers, scoring_settings
+from teamlint.resolve.scoring import Setting, batch_clash, scoring_settings
 from teamlint.team import kinds
 from teamlint.team.items import Item
 from teamlint.team.kinds import Kind
@@ -80,12 +80,7 @@ def dropped(team: Team, kind: Kind) -> list[Item]:
 
 
 def scoring_files(member: Member) -> tuple[str, ...]:
-    resolver = member.members.resolver
-    return tuple(
-        file.document.path
-        for file in resolver.team.scorers.settings
-        if file.namespace is None or member.is_among(readers(resolver, file))
-    )
+    return tuple(path for path, readers in member.members.scoring_files if member.is_among(readers))
 
 
 def scoring_of(member: Member) -> Scoring:

@@ -1,11 +1,13 @@
 """What becomes of each name for one member, and why."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 from teamlint.resolve.audience import Audience, Context
 from teamlint.resolve.resolver import Resolver
+from teamlint.resolve.scoring import readers
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.team import kinds
 from teamlint.team.agents import Agent
@@ -73,8 +75,10 @@ def prompt_name(workflow: Workflow, step: Step) -> str | None:
 class Members:
     """What all members of one team share, worked out once."""
 
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, refused: Collection[str] = ()) -> None:
+        """`refused` holds the paths of files that are invalid although they load without a fault."""
         self.resolver = resolver
+        self.refused = refused
         self.team = resolver.team
         self.contexts = resolver.contexts
         self.known_holds: dict[tuple[Kind, Context], tuple[tuple[Hold, ...], int]] = {}
@@ -87,6 +91,15 @@ class Members:
         settings = self.team.settings
         own = [] if settings and settings.is_valid else [SETTINGS_FILE]
         return (*own, *(file.path for file in self.team.manifests.broken))
+
+    @cached_property
+    def scoring_files(self) -> list[tuple[str, int]]:
+        """Each `scoring.yaml`, with those who read it."""
+        everyone = self.contexts.everyone.allowed
+        return [
+            (file.document.path, readers(self.resolver, file) if file.namespace else everyone)
+            for file in self.team.scorers.settings
+        ]
 
     def name(self, kind: Kind, name: str) -> _Name:
         if (kind, name) not in self._names:
@@ -176,7 +189,7 @@ class Member:
         known = self.members.known_holds
         if (kind, self.context) not in known:
             fresh = Member(self.members, self.context)
-            holds = [Hold(Why.INVALID, None, (path,)) for path, readers in broken if fresh.is_among(readers)]
+            holds = [Hold(Why.INVALID, None, (path,)) for path, who in broken if fresh.is_among(who)]
             for name in clashing:
                 if fresh._has_clash(kind, name):
                     holds.append(Hold(Why.CLASH, name, paths_of(fresh.rivals(kind, name))))
@@ -238,7 +251,7 @@ class Member:
     def _is_invalid(self, item: Item) -> bool:
         """teamai copies prose whatever its faults, and a broken list file is a hold instead."""
         is_parsed = item.kind in (kinds.WORKFLOW, kinds.SCORER) or (isinstance(item, Agent) and not item.is_markdown)
-        return is_parsed and not self.members.team.documents[item.path].is_valid
+        return is_parsed and (item.path in self.members.refused or not self.members.team.documents[item.path].is_valid)
 
 
 def paths_of(items: Iterable[Item]) -> tuple[str, ...]:

@@ -65,7 +65,7 @@ class ModelTable:
         self.tools = tuple(tools)
         self._runners = tuple(tool for tool in tools if tool.runs_steps)
         self._judges = tuple(tool for tool in tools if tool.judges)
-        self._of_agents: dict[tuple[Agent, _Lookup], Cells] = {}
+        self._of_agents: dict[tuple[Agent | str, _Lookup], Cells] = {}
         self._of_values: dict[tuple[_Lookup, str | None], Cells] = {}
 
     def rows(self, member: Member, item: Item) -> list[Row]:
@@ -104,13 +104,16 @@ class ModelTable:
 
     def _agent_cells(self, member: Member, agent: Agent) -> Cells:
         lookup = _Lookup(None) if agent.is_markdown else self._look_up(member, agent.node["model"].string)
-        if (agent, lookup) not in self._of_agents:
-            self._of_agents[agent, lookup] = {
+        # Most agents have nothing of their own that bears on a model, and share one result.
+        is_special = agent.is_markdown or "tool_extras" in agent.node
+        key = agent if is_special else repr(agent.node["targets"].data), lookup
+        if key not in self._of_agents:
+            self._of_agents[key] = {
                 tool.id: _cell(choose_agent_model(agent, tool, self._aliases, lookup.alias), lookup, is_agent=True)
                 for tool in self.tools
                 if agent.reaches(tool)
             }
-        return self._of_agents[agent, lookup]
+        return self._of_agents[key]
 
     def _written(self, member: Member, model: Node, via: str | None = None) -> Cells:
         """What a step's or scorer's `model` gives on every tool."""
