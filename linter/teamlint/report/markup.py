@@ -24,7 +24,7 @@ def plain(text: str) -> str:
 
 def sentence(text: str) -> str:
     """A finding's message or help, whose `quoted` parts become code."""
-    parts = re.split(r"`([^`]+)`(?!`)", text)
+    parts = re.split(r"`([^`]+)`(?!`)", log_safe(text))
     return "".join(code(part) if index % 2 else _between_quotes(part) for index, part in enumerate(parts))
 
 

@@ -1,0 +1,1 @@
+"""What `teamlint init` puts into a team repo."""

@@ -1,0 +1,126 @@
+"""The clone that is being set up, and a record of what was done to it."""
+
+import os
+import posixpath
+import shlex
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from teamlint.errors import CannotRun
+from teamlint.source.git import NoRepository, find_repository
+from teamlint.source.opening import Source, open_trees
+from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
+from teamlint.wording import quote
+
+Part = Literal["config", "hook", "ci"]
+
+
+class Change(NamedTuple):
+    part: Part
+    action: Literal["wrote", "kept", "skipped"]
+    path: str | None
+    detail: str
+
+
+class Step(NamedTuple):
+    """Something left for the user to do."""
+
+    text: str
+    snippet: str = ""
+
+
+class Site:
+    def __init__(self, path: Path) -> None:
+        with open_trees(Source(path)) as trees:
+            self.roots = [tree.prefix for tree in trees]
+        try:
+            self.repository = find_repository(path.resolve() if path.is_dir() else path.resolve().parent)
+        except NoRepository as error:
+            raise CannotRun(f"init needs a git repository: {error}") from error
+        self.top = self.repository.top
+        for root in self.roots:
+            if not (self.top / root / SETTINGS_FILE).is_file():
+                raise CannotRun(f"{quote(root or '.')} has no {SETTINGS_FILE}. Add one, and run it again.")
+        self.target = self._target()
+        self.changes: list[Change] = []
+        self.steps: list[Step] = []
+
+    @property
+    def argument(self) -> str:
+        """The target as the end of a shell command."""
+        return f" {shlex.quote(self.target)}" if self.target else ""
+
+    def git(self, *arguments: str) -> str:
+        """What git prints, which is nothing if it fails."""
+        done = self.repository.attempt(*arguments)
+        return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def read(self, path: str | Path) -> str:
+        """A file's text, which is empty if it cannot be read."""
+        file = self.top / path
+        try:
+            return file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
+        except OSError:
+            return ""
+
+    def name(self, path: Path) -> str:
+        return (path.relative_to(self.top) if path.is_relative_to(self.top) else path).as_posix()
+
+    def create(self, part: Part, path: str, text: str, purpose: str) -> None:
+        """A file for the team to commit."""
+        file = self.top / path
+        if not Path(os.path.realpath(file.parent)).is_relative_to(self.top):
+            self.skip(
+                part, path, "a link leads its folder out of the repository", Step(f"Write {path} yourself:", text)
+            )
+        else:
+            self.write(part, file, text, purpose)
+
+    def write(self, part: Part, file: Path, text: str, purpose: str, mode: int = 0o666) -> bool:
+        """Whether the file was written. One that exists is never touched."""
+        name = self.name(file)
+        if os.path.lexists(file):
+            self.keep(part, name, "it is up to date" if self.read(file) == text else "it exists already")
+            return False
+        try:
+            _write_new(file, text, mode)
+        except OSError as error:
+            cause = f"{error.strerror}: {self.name(Path(error.filename or file))}"
+            self.skip(part, name, cause, Step(f"Make {name} writable, and run `teamlint init` again."))
+            return False
+        self.changes.append(Change(part, "wrote", name, purpose))
+        return True
+
+    def keep(self, part: Part, path: str, reason: str) -> None:
+        self.changes.append(Change(part, "kept", path, reason))
+
+    def skip(self, part: Part, path: str | None, reason: str, remedy: Step) -> None:
+        self.changes.append(Change(part, "skipped", path, reason))
+        if remedy not in self.steps:
+            self.steps.append(remedy)
+
+    def _target(self) -> str:
+        """The PATH that `teamlint check` needs at the clone's top. Empty where it finds the team by itself."""
+        are_embedded = all(posixpath.basename(root) == EMBEDDED_ROOT for root in self.roots)
+        if are_embedded and not (self.top / SETTINGS_FILE).exists():
+            return ""
+        folder = posixpath.commonpath(self.roots)
+        if "$" in folder or not folder.isprintable():
+            raise CannotRun(f"CI would misread the folder name {quote(folder)}. Rename it, and run it again.")
+        return folder and f"./{folder}"
+
+
+def mentions_teamlint(text: str) -> bool:
+    """Outside a comment, in a script or in YAML."""
+    return any("teamlint" in line.partition("#")[0] for line in text.splitlines())
+
+
+def _write_new(file: Path, text: str, mode: int) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), mode)
+    try:
+        with open(descriptor, "wb") as stream:
+            stream.write(text.encode())
+    except OSError:
+        file.unlink()  # The next run would keep half a file.
+        raise

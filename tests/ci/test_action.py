@@ -1,0 +1,130 @@
+"""The GitHub Action: its metadata, and its scripts in real clones."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from clones import LEAK, ORIGIN, load, new_team
+from kit import PROJECT, git, run, write
+
+ACTION = load(PROJECT / "action.yml")
+NEW_FAULT = {"docs/new.md": LEAK.replace("19", "20")}
+
+
+def run_step(id, work, outputs=None, action=PROJECT, **inputs):
+    """Runs a step's script as the runner would."""
+    inputs = {name.replace("_", "-"): value for name, value in inputs.items()}
+    assert inputs.keys() <= ACTION["inputs"].keys()
+    values = {f"inputs.{name}": inputs.get(name, each["default"]) for name, each in ACTION["inputs"].items()}
+    values |= {
+        "steps.python.outputs.python-path": sys.executable,
+        "steps.install.outputs.command": str(Path(sys.executable).with_name("teamlint")),
+        **(outputs or {}),
+    }
+    (step,) = [step for step in ACTION["runs"]["steps"] if step["id"] == id]
+    env = {name: values[value.strip("${ }")] for name, value in step["env"].items()}
+    temp = work.parent
+    env |= {"RUNNER_TEMP": temp, "GITHUB_ACTION_PATH": action}
+    env |= {"GITHUB_OUTPUT": temp / "output", "GITHUB_STEP_SUMMARY": temp / "summary"}
+    command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
+    return subprocess.run(command, cwd=work, env={**os.environ, **env}, capture_output=True, encoding="utf-8")
+
+
+def annotated(done):
+    return re.findall(r"(?m)^::error file=([^,]+)", done.stdout)
+
+
+def test_the_metadata_is_valid_and_no_script_interpolates():
+    command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", "github-actions", PROJECT / "action.yml"]
+    assert subprocess.run(command).returncode == 0
+    assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
+
+
+@pytest.mark.parametrize(("extra", "status"), [("", 0), (", nonsense: x", 1)])
+def test_actionlint_accepts_a_workflow_that_uses_every_input(tmp_path, actionlint, extra, status):
+    inputs = ", ".join(f"{name}: x" for name in ACTION["inputs"]) + extra
+    steps = f"    steps:\n      - uses: ./\n        with: {{ {inputs} }}\n"
+    new_team(tmp_path, {".github/workflows/a.yml": f"on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n{steps}"})
+    shutil.copy(PROJECT / "action.yml", tmp_path)
+    done = subprocess.run([actionlint], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "nonsense" in done.stdout) == (status, bool(extra)), done.stdout
+
+
+def test_actionlint_accepts_the_workflows_of_init_and_of_the_docs(tmp_path, actionlint, hosted):
+    work = new_team(tmp_path)
+    run("init", "--ci", "github", *ORIGIN, cwd=work)
+    written = work / ".github/workflows/teamlint.yml"
+    _, clone, use = load(written)["jobs"]["teamlint"]["steps"]
+    subprocess.run(["bash", "-ec", clone["run"]], cwd=work, check=True)
+    assert load(work / use["uses"] / "action.yml") == ACTION
+    documented = re.search(r"(?s)```yaml\n(name: teamlint\n.*?)```", (PROJECT / "docs/ci.md").read_text("utf-8"))[1]
+    write(work, {".github/workflows/docs.yml": documented.replace("OWNER/teamlint@REV", use["uses"])})
+    done = subprocess.run([actionlint], cwd=work, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_it_installs_itself_and_reports_only_the_new_fault(checkout, teamlint_repo):
+    work = checkout({**NEW_FAULT, "venv.py": "raise SystemExit('the branch ran')\n"}, "refs/pull/1/merge")
+    done = run_step("install", work, action=teamlint_repo)
+    assert done.returncode == 0, done.stderr
+    command = (work.parent / "output").read_text().strip().removeprefix("command=")
+    done = run_step("lint", work, {"steps.install.outputs.command": command}, base="main", sarif_file="out/a.sarif")
+    assert (done.returncode, annotated(done)) == (1, ["docs/new.md"]), done.stderr
+    summary = (work.parent / "summary").read_text()
+    assert "docs/new.md" in summary
+    assert "docs/old.md" not in summary
+    results = json.loads((work / "out/a.sarif").read_text())["runs"][0]["results"]
+    assert sum(each["level"] == "error" for each in results) == 3
+
+
+@pytest.mark.parametrize("ref", ["refs/pull/1/head", "refs/pull/1/merge"])
+@pytest.mark.parametrize("base", ["main", "refs/heads/main"])
+def test_old_faults_do_not_fail_a_branch(checkout, ref, base):
+    done = run_step("lint", checkout({}, ref), base=base)
+    assert (done.returncode, annotated(done)) == (0, []), done.stderr
+
+
+@pytest.mark.parametrize(("only_new", "paths"), [("true", ["docs/new.md"]), ("false", ["docs/new.md", "docs/old.md"])])
+def test_a_branch_cannot_switch_off_its_check(checkout, only_new, paths):
+    work = checkout({**NEW_FAULT, ".teamlint.yaml": "rules: { leaks: off }\n"})
+    assert run(cwd=work).returncode == 0
+    done = run_step("lint", work, base="main", only_new=only_new)
+    assert (done.returncode, annotated(done)) == (1, paths), done.stderr
+
+
+def test_a_push_lints_the_whole_team(checkout):
+    work = checkout({}, "main")
+    assert annotated(run_step("lint", work, base="")) == ["docs/later.md", "docs/old.md"]
+    assert run_step("lint", work, base="", args="--ignore\n leaks").returncode == 0
+
+
+def test_a_full_clone_needs_no_credentials(checkout):
+    work = checkout(NEW_FAULT)
+    git(work, "fetch", "--unshallow", "origin")
+    shutil.rmtree(work.parent / "remote.git")
+    assert annotated(run_step("lint", work, base="main")) == ["docs/new.md"]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "says"),
+    [
+        ({"base": "gone"}, "could not be fetched"),
+        ({"base": "a b"}, "must name a branch"),
+        ({"base": "$(touch${IFS}ran)"}, "could not be fetched"),
+        ({"base": "", "only_new": "yes"}, "true or false"),
+        ({"base": "", "path": "nowhere"}, "names no folder"),
+        ({"base": "", "args": "$(touch ran)"}, "gives the cause"),
+    ],
+)
+def test_bad_input_fails_the_step_and_runs_nothing(checkout, inputs, says):
+    work = checkout({})
+    done = run_step("lint", work, **inputs)
+    assert done.returncode == 2
+    assert says in done.stdout
+    assert not (work / "ran").exists()

@@ -1,0 +1,84 @@
+"""The GitLab job that `init` writes and the docs show."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from junitparser import JUnitXml
+
+from clones import LEAK, ORIGIN, REV, URL, load, new_team
+from kit import PROJECT, run
+
+MERGE_REQUEST = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_MERGE_REQUEST_PROJECT_ID": "1"}
+NEW_FAULT = {"docs/new.md": LEAK.replace("19", "20")}
+
+
+@pytest.fixture(scope="module")
+def job_file(tmp_path_factory):
+    repo = new_team(tmp_path_factory.mktemp("team"))
+    run("init", "--ci", "gitlab", *ORIGIN, cwd=repo)
+    (include,) = load(repo / ".gitlab-ci.yml")["include"]
+    return repo / include["local"]
+
+
+def run_job(job_file, work, install=False, **variables):
+    """Without `install`, the job's first lines give way to the teamlint that runs these tests."""
+    script = load(job_file)["teamlint"]["script"]
+    if not install:
+        (work.parent / "bin").symlink_to(Path(sys.executable).parent)
+        script = [f"venv={work.parent}", *script[3:]]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = {**os.environ, "PATH": path, "TMPDIR": str(work.parent), "CI_PROJECT_ID": "1", **variables}
+    command = ["bash", "-eo", "pipefail", "-c", "\n".join(script)]
+    return subprocess.run(command, cwd=work, env=env, capture_output=True, encoding="utf-8")
+
+
+def reported(job_file, work):
+    names = load(job_file)["teamlint"]["artifacts"]["reports"]
+    quality = [each["location"]["path"] for each in json.loads((work / names["codequality"]).read_text())]
+    return quality, JUnitXml.fromfile(str(work / names["junit"])).failures
+
+
+def test_it_is_valid_and_is_what_the_docs_show(job_file):
+    files = [job_file, job_file.parent.parent / ".gitlab-ci.yml"]
+    command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", "gitlab-ci", *files]
+    assert subprocess.run(command).returncode == 0
+    assert job_file.read_text().replace(f"{URL}@{REV}", "URL@REV") in (PROJECT / "docs/ci.md").read_text("utf-8")
+
+
+def test_a_merge_request_fails_for_its_own_fault_whatever_its_config(job_file, checkout, hosted):
+    work = checkout({**NEW_FAULT, ".teamlint.yaml": "rules: { leaks: off }\n"})
+    done = run_job(job_file, work, install=True, **MERGE_REQUEST)
+    assert done.returncode == 1, done.stderr
+    assert reported(job_file, work) == (["docs/new.md", "docs/old.md"], 1)
+
+
+def test_old_faults_do_not_fail_a_merge_request(job_file, checkout):
+    work = checkout({})
+    done = run_job(job_file, work, **MERGE_REQUEST)
+    assert done.returncode == 0, done.stderr
+    assert reported(job_file, work) == (["docs/old.md"], 0)
+
+
+def test_a_fork_is_compared_with_the_target_project(job_file, checkout):
+    work = checkout(NEW_FAULT)
+    subprocess.run(["git", "remote", "remove", "origin"], cwd=work, check=True)
+    fork = {"CI_PROJECT_ID": "2", "CI_MERGE_REQUEST_PROJECT_URL": (work.parent / "remote").as_uri()}
+    assert run_job(job_file, work, **MERGE_REQUEST, **fork).returncode == 1
+    assert reported(job_file, work)[1] == 1
+
+
+def test_the_default_branch_is_linted_whole(job_file, checkout):
+    work = checkout({}, "main")
+    assert run_job(job_file, work).returncode == 1
+    assert reported(job_file, work) == (["docs/later.md", "docs/old.md"], 2)
+
+
+def test_a_job_that_cannot_lint_fails(job_file, checkout):
+    work = checkout({"teamai.yaml": None})
+    done = run_job(job_file, work)
+    assert done.returncode != 0
+    assert "No TeamAI team repo" in done.stderr
