@@ -107,7 +107,7 @@ def test_a_namespace_without_a_folder(lint, name, level):
 
 def test_root_resources_get_one_line_of_info(lint):
     files = dict.fromkeys(("rules/a.md", "rules/b.md", "rules/web/c.md"), TEXT)
-    (found,) = lint({ROLES: roles(dev={"knowledge": "web"}), **files, "env/env.yaml": ENV}).all
+    (found,) = lint({ROLES: roles(dev={"knowledge": "web"}), **files, "env/env.yaml": ENV}, "--profile", "strict").all
     assert found.brief == ("info", "root-resource", "rules", None)
 
 

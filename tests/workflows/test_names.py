@@ -66,5 +66,4 @@ def test_files_that_override_a_built_in_folder_are_not_checked(lint):
 def test_a_link_to_a_workflow_folder(tmp_path):
     write(tmp_path, {"teamai.yaml": TEAM, "workflows/v/WORKFLOW.yaml": workflow("v", A)})
     (tmp_path / "workflows/w").symlink_to("v")
-    found = lint_folder(tmp_path).of("skipped-workflow-folder")
-    assert [each.brief for each in found] == [("fail", "skipped-workflow-folder", "workflows/w", None)]
+    assert lint_folder(tmp_path).brief == [("fail", "skipped-workflow-folder", "workflows/w", None)]

@@ -11,7 +11,7 @@ import click
 from teamlint import __version__
 from teamlint.errors import CannotRun
 
-_MODULES = {"check": "check", "review": "check", "rules": "rules"}
+_MODULES = {name: name for name in ("check", "show", "impact", "doctor", "rules", "init")} | {"review": "check"}
 _DEFAULT_COMMAND = "check"
 _OWN_OPTIONS = ("--help", "-h", "--version")
 

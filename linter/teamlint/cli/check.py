@@ -2,14 +2,15 @@
 
 import copy
 from pathlib import Path
+from typing import Any
 
 import click
 
 from teamlint.cli.output import colour_option, emit
+from teamlint.cli.reports import FORMATS, Destination, destinations, render, write_reports
 from teamlint.findings import LEVELS, Level
-from teamlint.report import json, text
 from teamlint.rules.engine import lint_source
-from teamlint.rules.settings import Flags, Profile, Version, parse_version
+from teamlint.rules.settings import Flags, Version, parse_version
 from teamlint.source.opening import Source
 
 
@@ -26,50 +27,48 @@ def _version(_context: click.Context, _option: click.Parameter, value: str | Non
     return parse_version(value or "")
 
 
+_PROFILES = click.Choice(["fast", "standard", "strict"])
+
+
 @click.command()
 @click.argument("path", type=click.Path(path_type=Path, readable=False), default=".")
 @click.option("--staged", is_flag=True, help="Lint exactly what the next commit would hold.")
 @click.option("--branch", metavar="REF", help="Lint REF, or else origin/REF, without checking it out.")
-@click.option(
-    "--tools",
-    metavar="IDS",
-    multiple=True,
-    callback=_names,
-    help="The team's AI tools, such as claude,codex.",
-)
-@click.option(
-    "--profile",
-    type=click.Choice(["fast", "standard", "strict"]),
-    help="Which rules run. The default is standard.",
-)
+@click.option("--base", metavar="REF", help="Report only what is new since this branch left REF.")
+@click.option("--config-from", metavar="REF", help="Take the config, baselines and ignore comments from REF.")
+@click.option("--tools", metavar="IDS", multiple=True, callback=_names, help="The team's tools, as in claude,codex.")
 @click.option("--oldest-teamai", metavar="VERSION", callback=_version, help="The oldest teamai that members run.")
+@click.option("--profile", type=_PROFILES, help="Which rules run. The default is standard.")
 @click.option("--select", metavar="RULES", multiple=True, callback=_names, help="Run only these rules or categories.")
 @click.option("--ignore", metavar="RULES", multiple=True, callback=_names, help="Leave out these rules or categories.")
+@click.option("--no-ignores", is_flag=True, help="Also report what comments and baselines accept.")
+@click.option("--update-baseline", is_flag=True, help="Accept every current finding, so that only new ones count.")
+@click.option("--fix", is_flag=True, help="Mend the faults that have one right answer.")
+@click.option("--diff", is_flag=True, help="Show what --fix would change, and change nothing.")
+@click.option("--unsafe-fixes", is_flag=True, help="Also make fixes that change what members receive.")
 @click.option("--fail-on", type=click.Choice(LEVELS), default="fail", help="The mildest level that makes it exit 1.")
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    help="The report's format.",
-)
+@click.option("--format", "format_name", type=click.Choice(FORMATS), default="text", help="The report's format.")
 @click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
+@click.option(
+    "--report", "reports", metavar="FORMAT=FILE", multiple=True, callback=destinations, help="Also write this."
+)
 @click.option("-v", "--verbose", is_flag=True, help="Also list info findings and what was not checked.")
 @colour_option
 def check(
     path: Path,
     staged: bool,
     branch: str | None,
-    tools: tuple[str, ...],
-    oldest_teamai: Version | None,
-    profile: Profile | None,
-    select: tuple[str, ...],
-    ignore: tuple[str, ...],
+    update_baseline: bool,
+    fix: bool,
+    diff: bool,
+    unsafe_fixes: bool,
     fail_on: Level,
     format_name: str,
     as_json: bool,
+    reports: list[Destination],
     verbose: bool,
     color: str,
+    **choices: Any,
 ) -> int:
     """Lint the team repo at or around PATH.
 
@@ -77,11 +76,25 @@ def check(
     """
     if staged and branch is not None:
         raise click.UsageError("Give --staged or --branch, not both.")
-    report = lint_source(Source(path, staged, branch), Flags(tools, profile, select, ignore, oldest_teamai))
-    if as_json or format_name == "json":
-        emit(json.render(report))
-    else:
-        emit(text.render(report, verbose=verbose or fail_on == "info"), color)
+    if unsafe_fixes and not (fix or diff):
+        raise click.UsageError("--unsafe-fixes needs --fix or --diff.")
+    if diff and (update_baseline or as_json or format_name != "text" or reports):
+        raise click.UsageError("--diff prints a diff and nothing else, so it takes no report or baseline option.")
+    source, flags = Source(path, staged, branch), Flags(**choices)
+    if fix or diff or update_baseline:
+        from teamlint.cli import mending
+
+        mending.require_working_tree(source, flags, update_baseline=update_baseline)
+        if diff:
+            return int(mending.preview(source, flags, color, unsafe=unsafe_fixes))
+        if fix:
+            mending.fix(source, flags, unsafe=unsafe_fixes)
+        if update_baseline:
+            mending.update_baseline(source, flags)
+    report = lint_source(source, flags)
+    verbose = verbose or fail_on == "info"
+    emit(render("json" if as_json else format_name, report, verbose=verbose), color)
+    write_reports(report, reports, verbose=verbose)
     return int(report.reaches(fail_on))
 
 

@@ -162,8 +162,6 @@ def _gaps(machine: Machine, lint: Lint, identity: Identity, invalid_scorers: lis
         yield f"whether the judge tools are signed in{', and reach `verified` isolation' * verified}"
     if MEMBERS_FILE in identity.sources:
         yield f"your roles on the remote's default branch; the working tree's {MEMBERS_FILE} was read"
-    if identity.context != lint.resolver.contexts.of(*identity.member) and lint.resolver.contexts.unfiltered:
-        yield "the repo's findings for `assigned no role`; those for `no role or project` are listed"
     if machine.hook is None:
         yield "the hook, since git finds no repository here"
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from teamlint.member.config import Configs, MemberConfig
 from teamlint.member.files import LocalFile, shown
 from teamlint.member.problems import Problem
-from teamlint.resolve.audience import Context, bits
-from teamlint.resolve.contexts import NOBODY, UNASSIGNED_LABEL, Contexts
+from teamlint.resolve.audience import Context
+from teamlint.resolve.contexts import NOBODY
 from teamlint.resolve.resolver import Resolver
 from teamlint.rules.settings import Member
 from teamlint.source.roots import SETTINGS_FILE
@@ -64,15 +64,11 @@ def identify(config: MemberConfig, resolver: Resolver) -> Identity:
         assignment = members.root["members"][config.username] or members.root["default"]
         declared = {role.id for role in manifests.roles} if members.is_valid else set()
         roles = tuple(dict.fromkeys(role.text for role in assignment.strings if role.text in declared))
-        context = contexts.of(roles, projects) if roles or projects else _unassigned(contexts)
-        return Identity(Member(roles, projects), context, (*sources, MEMBERS_FILE), lost_projects)
+        member = Member(roles, projects, assigned=True)
+        return Identity(member, contexts.of(*member), (*sources, MEMBERS_FILE), lost_projects)
     lost_roles = tuple(_undeclared(config, "role", config.roles, manifests.roles))
     member = Member(() if lost_roles else config.roles, projects)
     return Identity(member, contexts.of(*member), sources, lost_roles + lost_projects)
-
-
-def _unassigned(contexts: Contexts) -> Context:
-    return next((bit for bit in bits(contexts.everyone.allowed) if contexts.label(bit) == UNASSIGNED_LABEL), NOBODY)
 
 
 def _undeclared(config: MemberConfig, noun: str, ids: tuple[str, ...], holders: list[Holder]) -> Iterator[Problem]:

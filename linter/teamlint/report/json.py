@@ -8,7 +8,8 @@ from teamlint.rules.results import Report, Result
 VERSION = 1
 
 
-def render(report: Report) -> str:
+def render(report: Report, *, verbose: bool = False) -> str:
+    """Lists everything, verbose or not."""
     scope = report.scope
     document = {
         "version": VERSION,
@@ -18,6 +19,7 @@ def render(report: Report) -> str:
         "findings": [_finding(result) for result in report.results],
         "scope": {
             "source": scope.source,
+            "base": scope.base,
             "files": scope.files,
             "contexts": scope.contexts,
             "suppressed": scope.suppressed,
@@ -47,4 +49,5 @@ def _finding(result: Result) -> dict[str, Any]:
             for place, message in result.related
         ],
         "fingerprint": result.fingerprint,
+        "fix": result.fix,
     }

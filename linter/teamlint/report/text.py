@@ -37,6 +37,7 @@ def scope_line(report: Report, *, verbose: bool) -> str:
     if scope.contexts > 2:
         checked += " and their combinations"
     gaps = [
+        f"only what is new since {inert(scope.base)} is listed" if scope.base else "",
         f"{scope.suppressed} suppressed" if scope.suppressed else "",
         f"{counted(len(scope.skipped), 'file')} skipped" if scope.skipped else "",
         f"{counted(len(scope.not_checked), 'thing')} not checked" if scope.not_checked else "",
@@ -78,6 +79,8 @@ def _notes(result: Result, scope: Scope, verbose: bool) -> Iterator[tuple[str, s
     for place, message in result.related[: None if verbose else _MOST_RELATED]:
         yield "see", f"{location(place)}: {message}"
     yield "help", result.help
+    if result.fix:
+        yield "fix", "--fix" if result.fix == "safe" else "--fix --unsafe-fixes, which changes what members receive"
 
 
 def _gaps(scope: Scope) -> Iterator[str]:

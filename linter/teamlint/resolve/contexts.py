@@ -8,6 +8,7 @@ from teamlint.team.manifests import Holder, Manifests
 from teamlint.team.names import fold
 
 NOBODY: Context = 1
+UNASSIGNED: Context = 2  # only in a team whose `members.yaml` can leave someone without a role
 NOBODY_LABEL = "no role or project"
 UNASSIGNED_LABEL = "assigned no role"
 
@@ -48,10 +49,11 @@ class Contexts:
         """How the manifests spell this folder's name, ignoring case."""
         return self._spellings.get(kind.key, {}).get(fold(folder))
 
-    def of(self, roles: Iterable[str] = (), projects: Iterable[str] = ()) -> Context:
+    def of(self, roles: Iterable[str] = (), projects: Iterable[str] = (), assigned: bool = False) -> Context:
         """The context of a member with these declared roles and projects."""
+        without_any = UNASSIGNED if assigned and UNASSIGNED_LABEL in self._labels else NOBODY
         wanted = {("role", id) for id in roles} | {("project", id) for id in projects}
-        return sum(bit for bit, holder in self.holders.items() if (holder.type, holder.id) in wanted) or NOBODY
+        return sum(bit for bit, holder in self.holders.items() if (holder.type, holder.id) in wanted) or without_any
 
     def smallest(self, audiences: Iterable[Audience]) -> Affected:
         return smallest(audiences, self.combinable)

@@ -6,6 +6,8 @@ from typing import Any
 
 from teamlint.findings import LEVELS, Fault, Span
 from teamlint.leaks import HostPolicy
+from teamlint.rules.registry import Registry
+from teamlint.rules.rule import Check
 from teamlint.rules.settings import Levels, Override, PathFilter, Settings, Version, parse_version
 from teamlint.source.tree import Tree
 from teamlint.syntax.nodes import MISSING, Node
@@ -19,8 +21,9 @@ _HOST = r"(?:\*\.|\.)?[\w-]+(?:\.[\w-]+)*"
 
 
 class Config:
-    def __init__(self, tree: Tree, rule_names: Collection[str]) -> None:
-        self._rule_names = rule_names
+    def __init__(self, tree: Tree, *, with_plugins: bool) -> None:
+        self._with_plugins = with_plugins
+        self.missing_plugins: list[str] = []
         self._root = MISSING
         self.faults: list[Fault] = []
         if CONFIG_FILE in tree.entries:
@@ -30,6 +33,7 @@ class Config:
         for name in _MISNAMED:
             if name in tree.entries:
                 self._reject(Span(name), f"teamlint does not read {quote(name)}", f"Name it {quote(CONFIG_FILE)}.")
+        self.registry = Registry(self._plugins(self._root["plugins"]))
         self.settings = self._read(self._root)
 
     def check_tools(self, known: Collection[str]) -> None:
@@ -57,6 +61,18 @@ class Config:
             hosts=HostPolicy(self._hosts(root["allowed-hosts"], ranges=True), self._hosts(root["internal-domains"])),
         )
 
+    def _plugins(self, node: Node) -> list[Check]:
+        checks = []
+        for name in node.strings if self._with_plugins else ():
+            from teamlint.rules.plugins import PluginError, load_plugin
+
+            try:
+                checks += load_plugin(name.text)
+            except PluginError as error:
+                self._reject(name.span, *error.args)
+                self.missing_plugins.append(name.text)
+        return checks
+
     def _version(self, node: Node) -> Version | None:
         version = parse_version(node.text)  # the text, since YAML reads 0.30 as the number 0.3
         if version is None and node.type in ("string", "number"):
@@ -65,8 +81,10 @@ class Config:
 
     def _levels(self, node: Node) -> Levels:
         for name, level in node.entries.items():
-            if name not in self._rule_names:
-                help = suggestion(name, self._rule_names, "`teamlint rules` lists the rules.")
+            # The rules of a plugin that was not loaded are unknown.
+            unloaded = self.missing_plugins if self._with_plugins else _texts(self._root["plugins"])
+            if name not in self.registry.names and name.partition("/")[0] not in unloaded:
+                help = suggestion(name, self.registry.names, "`teamlint rules` lists the rules.")
                 self._reject(level.key_span, f"there is no rule or category {quote(name)}", help)
         return {name: level.data for name, level in node.entries.items() if level.string in (*LEVELS, "off")}
 

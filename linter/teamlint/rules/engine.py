@@ -1,24 +1,32 @@
-"""Running the rules over a source."""
+"""Linting a source: each of its team roots, less what a baseline or a base branch already holds."""
 
-from teamlint.errors import CannotRun
-from teamlint.findings import LEVELS, Finding
-from teamlint.rules.config import Config
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from teamlint.resolve.audience import bits
+from teamlint.rules.baseline import Baseline
 from teamlint.rules.lint import Lint
-from teamlint.rules.placing import Placer
-from teamlint.rules.registry import all_checks, rule_names
-from teamlint.rules.results import Report, Scope
-from teamlint.rules.selection import Selection
+from teamlint.rules.results import Report, Result, Scope
+from teamlint.rules.run import Run, load
 from teamlint.rules.settings import Flags
+from teamlint.source.history import merge_base, trees_at
 from teamlint.source.opening import Source, open_trees
 from teamlint.source.tree import Tree
-from teamlint.team.model import Team
-from teamlint.wording import joined, listed, quote, suggestion
 
 
 def lint_source(source: Source, flags: Flags) -> Report:
-    with open_trees(source) as trees:
-        reports = [lint_tree(tree, source, flags) for tree in trees]
-    scopes = [report.scope for report in reports]
+    with ExitStack() as stack:
+        trees = stack.enter_context(open_trees(source))
+        earlier = {}
+        if flags.base is not None:
+            earlier = stack.enter_context(trees_at(source.path, merge_base(source.path, flags.base, source.branch)))
+        trusted = None if flags.config_from is None else stack.enter_context(trees_at(source.path, flags.config_from))
+
+        def trusted_for(tree: Tree) -> Tree | None:
+            return tree if trusted is None else trusted.get(tree.prefix)
+
+        parts = [_lint_tree(tree, earlier.get(tree.prefix), flags, trusted_for) for tree in trees]
+    scopes = [scope for _, scope in parts]
     scope = Scope(
         source.name,
         sum(scope.files for scope in scopes),
@@ -26,57 +34,40 @@ def lint_source(source: Source, flags: Flags) -> Report:
         sum(scope.suppressed for scope in scopes),
         {path: reason for scope in scopes for path, reason in scope.skipped.items()},
         list(dict.fromkeys(what for scope in scopes for what in scope.not_checked)),
+        flags.base,
     )
-    return Report(source.branch, [result for report in reports for result in report.results], scope)
-
-
-def lint_tree(tree: Tree, source: Source, flags: Flags) -> Report:
-    lint = prepare(tree, flags)
-    selection = Selection(lint.settings, tree)
-    _note_gaps(lint)
-    raw = (
-        finding for check in all_checks() if any(map(selection.may_report, check.rules)) for finding in check.run(lint)
-    )
-    findings = sorted(filter(None, map(selection.apply, dict.fromkeys(raw))), key=_order)
-    placer = Placer(lint, findings)
-    skipped = {placer.path(path): reason for path, reason in sorted(lint.skipped.items())}
-    not_checked = [placer.mask(what) for what in lint.not_checked]
-    files, contexts = len(tree.entries) - len(skipped), len(lint.resolver.contexts)
-    scope = Scope(source.name, files, contexts, selection.suppressed, skipped, not_checked)
-    return Report(source.branch, [placer.result(finding) for finding in findings], scope)
+    return Report(source.branch, [result for results, _ in parts for result in results], scope)
 
 
 def prepare(tree: Tree, flags: Flags) -> Lint:
-    """Load a team under its config."""
-    config = Config(tree, rule_names())
-    team = Team(tree, config.settings.extra_tools)
-    config.check_tools(team.tools)
-    lint = Lint(team, config.settings.overlaid(flags)._replace(faults=tuple(config.faults)))
-    _require_known_tools(lint)
-    return lint
+    """Load a team under its own config."""
+    return load(tree, flags, tree)[0]
 
 
-def _order(finding: Finding) -> tuple[str, int, int, str, str]:
-    start = -1 if finding.span.start is None else finding.span.start
-    return finding.span.path, start, LEVELS.index(finding.level), finding.rule, finding.message
+def _lint_tree(
+    tree: Tree, earlier: Tree | None, flags: Flags, trusted_for: Callable[[Tree], Tree | None]
+) -> tuple[list[Result], Scope]:
+    run = Run(tree, flags, trusted_for(tree))
+    lint, results = run.lint, run.results
+    if earlier:
+        results = _introduced(run, Run(earlier, flags, trusted_for(earlier)))
+    baseline = Baseline(None if flags.no_ignores else trusted_for(tree))
+    results = [result for result in results if not baseline.accepts(result)]
+    skipped = {run.placer.path(path): reason for path, reason in sorted(lint.skipped.items())}
+    return results, Scope(
+        source="",
+        files=len(tree.entries) - len(skipped),
+        contexts=len(lint.resolver.contexts) if flags.member is None else 1,
+        suppressed=run.suppressed + len(run.results) - len(results),
+        skipped=skipped,
+        not_checked=[run.placer.mask(what) for what in lint.not_checked],
+    )
 
 
-def _require_known_tools(lint: Lint) -> None:
-    for name in lint.settings.tools:
-        if name not in lint.team.tools:
-            advice = suggestion(name, lint.team.tools, f"Use {listed(lint.team.tools, 'or', None)}.")
-            raise CannotRun(f"There is no tool {quote(name)}. {advice}")
+def _introduced(run: Run, earlier: Run) -> list[Result]:
+    from teamlint.rules.novelty import introduced
 
-
-def _note_gaps(lint: Lint) -> None:
-    settings = lint.settings
-    if settings.select:
-        lint.could_not_check(f"every rule but {joined(settings.select)}, as selected")
-    if settings.ignore:
-        lint.could_not_check(f"{joined(settings.ignore)}, as ignored")
-    if switched_off := [name for name, level in settings.levels.items() if level == "off"]:
-        lint.could_not_check(f"{joined(switched_off)}, which the config switches off")
-    if settings.profile == "fast":
-        lint.could_not_check("warnings and info, which the fast profile leaves out")
-    if broken := lint.team.manifests.broken:
-        lint.could_not_check(f"who receives namespaced content, since {broken[0].path} is invalid")
+    contexts, tree = earlier.lint.resolver.contexts, run.lint.team.tree
+    labels = set(map(contexts.label, bits(contexts.everyone.allowed)))
+    remaining = {earlier.placer.path(each.span.path) for each in earlier.findings if tree.entry(each.span.path)}
+    return introduced(run.results, earlier.results, labels, remaining)

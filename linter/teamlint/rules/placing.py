@@ -68,6 +68,7 @@ class Placer:
 
     def result(self, finding: Finding) -> Result:
         place, excerpt = self._place(finding.span), self._excerpt(finding.span)
+        marked = self._marked(finding.span, excerpt)
         return Result(
             finding.level,
             finding.check,
@@ -78,11 +79,17 @@ class Placer:
             excerpt,
             self._mask_all(finding.contexts),
             tuple(Related(self._place(note.span), self._sentence(note.message)) for note in finding.related),
-            self._fingerprint(finding, place, excerpt),
+            self._fingerprint(finding.rule, place.path, excerpt.text.strip() if excerpt else "", marked),
+            finding.fix and ("safe" if finding.fix.safe else "unsafe"),
+            marked,
         )
 
     def path(self, path: str) -> str:
         return self.mask(join(self._lint.team.tree.prefix, path)) or "."
+
+    def masked_text(self, path: str) -> str:
+        lines = self._lines(path)
+        return lines.masked(0, len(lines.text))
 
     def _read_lines(self, path: str) -> _Lines:
         return _Lines(self._lint.team.tree.read(path).text or "", self._lint.secrets.credentials(path))
@@ -119,19 +126,21 @@ class Placer:
             after = after[:_EXCERPT_MARGIN] + "…"
         return Excerpt(before + marked + after, len(before), len(before) + len(marked))
 
-    def _fingerprint(self, finding: Finding, place: Place, excerpt: Excerpt | None) -> str:
-        """Made of the rule, the file and the marked line, so it survives moved lines and reworded messages."""
-        from hashlib import sha256
+    def _marked(self, span: Span, excerpt: Excerpt | None) -> str:
+        if not excerpt or span.start is None or span.end is None:
+            return ""
+        lines = self._lines(span.path)
+        secrets = (lines.text[leak.start : leak.end] for leak in lines.credentials(span.start, span.end))
+        # Sixteen bits tell a new secret from an accepted one, and are too few to recover it from.
+        return _digest(excerpt.text[excerpt.start : excerpt.end], *(_digest(*secret.split())[:4] for secret in secrets))
 
-        def digest(*parts: str) -> str:
-            return sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()
+    def _fingerprint(self, *parts: str) -> str:
+        """Baselines store this, so its recipe is fixed. It holds no line number and no message."""
+        self._seen[parts] += 1
+        return _digest(*parts, str(self._seen[parts]))
 
-        parts = [finding.rule, place.path]
-        if excerpt and finding.span.start is not None and finding.span.end is not None:
-            lines = self._lines(finding.span.path)
-            parts += [excerpt.text.strip(), excerpt.text[excerpt.start : excerpt.end]]
-            # Sixteen bits tell a new secret from an accepted one, and cannot confirm a guess at it.
-            secrets = lines.credentials(finding.span.start, finding.span.end)
-            parts += [digest(lines.text[leak.start : leak.end].replace("\r", ""))[:4] for leak in secrets]
-        self._seen[tuple(parts)] += 1
-        return digest(*parts, str(self._seen[tuple(parts)]))[:32]
+
+def _digest(*parts: str) -> str:
+    from hashlib import sha256
+
+    return sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:32]

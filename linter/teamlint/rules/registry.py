@@ -2,9 +2,11 @@
 
 import importlib
 import os
+from collections.abc import Sequence
 from functools import cache
 
 from teamlint.rules import checks
+from teamlint.rules.acceptance import INVALID_IGNORE, UNUSED_IGNORE
 from teamlint.rules.rule import CATEGORIES, Check, Rule
 
 
@@ -18,9 +20,14 @@ def all_checks() -> list[Check]:
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    return dict(sorted((rule.id, rule) for check in all_checks() for rule in check.rules))
+    rules = [rule for check in all_checks() for rule in check.rules]
+    return dict(sorted((rule.id, rule) for rule in (*rules, INVALID_IGNORE, UNUSED_IGNORE)))
 
 
-def rule_names() -> set[str]:
-    """What flags, the config and comments may name."""
-    return {*all_rules(), *CATEGORIES}
+class Registry:
+    """The rules of one run: teamlint's own, and those of the team's plugins."""
+
+    def __init__(self, plugins: Sequence[Check] = ()) -> None:
+        self.checks = [*plugins, *all_checks()]
+        self.rules = all_rules() | {rule.id: rule for check in plugins for rule in check.rules}
+        self.names = {*self.rules, *CATEGORIES}  # what flags and the config may name

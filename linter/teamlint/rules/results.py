@@ -1,6 +1,6 @@
 """What a run found, ready for any output format: placed, masked and sorted."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from teamlint.findings import LEVELS, Level, Position
 
@@ -35,6 +35,8 @@ class Result(NamedTuple):
     contexts: tuple[str, ...]
     related: tuple[Related, ...]
     fingerprint: str
+    fix: Literal["safe", "unsafe"] | None = None
+    marked: str = ""  # a digest of the marked text alone, to recognise the finding in another revision
 
 
 class Scope(NamedTuple):
@@ -44,6 +46,7 @@ class Scope(NamedTuple):
     suppressed: int
     skipped: dict[str, str]  # the reason, by path
     not_checked: list[str]
+    base: str | None = None  # findings that this branch already had count as suppressed
 
 
 class Report(NamedTuple):

@@ -4,27 +4,34 @@ import re
 from collections.abc import Callable, Iterable
 
 from teamlint.leaks import MASK, HostPolicy, Leak, find_leaks, redact
+from teamlint.rules.comments import may_hold_comments
 from teamlint.source.tree import File, Tree
 
 # Masking a shorter value wherever it occurs would garble ordinary words.
 _SHORTEST_MASKED = 6
+_DECLARED_VALUE = r"""\bvalue["']?:[ \t]+(\S[^\r\n]*)"""
 
 
 class Secrets:
     def __init__(self, tree: Tree, hosts: HostPolicy) -> None:
         self._tree = tree
         self._hosts = hosts
+        self.commented: set[str] = set()  # noted here, since no other pass sees every file
         self._leaks: dict[str, list[Leak]] = {}
 
     def scan(self, file: File) -> list[Leak]:
         if file.path not in self._leaks:
             self._leaks[file.path] = find_leaks(file.text or "", file.path, self._hosts)
-            if self._leaks[file.path]:
-                self._tree.keep(file)  # its lines will be quoted
+            if may_hold_comments(file.text or ""):
+                self.commented.add(file.path)
+            if self._leaks[file.path] or file.path in self.commented:
+                self._tree.keep(file)  # its lines may be quoted
         return self._leaks[file.path]
 
     def credentials(self, path: str) -> list[Leak]:
-        return [leak for leak in self.scan(self._tree.read(path)) if leak.kind == "credential"]
+        file = self._tree.read(path)
+        found = [leak for leak in self.scan(file) if leak.kind == "credential"]
+        return _with_declared_values(file.text or "", found) if path.endswith("/secrets.yaml") else found
 
     def masker(self, quoted_paths: Iterable[str]) -> Callable[[str], str]:
         """Masks every credential found so far or in these files, even where nothing marks it as one."""
@@ -40,3 +47,15 @@ class Secrets:
             return redact
         known = re.compile("|".join(map(re.escape, ordered)))
         return lambda text: redact(known.sub(MASK, text))
+
+
+def _with_declared_values(text: str, found: list[Leak]) -> list[Leak]:
+    """A `value` in `secrets.yaml` is a secret by declaration, whatever it looks like."""
+    values = [Leak("credential", "secret", *value.span(1)) for value in re.finditer(_DECLARED_VALUE, text)]
+    merged: list[Leak] = []
+    for leak in sorted(found + values, key=lambda leak: leak.start):
+        if merged and leak.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, leak.end))
+        else:
+            merged.append(leak)
+    return merged

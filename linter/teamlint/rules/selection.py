@@ -4,7 +4,7 @@ from typing import Literal
 
 from teamlint.errors import CannotRun
 from teamlint.findings import Finding, Level
-from teamlint.rules.registry import all_rules, rule_names
+from teamlint.rules.registry import Registry
 from teamlint.rules.rule import Rule
 from teamlint.rules.settings import Settings
 from teamlint.source.store import Entry
@@ -18,14 +18,15 @@ _BEYOND_CONFIG = "invalid-config"
 class Selection:
     """Flags outrank the config, an id outranks a category, and the profile decides the rest."""
 
-    def __init__(self, settings: Settings, tree: Tree) -> None:
+    def __init__(self, settings: Settings, registry: Registry, tree: Tree) -> None:
+        self._rules = registry.rules
         self._settings = settings
         self._tree = tree
         self._tables = [settings.levels, *(override.levels for override in settings.overrides)]
         self.suppressed = 0
         for name in (*settings.select, *settings.ignore):
-            if name not in rule_names():
-                advice = suggestion(name, rule_names(), "`teamlint rules` lists them.")
+            if name not in registry.names:
+                advice = suggestion(name, registry.names, "`teamlint rules` lists them.")
                 raise CannotRun(f"There is no rule or category {quote(name)}. {advice}")
 
     def may_report(self, rule: Rule) -> bool:
@@ -36,7 +37,7 @@ class Selection:
 
     def apply(self, finding: Finding) -> Finding | None:
         """The finding at the level that the user gave it, or None if it is not to be reported."""
-        settings, rule = self._settings, all_rules()[finding.rule]
+        settings, rule = self._settings, self._rules[finding.rule]
         if not self._passes_flags(rule.id, finding.check) or not self._is_enabled(rule):
             return None
         if rule.id == _BEYOND_CONFIG:

@@ -25,6 +25,12 @@ class Override(NamedTuple):
     levels: Levels
 
 
+class Member(NamedTuple):
+    roles: tuple[str, ...] = ()
+    projects: tuple[str, ...] = ()
+    assigned: bool = False  # `members.yaml` decides the roles, so having none still filters
+
+
 class Flags(NamedTuple):
     """The choices made on the command line. An empty one leaves the config's in force."""
 
@@ -33,6 +39,10 @@ class Flags(NamedTuple):
     select: tuple[str, ...] = ()  # rule ids and categories
     ignore: tuple[str, ...] = ()
     oldest_teamai: Version | None = None
+    base: str | None = None  # report only what is new since this branch
+    config_from: str | None = None  # the revision whose config, baseline and comments count
+    no_ignores: bool = False  # comments and baselines accept nothing
+    member: Member | None = None  # judge this member only
 
 
 class Settings(NamedTuple):
@@ -50,4 +60,6 @@ class Settings(NamedTuple):
     faults: tuple[Fault, ...] = ()  # of the config file
 
     def overlaid(self, flags: Flags) -> "Settings":
-        return self._replace(**{name: value for name, value in flags._asdict().items() if value})
+        return self._replace(
+            **{name: value for name, value in flags._asdict().items() if value and name in self._fields}
+        )

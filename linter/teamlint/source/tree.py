@@ -59,8 +59,8 @@ class Tree:
     def read(self, path: str) -> File:
         """A file, kept for later readers. A link is followed only within the team root."""
         if path not in self._kept:
-            target = self._follow(path)
-            if target is None:
+            target = self.follow(path)
+            if self.entry(target) is not Entry.FILE:
                 error = f"it is a {(self.entry(path) or Entry.LINK).value}, and leads to no file in the team root"
                 self._kept[path] = File(path, error=error)
             else:
@@ -91,13 +91,14 @@ class Tree:
     def blob(self, path: str) -> Blob:
         return next(self._store.read([join(self._root, path)]))
 
-    def _follow(self, path: str) -> str | None:
+    def follow(self, path: str) -> str:
+        """Where a chain of links ends, which may be outside the team root."""
         for _ in range(_MOST_LINK_HOPS):
             if self.entry(path) is not Entry.LINK:
                 break
             target = self.blob(path).data.decode("utf-8", "surrogateescape")
             path = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
-        return path if self.entry(path) is Entry.FILE else None
+        return path
 
     def _add(self, path: str, entry: Entry) -> None:
         folder = ""

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from teamlint.findings import Fault, Span
+from teamlint.findings import Fault, Fix, Span
 
 _OPENING = re.compile(r"---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
@@ -41,7 +41,8 @@ def why_missing(path: str, text: str) -> Fault:
     else:
         message = "the first line holds more than `---`, so teamai sees no frontmatter"
         help = "Leave only `---` on it, and end lines with LF or CRLF."
-    return Fault("frontmatter", span, message, help)
+    fix = Fix(Span(path, 0, dashes), "") if dashes and find_block(text[dashes:]) else None
+    return Fault("frontmatter", span, message, help, fix=fix)
 
 
 def without_tab_indents(yaml: str) -> str:

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from teamlint.syntax.nodes import Node
+from teamlint.syntax.repairs import BOOLEAN_WORDS, PLAIN_NUMBER
 from teamlint.wording import counted, joined, listed, quote, suggestion
 
 _TYPES = {
@@ -15,10 +16,6 @@ _TYPES = {
     "array": "a list",
     "object": "a mapping",
 }
-_BOOLEAN_WORDS = {
-    **dict.fromkeys(("yes", "y", "on", "true"), "true"),
-    **dict.fromkeys(("no", "n", "off", "false"), "false"),
-}
 
 
 def expectation(schema: dict[str, Any]) -> str:
@@ -26,7 +23,7 @@ def expectation(schema: dict[str, Any]) -> str:
         return str(schema["x-expected"])
     if choices := _choices(schema):
         return listed(choices, "or")
-    kind = joined((_TYPES[name] for name in _types(schema) if name in _TYPES), "or")
+    kind = joined((_TYPES[name] for name in allowed_types(schema) if name in _TYPES), "or")
     if "minimum" in schema and "maximum" in schema:
         return f"{kind} from {schema['minimum']} to {schema['maximum']}"
     if "minimum" in schema:
@@ -55,14 +52,14 @@ def describe(node: Node) -> str:
 
 
 def remedy(schema: dict[str, Any], node: Node) -> str:
-    types, choices = _types(schema), _choices(schema)
+    types, choices = allowed_types(schema), _choices(schema)
     fallback = str(schema.get("x-help", f"Change it to {expectation(schema)}."))
     if node.type == "string":
         if node.text[:1] in ("“", "‘"):
             return "Curly quotes are part of the value. Use straight quotes, or none."
-        if "boolean" in types and node.text.lower() in _BOOLEAN_WORDS:
-            return f"Write {quote(_BOOLEAN_WORDS[node.text.lower()])}, without quotes."
-        if {"number", "integer"} & set(types) and node.style and re.fullmatch(r"-?\d+(\.\d+)?", node.text):
+        if "boolean" in types and node.text.lower() in BOOLEAN_WORDS:
+            return f"Write {quote(BOOLEAN_WORDS[node.text.lower()])}, without quotes."
+        if {"number", "integer"} & set(types) and node.style and re.fullmatch(PLAIN_NUMBER, node.text):
             return "Remove the quotes."
         if choices:
             return suggestion(node.text, choices, fallback)
@@ -82,10 +79,10 @@ def remedy(schema: dict[str, Any], node: Node) -> str:
 
 
 def _may_be_empty_list(schema: dict[str, Any]) -> bool:
-    return _types(schema) == ["array"] and "minItems" not in schema
+    return allowed_types(schema) == ["array"] and "minItems" not in schema
 
 
-def _types(schema: dict[str, Any]) -> list[str]:
+def allowed_types(schema: dict[str, Any]) -> list[str]:
     types = schema.get("type", [])
     return [types] if isinstance(types, str) else list(types)
 

@@ -19,7 +19,8 @@ import jsonschema_rs
 
 from teamlint.findings import Fault, Level
 from teamlint.syntax.nodes import Node
-from teamlint.syntax.phrases import describe, expectation, remedy
+from teamlint.syntax.phrases import allowed_types, describe, expectation, remedy
+from teamlint.syntax.repairs import rename_key, retype
 from teamlint.wording import listed, near_miss, nearest, quote
 
 Schema = dict[str, Any]
@@ -107,7 +108,8 @@ def _reword(error: jsonschema_rs.ValidationError, schema: Schema, node: Node, fi
         subject = quote(field) if field else schema.get("title", "the file")
         message = f"{subject} must be {expectation(schema)}, but is {describe(node)}"
         multiline = node.type in ("mapping", "list") and node.key and node.data
-        yield Fault("invalid", node.key_span if multiline else node.span, message, remedy(schema, node))
+        fix = retype(node, allowed_types(schema)) if error.kind.name == "type" else None
+        yield Fault("invalid", node.key_span if multiline else node.span, message, remedy(schema, node), fix=fix)
 
 
 def _missing_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
@@ -115,7 +117,8 @@ def _missing_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
     owner = quote(field) if field else schema.get("title", "the file")
     message = f"{owner} lacks the required key {quote(key)}"
     if typo := _typo_of(key, schema, node):
-        return Fault("invalid", node[typo].key_span, message, f"Rename {quote(typo)} to {quote(key)}.")
+        fix = rename_key(node, typo, known or [key], safe=True)
+        return Fault("invalid", node[typo].key_span, message, f"Rename {quote(typo)} to {quote(key)}.", fix=fix)
     description = known.get(key, {}).get("description", "")
     return Fault("invalid", node.key_span, message, f"Add {quote(key)}. {description}".rstrip())
 
@@ -139,4 +142,5 @@ def _unknown_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
     else:
         help = f"Remove it. The keys here are {listed(known)}."
     message = f"{quote(key)} is not a key of {schema.get('title') or quote(field)}{effect}"
-    return Fault("unknown-key", node[key].key_span, message, help, level)
+    fix = rename_key(node, key, known, safe="x-unknown-keys" not in schema)
+    return Fault("unknown-key", node[key].key_span, message, help, level, fix=fix)

@@ -26,7 +26,7 @@ class Kind(NamedTuple):
     @property
     def folds_namespaces(self) -> bool:
         """Whether a listed namespace finds a folder that differs in case."""
-        return self.unfiltered is Unfiltered.ROOT_ONLY
+        return self.key in ("env", "hooks", "mcp", "models")
 
 
 _ALL, _ROOT, _EVERYTHING = Unfiltered.ALL_ACTIVE, Unfiltered.ROOT_ONLY, Unfiltered.EVERYTHING
@@ -46,4 +46,4 @@ SCORER = Kind("scorer", "scorers", "scorers", _ALL, "teamai uses none of them", 
 PROMPT = Kind("prompt file", "prompts", "prompts", _ALL, "teamai cannot choose between them")
 DOC = Kind("doc", "docs", "docs", _EVERYTHING, None, shares_unlisted=True)
 WIKI = Kind("wiki page", "teamwiki/evidence/code", "wiki", _EVERYTHING, None, shares_unlisted=True)
-LEARNING = Kind("learning", "learnings", "learnings", _EVERYTHING, None)
+LEARNING = Kind("learning", "learnings", "learnings", _ROOT, None)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from teamlint.findings import Fault, Span
+from teamlint.findings import Fault, Fix, Span
 from teamlint.source.store import Entry
 from teamlint.team import default_scorers, kinds
 from teamlint.team.documents import Document, Documents
@@ -71,6 +71,7 @@ class Scorers:
 
     def _stray(self, found: Found) -> Fault:
         stem, _, suffix = found.name.rpartition(".")
+        fix = None
         message = f"{quote(found.name)} is not a scorer, and teamai allows nothing else here"
         help = "Move it out of `scorers/`, or into a scorer's folder beside its `SCORER.md`."
         if found.entry is Entry.FOLDER and found.namespace is None:
@@ -84,8 +85,9 @@ class Scorers:
             help = "Replace it with a regular file."
         elif stem.lower() == "scoring" and suffix.lower() in ("yml", "yaml"):
             help = f"Rename it to {quote(SETTINGS_FILE)}."
+            fix = Fix(Span(found.path), found.path.removesuffix(found.name) + SETTINGS_FILE, safe=False)
         elif suffix.lower() in ("md", "markdown"):
             help = f"Rename it to {quote(stem + '.md')}."
         elif found.name in (".gitkeep", ".DS_Store"):
             help = "Delete it. A `README.md` can keep an empty folder in git."
-        return Fault("stray", Span(found.path), message, help)
+        return Fault("stray", Span(found.path), message, help, fix=fix)

@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Iterator
 
-from teamlint.findings import Fault, Level, Span
-from teamlint.source.store import Entry
+from teamlint.findings import Fault, Fix, Level, Span
+from teamlint.source.store import Entry, join
 from teamlint.source.tree import Tree
 from teamlint.team.layout import Found, files_below, is_copied, is_generated, is_skipped, survey
 from teamlint.team.manifests import MEMBERS_FILE, PROJECTS_FILE, ROLES_FILE
@@ -21,7 +21,7 @@ _ONE_PER_FILE = {
     "claudemd": (None, (".md",), _MARKDOWN),
     "agents": ("AGENT.md", (".yaml", ".md"), (*_YAML, *_MARKDOWN, ".toml")),
     "workflows": ("WORKFLOW.yaml", (".yaml",), _YAML),
-    "tools": (None, (".yaml",), _YAML),
+    "tools": ("TOOL.yaml", (".yaml",), _YAML),
 }
 # By folder: the marker of the folder form, and the files that teamai reads.
 _LISTS = {
@@ -114,6 +114,8 @@ def _beside_resources(tree: Tree, folder: str, found: Found) -> Iterator[Fault]:
         return
     if folder == "workflows" and found.entry is Entry.LINK and marker in tree.children(_target(tree, found.path)):
         return  # teamai refuses this outright, which is a workflow rule's finding
+    if folder == "workflows" and marker in tree.children(tree.follow(found.path)):
+        return  # teamai refuses a link to a workflow's folder, which is reported as such
     if found.entry is not Entry.FOLDER:
         yield from _file_beside_resources(folder, found.path, found.entry)
     elif not found.namespace:
@@ -185,7 +187,8 @@ def _misplaced_settings(tree: Tree) -> Iterator[Fault]:
                 # Beside the real manifest, a file in another folder may serve something else.
                 is_rival = folder == meant.rpartition("/")[0] or meant not in tree.entries
                 if is_alike and is_rival and path != meant:
-                    yield _misnamed(path, meant)
+                    fault = _misnamed(path, meant)
+                    yield fault if "/" in meant or not folder else fault._replace(fix=None)
 
 
 def _misnamed_type_folders(tree: Tree) -> Iterator[Fault]:
@@ -226,7 +229,10 @@ def _same_but_case(name: str, meant: str) -> bool:
 def _misnamed(path: str, meant: str) -> Fault:
     message = f"teamai never reads a file named {quote(path.rpartition('/')[2])} here, so it has no effect"
     advice = "Write it as YAML in" if path.endswith(".json") else "Move it to" if "/" in meant else "Rename it to"
-    return _stray(path, message, f"{advice} {quote(meant)}.")
+    folder, _, name = path.rpartition("/")
+    is_just_the_ending = name.endswith(".yml") and meant.rpartition("/")[2] == name.removesuffix("yml") + "yaml"
+    fix = Fix(Span(path), meant if "/" in meant else join(folder, meant), safe=False) if is_just_the_ending else None
+    return _stray(path, message, f"{advice} {quote(meant)}.")._replace(fix=fix)
 
 
 def _link(path: str) -> Fault:

@@ -13,7 +13,9 @@ from teamlint.team.tags import tagged_skills
 from teamlint.wording import counted, listed, quote
 
 ROOT_SKILL = Rule("root-skill-undelivered", "warn", "structure", "A root skill reaches no role or project.")
-ROOT_RESOURCE = Rule("root-resource", "info", "structure", "Root resources go to everyone, though namespaces exist.")
+ROOT_RESOURCE = Rule(
+    "root-resource", "info", "structure", "Root resources go to everyone, though namespaces exist.", strict_only=True
+)
 EMPTY_TARGETS = Rule("empty-targets", "warn", "format", "An agent's `targets` is an empty list.")
 EMPTY_ROLE = Rule("role-receives-nothing", "warn", "structure", "A role gets nothing, while other roles do.")
 

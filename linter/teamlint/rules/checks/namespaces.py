@@ -35,7 +35,7 @@ def undelivered_folders(lint: Lint) -> Iterator[Finding]:
             )
         elif kind is kinds.LEARNING and _a_role_lists_learnings(lint, name):
             lint.could_not_check(f"who gets {path}: only some releases of teamai read `learnings` under a role")
-        elif lint.team.manifests.holders or kind.unfiltered is Unfiltered.ROOT_ONLY or kind is kinds.LEARNING:
+        elif lint.team.manifests.holders or kind.unfiltered is Unfiltered.ROOT_ONLY:
             yield _unlisted(lint, listings, kind, name)
 
 

@@ -23,7 +23,7 @@ _NAMED_BY_PATH = (kinds.SKILL, kinds.RULE, kinds.CLAUDEMD, kinds.AGENT, kinds.WO
 @check(UNREAD_FILE)
 def unread_files(lint: Lint) -> Iterator[Finding]:
     for fault in passed_over(lint.team.tree):
-        yield UNREAD_FILE.at(fault.span, fault.message, fault.help)
+        yield UNREAD_FILE.at(fault.span, fault.message, fault.help, fix=fault.fix)
 
 
 @check(MISSING_SKILL_FILE)

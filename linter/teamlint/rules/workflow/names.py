@@ -1,6 +1,5 @@
 """Aliases of workflows, and the names that teamai keeps for itself."""
 
-import posixpath
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note, Span
@@ -99,12 +98,8 @@ def folder_findings(lint: Lint) -> Iterator[Finding]:
 
 
 def _link(lint: Lint, found: Found) -> Iterator[Finding]:
-    tree, path = lint.team.tree, found.path
-    seen = set()
-    while tree.entry(path) is Entry.LINK and path not in seen:
-        seen.add(path)
-        target = tree.blob(path).data.decode("utf-8", "surrogateescape")
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+    tree = lint.team.tree
+    path = tree.follow(found.path)
     if MARKER in tree.children(path):
         message = "teamai refuses a workflow folder that is a symbolic link"
         yield SKIPPED_WORKFLOW_FOLDER.at(Span(found.path), message, "Move the folder itself here.")

@@ -1,0 +1,41 @@
+"""Choosing a report's format, and writing reports to files."""
+
+import importlib
+from pathlib import Path
+
+import click
+
+from teamlint.errors import CannotRun
+from teamlint.rules.results import Report
+from teamlint.wording import quote
+
+FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown")
+
+Destination = tuple[str, Path]
+
+
+def render(name: str, report: Report, *, verbose: bool) -> str:
+    text: str = importlib.import_module(f"teamlint.report.{name}").render(report, verbose=verbose)
+    return text
+
+
+def destinations(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[Destination]:
+    found = []
+    for value in values:
+        name, _, path = value.partition("=")
+        if name not in FORMATS or not path:
+            raise click.BadParameter(f"write FORMAT=FILE, where FORMAT is one of {', '.join(FORMATS)}.")
+        found.append((name, Path(path)))
+    if len({path.resolve() for _, path in found}) < len(found):
+        raise click.BadParameter("two reports would be written to one file.")
+    return found
+
+
+def write_reports(report: Report, wanted: list[Destination], *, verbose: bool) -> None:
+    for name, path in wanted:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(click.unstyle(render(name, report, verbose=verbose)).encode("utf-8", "backslashreplace"))
+        except OSError as error:
+            reason = (error.strerror or str(error)).lower()
+            raise CannotRun(f"{quote(str(path))} cannot be written: {reason}. Name another file.") from error

@@ -1,0 +1,89 @@
+"""Running the rules over one team root."""
+
+from collections.abc import Iterator
+
+from teamlint.errors import CannotRun
+from teamlint.findings import LEVELS, Finding
+from teamlint.rules.acceptance import Acceptance
+from teamlint.rules.config import Config
+from teamlint.rules.lint import Lint
+from teamlint.rules.member import MemberLint
+from teamlint.rules.placing import Placer
+from teamlint.rules.registry import Registry
+from teamlint.rules.selection import Selection
+from teamlint.rules.settings import Flags, Settings
+from teamlint.source.tree import Tree
+from teamlint.team.model import Team
+from teamlint.wording import joined, listed, quote, suggestion
+
+
+class Run:
+    """`trusted` supplies the config and the ignore comments that count. None means the defaults, and none."""
+
+    def __init__(self, tree: Tree, flags: Flags, trusted: Tree | None) -> None:
+        self.lint, registry = load(tree, flags, trusted)
+        self._registry = registry
+        self._selection = Selection(self.lint.settings, registry, tree)
+        self._acceptance = Acceptance(tree, None if flags.no_ignores else trusted, self.lint.could_not_check)
+        _note_gaps(self.lint)
+        self.findings = sorted(self._reported(), key=_order)
+        self.suppressed = self._selection.suppressed + self._acceptance.accepted
+        self.placer = Placer(self.lint, self.findings)
+        self.results = [self.placer.result(finding) for finding in self.findings]
+
+    def _reported(self) -> Iterator[Finding]:
+        lint, selection, acceptance = self.lint, self._selection, self._acceptance
+        checks = [check for check in self._registry.checks if any(map(selection.may_report, check.rules))]
+        for finding in dict.fromkeys(finding for check in checks for finding in check.run(lint)):
+            if isinstance(lint, MemberLint) and not lint.concerns(finding):
+                continue
+            if not acceptance.accepts(finding) and (reported := selection.apply(finding)):
+                yield reported
+        # A comment can be called unused only if its rule ran, for everyone, with nothing in its way.
+        complete = not isinstance(lint, MemberLint) and not lint.team.manifests.broken and not lint.team.aliases.broken
+        ran = {rule.id for check in checks for rule in check.rules if complete and selection.may_report(rule)}
+        paths = sorted(path for path in lint.secrets.commented if self._was_parsed(path))
+        yield from filter(None, map(selection.apply, acceptance.faults(paths, self._registry.rules, ran)))
+
+    def _was_parsed(self, path: str) -> bool:
+        document = self.lint.team.documents.opened.get(path)
+        return not document or not any(fault.kind in ("syntax", "limit") for fault in document.faults)
+
+
+def load(tree: Tree, flags: Flags, trusted: Tree | None) -> tuple[Lint, Registry]:
+    own = Config(tree, with_plugins=trusted is tree)
+    config = own if trusted is tree else trusted and Config(trusted, with_plugins=True)
+    team = Team(tree, config.settings.extra_tools if config else ())
+    own.check_tools({*team.tools, *own.settings.extra_tools})
+    if config and config is not own:
+        config.check_tools(team.tools)
+        if config.missing_plugins:
+            raise CannotRun(
+                f"The plugin {quote(config.missing_plugins[0])} cannot be loaded. Install it beside teamlint."
+            )
+    settings = (config.settings if config else Settings()).overlaid(flags)._replace(faults=tuple(own.faults))
+    for name in settings.tools:
+        if name not in team.tools:
+            advice = suggestion(name, team.tools, f"Use {listed(team.tools, 'or', None)}.")
+            raise CannotRun(f"There is no tool {quote(name)}. {advice}")
+    lint = Lint(team, settings) if flags.member is None else MemberLint(team, settings, flags.member)
+    return lint, config.registry if config else Registry()
+
+
+def _order(finding: Finding) -> tuple[str, int, int, str, str]:
+    start = -1 if finding.span.start is None else finding.span.start
+    return finding.span.path, start, LEVELS.index(finding.level), finding.rule, finding.message
+
+
+def _note_gaps(lint: Lint) -> None:
+    settings = lint.settings
+    if settings.select:
+        lint.could_not_check(f"every rule but {joined(settings.select)}, as selected")
+    if settings.ignore:
+        lint.could_not_check(f"{joined(settings.ignore)}, as ignored")
+    if switched_off := [name for name, level in settings.levels.items() if level == "off"]:
+        lint.could_not_check(f"{joined(switched_off)}, which the config switches off")
+    if settings.profile == "fast":
+        lint.could_not_check("warnings and info, which the fast profile leaves out")
+    if broken := lint.team.manifests.broken:
+        lint.could_not_check(f"who receives namespaced content, since {broken[0].path} is invalid")
