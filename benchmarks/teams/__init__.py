@@ -1,0 +1,22 @@
+"""Seeded team repos: the same name and size always give the same bytes."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from benchmarks.teams import organization, skills
+
+TEAMS = {"skills": skills.team, "small": organization.small, "large": organization.large}
+
+
+def generate(name: str, folder: Path, times: int = 1) -> dict[str, int]:
+    """Writes the team into a new git repo and stages it. Returns the size of each file."""
+    sizes = {}
+    for path, text in TEAMS[name](times).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        sizes[path] = (folder / path).write_bytes(text.encode())
+    # Inside a hook, these variables would point git at the caller's repo.
+    env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    for arguments in (["init", "--quiet"], ["add", "--all", "--force"]):
+        subprocess.run(["git", *arguments], cwd=folder, env=env, check=True)
+    return sizes
