@@ -68,9 +68,9 @@ def test_safe_fixes(fixed, tmp_path, path, before, after):
         (SCORER, scorer("owner: me")),
         (SCORER, scorer("samplingRate: '010'")),
         (SCORER, "\n---\nnever: closed\n"),
-        ("workflows/w.yaml", workflow("w", "id: a, prompt: Go, mole: x")),
+        ("workflows/w.yaml", workflow("w", "id: a, prompt: Go, neds: [], need: []")),
         (ENV, "variables:\n  - { key: A, value: &port 80 }\n  - { key: B, value: *port }\n"),
-        (ENV, PORT.format("8080").encode() + b"# \xff\n"),
+        (ENV, PORT.format("8080").replace("Ports", "各服务的端口").encode() + b"# \xff\n"),
         (SCORER, scorer("sampleRate: 10  # teamlint: ignore[unknown-key]")),
     ],
 )

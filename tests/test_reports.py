@@ -33,11 +33,12 @@ def test_the_caret_stands_under_its_text(team, before, cells):
 
 
 def test_text_from_the_repo_cannot_drive_the_terminal(team):
-    hostile = "\x1b[2J\x9b\u202e\r"
+    hostile = "\x1b[2J\x9b\u202e\r##[error]"
     step = f"id: a, prompt_file: {json.dumps(f'prompts/{hostile}')}"
     done = run(cwd=team({"workflows/w.yaml": workflow("w", step), f"scorers/{hostile}.txt": ""}))
     assert done.stdout.count(r"\x1b[2J\x9b\u202e\r") >= 3
     assert done.stdout.replace("\n", "").isprintable()
+    assert "##[" not in done.stdout
 
 
 def test_a_long_line_is_cut_around_the_finding(team):
@@ -105,7 +106,7 @@ def test_many_contexts_are_summed_up(team):
         "scorers/ops/a.md": scorer(),
         "workflows/w.yaml": workflow("w", "id: a, prompt: Go, scorers: [a]"),
     }
-    assert "affects: role r0, role r1, role r2, role r3, role r4, role r5, and 3 more\n" in run(cwd=team(files)).stdout
+    assert "affects: role r0, role r1, role r2, role r3, role r4, role r5 and 3 more\n" in run(cwd=team(files)).stdout
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,15 @@ import gc
 import importlib
 import os
 import sys
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from teamlint import __version__
 from teamlint.errors import CannotRun
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 _MODULES = {name: name for name in ("check", "show", "impact", "doctor", "rules", "init")} | {"review": "check"}
 _DEFAULT_COMMAND = "check"
@@ -32,6 +35,11 @@ class _Commands(click.Group):
                 _refuse_mistyped_command(args[0])
             args = [_DEFAULT_COMMAND, *args]
         return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        default = self.get_command(ctx, _DEFAULT_COMMAND)
+        assert default
+        return super().shell_complete(ctx, incomplete) + default.shell_complete(click.Context(default), incomplete)
 
 
 @click.group(cls=_Commands, no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
@@ -75,7 +83,7 @@ def _refuse_mistyped_command(word: str) -> None:
 
 
 def _stop(message: str) -> NoReturn:
-    from teamlint.report.terminal import inert
+    from teamlint.report.logs import log_safe
 
-    click.echo(f"teamlint: {inert(message)}", err=True)
+    click.echo(f"teamlint: {log_safe(message)}", err=True)
     sys.exit(2)

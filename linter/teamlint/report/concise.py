@@ -1,8 +1,7 @@
 """One line for each finding, for editors and grep."""
 
-from teamlint.report.details import gaps, shown, verdict
+from teamlint.report.details import gaps, location, shown, verdict
 from teamlint.report.logs import log_line
-from teamlint.report.text import location
 from teamlint.rules.results import Report, Result
 
 

@@ -1,15 +1,18 @@
-"""What the CI formats all say about a run. Nothing here is escaped, since each format has its own way."""
+"""What the formats all say about a run. Each escapes it in its own way."""
 
 from collections.abc import Iterator
 
-from click import unstyle
+from click import style, unstyle
 
 from teamlint.findings import LEVELS
-from teamlint.report.text import scope_line
-from teamlint.rules.results import Report, Result, Scope
-from teamlint.wording import joined
+from teamlint.report.terminal import inert
+from teamlint.rules.results import Place, Report, Result, Scope
+from teamlint.wording import counted, joined
 
-_MOST_CONTEXTS = 6
+COLOURS = {"fail": "red", "warn": "yellow", "info": "cyan"}
+MOST_CONTEXTS = 6
+
+_SOURCES = {"worktree": "in the working tree", "staged": "as staged"}
 
 
 def shown(report: Report, verbose: bool) -> list[Result]:
@@ -21,17 +24,41 @@ def worst_first(results: list[Result]) -> list[Result]:
     return sorted(results, key=lambda result: LEVELS.index(result.level))
 
 
+def scope_line(report: Report, *, verbose: bool) -> str:
+    scope, counts = report.scope, report.counts
+    found = [style(f"{count} {level}", fg=COLOURS[level], bold=True) for level, count in counts.items() if count]
+    verdict = ", ".join(found) or style("No findings", fg="green", bold=True)
+    source = _SOURCES.get(scope.source) or f"on {inert(report.branch or '')}"
+    checked = f"Checked {counted(scope.files, 'file')} {source}"
+    if scope.contexts:
+        checked += f", for {counted(scope.contexts, 'context')}"
+    if scope.contexts > 2:
+        checked += " and their combinations"
+    gaps = [
+        f"only what is new since {inert(scope.base)} is listed" if scope.base else "",
+        f"{scope.suppressed} suppressed" if scope.suppressed else "",
+        f"{counted(len(scope.skipped), 'file')} skipped" if scope.skipped else "",
+        f"{counted(len(scope.not_checked), 'thing')} not checked" if scope.not_checked else "",
+    ]
+    has_hidden = not verbose and (counts["info"] or scope.skipped or scope.not_checked)
+    return f"{verdict}. {'; '.join(filter(None, [checked, *gaps]))}{' (-v lists more)' if has_hidden else ''}."
+
+
+def location(place: Place) -> str:
+    return inert(place.path) + (f":{place.start.line}:{place.start.column}" if place.start else "")
+
+
 def verdict(report: Report, verbose: bool) -> str:
     return unstyle(scope_line(report, verbose=verbose))
 
 
-def affected(result: Result, scope: Scope) -> str:
+def affected(result: Result, scope: Scope, most: int | None = MOST_CONTEXTS) -> str:
     """Who is hurt. Empty where that says nothing."""
     if not result.contexts or scope.contexts < 2:
         return ""
     if sum(" + " not in label for label in result.contexts) == scope.contexts:
         return "every member"
-    return joined(result.contexts, most=_MOST_CONTEXTS)
+    return joined(result.contexts, most=most)
 
 
 def notes(result: Result, scope: Scope) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """The JSON report: a superset of what `teamai review --branch --json` prints."""
 
-import json
 from typing import Any
 
+from teamlint.report.logs import log_json
 from teamlint.rules.results import Report, Result
 
 VERSION = 1
@@ -27,7 +27,7 @@ def render(report: Report, *, verbose: bool = False) -> str:
             "notChecked": scope.not_checked,
         },
     }
-    return json.dumps(document) + "\n"
+    return log_json(document)
 
 
 def _finding(result: Result) -> dict[str, Any]:

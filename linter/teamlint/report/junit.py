@@ -5,10 +5,9 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from teamlint.report.concise import headline
-from teamlint.report.details import gaps, notes, shown, verdict
+from teamlint.report.details import gaps, location, notes, shown, verdict
 from teamlint.report.logs import defused
 from teamlint.report.terminal import inert
-from teamlint.report.text import location
 from teamlint.rules.results import Report, Result, Scope
 
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from teamlint.report.details import affected, gaps, shown, verdict, worst_first
+from teamlint.report.details import affected, gaps, location, shown, verdict, worst_first
 from teamlint.report.markup import code, plain, sentence
-from teamlint.report.text import location
 from teamlint.rules.results import Report, Result, Scope
 
 # Together they stay under the 65,536 characters of a GitHub comment.

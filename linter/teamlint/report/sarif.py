@@ -6,9 +6,8 @@ from urllib.parse import quote
 
 from teamlint import __version__
 from teamlint.findings import Position
-from teamlint.report.details import affected, gaps, shown, verdict, worst_first
+from teamlint.report.details import affected, gaps, location, shown, verdict, worst_first
 from teamlint.report.logs import log_json, log_safe
-from teamlint.report.text import location
 from teamlint.rules.manual import explanations
 from teamlint.rules.registry import all_rules
 from teamlint.rules.results import Place, Report, Result, Scope

@@ -7,7 +7,10 @@ from teamlint.rules.registry import all_checks
 REFUSING_RULES = frozenset(
     {
         *("duplicate-step", "false-condition", "invalid-workflow", "misplaced-step-key", "missing-needs"),
-        *("step-cycle", "step-out-of-reach", "undeclared-output", "unknown-step"),
+        *("step-cycle", "step-out-of-reach", "undeclared-output", "unknown-step", "unknown-value"),
+        *("invalid-expression", "invalid-template", "template-in-command", "invalid-type", "invalid-end"),
+        *("invalid-loop", "invalid-limit", "invalid-session", "ineffective-role", "name-mismatch"),
+        *("unknown-workflow", "unknown-role", "repeated-generator"),
     }
 )
 

@@ -1,0 +1,52 @@
+"""The manual keeps up with the product."""
+
+import re
+
+import pytest
+
+from kit import PROJECT, run
+from teamlint.report.rule_pages import manual
+
+PAGES = sorted([*PROJECT.glob("README*.md"), *(PROJECT / "docs").glob("*.md")])
+
+
+def test_the_page_of_rules_is_current():
+    assert (PROJECT / "docs/rules.md").read_text(encoding="utf-8") == manual(), "Run `make docs`."
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"(?ms)^(`{3,}).*?^\1$|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (path or page.name)).read_text(encoding="utf-8"))
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\(docs/(.*?)\)", (PROJECT / "README.md").read_text(encoding="utf-8")))
+    assert listed == {page.name for page in (PROJECT / "docs").glob("*.md")}
+
+
+def test_every_flag_of_check_is_documented():
+    flags = set(re.findall(r"--[a-z-]+", run("check", "--help", cwd=PROJECT).stdout)) - {"--help", "--verbose"}
+    assert flags <= set(re.findall(r"--[a-z-]+", (PROJECT / "docs/commands.md").read_text(encoding="utf-8")))
+
+
+def test_the_example_config_is_valid(lint):
+    example = re.search(r"(?s)```yaml\n(.*?)```", (PROJECT / "docs/configuration.md").read_text(encoding="utf-8"))[1]
+    assert lint({".teamlint.yaml": example}).brief == []
+
+
+def test_a_rule_explains_itself():
+    assert "### Bad" in run("rules", "unknown-scorer", cwd=PROJECT).stdout
+    assert re.search(r"(?m)^unknown-scorer +fail ", run("rules", cwd=PROJECT).stdout)
+
+
+@pytest.mark.parametrize(("words", "offered"), [("im", "impact"), ("check --sta", "--staged"), ("--sta", "--staged")])
+def test_shell_completion(words, offered):
+    env = {
+        "_TEAMLINT_COMPLETE": "bash_complete",
+        "COMP_WORDS": f"teamlint {words}",
+        "COMP_CWORD": str(len(words.split())),
+    }
+    assert f"plain,{offered}" in run(cwd=PROJECT, env=env).stdout.splitlines()
