@@ -1,15 +1,29 @@
 """The command line of the benchmarks."""
 
+import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import teams
+from benchmarks import report, runner, teams
 
 
-@click.group()
-def main() -> None:
-    """Time teamlint on generated teams."""
+@click.group(invoke_without_command=True)
+@click.option("--row", "rows", type=click.Choice(runner.ROWS), multiple=True, help="Measure only this. Repeatable.")
+@click.pass_context
+def main(context: click.Context, rows: tuple[str, ...]) -> None:
+    """Time teamlint on generated teams, and print each target as met, missed or not measured.
+
+    Exits 1 if teamlint itself could not be measured. A missed target is not an error.
+    """
+    if context.invoked_subcommand:
+        return
+    load = os.getloadavg()[0]
+    with TemporaryDirectory(prefix="teamlint-bench-") as scratch:
+        results = list(runner.run(rows or runner.ROWS, Path(scratch)))
+    click.echo(report.markdown(results, load))
+    context.exit(any(result.job.program.name == "teamlint" and not result.runs for result in results))
 
 
 @main.command()

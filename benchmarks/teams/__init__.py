@@ -9,7 +9,7 @@ from benchmarks.teams import organization, skills
 TEAMS = {"skills": skills.team, "small": organization.small, "large": organization.large}
 
 
-def generate(name: str, folder: Path, times: int = 1) -> dict[str, int]:
+def generate(name: str, folder: Path, times: int = 1, git_folder: Path | None = None) -> dict[str, int]:
     """Writes the team into a new git repo and stages it. Returns the size of each file."""
     sizes = {}
     for path, text in TEAMS[name](times).items():
@@ -17,6 +17,7 @@ def generate(name: str, folder: Path, times: int = 1) -> dict[str, int]:
         sizes[path] = (folder / path).write_bytes(text.encode())
     # Inside a hook, these variables would point git at the caller's repo.
     env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    for arguments in (["init", "--quiet"], ["add", "--all", "--force"]):
+    elsewhere = [f"--separate-git-dir={git_folder}"] if git_folder else []
+    for arguments in (["init", "--quiet", *elsewhere], ["add", "--all", "--force"]):
         subprocess.run(["git", *arguments], cwd=folder, env=env, check=True)
     return sizes

@@ -1,0 +1,43 @@
+"""Decides what runs on which team."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import click
+
+from benchmarks import programs, teams
+from benchmarks.targets import tenfold
+from benchmarks.timing import Job, Result, measure
+
+ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS))
+
+
+def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
+    """A row brings along the jobs that its targets compare it with."""
+    (home := scratch / "home").mkdir()
+    for name in teams.TEAMS:
+        with_rivals = name == "skills" and "rivals" in rows
+        if not (name in rows or tenfold(name) in rows or with_rivals):
+            continue
+        click.echo(f"Measuring {name}…", err=True)
+        ours = _our_job(name, 1, scratch)
+        jobs = [ours]
+        if name == "small":
+            jobs.append(ours._replace(program=programs.bare_python()))
+        for rival in programs.rivals() if with_rivals else ():
+            try:
+                programs.install(rival.name)
+                jobs.append(ours._replace(program=rival))
+            except programs.NotMeasured as reason:
+                yield Result(ours._replace(program=rival), [], str(reason))
+        if tenfold(name) in rows:
+            jobs.append(_our_job(name, 10, scratch))
+        yield from measure(jobs, home)
+
+
+def _our_job(name: str, times: int, scratch: Path) -> Job:
+    team = name if times == 1 else tenfold(name)
+    folder = scratch / team
+    # Git's own files lie elsewhere, or `--all-files` would make detect-secrets read them too.
+    paths = teams.generate(name, folder, times, git_folder=scratch / f"{team}.git")
+    return Job(programs.teamlint("--staged" if name == "small" else ""), team, folder, list(paths))

@@ -1,0 +1,55 @@
+"""The speed and memory that teamlint aims for."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from benchmarks.timing import Run
+
+Key = tuple[str, str]  # a team and a program
+
+
+class Target(NamedTuple):
+    """A bound on a figure, or on its ratio to the same figure of another job."""
+
+    text: str
+    figure: Literal["wall", "memory"]
+    of: Key
+    per: Key | None
+    bound: Literal["at least", "at most", "under"]
+    limit: float
+
+    def value(self, medians: Mapping[Key, Run]) -> float | None:
+        if self.of not in medians or (self.per and self.per not in medians):
+            return None
+        value: float = getattr(medians[self.of], self.figure)
+        return value / getattr(medians[self.per], self.figure) if self.per else value
+
+    def is_met_by(self, value: float) -> bool:
+        return {"at least": value >= self.limit, "at most": value <= self.limit, "under": value < self.limit}[
+            self.bound
+        ]
+
+
+def tenfold(team: str) -> str:
+    return f"{team}-x10"
+
+
+_SKILLS, _SMALL, _LARGE = (("skills", "teamlint"), ("small", "teamlint"), ("large", "teamlint"))
+
+TARGETS = (
+    Target("skills: skillsaw's time over ours", "wall", ("skills", "skillsaw"), _SKILLS, "at least", 10),
+    Target("skills: detect-secrets' time over ours", "wall", ("skills", "detect-secrets"), _SKILLS, "at least", 40),
+    Target("skills: our time over agnix's", "wall", _SKILLS, ("skills", "agnix"), "at most", 2),
+    Target("skills: beating agnix", "wall", _SKILLS, ("skills", "agnix"), "under", 1),
+    Target("small, `--staged`: our time over `python -c pass`", "wall", _SMALL, ("small", "python"), "at most", 12),
+    Target("large: time", "wall", _LARGE, None, "under", 3),
+    Target("large: memory", "memory", _LARGE, None, "under", 300e6),
+    *(
+        target
+        for team, us in (_SKILLS, _SMALL, _LARGE)
+        for target in (
+            Target(f"{team} ten times: growth in time", "wall", (tenfold(team), us), (team, us), "at most", 12),
+            Target(f"{team} ten times: growth in memory", "memory", (tenfold(team), us), (team, us), "at most", 12),
+        )
+    ),
+)
