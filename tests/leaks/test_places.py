@@ -104,3 +104,9 @@ def test_value_of_another_name(text):
 )
 def test_most_specific_label_wins(place, label):
     assert [leak.label for leak in find_leaks(place.replace("@@", Maker(9)(36), 1))] == [label]
+
+
+@pytest.mark.parametrize("space", ["\t", "\xa0", "\u2003", "\u202f", "\u3000"], ids=ascii)
+def test_any_space_may_follow_a_label(space):
+    password = Maker(9)(16)
+    assert found(f"password:{space}{password}") == found(f"接口密码{space}：{space}{password}") == [password]

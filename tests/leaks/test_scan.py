@@ -7,8 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaks.made_up import HEX, KEY_PLACES, PASSWORD_PLACES, PLAIN_PASSWORD_PLACES, Maker, found, split
-from teamlint.leaks import MASK, find_leaks, redact
+from teamlint.leaks import MASK, addresses, find_leaks, redact
+from teamlint.leaks.model import regex
 from teamlint.leaks.prefilter import WINDOW
+from teamlint.leaks.scan import DETECTORS
 
 TOKEN = "ghp_" + Maker(1)(36)
 PLACES = PASSWORD_PLACES + PLAIN_PASSWORD_PLACES + KEY_PLACES
@@ -76,3 +78,15 @@ def test_detect_secrets_is_loaded_only_for_its_own_candidates():
     )
     assert not imports_detect_secrets(prose + TOKEN)
     assert imports_detect_secrets("SK" + Maker(8)(32, HEX))
+
+
+def test_an_outline_hides_nothing_from_its_pattern():
+    """A detector consults its outline only until that first matches, so other tests seldom reach it."""
+    texts = [before + Maker(9)(24) + after for before, after in map(split, PLACES)]
+    texts += [f"BEGIN {kind}PRIVATE KEY-----\n{Maker(9)(64)}" for kind in ("", "RSA ", "ENCRYPTED ", "SSH2 ENCRYPTED ")]
+    texts += ["10.0.0.1", "172.31.255.1", "192.168.100.200", "--pwd x", '"--secretkey_base_staging", "x"']
+    for detector in (*DETECTORS, *addresses.detectors(())):
+        if detector.outline:
+            matches = [match for text in texts for match in regex(detector.pattern).finditer(text)]
+            assert matches
+            assert [each for each in matches if not regex(detector.outline).match(each.string, each.start())] == []

@@ -40,7 +40,7 @@ _OBJECTS = word_set(
 
 
 def detectors(internal_domains: tuple[str, ...]) -> Iterator[Detector]:
-    yield Detector(("10.", "172.", "192.168."), _PRIVATE_IP, _read_ip)
+    yield Detector(("10.", "172.", "192.168."), _PRIVATE_IP, _read_ip, outline=r"\d{2,3}\.\d{1,3}\.\d")
     if domains := tuple(filter(None, (domain.lower().strip("*. ") for domain in internal_domains))):
         names = "|".join(map(re.escape, domains))
         yield Detector(domains, rf"(?<![\w-])(?i:{names})(?![\w-]|\.[A-Za-z0-9])", _read_team_host)
@@ -102,6 +102,7 @@ def _is_host(document: Document, start: int, end: int) -> bool:
 
 def _is_in_code_or_path(before: str, after: str) -> bool:
     return bool(
-        regex(r"^\s*(?:import|from|package|using|namespace)(?: static)? $|(?:[/$!]|[)\]?]\.)$").search(before)
+        before.endswith(("/", "$", "!", ").", "].", "?."))
+        or regex(r"\s*+(?:import|from|package|using|namespace)(?: static)? ").fullmatch(before)
         or regex(r"[(\[]| ?[=!]==?| = |\.\*").match(after)
     )

@@ -45,6 +45,6 @@ def _lead(document: Document, match: re.Match[str], lead: str) -> str:
 
 
 DETECTORS = (
-    Detector(_FLAG_TRIGGERS, _FLAG, _read_flag),
+    Detector(_FLAG_TRIGGERS, _FLAG, _read_flag, outline=r"-\w{3,40}+[\s\"',]"),
     *(Detector(triggers, pattern, _read_program) for triggers, pattern in _PROGRAMS.items()),
 )

@@ -2,25 +2,24 @@
 
 from teamlint.leaks.model import HostPolicy
 
-_WELL_KNOWN = (
-    "*.docker.internal",
-    "*.containers.internal",
-    "*.minikube.internal",
-    "*.lima.internal",
-    "*.k3d.internal",
-    "*.orb.internal",
-    "*.rancher-desktop.internal",
-    "*.testcontainers.internal",
-    "metadata.google.internal",
-    "google.internal",
-    "compute.internal",
-    "ec2.internal",
+_WELL_KNOWN_DOMAINS = (
+    ".docker.internal",
+    ".containers.internal",
+    ".minikube.internal",
+    ".lima.internal",
+    ".k3d.internal",
+    ".orb.internal",
+    ".rancher-desktop.internal",
+    ".testcontainers.internal",
 )
+_WELL_KNOWN_HOSTS = ("metadata.google.internal", "google.internal", "compute.internal", "ec2.internal")
 
 
 def is_allowed(host: str, policy: HostPolicy) -> bool:
     host = host.lower()
-    return any(_covers(entry.strip().lower(), host) for entry in (*_WELL_KNOWN, *policy.allowed))
+    if host in _WELL_KNOWN_HOSTS or f".{host}".endswith(_WELL_KNOWN_DOMAINS):
+        return True
+    return any(_covers(entry.strip().lower(), host) for entry in policy.allowed)
 
 
 def _covers(entry: str, host: str) -> bool:

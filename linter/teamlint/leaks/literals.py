@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlint.leaks.model import Document, Leak, credential, regex
-from teamlint.leaks.values import JUDGED_LENGTH, Expect, is_secret
+from teamlint.leaks.values import JUDGED_LENGTH, MIN_LENGTH, Expect, is_secret
 
 
 class Place(NamedTuple):
@@ -16,21 +16,20 @@ class Place(NamedTuple):
 
 PASSWORD = Place("password", "password")
 
-_QUOTED = "|".join((
-    r'"""([^"\n]++)"""',
-    r'"((?:[^"\\\n]|\\.)*+)"',
-    r"'((?:[^'\n]|''(?=[!-~]))*+)'",
-    r"`([^`\n]*+)`",
-    r'\\"([^"\\\n]*+)\\"',
-    r"\*\*([^*\s`]++)\*\*(?![!-+/-~])",
-    "[“‘「]([^“‘「”’」\n]*+)[”’」]",
-))  # fmt: skip
+_QUOTED_BY_OPENER = {
+    '"': r'"""([^"\n]++)"""|"((?:[^"\\\n]|\\.)*+)"',
+    "'": r"'((?:[^'\n]|''(?=[!-~]))*+)'",
+    "`": r"`([^`\n]*+)`",
+    "\\": r'\\"([^"\\\n]*+)\\"',
+    "*": r"\*\*([^*\s`]++)\*\*(?![!-+/-~])",
+    **dict.fromkeys("“‘「", "[“‘「]([^“‘「”’」\n]*+)[”’」]"),
+}
 _YAML_PREAMBLE = r"(?:&[a-z][\w-]{0,40}|!!str) +(?=[^\s#])|[|>][-+]?\r?\n +(?=\S++[ \r]*(?:\n|\Z))"
-_OPENERS = "\"'`\\*“‘「"
 
 # A bare value runs to the next space or Chinese character, unless what surrounds it ends it sooner.
 _CHARACTER = r"[!-~\xa1-\xff]"
 _BARE = _CHARACTER + "++"
+_LONG_ENOUGH = f"{_CHARACTER}{{{MIN_LENGTH['password']}}}"
 _BARE_IN_URL = rf"(?:(?![&#\"'`<>)\\]){_CHARACTER})++"
 _BARE_IN_EXPANSION = rf"(?:(?!\}}){_CHARACTER})++"
 _NEXT_FIELD = r"[;&,](?:[a-z_]{3,}(?:[A-Z][a-z]+)*|(?:[A-Z][a-z]+ ?){1,3})[=:]|</[a-zA-Z_:.-]+>|<br ?/?>|\\n"
@@ -40,9 +39,10 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 def secret_at(document: Document, position: int, place: Place, lead: str) -> Iterator[Leak]:
     """`lead` is the text of the line before the secret's name, which tells how a bare value ends."""
     text = document.text
-    if preamble := regex(_YAML_PREAMBLE).match(text, position):
+    if text[position : position + 1] in "&!|>" and (preamble := regex(_YAML_PREAMBLE).match(text, position)):
         position = preamble.end()
-    if text[position : position + 1] in _OPENERS and (quoted := regex(_QUOTED).match(text, position)):
+    pattern = _QUOTED_BY_OPENER.get(text[position : position + 1])
+    if pattern and (quoted := regex(pattern).match(text, position)):
         start, end = quoted.span(quoted.lastindex or 0)
         # Anything glued to the closing quote shows that the quote belongs to a bare value.
         if not regex(r"\w").match(text, quoted.end()):
@@ -54,6 +54,8 @@ def secret_at(document: Document, position: int, place: Place, lead: str) -> Ite
 
 
 def _bare_secret(text: str, start: int, place: Place, lead: str) -> Iterator[Leak]:
+    if not regex(_LONG_ENOUGH).match(text, start):
+        return
     pattern = regex(_bare_pattern(lead))
     head = pattern.match(text, start, start + JUDGED_LENGTH)
     if not head or text.startswith("…", head.end()):
@@ -72,6 +74,8 @@ def _bare_pattern(lead: str) -> str:
         return _BARE_IN_URL
     if lead.endswith("${"):
         return _BARE_IN_EXPANSION
+    if not regex(r"[\"'`;,(\[{<>|]").search(lead):
+        return _BARE
     stops = [quote for quote in "\"'`" if lead.count(quote) % 2]
     if stops or regex(r"[;,(\[{<>|]").search(lead):
         return rf"(?:(?!{'|'.join([*stops, _NEXT_FIELD])}){_CHARACTER})++"
@@ -80,7 +84,7 @@ def _bare_pattern(lead: str) -> str:
 
 def _trim(value: str, lead: str, punctuation: str) -> str:
     """Drops trailing punctuation, and what closes a bracket or emphasis that the lead opened."""
-    if value.endswith("..."):
+    if value[-1] not in ".,;:)]}*|" or value.endswith("..."):
         return value
     closers = [closer for opener, closer in _CLOSERS.items() if lead.count(opener) > lead.count(closer)]
     if lead.count("**") % 2:

@@ -29,15 +29,17 @@ class Document(NamedTuple):
 
     def line_before(self, position: int, limit: int = 160) -> str:
         """The end of the line so far. The limit keeps work on one huge line linear."""
-        return self.text[max(0, position - limit) : position].rpartition("\n")[2]
+        return self.text[position - limit if position > limit else 0 : position].rpartition("\n")[2]
 
     def is_syntax(self, position: int) -> bool:
         """Whether the position lies in program code, outside its strings and comments."""
         if not self.is_code:
             return False
         before = self.line_before(position)
-        in_string = any(before.count(quote) % 2 for quote in "\"'`")
-        return not (in_string or regex(r"(?:^|\s)(?:#|//|/\*|-- )|^\s*\* ").search(before))
+        if before.count('"') % 2 or before.count("'") % 2 or before.count("`") % 2:
+            return False
+        may_be_comment = "#" in before or "/" in before or "*" in before or "-- " in before
+        return not (may_be_comment and regex(r"(?:^|\s)(?:#|//|/\*|-- )|^\s*\* ").search(before))
 
 
 class Detector(NamedTuple):
@@ -46,6 +48,7 @@ class Detector(NamedTuple):
     triggers: tuple[str, ...]  # lower case; they match in any case
     pattern: str
     read: Callable[[Document, re.Match[str]], Iterable[Leak]]
+    outline: str = ""  # matches wherever `pattern` does; until it has, `pattern` is not worth compiling
 
 
 @cache

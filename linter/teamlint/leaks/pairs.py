@@ -1,7 +1,7 @@
 """Secrets that follow their name: settings, assignments, labels in prose, query parameters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from teamlint.leaks import names, records, tables
 from teamlint.leaks.literals import Place, secret_at
@@ -9,7 +9,8 @@ from teamlint.leaks.model import Detector, Document, Leak, regex
 
 _CLOSE_NAME = r"(?:\\?[\"'`]|\*\*|\]){0,3}+(?: ?[(（][^()（）\"'\n]{1,20}[)）])?"
 _STRING_PREFIX = r"(?:[bru@](?=[\"']))?"
-_SPACE = "[ \t\xa0\u3000]{0,80}+"
+# Any space within a line. A class that lists the wide ones is slow to compile.
+_SPACE = r"(?u:[^\S\n-\r\x1c-\x1f\x85]{0,80}+)"
 _CLOSE_BOLD = r"(?:\*\*(?![!-~]{1,256}\*\*)|\*\*(?=\*\*))?"  # of the label, not the value's own opening
 _ASSIGN = "|".join((
     r":[ ]?[\w\[\]|&' ]{1,24}?[ ]=",  # with a type annotation
@@ -38,21 +39,22 @@ _USER = r"[\w.@-]{1,40} ?/ ?"  # after a double label, as in 账号/密码：adm
 _ACCESSOR = r"(?i)(?:env|get|set|put|define|header|property|default)\w*\([\"']$"
 
 
-def _read(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+def _read(document: Document, match: re.Match[str]) -> Iterable[Leak]:
     form = match.lastgroup
     lead, name = names.split_name(document.line_before(match.start()), match["word"])
     field = records.name_field(lead) if form in ("record", "argument") else None
     if (form == "record" and not field) or not (place := _place(lead, name)):
-        return
+        return ()
     if field:
         end = match.end("word")
-        yield from records.secret_beside(document, range(end - len(name) - len(field), end), place)
-    elif form == "cell" and (rows := tables.rows_below(document, match.end())):
+        return records.secret_beside(document, range(end - len(name) - len(field), end), place)
+    if form == "cell" and (rows := tables.rows_below(document, match.end())):
         column = lead.lstrip().removeprefix("|").count("|")
-        yield from tables.secrets_in_column(document, rows, column, place)
-    elif _introduces_value(match, lead, name):
+        return tables.secrets_in_column(document, rows, column, place)
+    if _introduces_value(match, lead, name):
         user = lead.endswith("/") and not name.isascii() and regex(_USER).match(document.text, match.end())
-        yield from secret_at(document, (user or match).end(), _weakened(place, form, name), lead)
+        return secret_at(document, (user or match).end(), _weakened(place, form, name), lead)
+    return ()
 
 
 def _place(lead: str, name: str) -> Place | None:

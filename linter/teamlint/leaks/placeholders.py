@@ -24,7 +24,7 @@ _SAMPLES = (
 
 # A run of A is no mask: it is how Base64 spells the zero bytes in real keys.
 _MASKED = (
-    r"x{5}|X{5}|\*{4}|\*{3}$|\.{3}|([0-9B-Za-z#])\1{7}"
+    r"X{5}|\*{4}|\*{3}$|\.{3}|([0-9B-Za-z#])\1{7}"
     r"|(?:\b|_)(?:xxx|XXX)(?:\b|_)|^.{0,9}(?:xxxx?|XXXX?).{0,3}$"
 )
 
@@ -51,7 +51,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_masked(value: str) -> bool:
-    return regex(_MASKED).search(value) is not None
+    return "xxxxx" in value or regex(_MASKED).search(value) is not None
 
 
 def _is_stock_phrase(value: str) -> bool:

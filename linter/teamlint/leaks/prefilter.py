@@ -1,11 +1,9 @@
 """Finds the few places in a text that are worth a regular expression."""
 
-import re
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
-
-from teamlint.leaks.model import regex
 
 Hit = tuple[int, int, int]  # an index into `Prefilter.triggers`, a start and an end
 
@@ -24,8 +22,9 @@ class Prefilter:
         plain = [trigger for trigger in triggers if trigger.isascii() and trigger != LONG_WORD]
         chinese = [trigger for trigger in triggers if not trigger.isascii()]
         self.triggers = [*plain, *chinese, LONG_WORD]
-        self._chinese = {trigger: index for index, trigger in enumerate(chinese, len(plain))}
-        self._chinese_pattern = "|".join(map(re.escape, chinese))
+        self._chinese_by_initial: dict[str, list[tuple[int, str]]] = {}
+        for index, trigger in enumerate(chinese, len(plain)):
+            self._chinese_by_initial.setdefault(trigger[0], []).append((index, trigger))
         self._automaton = BytesAhoCorasick([t.encode() for t in plain], implementation=Implementation.DFA)
 
     def hits(self, text: str) -> Iterator[list[Hit]]:
@@ -36,15 +35,20 @@ class Prefilter:
             folded = window.encode("ascii", "replace").lower()
             found = self._automaton.find_matches_as_indexes(folded, overlapping=True)
             if not window.isascii():
-                found += self._chinese_hits(window)
+                found += sorted(self._chinese_hits(window), key=itemgetter(1))
             found += self._long_words(folded)
             if len(text) > WINDOW:
                 found = [(index, offset + at, offset + end) for index, at, end in found if at < WINDOW]
             yield found
 
-    def _chinese_hits(self, window: str) -> list[Hit]:
-        matches = regex(self._chinese_pattern).finditer(window)
-        return [(self._chinese[match[0]], *match.span()) for match in matches]
+    def _chinese_hits(self, window: str) -> Iterator[Hit]:
+        # Finding one character is many times as fast as finding a word, or matching a pattern.
+        for initial, triggers in self._chinese_by_initial.items():
+            start = -1
+            while (start := window.find(initial, start + 1)) >= 0:
+                for index, trigger in triggers:
+                    if window.startswith(trigger, start):
+                        yield index, start, start + len(trigger)
 
     def _long_words(self, folded: bytes) -> Iterator[Hit]:
         shape = folded.translate(_WORDS_AS_W) + b" "

@@ -31,4 +31,7 @@ def _read(document: Document, match: re.Match[str]) -> Iterator[Leak]:
         yield credential("private key", start, end)
 
 
-DETECTORS = (Detector(("begin ",), _PEM, _read), Detector(("private-lines: ",), _PUTTY, _read))
+DETECTORS = (
+    Detector(("begin ",), _PEM, _read, outline="BEGIN.{1,25}PRIVATE"),
+    Detector(("private-lines: ",), _PUTTY, _read),
+)

@@ -1,8 +1,8 @@
 """Runs every detector where its triggers occur, and settles what overlaps."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import chain
 
 from teamlint.leaks import addresses, commands, library, pairs, private_keys, vendors, web
@@ -54,10 +54,13 @@ class _Runner:
     def __init__(self, rank: int, detector: Detector) -> None:
         self.rank = rank
         self.detector = detector
+        self.match: Callable[[str, int], re.Match[str] | None] = self._match_before_compiling
 
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        return regex(self.detector.pattern)
+    def _match_before_compiling(self, text: str, position: int) -> re.Match[str] | None:
+        if self.detector.outline and not regex(self.detector.outline).match(text, position):
+            return None
+        self.match = regex(self.detector.pattern).match
+        return self.match(text, position)
 
 
 @lru_cache(maxsize=8)
@@ -76,17 +79,18 @@ def _detect(document: Document) -> Iterator[tuple[int, Leak]]:
     text = document.text
     prefilter, waiting = _plan(tuple(document.hosts.internal_domains))
     # No detector reads again what it has just matched or reported, which keeps the scan linear.
-    done: dict[_Runner, tuple[range, range]] = {}
+    done: dict[_Runner, tuple[int, int, Leak | None]] = {}
     for trigger, position, _ in chain.from_iterable(prefilter.hits(text)):
         for runner in waiting[trigger]:
-            if runner in done and (position in done[runner][0] or position in done[runner][1]):
-                continue
-            if match := runner.pattern.match(text, position):
-                reported = range(0)
+            if runner in done:
+                start, end, leak = done[runner]
+                if start <= position < end or (leak and leak.start <= position < leak.end):
+                    continue
+            if match := runner.match(text, position):
+                leak = None
                 for leak in runner.detector.read(document, match):
-                    reported = range(leak.start, leak.end)
                     yield runner.rank, leak
-                done[runner] = range(position, match.end()), reported
+                done[runner] = position, match.end(), leak
 
 
 def _merge(found: list[tuple[int, Leak]]) -> list[Leak]:

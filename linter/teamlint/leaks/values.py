@@ -12,7 +12,7 @@ from teamlint.leaks.words import is_wordy, word_share
 Expect = Literal["password", "key", "maybe"]
 
 JUDGED_LENGTH = 256  # the start of a longer value speaks for it
-_MIN_LENGTH = {"password": 6, "key": 12, "maybe": 20}
+MIN_LENGTH = {"password": 6, "key": 12, "maybe": 20}
 
 _VARIABLE = r"(?:[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*)"
 _NOT_A_SECRET = "|".join((
@@ -45,16 +45,19 @@ _TECHNICAL_NUMBER = (
 
 @lru_cache(maxsize=1024)
 def is_secret(value: str, expect: Expect) -> bool:
-    if len(value) < _MIN_LENGTH[expect] or not regex(r"[ -~\xa1-\xff]+").fullmatch(value):
+    if len(value) < MIN_LENGTH[expect] or not regex(r"[ -~\xa1-\xff]+").fullmatch(value):
+        return False
+    if _is_plain_reference(value) or _is_name(value):
         return False
     if expect == "maybe" and not regex(r"(?![0-9A-F]{40}$)[\w+/=.~-]+").fullmatch(value):
         return False  # not a token, or the fingerprint of a public key
     if expect != "password" and regex(_SLUG).fullmatch(value):
         return False
-    if _is_name(value) or regex(_NOT_A_SECRET).match(value) or _is_code_or_path(value):
+    if _is_code_or_path(value):
         return False
     plausible = _is_generated(value, expect) or (expect == "password" and _is_chosen_password(value))
-    return plausible and not is_placeholder(value)
+    # The largest pattern comes last, so that a team without secrets seldom compiles it.
+    return plausible and not is_placeholder(value) and not regex(_NOT_A_SECRET).match(value)
 
 
 def is_token_body(body: str) -> bool:
@@ -62,6 +65,10 @@ def is_token_body(body: str) -> bool:
     head = body[:JUDGED_LENGTH]
     reads_as_words = is_wordy(head) and (word_share(head) > 0.85 or regex("[-_]").search(head))
     return not (is_placeholder(head) or (reads_as_words and not regex("[A-Z0-9]+").fullmatch(head)))
+
+
+def _is_plain_reference(value: str) -> bool:
+    return value.startswith("${") and value.endswith("}") and value.isascii() and value[2:-1].isidentifier()
 
 
 def _is_name(value: str) -> bool:
@@ -88,15 +95,19 @@ def _is_generated(value: str, expect: Expect) -> bool:
         return False
     if any(not is_wordy(run) for run in regex(r"[A-Za-z0-9]{16,}").findall(value)):
         return True
-    rest = regex(_TECHNICAL_NUMBER).sub("", value)
+    rest = _without_technical_numbers(value)
     return len(rest.strip("./-_0")) >= 6 and not is_wordy(rest)
+
+
+def _without_technical_numbers(value: str) -> str:
+    return regex(_TECHNICAL_NUMBER).sub("", value) if regex(r"\d").search(value) else value
 
 
 def _is_chosen_password(value: str) -> bool:
     """Words with digits or symbols mixed in, such as `Harbor@2024`."""
     if not regex(r"[\w\xc0-\xff!#][\w\xc0-\xff!@#$%^&*+=?~.-]+").fullmatch(value):
         return False
-    rest = regex(_TECHNICAL_NUMBER).sub("", value)
+    rest = _without_technical_numbers(value)
     if regex(r"[a-z_$]\w*(?:\.[A-Za-z_]\w*)+!?|[A-Z]\w*(?:_[A-Z]+\d*)+|\d+-[a-z-]+").fullmatch(value):
         return False  # `user1.password`, `DB01_PASSWORD`, `12-character`
     return bool(regex("[A-Za-z]").search(rest) and regex(r"\d|\w[!@#$%^&*]+\w").search(rest))

@@ -1,6 +1,5 @@
 """Secrets in URLs and HTTP headers."""
 
-import binascii
 import re
 from collections.abc import Iterator
 
@@ -39,6 +38,8 @@ def _read_authorization(document: Document, match: re.Match[str]) -> Iterator[Le
 
 
 def _basic_password(encoded: str) -> str | None:
+    import binascii  # few teams need it
+
     try:
         user, colon, password = binascii.a2b_base64(encoded + "==").decode().partition(":")
     except ValueError:
