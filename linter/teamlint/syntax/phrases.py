@@ -61,6 +61,9 @@ def remedy(schema: dict[str, Any], node: Node) -> str:
             return f"Write {quote(BOOLEAN_WORDS[node.text.lower()])}, without quotes."
         if {"number", "integer"} & set(types) and node.style and re.fullmatch(PLAIN_NUMBER, node.text):
             return "Remove the quotes."
+        share = re.fullmatch(r"([0-9]{1,2}(?:\.[0-9]+)?|100) ?[%％]", node.text)
+        if share and schema.get("maximum") in (1, 100):
+            return f"Write {quote(format(float(share[1]) * schema['maximum'] / 100, 'g'))}, without `%`."
         if choices:
             return suggestion(node.text, choices, fallback)
         if "array" in types and "string" not in types and "x-help" not in schema and node.text.strip():

@@ -21,7 +21,8 @@ from teamlint.findings import Fault, Level
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.phrases import allowed_types, describe, expectation, remedy
 from teamlint.syntax.repairs import rename_key, retype
-from teamlint.wording import listed, near_miss, nearest, quote
+from teamlint.syntax.synonyms import meant_key
+from teamlint.wording import listed, near_miss, quote
 
 Schema = dict[str, Any]
 
@@ -58,6 +59,8 @@ def validate(root: Node, name: str) -> list[Fault]:
     faults: dict[object, Fault] = {}
     for error in validator.iter_errors(root.data):
         schema, lenient = _subschema(load_schema(name), error.schema_path[:-1])
+        if error.kind.name in ("minItems", "minLength"):
+            schema = _outer_help(load_schema(name), error.schema_path[:-1]) | schema
         node, field = _locate(root, error)
         for fault in _reword(error, schema, node, field):
             # A missing key outranks the mistyped key that explains it; otherwise the first fault stands.
@@ -73,6 +76,12 @@ def _subschema(schema: Any, path: list[str | int]) -> tuple[Schema, bool]:
         schema = schema[step]
         lenient = lenient or "x-lenient" in schema
     return schema, lenient
+
+
+def _outer_help(root: Schema, path: list[str | int]) -> Schema:
+    """A branch of `allOf` that refuses an empty value is mended as the whole value would be."""
+    outer = _subschema(root, path[:-3])[0] if path[-3:-2] == ["allOf"] else {}
+    return {"x-help": outer["x-help"]} if "x-help" in outer else {}
 
 
 def _locate(root: Node, error: jsonschema_rs.ValidationError) -> tuple[Node, str]:
@@ -126,7 +135,8 @@ def _missing_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
 def _typo_of(missing: str, schema: Schema, node: Node) -> str | None:
     """The unknown key that was meant as this required one."""
     known = schema.get("properties", {})
-    return next((key for key in node.entries if key not in known and nearest(key, known or [missing]) == missing), None)
+    unknown = (key for key in node.entries if key not in known)
+    return next((key for key in unknown if meant_key(key, known or [missing]) == missing), None)
 
 
 def _unknown_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
@@ -135,7 +145,7 @@ def _unknown_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
     unused = [name for name in known if name not in node]
     if level == "info" and near_miss(key, unused):
         level = "warn"
-    if meant := nearest(key, unused):
+    if meant := meant_key(key, unused):
         help = f"Did you mean {quote(meant)}?"
     elif node[key].start == node[key].end and next(iter(node.entries)) != key and not node[key].is_alias:
         help = "Remove it. If a comma cut it off from the value before it, put that value in quotes."
