@@ -1,8 +1,11 @@
 """Small helpers for writing messages: quoting, lists and the nearest valid name."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 _LONGEST_COMPARED = 100
+# Each finding compares its word with every name, which has to end in a file of many thousands of both.
+_MOST_RANKED, _MOST_COMPARED = 500, 5000
 
 
 def quote(text: str) -> str:
@@ -56,6 +59,8 @@ def nearest(word: str, names: Iterable[str]) -> str | None:
     if len(word) > _LONGEST_COMPARED:
         return None
     candidates = [name for name in names if name != word]
+    if len(candidates) > _MOST_RANKED:
+        return near_miss(word, candidates) if len(candidates) <= _MOST_COMPARED else None
     return near_miss(word, candidates) or next(iter(get_close_matches(word, candidates, 1, 0.7)), None)
 
 
@@ -66,4 +71,4 @@ def suggestion(word: str, names: Iterable[str], otherwise: str) -> str:
 
 
 def _letters(word: str) -> str:
-    return "".join(filter(str.isalnum, word.lower()))
+    return "".join(filter(str.isalnum, normalize("NFC", word).lower()))

@@ -51,6 +51,7 @@ ALIKE = [
     ("a: {url: https://x.example/y?z=1}", {"a": {"url": "https://x.example/y?z=1"}}),
     ("a: [Bash(git:*), what?]", {"a": ["Bash(git:*)", "what?"]}),
     ("a: {needs:[b], with:{c: 1}}", {"a": {"needs": ["b"], "with": {"c": 1}}}),
+    ("a: {b:: 1, -: 2}", {"a": {"b:": 1, "-": 2}}),
     ("a: {b:, c:}", {"a": {"b": None, "c": None}}),
     ("a: [\n  x,\n]", {"a": ["x"]}),
     ("a:\tb\t# c\n\t\nd: 1", {"a": "b", "d": 1}),

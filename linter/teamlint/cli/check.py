@@ -93,7 +93,11 @@ def check(
             mending.update_baseline(source, flags)
     report = lint_source(source, flags)
     verbose = verbose or fail_on == "info"
-    emit(render("json" if as_json else format_name, report, verbose=verbose), color)
+    emit(
+        render("json" if as_json else format_name, report, verbose=verbose),
+        color,
+        for_program=format_name not in ("text", "concise"),
+    )
     write_reports(report, reports, verbose=verbose)
     return int(report.reaches(fail_on))
 

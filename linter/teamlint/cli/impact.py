@@ -77,7 +77,7 @@ def impact(
     if as_json or format_name == "json":
         emit(log_json(document))
     elif format_name == "markdown":
-        emit(impact_markdown.render(document, verbose=verbose))
+        emit(impact_markdown.render(document, verbose=verbose), for_program=True)
     else:
         emit(impact_text.render(document, verbose=verbose), color)
 

@@ -1,5 +1,6 @@
 """Writing to standard output, whatever it is connected to."""
 
+import io
 import os
 import sys
 
@@ -13,7 +14,10 @@ colour_option = click.option(
 )
 
 
-def emit(text: str, colour: str = "never") -> None:
+def emit(text: str, colour: str = "never", *, for_program: bool = False) -> None:
+    """A program gets UTF-8. A person gets what the terminal can show, with escapes for the rest."""
+    if for_program and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     if not _wants_colour(colour):
         text = click.unstyle(text)
     encoding = sys.stdout.encoding or "utf-8"

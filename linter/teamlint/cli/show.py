@@ -66,7 +66,7 @@ def show(
             teams += [] if graph else [team_data(delivery, ids, write)]
         document = {"version": VERSION, "source": source.name, "branch": branch, "teams": teams}
         if graph:
-            emit(show_graph.render(drawn))
+            emit(show_graph.render(drawn), for_program=True)
         elif as_json:
             emit(log_json(document))
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from teamlint.findings import Finding
-from teamlint.rules.comments import Comment, find_comments
+from teamlint.rules.comments import MAX_COMMENTS, Comment, find_comments
 from teamlint.rules.known_secrets import KnownSecrets
 from teamlint.rules.rule import Rule
 from teamlint.source.store import Entry
@@ -35,6 +35,9 @@ class Acceptance:
     def faults(self, paths: Iterable[str], known: Collection[str], ran: Collection[str]) -> Iterator[Finding]:
         """To be called after every finding has been offered to `accepts`."""
         for path in paths:
+            if len(self._in(path)) == MAX_COMMENTS:
+                message = f"only the first {MAX_COMMENTS:,} ignore comments of a file count"
+                yield INVALID_IGNORE.at(self._in(path)[-1].span, message, "Use `teamlint: ignore-file[rule]`.")
             for comment in self._in(path):
                 if not comment.rules:
                     help = "Write `teamlint: ignore[rule]` for a line, or `teamlint: ignore-file[rule]` for the file."

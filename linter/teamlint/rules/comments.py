@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from teamlint.findings import Finding, Span
+from teamlint.source.store import MAX_CHARACTERS
 
 CREDENTIAL_RULE = "leaked-credential"
+MAX_COMMENTS = 2500
 
 _OPENER = r"(?:#|//|/\*|<!--|--|;)[ \t]*"
 _IGNORE = _OPENER + r"(teamlint:[ \t]*(ign[a-z-]*|disable[a-z-]*|noqa)(?:[ \t]?\[([^\[\]\n]{0,500})\])?)"
@@ -33,6 +36,11 @@ def may_hold_comments(text: str) -> bool:
 
 
 def find_comments(path: str, text: str) -> Iterator[Comment]:
+    """Those past the limits accept nothing, so what they cover is reported."""
+    return islice(_comments(path, text[:MAX_CHARACTERS]), MAX_COMMENTS)
+
+
+def _comments(path: str, text: str) -> Iterator[Comment]:
     if may_hold_comments(text):
         for found in re.finditer(_IGNORE, text):
             if not _is_quoted_as_code(path, text, found.start()):
@@ -54,7 +62,8 @@ def _comment(
     if bool(found[2]) if is_pragma else _stands_alone(text, found.start()):
         below = own[1] + 1
         skippable = re.compile(_ONLY_A_COMMENT)
-        while not is_pragma and (skipped := skippable.match(text, below)) and not _is_heading(path, skipped[0]):
+        reach = below if is_pragma else below + 10 * _MARGIN
+        while (skipped := skippable.match(text, below, reach)) and not _is_heading(path, skipped[0]):
             below = skipped.end()
         covered = _line_around(text, min(below, len(text)))
     lines = [own] if whole_file else [own, covered]

@@ -34,7 +34,7 @@ class _Lines:
         start = min(start, end)
         if start == len(self.text) and self.text.endswith("\n"):
             start = end = len(self.text.rstrip("\r\n"))
-        return start, start + len(self.text[start:end].rstrip())
+        return start, start + len(self.text[start:end].rstrip(" \t\r\n"))
 
     def bounds(self, offset: int) -> tuple[int, int]:
         """Where the line around `offset` starts and ends, without its line break."""

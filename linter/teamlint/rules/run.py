@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from teamlint.errors import CannotRun
 from teamlint.findings import LEVELS, Finding
 from teamlint.rules.acceptance import Acceptance
+from teamlint.rules.causes import with_causes
 from teamlint.rules.config import Config
+from teamlint.rules.floods import bounded
 from teamlint.rules.lint import Lint
 from teamlint.rules.member import MemberLint
 from teamlint.rules.placing import Placer
@@ -34,7 +36,8 @@ class Run:
     def _reported(self) -> Iterator[Finding]:
         lint, selection, acceptance = self.lint, self._selection, self._acceptance
         checks = [check for check in self._registry.checks if any(map(selection.may_report, check.rules))]
-        for finding in dict.fromkeys(finding for check in checks for finding in check.run(lint)):
+        found = dict.fromkeys(finding for check in checks for finding in bounded(lint, check))
+        for finding in with_causes(lint, found):
             if isinstance(lint, MemberLint) and not lint.concerns(finding):
                 continue
             if not acceptance.accepts(finding) and (reported := selection.apply(finding)):

@@ -16,6 +16,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16", "UTF-16"),
 )
 _CONTROL = "[\x00-\x08\x0e-\x1a\x1c-\x1f]"
+_GBK_CHARACTER = rb"(?s:[\x81-\xfe].|.)"
 _MOST_CONTROL_SHARE = 0.05
 
 
@@ -60,11 +61,10 @@ def _decode_legacy(data: bytes, first_bad_byte: int) -> Decoded:
     if intact > 2 * damaged:
         return Decoded(text, DAMAGED_UTF8)
 
-    # A sample of whole lines from where the text stops being ASCII.
+    # A sample of whole characters from where the text stops being ASCII.
     start = max(data.rfind(b"\n", 0, first_bad_byte) + 1, first_bad_byte - HEAD_BYTES)
-    end = data.find(b"\n", first_bad_byte + HEAD_BYTES)
-    sample = data[start : end if end > 0 else None]
-    if _is_gbk(sample):
+    sample = re.compile(_GBK_CHARACTER + b"{1,%d}" % (2 * HEAD_BYTES)).match(data, start)
+    if sample and _is_gbk(sample[0]):
         return Decoded(data.decode("gb18030", "replace"), "GBK")
     return Decoded(data.decode("latin-1"), "Latin-1")
 

@@ -8,13 +8,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from teamlint.errors import CannotRun
 from teamlint.source.git import Repository
 from teamlint.source.store import HEAD_BYTES, MAX_FILE_BYTES, Blob, Entry, join
+from teamlint.wording import quote
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
+_LONGEST_IGNORE_FILE = 100_000
 
 
 class DiskStore:
@@ -109,6 +112,9 @@ class DiskStore:
         from pathspec import GitIgnoreSpec
 
         text = self._blob(join(folder, ".gitignore")).data.decode("utf-8-sig", "surrogateescape")
+        if len(text) > _LONGEST_IGNORE_FILE:
+            name = quote(join(folder, ".gitignore"))
+            raise CannotRun(f"{name} is longer than {_LONGEST_IGNORE_FILE:,} characters. Shorten it, or run git init.")
         lines = []
         for line in text.splitlines():
             try:
@@ -128,7 +134,7 @@ class WorkTreeStore(DiskStore):
         done = repository.run("ls-files", "-z", "--cached", *untracked)
         names = done.stdout.decode("utf-8", "surrogateescape").split("\0")[:-1]
         warnings = done.stderr.decode("utf-8", "surrogateescape")
-        self._closed = set(re.findall(r"could not open directory '(.*)/'", warnings))
+        self._closed = set(re.findall(r"(?m)^warning: could not open directory '(.*)/'", warnings))
         self._paths = dict.fromkeys(name.removesuffix("/") for name in [*names, *self._closed])
 
     def has(self, path: str) -> bool:

@@ -5,6 +5,8 @@ from enum import Enum
 from typing import NamedTuple, Protocol
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
+# Past this, text is scanned for leaks but not parsed.
+MAX_CHARACTERS = 2_000_000
 # Enough of a file to tell text from binary data.
 HEAD_BYTES = 8192
 NOT_IN_CLONE = "its content is not in this clone, which is partial or damaged"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.source.decoding import UTF8, decode
-from teamlint.source.store import MAX_FILE_BYTES, Blob, Entry, Store, join
+from teamlint.source.store import MAX_CHARACTERS, MAX_FILE_BYTES, Blob, Entry, Store, join
 
 _MOST_LINK_HOPS = 8
 
@@ -36,6 +36,7 @@ class Tree:
         self._kept: dict[str, File] = {}
         self._folders: dict[str, dict[str, Entry]] = {"": {}}
         self.entries: dict[str, Entry] = {}
+        self.cut_short: set[str] = set()  # files of which some rule read only the opening
         for path, entry in sorted(store.entries(root).items()):
             self._add(path, entry)
 
@@ -76,6 +77,12 @@ class Tree:
         unread = [path for path in paths if path not in self._kept]
         yield from [self._kept[path] for path in paths if path in self._kept]
         yield from map(_file, unread, self._store.read([join(self._root, path) for path in unread]))
+
+    def opening(self, file: File) -> str:
+        """As much of a file's text as the rules for prose read."""
+        if len(file.text or "") > MAX_CHARACTERS:
+            self.cut_short.add(file.path)
+        return (file.text or "")[:MAX_CHARACTERS]
 
     def keep(self, file: File) -> None:
         self._kept[file.path] = file

@@ -14,7 +14,7 @@ from teamlint.syntax.nodes import Node
 from teamlint.wording import quote
 
 MAX_DEPTH = 100
-MAX_VALUES = 500_000
+MAX_VALUES = 200_000
 # teamai's parser for `.yaml` files takes more uses of one anchor for an attack.
 MAX_ALIASES = 99
 
@@ -97,6 +97,8 @@ class Composer:
     def _end_plain_in_flow(self, node: Node) -> None:
         """libyaml reads the colon of `{a:}` and the dash of `[-]` as text. teamai's parsers do not."""
         parent = self._open[-1]
+        if self._text.startswith(":", node.end - self._offset):
+            return
         if node.text == "-":
             self._reject(node.span, "a lone `-` inside brackets is read as a list item", "Put it in quotes.")
         if node.text.endswith(":") and parent.node.type == "mapping":
@@ -191,8 +193,9 @@ class Composer:
             self._reject(Span(self._path, at, at + 1), "no key stands before this colon", "Add the key, or remove it.")
         value.key = key
         if name == "<<" and self._dialect.is_legacy and not key.style:
-            parent.merged += value.items if value.type == "list" else [value]
-            if any(source.type != "mapping" for source in parent.merged):
+            sources = value.items if value.type == "list" else [value]
+            parent.merged += sources
+            if any(source.type != "mapping" for source in sources):
                 self._reject(value.span, "`<<` can merge only mappings", "Point it at a mapping's anchor.")
             return
         if first := parent.node.entries.get(name):

@@ -5,23 +5,20 @@ import re
 from ruamel.yaml.error import MarkedYAMLError
 
 from teamlint.findings import Fault, Span
+from teamlint.syntax.conflicts import MERGE_MARKER
+from teamlint.syntax.look_alikes import ODD_SPACE, WIDE_COLON
 from teamlint.syntax.strictness import TAB_INDENT
 
 # Characters that editors and input methods put in. Each is looked for near the parser's error.
 _LOOK_ALIKES = (
     (r"^ *(\t)", *TAB_INDENT),
     (
-        r"^[ \-]*(?:[\w.-]+:)?([\u00a0\u3000\u2002-\u200a\u202f])",
-        "this is a non-breaking or wide space, which YAML reads as text",
-        "Replace it with an ordinary space.",
+        r"^[ \-]*+(?:[\w.-]+:)?([\u00a0\u3000\u2002-\u200a\u202f])",
+        *ODD_SPACE,
     ),
+    (r"^[ \-]*+[\w.-]+ ?(：)", *WIDE_COLON),
     (
-        r"^[ \-]*[\w.-]+ ?(：)",
-        "a full-width colon does not end a key",
-        "Replace it with `:` and a space.",
-    ),
-    (
-        r"^[ \-]*[\w.-]+: +([“‘]).*: ",
+        r"^[ \-]*+[\w.-]+: +([“‘]).*: ",
         "curly quotes do not quote a value, so the `: ` inside them starts a new key",
         "Use straight quotes.",
     ),
@@ -51,7 +48,7 @@ def _merge_marker(text: str) -> tuple[int, str, str] | None:
     marker = re.search(r"(?m)^(?:<{7} |={7}\r?$|>{7} )", text)
     if not marker:
         return None
-    return marker.start(), "a merge conflict marker was left in the file", "Finish resolving the conflict."
+    return marker.start(), *MERGE_MARKER
 
 
 def _code_fence(text: str) -> tuple[int, str, str] | None:

@@ -1,6 +1,8 @@
 """From an offset in a scalar's value back to the file, through quotes, escapes, folding and indentation."""
 
 import re
+from array import array
+from bisect import bisect_left
 
 from teamlint.findings import Span
 from teamlint.syntax.nodes import Node
@@ -21,18 +23,22 @@ class Offsets:
         if node.style in _WRITTEN_CHARACTER:
             start, end = source.find(node.style, start) + 1, end - 1
         pattern = re.compile(_WRITTEN_CHARACTER.get(node.style, r"\S"))
-        written = [found.span() for found in pattern.finditer(source, start, end) if not _is_blank(found[0])]
-        read = [index for index, char in enumerate(node.text) if not char.isspace()]
-        # From the end, since a tag, an anchor or a block's header may come first.
-        self._places = dict(zip(reversed(read), reversed(written), strict=False))
+        self._starts, self._ends = array("I"), array("I")
+        for found in pattern.finditer(source, start, end):
+            if not _is_blank(found[0]):
+                self._starts.append(found.start())
+                self._ends.append(found.end())
+        self._read = array("I", (index for index, char in enumerate(node.text) if not char.isspace()))
+        # They pair up from the end, since a tag, an anchor or a block's header may come first.
+        self._shift = len(self._starts) - len(self._read)
 
     def span(self, start: int, end: int) -> Span:
         """The whole scalar, if the range holds only white space."""
-        first = next((index for index in range(start, end) if index in self._places), None)
-        if first is None:
+        first = max(bisect_left(self._read, start) + self._shift, 0)
+        last = bisect_left(self._read, end) - 1 + self._shift
+        if last < first:
             return self._node.span
-        last = next(index for index in reversed(range(start, end)) if index in self._places)
-        return Span(self._node.path, self._places[first][0], self._places[last][1])
+        return Span(self._node.path, self._starts[first], self._ends[last])
 
 
 def _is_blank(written: str) -> bool:

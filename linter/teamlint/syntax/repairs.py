@@ -14,12 +14,13 @@ BOOLEAN_WORDS = {
 PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"
 
 _LEAST_LIKENESS = 0.8
+_MOST_KEYS_COMPARED = 100
 
 
 def rename_key(mapping: Node, key: str, known: Collection[str], *, safe: bool) -> Fix | None:
     """Only if the key resembles one known key, which is absent and which no other key resembles."""
     meant = _resembled(key, known)
-    if len(meant) != 1 or meant[0] in mapping:
+    if len(meant) != 1 or meant[0] in mapping or len(mapping.entries) > _MOST_KEYS_COMPARED:
         return None
     if any(meant[0] in _resembled(other, known) for other in mapping.entries if other != key and other not in known):
         return None

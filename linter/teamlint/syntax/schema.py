@@ -17,7 +17,7 @@ from typing import Any
 
 import jsonschema_rs
 
-from teamlint.findings import Fault, Level
+from teamlint.findings import Fault, Level, Span
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.phrases import allowed_types, describe, expectation, remedy
 from teamlint.syntax.repairs import rename_key, retype
@@ -25,6 +25,8 @@ from teamlint.syntax.synonyms import meant_key
 from teamlint.wording import listed, near_miss, quote
 
 Schema = dict[str, Any]
+
+MAX_FAULTS = 1000
 
 _UNKNOWN_KEYS: dict[str, tuple[Level, str]] = {
     "rejected": ("fail", ""),
@@ -63,6 +65,9 @@ def validate(root: Node, name: str) -> list[Fault]:
             schema = _outer_help(load_schema(name), error.schema_path[:-1]) | schema
         node, field = _locate(root, error)
         for fault in _reword(error, schema, node, field):
+            if len(faults) == MAX_FAULTS:
+                message = f"the file has more than {MAX_FAULTS:,} faults of shape, so the rest was not checked"
+                return [*faults.values(), Fault("limit", Span(root.path), message, "Mend these, and run it again.")]
             # A missing key outranks the mistyped key that explains it; otherwise the first fault stands.
             identity = fault.span if fault.span != node.key_span else (fault.span, fault.message)
             if identity not in faults or faults[identity].kind == "unknown-key":
@@ -109,8 +114,9 @@ def _reword(error: jsonschema_rs.ValidationError, schema: Schema, node: Node, fi
         message = f"the name {quote(key)} must be {expectation(schema)}"
         yield Fault("invalid", node[key].key_span, message, schema.get("x-help", "Rename it."))
     elif error.kind.name == "uniqueItems":
-        for index, item in enumerate(node.items):
-            if item.data in node.data[:index]:
+        firsts: dict[str, Node] = {}
+        for item in node.items:
+            if firsts.setdefault(json.dumps(item.data, sort_keys=True), item) is not item:
                 message = f"{quote(field)} lists {quote(item.text)} twice"
                 yield Fault("invalid", item.span, message, "Remove the repeat.")
     else:

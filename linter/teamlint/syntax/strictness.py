@@ -28,7 +28,7 @@ def shallow_line(text: str, owner: int, start: int, end: int) -> Problem | None:
         return None
     indent = owner - text.rfind("\n", 0, owner) - 1
     bracketed = text[end - 1] in "]}"
-    for line in re.compile(r"\n( *)[ \t]*([^\r\n \t])").finditer(text, start, end):
+    for line in re.compile(r"\n( *+)[ \t]*+([^\r\n \t])").finditer(text, start, end):
         depth, at = len(line[1]), line.start(2)
         # The closing bracket may line up with the key, and comments may stand anywhere.
         excused = bracketed and (line[2] == "#" or (at == end - 1 and depth == indent))

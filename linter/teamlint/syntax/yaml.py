@@ -8,9 +8,11 @@ from _ruamel_yaml import CParser
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from teamlint.findings import Fault, Span
+from teamlint.source.store import MAX_CHARACTERS
 from teamlint.syntax.composer import BadYaml, Composer
 from teamlint.syntax.diagnosis import explain
 from teamlint.syntax.dialects import Dialect
+from teamlint.syntax.look_alikes import retyped
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.reparsing import yaml_1_2_events
 
@@ -25,6 +27,22 @@ _MOST_REPARSED = 500_000
 
 def parse_yaml(path: str, text: str, dialect: Dialect, offset: int = 0) -> Node | Fault:
     """The one document in `text`, which starts at `offset` in its file, or why it cannot be read."""
+    if len(text) > MAX_CHARACTERS:
+        message = f"the YAML is longer than {MAX_CHARACTERS:,} characters, so it was not checked"
+        return Fault("limit", Span(path), message, "Split it, or move long text to files of its own.")
+    parsed = _parse(path, text, dialect, offset)
+    if isinstance(parsed, Node) or parsed.kind != "syntax":
+        return parsed
+    # The parser may trip far from a look-alike character. It is the cause if the text parses without it.
+    for meant, places, words in retyped(text):
+        if words != (parsed.message, parsed.help) and isinstance(_parse(path, meant, dialect, offset), Node):
+            noticed = (parsed.span.start or offset) - offset
+            at = offset + min(places, key=lambda place: abs(place - noticed))
+            return parsed if "curly" in parsed.message else Fault("syntax", Span(path, at, at + 1), *words)
+    return parsed
+
+
+def _parse(path: str, text: str, dialect: Dialect, offset: int) -> Node | Fault:
     misread = set(_MISREAD.findall(text))
     if dialect.is_legacy and (refused := misread.difference(_ALLOWED_IN_FRONTMATTER)):
         at = min(map(text.index, refused))

@@ -2,13 +2,15 @@
 
 import json
 import re
+from functools import cached_property
 
 from teamlint.findings import Fault, Level, Span
 from teamlint.source.decoding import DAMAGED_UTF8, UTF8
-from teamlint.source.store import MAX_FILE_BYTES, NOT_IN_CLONE
+from teamlint.source.store import MAX_CHARACTERS, MAX_FILE_BYTES, NOT_IN_CLONE
 from teamlint.source.tree import File, Tree
 from teamlint.syntax import frontmatter
 from teamlint.syntax.dialects import CORE, FRONTMATTER
+from teamlint.syntax.look_alikes import LookAlike, look_alikes
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.syntax.schema import validate
 from teamlint.syntax.strictness import TAB_INDENT
@@ -31,6 +33,11 @@ class Document:
     @property
     def is_valid(self) -> bool:
         return all(fault.level != "fail" for fault in self.faults)
+
+    @cached_property
+    def look_alikes(self) -> list[LookAlike]:
+        """In the order of the file."""
+        return sorted(set(look_alikes(self.root, self.text)))
 
     def check_shape(self, root: Node | None = None) -> None:
         if self.root:
@@ -55,6 +62,10 @@ class Documents:
         if path not in self.opened:
             document, file = self._open(path, role)
             _check_encoding(document, file, garbled)
+            if len(document.text) > MAX_CHARACTERS:
+                message = f"the text is longer than {MAX_CHARACTERS:,} characters, so it was checked only for leaks"
+                document.faults.append(Fault("limit", Span(path), message, "Shorten it."))
+                document.text = ""
         return self.opened[path]
 
     def yaml(self, path: str, role: str) -> Document:

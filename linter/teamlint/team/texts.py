@@ -22,7 +22,7 @@ def read_texts(tree: Tree, paths: list[str]) -> Iterator[tuple[str, str]]:
             room -= file.size
             tree.keep(file)
         if file.text is not None:
-            yield file.path, file.text
+            yield file.path, tree.opening(file)
 
 
 def readable(tree: Tree, items: Iterable[Item]) -> list[Item]:

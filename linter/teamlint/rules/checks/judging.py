@@ -29,7 +29,7 @@ _STORES = {
     r"evidence(?=/[^/]+/)": "the evidence given to a judge, with diffs and transcripts of a member's work",
     r"labels\.jsonl\Z": _LABELS,
     r"(?:pending|attempts|rubrics)(?=/.+\.json\Z)": "one machine's scoring state, which teamai does not read from here",
-    r"[^/]+(?=/\d{4}-\d\d\.jsonl\Z)": "published labels, which belong on the branch `teamai-reports`",
+    r"[^/]++(?=/\d{4}-\d\d\.jsonl\Z)": "published labels, which belong on the branch `teamai-reports`",
 }
 
 

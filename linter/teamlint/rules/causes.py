@@ -1,0 +1,65 @@
+"""Naming the cause of a finding when the eye cannot see it: a look-alike character, or a name's Unicode form."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from teamlint.findings import Finding, Span
+from teamlint.rules.config import CONFIG_FILE
+from teamlint.rules.lint import Lint
+from teamlint.syntax.look_alikes import LookAlike, may_hold_look_alikes
+from teamlint.team.documents import Document, Documents
+
+LOOK_ALIKE_RULE = "look-alike-character"
+
+_UNICODE_FORMS = (
+    "The two names look the same, but one is decomposed Unicode, with accents as separate characters. "
+    "Write both in the composed form (NFC)."
+)
+
+
+def parsed_documents(lint: Lint) -> dict[str, Document]:
+    """The team's files, and the config if it may hold a look-alike."""
+    tree, opened = lint.team.tree, lint.team.documents.opened
+    if CONFIG_FILE in tree.entries and may_hold_look_alikes(tree.read(CONFIG_FILE).text or ""):
+        return {**opened, CONFIG_FILE: Documents(tree).yaml(CONFIG_FILE, "teamlint")}
+    return opened
+
+
+def with_causes(lint: Lint, findings: Iterable[Finding]) -> list[Finding]:
+    """A look-alike keeps a finding of its own only if it explains no failure or warning."""
+    found = list(findings)
+    documents = parsed_documents(lint) if found else {}
+    named: set[Span] = set()
+    for index, finding in enumerate(found):
+        if finding.rule == LOOK_ALIKE_RULE or finding.check in ("leaks", "safety"):
+            continue
+        if cause := _look_alike_at(finding.span, documents):
+            # A fix for the symptom, such as renaming the key, could drop the value that hides in it.
+            help = f"{cause.message[0].upper()}{cause.message[1:]}. {cause.help}"
+            found[index] = finding._replace(help=help, fix=None)
+            if finding.level != "info":
+                named.add(cause.span)
+        elif _names_two_forms(finding.message + finding.help):
+            found[index] = finding._replace(help=_UNICODE_FORMS)
+    return [finding for finding in found if finding.rule != LOOK_ALIKE_RULE or finding.span not in named]
+
+
+def _look_alike_at(span: Span, documents: dict[str, Document]) -> LookAlike | None:
+    """The one in the key or value at `span`. In prose, a finding on a part of the value has another cause."""
+    candidates = documents[span.path].look_alikes if span.path in documents else []
+    after = bisect_right(candidates, span.start or 0, key=lambda each: each.scalar.start or 0)
+    if not after or span.start is None:
+        return None
+    found = candidates[after - 1]
+    if found.is_certain:
+        return found if span.start < (found.scalar.end or 0) else None
+    return found if span in (found.scalar, found.span) else None
+
+
+def _names_two_forms(words: str) -> bool:
+    if unicodedata.is_normalized("NFC", words):
+        return False
+    names = set(re.split(r"[`/\s]", words))
+    return len({unicodedata.normalize("NFC", name) for name in names}) < len(names)
