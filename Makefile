@@ -2,8 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 DEV_INSTALLED := .venv/installed-dev
+FUZZ_INSTALLED := .venv/installed-fuzz
+FUZZ_SECONDS ?= 30
+NPM_FOLDER := build/npm
+# The oldest and the newest Python that pyproject.toml claims, as commands or paths.
+PYTHONS ?= python3.11 python3.14
 
-.PHONY: demo test lint format docs
+.PHONY: demo test test-differential test-pythons fuzz bench lint format docs
 
 # The faulty team must exit 1. Any other status fails the target.
 demo: $(INSTALLED)
@@ -12,6 +17,29 @@ demo: $(INSTALLED)
 
 test: $(DEV_INSTALLED)
 	$(BIN)/pytest -n auto
+
+test-differential: $(DEV_INSTALLED) $(NPM_FOLDER)/installed
+	NODE_PATH=$(CURDIR)/$(NPM_FOLDER)/node_modules $(BIN)/pytest tests/differential/against_npm.py
+
+test-pythons:
+	@for python in $(PYTHONS); do \
+		$$python -c pass || { \
+			echo "$$python does not run. Install it, or give its path: make test-pythons PYTHONS='OLDEST NEWEST'" >&2; \
+			exit 1; \
+		}; \
+	done
+	set -e; for python in $(PYTHONS); do \
+		venv=build/$$($$python -c 'import sys; print(sys.implementation.cache_tag)'); \
+		$$python -m venv $$venv; \
+		$$venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'; \
+		$$venv/bin/pytest -n auto; \
+	done
+
+fuzz: $(FUZZ_INSTALLED)
+	PYTHONPATH=tests $(BIN)/python -m fuzz.run $(FUZZ_SECONDS)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks
 
 lint: $(DEV_INSTALLED)
 	$(BIN)/ruff check .
@@ -36,3 +64,12 @@ $(INSTALLED): pyproject.toml | $(BIN)/python
 $(DEV_INSTALLED): pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@ $(INSTALLED)
+
+$(FUZZ_INSTALLED): $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check 'atheris>=3,<4'
+	touch $@
+
+$(NPM_FOLDER)/installed: Makefile
+	npm install --prefix $(NPM_FOLDER) --no-save --no-package-lock --no-audit --no-fund --ignore-scripts \
+		yaml@2.9.1 js-yaml@3.15.3
+	touch $@
