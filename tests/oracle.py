@@ -80,6 +80,13 @@ class Oracle:
         self.files = defaultdict(set)  # for a fault that several files share
         self.review_fails = set()
         self.partial = defaultdict(lambda: {"warn": set(), "info": set()})
+        self.defaulted = {
+            id(step)
+            for member in (Member(team, labels) for labels in members_of(team))
+            for workflow in member.own("workflows").values()
+            if workflow.model
+            for step in steps_under_default(member, workflow)
+        }
         for labels in members_of(team):
             member = Member(team, labels)
             self._clashes(member)
@@ -152,7 +159,17 @@ class Oracle:
             for index, step in enumerate(workflow.steps):
                 if model := step.get("model"):
                     self._use(member, (path, f"s{index} {model}"), model, self._step_tools(member, step), AGENT_TOOLS)
+                elif "tool" in step and "agent" in step and id(step) not in self.defaulted:
+                    self._pinned(member, step["agent"], step["tool"])
             self._default(member, (path, workflow.model), workflow.model, workflow)
+
+    def _pinned(self, member, name, tool):
+        agent = member.definition("agents", name)
+        if agent and tool in (agent.targets or AGENT_TOOLS) and tool not in pinned_tools(agent):
+            mapped = self._mapped(member, agent.model)
+            if mapped is not None and tool not in mapped:
+                path = path_of("agents", member.gets("agents", name), name)
+                self.partial[path, agent.model]["warn"].add(member.labels)
 
     def _default(self, member, where, model, workflow):
         for step in workflow.steps:
@@ -196,6 +213,14 @@ class Oracle:
         else:
             matters = (tools - mapped) & set(self.team.tools) if self.team.tools else not mapped
             self.partial[where]["warn" if matters else "info"].add(member.labels)
+
+
+def steps_under_default(member, workflow):
+    for step in workflow.steps:
+        yield step
+        callee = member.definition("workflows", step.get("workflow"))
+        if callee and not callee.model:
+            yield from steps_under_default(member, callee)
 
 
 def pinned_tools(agent):

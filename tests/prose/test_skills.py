@@ -112,7 +112,7 @@ def linking(body):
     [
         ("[a](gone.md) and [again](gone.md)", "gone.md", "is not in `skills/dev/ship/`"),
         ("![a](Refs/the%20steps.md#top 'Title')", "Refs/the%20steps.md#top", "Did you mean `refs/the steps.md`?"),
-        ("[a]: gone.md", "gone.md", "is not in"),
+        ("See [a].\n\n[a]: gone.md", "gone.md", "is not in"),
         ("[a](../../../docs/guide.md)", "../../../docs/guide.md", "leaves the skill"),
         ("[a](../../ops/test/SKILL.md)", "../../ops/test/SKILL.md", "`../<name>/`"),
         ("[a](../test/gone.md)", "../test/gone.md", "is not in `skills/ops/test/`"),

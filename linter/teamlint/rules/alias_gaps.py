@@ -70,6 +70,8 @@ class AliasGaps:
 
     def _is_serious(self, gap: _Gap) -> bool:
         """Only the team can say that it really uses a tool. An alias that serves none is worth a warning anyway."""
+        if gap.use.pinned:
+            return True
         if chosen := self._lint.settings.tools:
             return any(tool.id in chosen for tool in gap.tools)
         return not (gap.alias and gap.alias.models)

@@ -1,7 +1,7 @@
 """Every place that names a model, with who would resolve it and on which tools."""
 
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from teamlint.resolve.audience import Audience
@@ -25,13 +25,14 @@ class Use(NamedTuple):
     reviewed_on: tuple[Tool, ...]  # teamai's review passes it if one of these is mapped; empty if it always does
     optional: bool = False  # other tools get a model without it, and the team may use only those
     behind: str | None = None  # an agent's alias: the value counts only on the tools that this one leaves out
+    pinned: bool = False  # a step names the tool, so the team surely uses it
 
 
 class Subject(NamedTuple):
     model: Node
     noun: str  # to start a sentence
     effect: str  # of an alias without a model
-    uses: Iterator[tuple[Use, Step | None]]  # each with the step that relies on a default
+    uses: Iterator[tuple[Use, Step | None]]  # each with the step that relies on a default or on an agent
 
 
 class ModelUses:
@@ -48,11 +49,12 @@ class ModelUses:
 
     def subjects(self) -> Iterator[Subject]:
         team = self._lint.team
+        pinned = self._through_pinned_steps()
         for agent in team.agents:
             if not agent.is_markdown:
                 effect = "it silently runs on the default model"
-                uses = zip(self._of_agent(agent), repeat(None))
-                yield Subject(agent.node["model"], f"the agent {quote(agent.name)}", effect, uses)
+                all_uses = chain(zip(self._of_agent(agent), repeat(None)), pinned.get(agent, ()))
+                yield Subject(agent.node["model"], f"the agent {quote(agent.name)}", effect, all_uses)
         judges = self._narrowed(tuple(tool for tool in self._all if tool.judges))
         for scorer in team.scorers.items:
             uses = zip(self._of_scorer(scorer, judges), repeat(None))
@@ -79,6 +81,28 @@ class ModelUses:
         any_pinned = len(agent.unpinned(reached)) < len(reached)
         optional = len(unpinned) < len(in_use) and not targets and not self._lint.settings.tools
         yield Use(self._resolver.audience(agent), unpinned, () if any_pinned else reached, optional)
+
+    def _through_pinned_steps(self) -> dict[Agent, list[tuple[Use, Step]]]:
+        """For each agent, the steps that name their tool and can get a model from that agent alone."""
+        workflows = self._lint.team.workflows
+        steps = {
+            step: workflow
+            for workflow in workflows
+            for step in workflow.steps
+            if step.kind == "prompt" and "agent" in step.node and "tool" in step.node and "model" not in step.node
+        }
+        for workflow in workflows:
+            if steps and "model" in workflow.node["defaults"]:
+                for step, _ in self._relying_on_default(workflow):
+                    steps.pop(step, None)
+        uses: dict[Agent, list[tuple[Use, Step]]] = {}
+        for step, workflow in steps.items():
+            tool = self._tools.get(reference(step.node["tool"]) or "")
+            for agent, who in self._agents(step):
+                if agent and tool and tool.runs_steps and (both := who & self._resolver.audience(workflow)):
+                    use = Use(both, agent.unpinned(agent.reached((tool,))), (), optional=True, pinned=True)
+                    uses.setdefault(agent, []).append((use, step))
+        return uses
 
     def _of_scorer(self, scorer: Item, judges: tuple[Tool, ...]) -> Iterator[Use]:
         yield Use(self._resolver.audience(scorer), judges, self._all)

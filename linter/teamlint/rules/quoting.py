@@ -1,4 +1,4 @@
-"""Finding quotes that were meant to nest, and that the shell takes as the end of the outer ones."""
+"""Finding quotes that the shell reads otherwise than their author meant."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ _CODE_OPTIONS = {
     "node": "-e|-p|--eval|--print",
     **dict.fromkeys(("ruby", "perl", "osascript"), "-e"),
 }
+_CURLY = {"“": "”", "‘": "’", "”": "”"}
+_PRINTERS = ("echo", "printf", "say")
 _WINDOWS = r"(?i)\b(?:powershell|pwsh|cmd(?:\.exe)? /[a-z])|\b[a-z]:\\|%[a-z_]+%\\"
 
 
@@ -23,6 +25,34 @@ class Misquote(NamedTuple):
     effect: Literal["unclosed", "split", "stripped"]
     start: int
     end: int
+
+
+class Unquoted(NamedTuple):
+    what: Literal["json", "curly"]
+    start: int
+    end: int
+
+
+def find_unquoted(command: str) -> Unquoted | None:
+    """Bare JSON, or text in curly quotes. Not where nested quotes are the cause."""
+    if not any(clue in command for clue in ("{", *_CURLY)) or re.search(_WINDOWS, command) or find_misquote(command):
+        return None
+    try:
+        words = split_words(command)
+    except (Unclosed, Unsure):
+        return None
+    program = ""
+    for word in words:
+        start, end = word[0].start, word[-1].end
+        text = command[start:end]
+        program = "" if word[0].kind == "operator" else program or text.rpartition("/")[2]
+        # jq reads its keys as well without quotes.
+        if program not in ("jq", "yq") and re.match(r"""(?:[\w-]++=|-\w)?\[?\{"[^"]*+":""", text):
+            return Unquoted("json", start, max(end, command.find("}", end - 1) + 1))
+        if program not in _PRINTERS and (opener := re.match(r"(?:[\w-]++=)?([“”‘])", text)):
+            closer = command.find(_CURLY[opener[1]], start + opener.end())
+            return Unquoted("curly", start + opener.start(1), closer + 1 or end)
+    return None
 
 
 def find_misquote(command: str) -> Misquote | None:
@@ -46,7 +76,9 @@ def _misquotes(command: str, words: list[Word]) -> Iterator[Misquote]:
         if first.kind in _QUOTES and (is_code or is_json):
             if is_code and (closer := _stray_closer(command, words, index)):
                 yield Misquote("split", first.start, closer.end)
-            elif _loses_quotes(command, word, in_shell=is_code and program in _SHELLS):
+            elif is_code and word[-1].kind == "bare" and command.startswith("(", word[-1].end):
+                yield Misquote("split", first.start, max(command.rfind(first.kind), word[-1].end) + 1)
+            elif _loses_quotes(command, word, in_shell=is_code and program in _SHELLS) or _exposes(command, word):
                 yield Misquote("stripped", first.start, word[-1].end)
         name = text.rpartition("/")[2].rstrip("0123456789.")
         if name in _CODE_OPTIONS:
@@ -85,5 +117,18 @@ def _loses_quotes(command: str, word: Word, *, in_shell: bool) -> bool:
             inner_quotes += command.count(other, before.start, before.end)
             # An inner shell would have dropped the quotes too, unless they stood inside its own.
             if middle.kind == "bare" and after.kind == quote and (inner_quotes % 2 or not in_shell):
+                return True
+    return False
+
+
+def _exposes(command: str, word: Word) -> bool:
+    """Whether JSON, a program or a glob stands between two quotations, where the shell rewrites it."""
+    quotations = [index for index, part in enumerate(word) if part.kind == word[0].kind]
+    for before, after in pairwise(quotations):
+        between = word[before + 1 : after]
+        # A variable or an escaped quote that is spliced in on purpose comes first.
+        if between and between[0].kind == "bare":
+            bare = "".join(command[part.start : part.end] for part in between if part.kind == "bare")
+            if "*" in bare or (len(between) > 1 and ("{" in bare or "[" in bare)):
                 return True
     return False

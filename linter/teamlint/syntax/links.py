@@ -23,19 +23,31 @@ class Link(NamedTuple):
 def relative_links(text: str) -> Iterator[Link]:
     """Also those shown as code, since telling them apart is slow: see `code_finder`."""
     matches = [*re.finditer(_INLINE, text)] if "](" in text else []
-    matches += re.finditer(_DEFINITION, text) if "]:" in text else []
+    matches += _used_definitions(text) if "]:" in text else []
     for match in matches:
         written = match[1].removeprefix("<").removesuffix(">")
         if written.startswith(("#", "/", "http:", "https:")) or re.match(r"[A-Za-z][A-Za-z0-9+.-]*:", written):
             continue
-        if match[0][0] == "]" and not _has_label(text, match.start()):
+        if match[0][0] == "]" and not _has_label(text, match.start(), written):
             continue
         if target := _decoded(written):
             yield Link(target, *match.span(1))
 
 
-def _has_label(text: str, closing: int) -> bool:
+def _used_definitions(text: str) -> list[re.Match[str]]:
+    """Without a reference to it, `[Status]: pending` is just a line of text."""
+    definitions = [*re.finditer(_DEFINITION, text)]
+    references = re.findall(r"\[([^\[\]]++)\](?![:(])|\]\[([^\[\]]++)\]", text) if definitions else []
+    labels = {" ".join((short or full).lower().split()) for short, full in references}
+    return [each for each in definitions if " ".join(each[0].strip()[1:].partition("]")[0].lower().split()) in labels]
+
+
+def _has_label(text: str, closing: int, target: str) -> bool:
     opening = text.rfind("[", max(0, closing - _LONGEST_LABEL), closing)
+    before = text[opening - 1 : opening]
+    # As in `handlers[name](event.data)`.
+    if before.isalnum() and text[opening - 1 : closing].isascii() and "/" not in target and ".md" not in target:
+        return False
     return opening >= 0 and "\\" not in (text[opening - 1 : opening], text[closing - 1])
 
 

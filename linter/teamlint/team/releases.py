@@ -37,6 +37,11 @@ def first_to_tolerate(resource_key: str) -> Version | None:
     return _AGENT_NAMESPACES if resource_key == "agents" else ENTRY_NAMESPACES
 
 
+def is_undated(resource_key: str) -> bool:
+    """Whether the first release that acts on this key under `resources` is unknown."""
+    return resource_key in _UNDATED_RESOURCES
+
+
 def dated_workflow_keys(workflow: Workflow) -> Iterator[tuple[str, Node, Version]]:
     for key in ("invoke", "alias"):
         if node := workflow.node[key]:

@@ -10,6 +10,7 @@ from teamlint.resolve.resolver import Resolver, overlaps
 from teamlint.rules.lint import Harm, Lint
 from teamlint.rules.rule import Rule, check
 from teamlint.team import kinds
+from teamlint.team.entries import role_filter
 from teamlint.team.items import Item
 from teamlint.team.names import fold, how_alike
 from teamlint.wording import listed, quote
@@ -18,6 +19,7 @@ NAME_CLASH = Rule("name-clash", "fail", "duplicates models", "A member would get
 NAME_CASE_CLASH = Rule(
     "name-case-clash", "fail", "duplicates", "A member would get two names that differ only in case."
 )
+SHADOWED_DUPLICATE = Rule("shadowed-duplicate", "warn", "duplicates", "One of two copies of a name reaches nobody.")
 
 _MOST_RELATED = 10
 # Each is installed in one flat folder, under its name.
@@ -91,6 +93,38 @@ def _finding(items: list[Item], effect: str, harm: Harm, *, shared: bool) -> Fin
         related=[Note(item.span, "also defined here") for item in others[:_MOST_RELATED]],
         check="models" if kind is kinds.ALIAS else None,
     )
+
+
+@check(SHADOWED_DUPLICATE)
+def shadowed_duplicates(lint: Lint) -> Iterator[Finding]:
+    """With roles or projects, a repeat is either a clash or a way to give them different copies."""
+    resolver = lint.resolver
+    if resolver.contexts.holders or not resolver.contexts.known:
+        return
+    for kind in (kinds.SKILL, kinds.VARIABLE, kinds.HOOK, kinds.SERVER):
+        for name, items in resolver.definitions(kind).items():
+            rivals = [item for item in items if kind is kinds.SKILL or item.namespace is None]
+            if len(rivals) < 2 or all(role_filter(item) is not None for item in rivals):
+                continue
+            resolution = resolver.resolve(kind, name)
+            kept = next((item for item, who in resolution.receivers.items() if who), None)
+            if kept is None or resolution.clashes:
+                continue
+            winner, help = "the last one", "Remove one, or rename it. Once the team has roles, the repeat is a clash."
+            if kind is kinds.SKILL:
+                winner = f"the one in {quote(f'{kept.folder}/')}"
+                help = "Rename one, keep only one, or declare roles or projects that each list one of the folders."
+            lost, *others = (item for item in rivals if item is not kept)
+            yield SHADOWED_DUPLICATE.at(
+                lost.span,
+                f"the {kind.noun} {quote(name)} is defined more than once, and members get only {winner}",
+                help,
+                contexts=lint.labels(resolution.receivers[kept]),
+                related=[
+                    Note(kept.span, "members get this one"),
+                    *(Note(item.span, "also lost") for item in others[:_MOST_RELATED]),
+                ],
+            )
 
 
 @check(NAME_CASE_CLASH)

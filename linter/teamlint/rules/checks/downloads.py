@@ -1,10 +1,13 @@
-"""Downloads that are run unseen, in skills, hooks, MCP servers and workflow commands."""
+"""Downloads that are run unseen, in skills, hooks, MCP servers, workflow commands and team scripts."""
 
+import posixpath
+import re
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Span
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
+from teamlint.source.store import Entry
 from teamlint.syntax.downloads import piped_downloads
 from teamlint.syntax.nodes import Node
 from teamlint.team import kinds
@@ -14,6 +17,11 @@ from teamlint.team.texts import read_texts
 PIPED_DOWNLOAD = Rule("download-piped-to-shell", "warn", "safety", "A download is handed straight to a shell.")
 
 _MOST_PER_FILE = 100
+# What follows a shell that has a script of its own. With `-s` or `-`, the rest would be the download's arguments.
+_OWN_SCRIPT = (
+    r"(?a)(?:[ \t]++(?:-[a-np-rt-z]*+o \w++|-[a-rt-zA-Z]++|--[\w-]*+)(?=[ \t]))*+[ \t]++"
+    r"""(?!["']?(?:/dev/|/proc/|-))(?:["']?\$|[\w.~"'-]*+/|[\w"'-]++\.(?:\w*sh|ps1)\b)"""
+)
 
 
 @check(PIPED_DOWNLOAD)
@@ -27,7 +35,7 @@ def downloads(lint: Lint) -> Iterator[Finding]:
 
 
 def _in_files(lint: Lint) -> Iterator[Span]:
-    """Every file of a skill, and the scripts beside a hook, server or workflow in folder form."""
+    """Every file of a skill, the scripts beside a hook, server or workflow in folder form, and the team's own."""
     team = lint.team
     paths = [
         path
@@ -37,11 +45,30 @@ def _in_files(lint: Lint) -> Iterator[Span]:
         for path in files_below(team.tree, item.folder)
         if kind is kinds.SKILL or path != item.path
     ]
-    for path, text in read_texts(team.tree, paths):
-        found = list(piped_downloads(text))
+    scripts = _team_scripts(lint)
+    for path, text in read_texts(team.tree, list(dict.fromkeys([*paths, *scripts]))):
+        found = [span for span in _run_downloads(text) if path not in scripts or not _is_comment(text, span[0])]
         if len(found) > _MOST_PER_FILE:
             lint.could_not_check(f"{path} pipes {len(found):,} downloads into a shell; {_MOST_PER_FILE} are listed")
         yield from (Span(path, start, end) for start, end in found[:_MOST_PER_FILE])
+
+
+def _team_scripts(lint: Lint) -> dict[str, None]:
+    tree, settings = lint.team.tree, lint.team.settings
+    scripts = settings.root["scripts"].entries.values() if settings else ()
+    named = (posixpath.normpath(script["path"].text) for script in scripts)
+    return dict.fromkeys([*files_below(tree, "team-scripts"), *(p for p in named if tree.entry(p) is Entry.FILE)])
+
+
+def _run_downloads(text: str) -> Iterator[tuple[int, int]]:
+    """Leaves out a download that is only the input of a script."""
+    for start, end in piped_downloads(text):
+        if not (text.endswith(("sh", "SHELL"), start, end) and re.match(_OWN_SCRIPT, text[end : end + 200])):
+            yield start, end
+
+
+def _is_comment(text: str, offset: int) -> bool:
+    return text[max(0, offset - 500) : offset].rpartition("\n")[2].lstrip().startswith(("#", "//"))
 
 
 def _in_commands(lint: Lint) -> Iterator[Span]:
@@ -51,8 +78,8 @@ def _in_commands(lint: Lint) -> Iterator[Span]:
     for workflow in team.workflows:
         commands += [workflow.node["setup"]["command"], *(step.node["command"] for step in workflow.steps)]
     for command in commands:
-        for start, end in piped_downloads(command.string or ""):
-            if not command.text[:start].rpartition("\n")[2].lstrip().startswith("#"):
+        for start, end in _run_downloads(command.string or ""):
+            if not _is_comment(command.text, start):
                 yield _narrowed(lint, command, command.text[start:end])
                 break
 

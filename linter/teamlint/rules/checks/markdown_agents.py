@@ -6,6 +6,7 @@ from teamlint.findings import Finding, Span
 from teamlint.rules.checks.files import INVALID_ENCODING, INVALID_FRONTMATTER, INVALID_YAML, reported
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
+from teamlint.rules.unparsed import note_unparsed
 from teamlint.source.store import Entry
 from teamlint.syntax.frontmatter import why_missing
 from teamlint.syntax.schema import validate
@@ -35,8 +36,14 @@ def markdown_agents(lint: Lint) -> Iterator[Finding]:
         yield from _check_folder(lint, agent)
         if agent.node:
             yield from _check_frontmatter(lint, agent)
-        elif not document.faults and not _is_readme(agent):
+        elif not document.faults and not is_readme(agent):
             yield reported(why_missing(agent.path, document.text)._replace(level="warn"), INVALID_FRONTMATTER)
+    note_unparsed(
+        lint,
+        (lint.team.documents[agent.path] for agent in lint.team.agents if agent.is_markdown),
+        loss="a tool that reads YAML strictly skips the agent, or loses its description, `tools` and `model`",
+        unchecked="the agent's name, model and read-only claim",
+    )
 
 
 def _check_folder(lint: Lint, agent: Agent) -> Iterator[Finding]:
@@ -47,7 +54,7 @@ def _check_folder(lint: Lint, agent: Agent) -> Iterator[Finding]:
 
 
 def _check_frontmatter(lint: Lint, agent: Agent) -> Iterator[Finding]:
-    if _is_readme(agent):
+    if is_readme(agent):
         return
     for fault in validate(agent.node, "markdown-agent"):
         yield INVALID_MARKDOWN_AGENT.at(fault.span, fault.message, fault.help, level="warn")
@@ -68,7 +75,7 @@ def _check_frontmatter(lint: Lint, agent: Agent) -> Iterator[Finding]:
 @check(README_AS_RESOURCE)
 def readmes(lint: Lint) -> Iterator[Finding]:
     for kind, role in ((kinds.AGENT, "an agent"), (kinds.RULE, "a rule"), (kinds.CLAUDEMD, "instructions")):
-        for item in filter(_is_readme, lint.team.items[kind]):
+        for item in filter(is_readme, lint.team.items[kind]):
             yield README_AS_RESOURCE.at(
                 item.span,
                 f"teamai delivers every Markdown file here, so members' tools get this README as {role}",
@@ -77,7 +84,7 @@ def readmes(lint: Lint) -> Iterator[Finding]:
             )
 
 
-def _is_readme(item: Item) -> bool:
+def is_readme(item: Item) -> bool:
     """Also `README.zh-CN.md` and `README_en.md`, but not an agent such as `readme-writer`."""
     name = item.name.rpartition("/")[2].removesuffix(".md")
     if item.folder or not item.path.endswith(".md") or item.node["name"].string == name:

@@ -91,7 +91,7 @@ def missing_folders(lint: Lint) -> Iterator[Finding]:
             if (key, fold(name)) in settled:
                 continue
             places = joined((quote(f"{folder}/{name}/") for folder in folders_of(key)), "or")
-            if len(parts := split_names(name)) > 1:
+            if len(parts := split_names(name)) > 1 and not _is_one_name(lint, listings, key, name):
                 message = f"{quote(name)} is read as one namespace, and there is no folder {places}"
                 help = f"For several, write {quote('[' + ', '.join(parts) + ']')}, with plain commas and no quotes."
                 yield MISSING_NAMESPACE.at(node.span, message, help, contexts=contexts)
@@ -103,3 +103,10 @@ def missing_folders(lint: Lint) -> Iterator[Finding]:
                 yield MISSING_NAMESPACE.at(
                     node.span, f"there is no folder {places}", help, level="info", contexts=contexts
                 )
+
+
+def _is_one_name(lint: Lint, listings: Listings, key: str, name: str) -> bool:
+    """Whether a folder shows that the spaces belong to the name."""
+    if any(name in listings.folders(kind.key) for kind in lint.team.items):
+        return True
+    return len(split_names(listings.likely_folder(key, name) or "")) > 1

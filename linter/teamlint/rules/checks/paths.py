@@ -6,12 +6,15 @@ from collections.abc import Iterator
 
 from teamlint.findings import Finding, Span
 from teamlint.rules.entry_places import readers, span_of
+from teamlint.rules.homes import homes_in_command, homes_in_prose
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
 from teamlint.team import kinds
 from teamlint.team.entries import LIST_FILES, command_texts
+from teamlint.team.layout import is_copied, is_generated
+from teamlint.team.texts import read_texts
 from teamlint.wording import quote, suggestion
 
 PERSONAL_PATH = Rule("personal-path", "warn", "format", "A path lies in one person's home folder.")
@@ -20,13 +23,9 @@ MISSING_SCRIPT = Rule("missing-script", "fail", "structure", "A script that team
 
 _SCRIPTS = ("preInit", "postInit", "prePull", "postPull", "postDeploy")
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".pl", ".ps1")
-_HOME = (
-    r"(?:(?<![\w.~/\\}$)*-])|(?<=file://))"
-    r"(?:/home/|(?:/mnt/c|/c)?/Users/|[A-Za-z]:[/\\]{1,2}Users[/\\]{1,2})(\w[\w.-]*)"
-)
-# Folders that every such machine or image has.
-_NOT_PEOPLE = ("shared", "public", "default", "linuxbrew", "runner", "node", "vscode", "app", "git", "site", "data")
-_ELSEWHERE = r"(?:^|[\s/])(?:docker|podman|nerdctl|kubectl|ssh|scp|rsync|wsl)(?:\s|$)"
+_PROSE = ("skills/", "rules/", "claudemd/", "agents/", "prompts/", "workflows/")
+_MOST_PER_FILE = 20
+_PERSONAL = "this is one person's home folder, which other members do not have"
 _INSTEAD = {
     kinds.HOOK: "Start it with `$HOME`.",
     kinds.SERVER: "Start it with `${HOME}`.",
@@ -36,12 +35,12 @@ _INSTEAD = {
 
 @check(PERSONAL_PATH)
 def personal_paths(lint: Lint) -> Iterator[Finding]:
-    message = "this is one person's home folder, which other members do not have"
+    seen: set[tuple[str, str]] = set()
     for kind, help in _INSTEAD.items():
         for item in lint.team.entries[kind].written:
             texts = [item.node["value"]] if kind is kinds.VARIABLE else command_texts(item.node)
-            for span in _homes(lint, texts, item.node["command"].text):
-                yield PERSONAL_PATH.at(span, message, help, contexts=readers(lint, item))
+            for span in _homes(lint, texts, item.node["command"].text, seen):
+                yield PERSONAL_PATH.at(span, _PERSONAL, help, contexts=readers(lint, item))
     if lint.team.settings:
         root = lint.team.settings.root
         sharing = root["sharing"]
@@ -50,29 +49,43 @@ def personal_paths(lint: Lint) -> Iterator[Finding]:
         places += [path for tool in tools for scope in (tool, tool["userScope"]) for path in scope.entries.values()]
         repos = [root["repo"], *(source["repo"] for source in root["sources"].items)]
         for texts, help in ((places, "Write it relative to `~`."), (repos, "Give the repo's remote URL.")):
-            yield from (PERSONAL_PATH.at(span, message, help) for span in _homes(lint, texts, ""))
+            yield from (PERSONAL_PATH.at(span, _PERSONAL, help) for span in _homes(lint, texts, "", seen))
 
 
-def _homes(lint: Lint, texts: list[Node], command: str) -> Iterator[Span]:
-    """The first home folder in each text."""
+def _homes(lint: Lint, texts: list[Node], command: str, seen: set[tuple[str, str]]) -> Iterator[Span]:
+    """Each home folder that its file has not shown yet."""
     for node in texts:
-        if "/home/" not in node.text and "Users" not in node.text:
-            continue
-        runs_elsewhere = re.search(_ELSEWHERE, command) is not None
-        for found in re.finditer(_HOME, node.text):
-            if found[1].lower() not in _NOT_PEOPLE and not _is_remote(found, runs_elsewhere=runs_elsewhere):
-                yield span_of(lint, node, found[0])
-                break
+        for home in homes_in_command(node.text, command):
+            if (node.path, home[1]) not in seen:
+                seen.add((node.path, home[1]))
+                yield span_of(lint, node, home[0])
 
 
-def _is_remote(home: re.Match[str], *, runs_elsewhere: bool) -> bool:
-    """Whether the path lies on a server or in a container. A mount's source does not."""
-    if not home[0].startswith("/home/"):
-        return False
-    before, after = home.string[max(0, home.start() - 200) : home.start()], home.string[home.end() : home.end() + 200]
-    if runs_elsewhere:
-        return not re.match(r"[^\s:]*:/", after)
-    return re.fullmatch(r"[\w.@-]+:", before.rpartition(" ")[2]) is not None
+@check(PERSONAL_PATH)
+def personal_paths_in_prose(lint: Lint) -> Iterator[Finding]:
+    tree = lint.team.tree
+    paths = [
+        path
+        for path, entry in tree.entries.items()
+        if entry is Entry.FILE and path.startswith(_PROSE) and is_copied(path) and not is_generated(path)
+    ]
+    for path, text in read_texts(tree, paths):
+        first: dict[str, Span] = {}
+        for home in homes_in_prose(text):
+            if not _is_harmless(path, home):
+                first.setdefault(home[1], Span(path, *home.span()))
+        if len(first) > _MOST_PER_FILE:
+            lint.could_not_check(f"{path} names {len(first):,} home folders; {_MOST_PER_FILE} are listed")
+        for span in list(first.values())[:_MOST_PER_FILE]:
+            yield PERSONAL_PATH.at(span, _PERSONAL, "Throughout the file, write `~`, `$HOME` or a relative path.")
+
+
+def _is_harmless(path: str, home: re.Match[str]) -> bool:
+    """Whether it stands in the recipe of an image, or in a YAML comment."""
+    if home[0].startswith("/home/") and "dockerfile" in path.lower():
+        return True
+    line = home.string[max(0, home.start() - 200) : home.start()].rpartition("\n")[2]
+    return path.endswith(".yaml") and line.lstrip().startswith("#")
 
 
 @check(SCRIPT_OUTSIDE_ROOT, MISSING_SCRIPT)

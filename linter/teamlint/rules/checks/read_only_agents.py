@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note, Span
 from teamlint.rules.lint import Lint
+from teamlint.rules.read_only_claims import find_claim
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import Node
 from teamlint.team.agents import Agent
@@ -29,27 +30,6 @@ _WRITERS = frozenset(
 _SHELLS = frozenset(
     {"bash", "shell", "powershell", "terminal", "exec", "execute", "executebash", "executecommand", "runcommand"}
     | {"runcommands", "runshellcommand", "runterminalcmd", "runinterminal", "*"}
-)
-
-_READ_ONLY = r"read[- ]?only\b"
-_WORKER = (
-    r"(?:(?:sub-?)?agent|assistant|review(?:er)?|audit(?:or)?|analy(?:sis|st|[sz]er)|explor(?:er|ation)|critic"
-    r"|research(?:er)?|inspect(?:or|ion)|investigat(?:or|ion)|advis[oe]r|plann(?:er|ing)|specialist|scout|checker)\b"
-)
-_NO_CHANGES = (
-    r"\b(?:never|do(?:es)? not|must not|cannot) (?:modif(?:y|ies)|edits?|writes?|changes?)(?: or \w++)? "
-    r"(?:any )?(?:files?|code|anything)(?=[.;,)]|\s*\Z)"
-)
-_IN_DESCRIPTION = (
-    rf"(?i)(?:\A|[.(\[:;,—] ?|\bstrictly |\b(?:it|agent) is ){_READ_ONLY}(?= ?[.,:;)\]—]| -|\s*\Z)"
-    rf"|(?<!not )(?<!not a )(?<!non-){_READ_ONLY},?(?: [\w-]++){{0,2}}? {_WORKER}|{_NO_CHANGES}"
-    r"|(?:\A|[（(，。；：【])只读(?=[）)，。；：、】,.]|\s*\Z)"
-    r"|(?<!非)(?<!不是)只读(?!取)\w{0,6}?(?: ?agent|代理|智能体|助手|审查|评审|审计|分析|探索|调研|检查)"
-    r"|(?:不会?|绝不|从不|禁止)(?:修改|改动|写入)(?:任何)?(?:文件|代码)(?=[）)，。；,.]|\s*\Z)"
-)
-_IN_INSTRUCTIONS = (
-    rf"(?i)\b(?:you are|you're|this agent is|you (?:operate|work|run) in) (?:an? )?(?:strictly )?\**{_READ_ONLY}"
-    r"|你是(?:一[个名位])?(?:严格)?只读(?!取)"
 )
 
 
@@ -77,22 +57,15 @@ def read_only_agents(lint: Lint) -> Iterator[Finding]:
 
 def _claim(lint: Lint, agent: Agent) -> Span | None:
     description, instructions = agent.node["description"], agent.node["instructions"]
-    if _says(_IN_DESCRIPTION, description.text.strip()):
+    if find_claim(" ".join(description.text.split()), is_description=True):
         return description.span
     if re.search(r"(?i)(?:\A|[-_])read[-_]?only(?:\Z|[-_])", agent.name):
         return agent.node["name"].span if agent.node["name"] else agent.span
     if not agent.is_markdown:
-        return instructions.key_span if _says(_IN_INSTRUCTIONS, instructions.text) else None
+        return instructions.key_span if find_claim(instructions.text, is_description=False) else None
     document = lint.team.documents[agent.path]
-    found = _says(_IN_INSTRUCTIONS, document.body)
-    return Span(agent.path, *(document.body_start + at for at in found.span())) if found else None
-
-
-def _says(pattern: str, text: str) -> re.Match[str] | None:
-    # The patterns take milliseconds to compile, and few agents need them.
-    lower = text.lower()
-    has_clue = any(clue in lower for clue in ("only", "never", "not ", "只读", "修改", "改动", "写入"))
-    return re.search(pattern, text) if has_clue else None
+    found = find_claim(document.body, is_description=False)
+    return Span(agent.path, *(document.body_start + at for at in found)) if found else None
 
 
 def _tools(lint: Lint, tools: Node) -> Iterator[tuple[str, Span]]:

@@ -1,6 +1,7 @@
 """Links in a skill, followed as they would be after teamai has installed each skill by itself."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -20,8 +21,12 @@ from teamlint.wording import quote, suggestion
 BROKEN_SKILL_LINK = Rule("broken-skill-link", "warn", "format", "A link in a skill leads nowhere once installed.")
 CROSS_SKILL_LINK = Rule("cross-skill-link", "info", "format", "A link works only for members who get another skill.")
 
-_PLACEHOLDER_MARKS = ("{", "$", "<", "*", "...", "…")
-_PLACEHOLDERS = ("url", "link", "path", "href", "链接")
+_PLACEHOLDER = r"(?i)[{$<*|^…]|\.\.\.|(?:\A|/)(?:path[/_-]to[/_-]|your[_-]|x{3,}\b|路径/|文件名\.)"
+# Any other word without a `.` or a `/` is taken for a placeholder, an argument or a part of a pattern.
+_USUAL_NAMES = (
+    *("license", "licence", "notice", "readme", "changelog", "makefile", "dockerfile"),
+    *("references", "reference", "scripts", "assets", "examples", "templates", "docs"),
+)
 # Comparing names is slow, and a skill that lacks this many files does not suffer from typos.
 _MOST_SUGGESTIONS = 50
 
@@ -54,7 +59,7 @@ def skill_links(lint: Lint) -> Iterator[Finding]:
         is_code = code_finder(text) if suspects else bool
         reported = set()
         for link, problem in suspects:
-            if link.target in reported or is_code(link.start) or _is_placeholder(link.target):
+            if link.target in reported or is_code(link.start) or _is_placeholder(lint, path, link.target):
                 continue
             reported.add(link.target)
             symlinks.discard(problem.symlink or "")
@@ -67,8 +72,11 @@ def skill_links(lint: Lint) -> Iterator[Finding]:
         yield UNREAD_FILE.at(Span(path), message, "Replace it with a copy of what it stands for.")
 
 
-def _is_placeholder(target: str) -> bool:
-    return target.lower() in _PLACEHOLDERS or any(mark in target for mark in _PLACEHOLDER_MARKS)
+def _is_placeholder(lint: Lint, source: str, target: str) -> bool:
+    if "." in target or "/" in target:
+        return re.search(_PLACEHOLDER, target) is not None
+    siblings = (name.lower().partition(".")[0] for name in lint.team.tree.children(posixpath.dirname(source)))
+    return target.lower() not in (*_USUAL_NAMES, *siblings)
 
 
 def _follow(lint: Lint, skill: Item, source: str, target: str) -> _Problem | None:

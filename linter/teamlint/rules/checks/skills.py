@@ -7,6 +7,7 @@ from teamlint.rules.checks.agents import NAME_MISMATCH
 from teamlint.rules.checks.files import INVALID_ENCODING, INVALID_FRONTMATTER, INVALID_YAML
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
+from teamlint.rules.unparsed import note_unparsed
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import validate
 from teamlint.team import kinds
@@ -27,8 +28,11 @@ def skills(lint: Lint) -> Iterator[Finding]:
     team = lint.team
     for submodule in skill_submodules(team.tree):
         lint.could_not_check(f"the skills in the submodule {submodule.path}")
-    for skill in readable(team.tree, team.items[kinds.SKILL]):
-        if frontmatter := open_skill(team.documents, skill).root:
+    documents = {skill: open_skill(team.documents, skill) for skill in readable(team.tree, team.items[kinds.SKILL])}
+    loss = "a tool that reads YAML strictly gets no name or description, and does not offer the skill"
+    note_unparsed(lint, documents.values(), loss=loss, unchecked="the skill's name and description")
+    for skill, document in documents.items():
+        if frontmatter := document.root:
             yield from _check_shape(skill, frontmatter)
             yield from _check_description(frontmatter["description"])
 

@@ -11,9 +11,10 @@ from teamlint.rules.rule import Rule, check
 from teamlint.rules.workflow.hints import shortlist
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema
+from teamlint.syntax.synonyms import meant_key
 from teamlint.team.names import is_token
 from teamlint.team.workflows import ACTIONS, Flow, Step, Workflow, reference
-from teamlint.wording import joined, listed, nearest, quote, suggestion
+from teamlint.wording import joined, listed, quote, suggestion
 
 MISPLACED_STEP_KEY = Rule("misplaced-step-key", "fail", "workflows", "A key is not allowed on its kind of step.")
 MISSING_NEEDS = Rule("missing-needs", "fail", "workflows", "A step after the first has no `needs`.")
@@ -105,7 +106,7 @@ def _actions(step: Step, unknown_keys: list[str]) -> Iterator[Finding]:
         yield INVALID_WORKFLOW.at(node[step.actions[1]].key_span, message, "Split it into one step for each.")
     # A mistyped action has already been reported as an unknown key.
     elif not step.actions and not any(key in node for key in _STANDS_ALONE):
-        if not any(nearest(key, ACTIONS) or key in ("run", "<<") for key in unknown_keys):
+        if not any(meant_key(key, ACTIONS) or key == "<<" for key in unknown_keys):
             actions = listed(("command",) if step.flow.is_finally else ACTIONS, "or")
             yield INVALID_WORKFLOW.at(node.key_span, "the step has no action", f"Add {actions}.")
     elif step.kind == "answer" and node["output"].type != "mapping":
@@ -159,7 +160,7 @@ def _ids(workflow: Workflow, flow: Flow) -> Iterator[Finding]:
 
 def _needs(workflow: Workflow, flow: Flow) -> Iterator[Finding]:
     for previous, step in zip(flow.steps, flow.steps[1:], strict=False):
-        if "needs" not in step.node and not any(key == "<<" or nearest(key, ["needs"]) for key in step.node.entries):
+        if "needs" not in step.node and not any(key == "<<" or meant_key(key, ["needs"]) for key in step.node.entries):
             before = previous.id or "<step>"
             yield MISSING_NEEDS.at(
                 step.node["id"].span if step.id else step.node.key_span,

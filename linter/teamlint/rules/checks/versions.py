@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from teamlint.findings import Finding
+from teamlint.findings import Fault, Finding
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
 from teamlint.rules.settings import Version
+from teamlint.syntax.nodes import Node
 from teamlint.team import kinds, releases
 from teamlint.wording import joined, quote
 
@@ -42,7 +43,25 @@ def manifest_keys(lint: Lint) -> Iterator[Finding]:
         for key, node in holder.node["resources"].entries.items():
             if (since := releases.first_to_tolerate(key)) and oldest < since:
                 message = f"teamai {_name(oldest)} discards the whole manifest because of {quote(key)}"
-                yield NEEDS_NEWER_TEAMAI.at(node.key_span, message, _upgrade(since))
+                help, fix = _upgrade(since), None
+                if unknown := _take_unknown_key(lint, node):
+                    message, help = f"{message}, which is not a key of `resources`", unknown.help
+                    fix = unknown.fix and unknown.fix._replace(safe=False)
+                elif releases.is_undated(key):
+                    help = (
+                        f"Remove it, or have every member upgrade to the latest release. {_name(since)} accepts the "
+                        f"manifest, but the first release that acts on {quote(key)} is unknown."
+                    )
+                yield NEEDS_NEWER_TEAMAI.at(node.key_span, message, help, fix=fix)
+
+
+def _take_unknown_key(lint: Lint, node: Node) -> Fault | None:
+    """Takes the warning about an unknown key from its file, since the failure replaces it."""
+    faults = lint.team.documents[node.path].faults
+    fault = next((each for each in faults if each.kind == "unknown-key" and each.span == node.key_span), None)
+    if fault:
+        faults.remove(fault)
+    return fault
 
 
 @check(NEEDS_NEWER_TEAMAI)
