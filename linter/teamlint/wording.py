@@ -24,7 +24,9 @@ def joined(words: Iterable[str], conjunction: str = "and", most: int | None = No
 
 
 def listed(names: Iterable[str], conjunction: str = "and", most: int | None = 12) -> str:
-    return joined(map(quote, names), conjunction, most)
+    parts = list(names)
+    shown = len(parts) if most is None else most + 1
+    return joined([*map(quote, parts[:shown]), *parts[shown:]], conjunction, most)
 
 
 def counted(number: int, noun: str) -> str:

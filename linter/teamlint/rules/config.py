@@ -89,17 +89,17 @@ class Config:
         return {name: level.data for name, level in node.entries.items() if level.string in (*LEVELS, "off")}
 
     def _filter(self, node: Node) -> PathFilter:
-        from pathspec import GitIgnoreSpec
+        from teamlint.source.patterns import compile_patterns
 
         usable = []
         for pattern in node.strings:
             try:
-                GitIgnoreSpec.from_lines([pattern.text])
+                compile_patterns([pattern.text])
             except (ValueError, re.error):
                 self._reject(pattern.span, f"{quote(pattern.text)} is not a pattern", "Write it as in `.gitignore`.")
             else:
                 usable.append(pattern.text.removeprefix("./"))
-        return GitIgnoreSpec.from_lines(usable).match_file
+        return compile_patterns(usable).match_file
 
     def _hosts(self, node: Node, *, ranges: bool = False) -> tuple[str, ...]:
         usable = []

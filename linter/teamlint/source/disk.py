@@ -109,7 +109,7 @@ class DiskStore:
         return ignores
 
     def _ignore_file(self, folder: str) -> _Ignores:
-        from pathspec import GitIgnoreSpec
+        from teamlint.source.patterns import compile_patterns
 
         text = self._blob(join(folder, ".gitignore")).data.decode("utf-8-sig", "surrogateescape")
         if len(text) > _LONGEST_IGNORE_FILE:
@@ -118,11 +118,11 @@ class DiskStore:
         lines = []
         for line in text.splitlines():
             try:
-                GitIgnoreSpec.from_lines([line])
+                compile_patterns([line])
             except (ValueError, re.error):
                 continue  # git passes over a malformed pattern too
             lines.append(line)
-        return ((folder and folder + "/", GitIgnoreSpec.from_lines(lines)),)
+        return ((folder and folder + "/", compile_patterns(lines)),)
 
 
 class WorkTreeStore(DiskStore):
