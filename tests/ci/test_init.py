@@ -239,3 +239,33 @@ def test_bad_input_writes_nothing(repo, arguments, says):
 def test_it_needs_git(tmp_path):
     done = run("init", cwd=write(tmp_path / "loose", {"teamai.yaml": TEAM}))
     assert (done.returncode, "needs a git repository" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("line", "action"),
+    [('echo "install teamlint"', "skipped"), ("pip install teamlint", "skipped"), ("teamlint check --staged", "kept")],
+)
+def test_a_hook_counts_only_if_it_runs_teamlint(repo, line, action):
+    hook = write(repo, {".git/hooks/pre-commit": f"#!/bin/sh\n{line}\n"}) / ".git/hooks/pre-commit"
+    hook.chmod(0o755)
+    assert ".git/hooks/pre-commit" in paths(init(repo), action)
+
+
+def test_a_hook_that_is_listed_for_another_stage_does_not_count(repo):
+    config = f"repos: [{{ repo: {URL}, rev: v1, hooks: [{{ id: teamlint, stages: [manual] }}] }}]\n"
+    outcome = init(write(repo, {".pre-commit-config.yaml": config}), *ORIGIN)
+    assert ".pre-commit-config.yaml" in paths(outcome, "skipped")
+    assert any("`stages`" in step["text"] for step in outcome["next"])
+
+
+@pytest.mark.parametrize(("line", "counts"), [("echo try teamlint", False), ("teamlint check", True)])
+def test_a_job_counts_only_if_it_runs_teamlint(repo, line, counts):
+    write(repo, {".github/workflows/ci.yml": f"jobs: {{ a: {{ steps: [{{ name: teamlint, run: {line} }}] }} }}\n"})
+    assert (".github/workflows/ci.yml" in paths(init(repo, *ORIGIN, "--ci", "github"), "kept")) == counts
+
+
+@pytest.mark.parametrize("name", [".teamlint.yml", "teamlint.yaml"])
+def test_a_misnamed_config_is_to_be_renamed(repo, name):
+    outcome = init(write(repo, {name: "profile: fast\n"}))
+    assert not (repo / ".teamlint.yaml").exists()
+    assert f"Rename {name} to .teamlint.yaml." in [step["text"] for step in outcome["next"]]

@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import dropwhile, groupby
+from itertools import dropwhile, groupby, takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -20,6 +20,7 @@ _PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 _SHELL_KEYWORDS = ("if", "then", "else", "elif", "do", "while", "!", "{")
 # Commands that name a program without running it.
 _MENTIONS = ("echo", "printf", "which", "type", "hash", "test", "[", "[[", "cd", ":")
+_FETCHES = ("install", "uninstall", "upgrade", "clone")
 
 
 class Hook(NamedTuple):
@@ -42,7 +43,7 @@ def find_hook(repository: Repository) -> Hook:
         if repository.attempt("config", "core.hooksPath").returncode == 0:
             help = "Make it an executable script that runs `teamlint check --staged`."
             return missing("the folder that `core.hooksPath` names has no pre-commit hook", help)
-        if _config_gap(top, _PRE_COMMIT_CONFIG) is None:
+        if config_gap(top, _PRE_COMMIT_CONFIG) is None:
             return missing("pre-commit is configured, but not installed in this clone", "Run `pre-commit install`.")
         return missing("git has no pre-commit hook here", "Run `teamlint init`.")
     if not os.access(path, os.X_OK):
@@ -56,8 +57,12 @@ def find_hook(repository: Repository) -> Hook:
             "the pre-commit hook does not call teamlint", "Add `teamlint check --staged || exit` near its top."
         )
     options = (word for command in commands for word in command if word.startswith("--config="))
-    gap = _config_gap(top, next(options, _PRE_COMMIT_CONFIG).removeprefix("--config="))
+    gap = config_gap(top, next(options, _PRE_COMMIT_CONFIG).removeprefix("--config="))
     return missing(*gap) if gap else Hook(name, "pre-commit")
+
+
+def runs_teamlint(script: str) -> bool:
+    return any(_runs("teamlint", command) for command in _commands(script))
 
 
 def _chained(hook: Path, script: str) -> Iterator[str]:
@@ -82,10 +87,11 @@ def _commands(script: str) -> Iterator[list[str]]:
 def _runs(program: str, command: list[str]) -> bool:
     if command[0] in _MENTIONS or command[:2] == ["command", "-v"] or "--version" in command:
         return False
-    return any(os.path.basename(word).removesuffix(".exe") == program and "=" not in word for word in command)
+    words = takewhile(lambda word: word not in _FETCHES, command)
+    return any(os.path.basename(word).removesuffix(".exe") == program and "=" not in word for word in words)
 
 
-def _config_gap(top: Path, name: str) -> tuple[str, str] | None:
+def config_gap(top: Path, name: str) -> tuple[str, str] | None:
     """Why pre-commit would not run teamlint at a commit, and the remedy."""
     text = LocalFile(top / name).text
     if text is None:
@@ -98,7 +104,7 @@ def _config_gap(top: Path, name: str) -> tuple[str, str] | None:
         hook["stages"] or (root["default_stages"] if repo["repo"].string == "local" else MISSING)
         for repo in root["repos"].items
         for hook in repo["hooks"].items
-        if hook["id"].string == "teamlint" or any(_runs("teamlint", each) for each in _commands(hook["entry"].text))
+        if hook["id"].string == "teamlint" or runs_teamlint(hook["entry"].text)
     ]
     if not stages:
         return f"{quote(name)} has no `teamlint` hook", "Add teamlint's repo, with a hook of `id: teamlint`."

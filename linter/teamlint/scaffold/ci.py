@@ -5,14 +5,20 @@ import os
 import re
 from typing import Literal
 
+from teamlint.member.hook import runs_teamlint
 from teamlint.scaffold.origin import Origin
-from teamlint.scaffold.site import Site, Step, mentions_teamlint
+from teamlint.scaffold.site import Site, Step
+from teamlint.syntax.dialects import FRONTMATTER
+from teamlint.syntax.nodes import Node
+from teamlint.syntax.yaml import parse_yaml
 
 Forge = Literal["github", "gitlab"]
 
 _WORKFLOWS = ".github/workflows"
 _PIPELINE = ".gitlab-ci.yml"
 _JOB_FILE = ".gitlab/teamlint.yml"
+_SCRIPT_KEYS = ("run", "script", "before_script", "after_script")
+_IMPORT_KEYS = ("uses", "include")
 
 _WORKFLOW = """\
 name: teamlint
@@ -87,7 +93,26 @@ def existing_job(site: Site, forge: Forge | None) -> str | None:
     """The CI file that runs teamlint already, for this forge or for either."""
     workflows = [] if forge == "gitlab" else sorted((site.top / _WORKFLOWS).glob("*.y*ml"))
     files = workflows if forge == "github" else [*workflows, site.top / _PIPELINE]
-    return next((site.name(file) for file in files if mentions_teamlint(site.read(file))), None)
+    return next((site.name(file) for file in files if _has_job(site.read(file))), None)
+
+
+def _has_job(text: str) -> bool:
+    """Whether a script in it runs teamlint, or it takes in an action or a file that is named for teamlint."""
+    root = parse_yaml("", text, FRONTMATTER)
+    if not isinstance(root, Node):  # a pipeline may hold tags that only its forge knows
+        return any(_JOB_FILE in line.partition("#")[0] for line in text.splitlines()) or runs_teamlint(text)
+    pending, seen = [("", root)], set[tuple[str, int]]()
+    for key, node in pending:
+        if (key, id(node)) in seen:
+            continue
+        seen.add((key, id(node)))
+        if node.string and (
+            runs_teamlint(node.text) if key in _SCRIPT_KEYS else key in _IMPORT_KEYS and "teamlint" in node.text
+        ):
+            return True
+        pending += [(key, item) for item in node.items]
+        pending += [(key if key == "include" else name, value) for name, value in node.entries.items()]
+    return False
 
 
 def add_job(site: Site, forge: Forge, origin: Origin) -> None:

@@ -6,8 +6,9 @@ import re
 import sys
 from pathlib import Path
 
+from teamlint.member.hook import config_gap, find_hook, runs_teamlint
 from teamlint.scaffold.origin import Origin
-from teamlint.scaffold.site import Change, Site, Step, mentions_teamlint
+from teamlint.scaffold.site import Change, Site, Step
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 # Read by both Python and grep.
@@ -48,18 +49,27 @@ def share_hook(site: Site, origin: Origin) -> None:
         site.steps.append(Step("Have each teammate run `pre-commit install` in their clone."))
     elif is_shared(site):
         site.keep("hook", PRE_COMMIT_CONFIG, "it lists teamlint")
+    elif gap := _listed_in_vain(site):
+        site.skip("hook", PRE_COMMIT_CONFIG, gap[0], Step(gap[1]))
     else:
         remedy = Step(f"Add this under `repos:` in {PRE_COMMIT_CONFIG}:", entry)
         site.skip("hook", PRE_COMMIT_CONFIG, "it exists, and does not list teamlint", remedy)
 
 
 def is_shared(site: Site) -> bool:
-    return any(re.match(_LISTED, line) for line in site.read(PRE_COMMIT_CONFIG).splitlines())
+    return config_gap(site.top, PRE_COMMIT_CONFIG) is None
+
+
+def _listed_in_vain(site: Site) -> tuple[str, str] | None:
+    """Why a config that names teamlint's hook does not run it, and the remedy."""
+    is_listed = any(re.match(_LISTED, line) for line in site.read(PRE_COMMIT_CONFIG).splitlines())
+    return config_gap(site.top, PRE_COMMIT_CONFIG) if is_listed else None
 
 
 def install_hook(site: Site) -> None:
     hook = Path(os.path.normpath(site.top / site.git("rev-parse", "--git-path", "hooks") / "pre-commit"))
-    if _serves_other_clones(site, hook) and not mentions_teamlint(site.read(hook)):
+    runner = find_hook(site.repository).runner
+    if _serves_other_clones(site, hook) and not runner:
         remedy = Step(
             "To give this clone its own hooks instead, run:", "git config core.hooksPath .git/hooks\nteamlint init\n"
         )
@@ -69,12 +79,15 @@ def install_hook(site: Site) -> None:
         if is_shared(site):
             site.keep("hook", site.name(hook), "it runs teamlint through pre-commit")
             return
+        if gap := _listed_in_vain(site):  # our script would leave the run to pre-commit
+            site.skip("hook", site.name(hook), gap[0], Step(gap[1]))
+            return
         hook = hook.with_name("pre-commit.legacy")  # pre-commit runs this one first
     script = _SCRIPT.format(listed=_LISTED, config=PRE_COMMIT_CONFIG, key=_PYTHON_KEY, argument=site.argument)
     name = site.name(hook)
     if not os.path.lexists(hook):
         site.write("hook", hook, script, "the hook for this clone", mode=0o777)
-    elif not mentions_teamlint(site.read(hook)):
+    elif not runner and not runs_teamlint(site.read(hook)):
         remedy = Step(f"Add this line near the top of {name}:", f"teamlint check --staged{site.argument} || exit\n")
         site.skip("hook", name, "it exists, and does not run teamlint", remedy)
     elif not os.access(hook, os.X_OK):

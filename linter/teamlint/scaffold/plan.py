@@ -3,6 +3,7 @@
 import posixpath
 import shlex
 
+from teamlint.rules.config import CONFIG_FILE
 from teamlint.scaffold.ci import Forge, add_job, existing_job, find_forge
 from teamlint.scaffold.hook import PRE_COMMIT_CONFIG, install_hook, is_shared, share_hook
 from teamlint.scaffold.origin import Origin
@@ -33,12 +34,23 @@ _GIVE_A_URL = Step(
 
 def set_up(site: Site, origin: Origin | None, *, hook: bool, ci: bool, forge: Forge | None) -> None:
     for root in site.roots:
-        site.create("config", posixpath.join(root, ".teamlint.yaml"), _CONFIG, "the team's settings")
+        _set_up_config(site, root)
     if hook:
         _set_up_hook(site, origin)
     if ci:
         _set_up_ci(site, origin, forge)
     _suggest_first_run(site)
+
+
+def _set_up_config(site: Site, root: str) -> None:
+    path = posixpath.join(root, CONFIG_FILE)
+    if name := site.misnamed_configs[root]:
+        misnamed = posixpath.join(root, name)
+        site.skip(
+            "config", misnamed, "teamlint does not read a file of this name", Step(f"Rename {misnamed} to {path}.")
+        )
+    else:
+        site.create("config", path, _CONFIG, "the team's settings")
 
 
 def _set_up_hook(site: Site, origin: Origin | None) -> None:

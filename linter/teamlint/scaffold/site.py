@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from teamlint.errors import CannotRun
+from teamlint.rules.config import CONFIG_FILE, Config
 from teamlint.source.git import NoRepository, find_repository
 from teamlint.source.opening import Source, open_trees
 from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
+from teamlint.source.tree import Tree
 from teamlint.wording import quote
 
 Part = Literal["config", "hook", "ci"]
@@ -33,6 +35,7 @@ class Site:
     def __init__(self, path: Path) -> None:
         with open_trees(Source(path)) as trees:
             self.roots = [tree.prefix for tree in trees]
+            self.misnamed_configs = {tree.prefix: _misnamed_config(tree) for tree in trees}
         try:
             self.repository = find_repository(path.resolve() if path.is_dir() else path.resolve().parent)
         except NoRepository as error:
@@ -110,9 +113,10 @@ class Site:
         return folder and f"./{folder}"
 
 
-def mentions_teamlint(text: str) -> bool:
-    """Outside a comment, in a script or in YAML."""
-    return any("teamlint" in line.partition("#")[0] for line in text.splitlines())
+def _misnamed_config(tree: Tree) -> str | None:
+    """A file that is meant as the team's config, where none has the right name."""
+    faults = [] if CONFIG_FILE in tree.entries else Config(tree, with_plugins=False).faults
+    return next((fault.span.path for fault in faults), None)
 
 
 def _write_new(file: Path, text: str, mode: int) -> None:
