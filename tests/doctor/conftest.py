@@ -61,7 +61,7 @@ class Machine:
 class Audit(dict):
     @property
     def brief(self):
-        return [(problem["level"], problem["id"]) for problem in self["problems"]]
+        return [(problem["level"], problem["rule"]) for problem in self["problems"]]
 
     @property
     def only(self):

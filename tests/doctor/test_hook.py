@@ -104,5 +104,5 @@ def test_a_linked_work_tree_shares_the_hook(machine):
 def test_outside_git_the_hook_is_not_checked(machine):
     shutil.rmtree(machine.team / ".git")
     report = machine.audit(cwd=write(machine.team / "docs", {"a.md": "Hello.\n"}))
-    assert (report["teamRoot"], report["hook"], report.brief) == ("~/team", None, [])
+    assert (report["root"], report["hook"], report.brief) == ("~/team", None, [])
     assert report["notChecked"] == ["the hook, since git finds no repository here"]

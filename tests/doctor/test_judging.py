@@ -16,7 +16,7 @@ def switched(*tools):
 
 def judge(report):
     (found,) = report["scorers"]
-    return tuple(found[key] for key in ("tool", "model", "effort", "decidedBy"))
+    return tuple(found[key] for key in ("tool", "model", "effort", "rule"))
 
 
 @pytest.fixture(autouse=True)
@@ -28,21 +28,21 @@ def team(machine):
 @pytest.mark.parametrize(
     ("tools", "own", "switches", "expected", "problems"),
     [
-        ("codex claude", "", "", ("claude", "haiku", "low", "team"), []),
-        ("opencode codebuddy", "", "", ("codebuddy", "cb", None, "team"), []),
-        ("opencode", "", "", (None, None, None, "unmapped"), [("fail", "judge-model-unavailable")]),
-        ("opencode", "opencode: [mine, spare]", "", ("opencode", "mine", None, "member"), []),
-        ("claude", "claude: mine", "", ("claude", "mine", None, "member"), []),
-        ("claude codex", "claude: ~", "", ("claude", None, None, "member"), DEFAULT_NOTE),
-        ("claude", "claude: ", "", ("claude", None, None, "member"), DEFAULT_NOTE),
-        ("tclaude", "claude: default", "", ("tclaude", None, None, "member"), DEFAULT_NOTE),
-        ("tclaude", "claude: mine, tclaude: ~", "", ("tclaude", None, None, "member"), DEFAULT_NOTE),
-        ("claude", "claude: [default]", "", ("claude", "default", None, "member"), []),
-        ("claude", "codex: ~", "", ("claude", "haiku", "low", "team"), []),
+        ("codex claude", "", "", ("claude", "haiku", "low", "alias"), []),
+        ("opencode codebuddy", "", "", ("codebuddy", "cb", None, "alias"), []),
+        ("opencode", "", "", (None, None, None, "alias-unmapped"), [("fail", "judge-model-unavailable")]),
+        ("opencode", "opencode: [mine, spare]", "", ("opencode", "mine", None, "override"), []),
+        ("claude", "claude: mine", "", ("claude", "mine", None, "override"), []),
+        ("claude codex", "claude: ~", "", ("claude", None, None, "override"), DEFAULT_NOTE),
+        ("claude", "claude: ", "", ("claude", None, None, "override"), DEFAULT_NOTE),
+        ("tclaude", "claude: default", "", ("tclaude", None, None, "override"), DEFAULT_NOTE),
+        ("tclaude", "claude: mine, tclaude: ~", "", ("tclaude", None, None, "override"), DEFAULT_NOTE),
+        ("claude", "claude: [default]", "", ("claude", "default", None, "override"), []),
+        ("claude", "codex: ~", "", ("claude", "haiku", "low", "alias"), []),
         ("codex", "", "codex", ("codex", None, None, "switch"), DEFAULT_NOTE),
         ("claude", "", "claude", ("claude", "haiku", None, "switch"), []),
         ("claude", "claude: mine", "claude", ("claude", None, None, "switch"), DEFAULT_NOTE),
-        ("tcodex", "", "codex", ("tcodex", "mini", None, "team"), []),
+        ("tcodex", "", "codex", ("tcodex", "mini", None, "alias"), []),
         ("", "", "", (None, None, None, None), [("warn", "judge-tool-missing")]),
     ],
 )
@@ -64,14 +64,14 @@ def test_a_namespaces_alias_borrows_nothing_from_the_root(machine):
     write(machine.team, {ROLES: roles(ops={"models": "ops"}), "models/ops/aliases.yaml": aliases(fast="codex: big")})
     machine.install("claude")
     problem = machine.audit("--role", "ops").only
-    assert (problem["id"], problem["path"]) == ("judge-model-unavailable", "models/ops/aliases.yaml")
+    assert (problem["rule"], problem["path"]) == ("judge-model-unavailable", "models/ops/aliases.yaml")
 
 
 def test_a_fault_of_the_repo_is_not_repeated(machine):
     write(machine.team, {ALIASES: None})
     machine.install("claude")
     report = machine.audit()
-    assert (report.rules, report.brief, judge(report)[3]) == (["alias-unmapped"], [], "unmapped")
+    assert (report.rules, report.brief, judge(report)[3]) == (["alias-unmapped"], [], "alias-unmapped")
 
 
 def test_clashing_aliases_hold_even_a_models_name(machine):
@@ -79,7 +79,7 @@ def test_clashing_aliases_hold_even_a_models_name(machine):
     write(machine.team, {**files, ROLES: roles(ops={"models": "a, b"}), "scorers/tidy.md": scorer("model: opus")})
     machine.install("claude")
     report = machine.audit("--role", "ops")
-    assert (report["ok"], report.brief, judge(report)[3]) == (False, [], "held")
+    assert (report["ok"], report.brief, judge(report)[3]) == (False, [], "aliases-broken")
 
 
 @pytest.mark.parametrize(
@@ -100,10 +100,10 @@ def test_a_broken_file_of_the_member_holds_aliases_only(machine, path, text, id)
     machine.install("claude")
     machine.teamai({path: text})
     report = machine.audit()
-    assert [(each["id"], each["path"]) for each in report["problems"] if each["level"] == "fail"] == [
+    assert [(each["rule"], each["path"]) for each in report["problems"] if each["level"] == "fail"] == [
         (id, f"~/.teamai/{path}")
     ]
-    assert [each["decidedBy"] for each in report["scorers"]] == ["literal", "held"]
+    assert [each["rule"] for each in report["scorers"]] == ["literal", "aliases-broken"]
 
 
 def test_overrides_without_effect_are_named(machine):
@@ -112,7 +112,7 @@ def test_overrides_without_effect_are_named(machine):
     (machine.home / ".teamai/models").mkdir()
     (machine.home / ".teamai" / ALIASES).symlink_to(target)
     report = machine.audit()
-    assert [(each["id"], each["line"], each["help"]) for each in report["problems"]] == [
+    assert [(each["rule"], each["line"], each["help"]) for each in report["problems"]] == [
         ("member-alias-dropped", 2, "Did you mean `claude`?"),
         ("member-alias-unused", 3, "Did you mean `fast`?"),
     ]
@@ -137,8 +137,8 @@ def test_the_isolation_in_force(machine, root, namespace, own, level, source):
     machine.install("claude")
     machine.configure("primaryRole: ops\n" + (f"scoring: {{ isolation: {own} }}" if own else ""))
     report = machine.audit()
-    assert report["isolation"] == {"level": level, "source": source}
-    assert [each["isolation"]["level"] for each in report["scorers"]] == ["verified", level]
+    assert report["isolation"] == {"value": level, "path": source}
+    assert [each["isolation"]["value"] for each in report["scorers"]] == ["verified", level]
     assert report.brief == ([("warn", "isolation-unknown")] if own == "strict" else [])
 
 

@@ -111,7 +111,7 @@ def test_away_from_a_team_the_configs_clone_is_used(machine):
     lookalike = write(machine.home / "product", {"rules/style.md": "Be brief.\n"})
     for cwd in (machine.home, machine.bin, lookalike):
         report = machine.audit(cwd=cwd)
-        assert (report["teamRoot"], report.brief) == ("~/.teamai/team-repo", [("info", "hook-missing")])
+        assert (report["root"], report.brief) == ("~/.teamai/team-repo", [("info", "hook-missing")])
 
 
 def test_a_projects_config_outranks_the_users_in_every_work_tree(machine):
@@ -126,7 +126,7 @@ def test_a_projects_config_outranks_the_users_in_every_work_tree(machine):
     for cwd in (product / "src", machine.home / "linked"):
         report = machine.audit(cwd=cwd)
         assert (holders(report), report["member"]["config"]) == ((["ops"], []), f"~/.teamai/{config}")
-        assert report["isolation"] == {"level": "verified", "source": "~/.teamai/config.yaml"}
+        assert report["isolation"] == {"value": "verified", "path": "~/.teamai/config.yaml"}
 
 
 def test_a_team_inside_a_product_repo(machine):
@@ -135,7 +135,7 @@ def test_a_team_inside_a_product_repo(machine):
     write(product / ".teamai", {"teamai.yaml": TEAM + "mode: self\n", ROLES: roles(dev={}), "config.yaml": config})
     for _ in ("without git", "with git"):
         report = machine.audit(cwd=product)
-        assert (report["teamRoot"], holders(report)) == ("~/product/.teamai", (["dev"], []))
+        assert (report["root"], holders(report)) == ("~/product/.teamai", (["dev"], []))
         git(product, "init")
 
 

@@ -27,7 +27,7 @@ from kit import (
     write,
 )
 from teamlint.cli import teamlint
-from teamlint.rules.refusals import REFUSING_RULES
+from teamlint.rules.refusals import BARRING_RULES, REFUSING_RULES
 from teamlint.rules.registry import all_rules
 
 ENV = "variables: [{ key: PORT, value: eighty }]\n"
@@ -116,7 +116,7 @@ def test_each_reason_to_withhold(printed, show, snapshot):
 
 
 def test_the_refusing_rules_exist():
-    assert all_rules().keys() >= REFUSING_RULES
+    assert all_rules().keys() >= REFUSING_RULES | BARRING_RULES
 
 
 def test_a_broken_override_does_not_fall_back_on_the_root(show):

@@ -4,9 +4,12 @@ from pathlib import Path
 
 import click
 
+from teamlint.cli.formats import chosen_format, json_option, text_or_json_option
 from teamlint.cli.output import colour_option, emit
+from teamlint.cli.team_choices import chosen_members
 from teamlint.member.audit import audit
-from teamlint.report.doctor import as_json, as_text
+from teamlint.report import doctor as report
+from teamlint.rules.lint import Lint
 from teamlint.rules.settings import Member
 
 
@@ -21,7 +24,8 @@ from teamlint.rules.settings import Member
     default=10,
     help="How long a judge tool may take to print its version. The default is 10.",
 )
-@click.option("--json", "wants_json", is_flag=True, help="Print JSON.")
+@text_or_json_option
+@json_option
 @click.option("-v", "--verbose", is_flag=True, help="Also list the repo's info findings and what was not checked.")
 @colour_option
 def doctor(
@@ -29,7 +33,8 @@ def doctor(
     roles: tuple[str, ...],
     projects: tuple[str, ...],
     timeout: int,
-    wants_json: bool,
+    format_name: str | None,
+    as_json: bool,
     verbose: bool,
     color: str,
 ) -> int:
@@ -38,10 +43,15 @@ def doctor(
     The repo is the one at or around PATH. With no PATH and no team here, it is the clone that teamai uses.
     Exits 0 if nothing fails, 1 if something does, and 2 if it could not run.
     """
-    chosen = Member(tuple(dict.fromkeys(roles)), tuple(dict.fromkeys(projects))) if roles or projects else None
-    result = audit(path, chosen, timeout)
-    if wants_json:
-        emit(as_json(result))
+    format_name = chosen_format(format_name, as_json)
+
+    def flagged_member(lint: Lint) -> Member:
+        ((_, member),) = chosen_members([lint], roles, projects)
+        return member
+
+    result = audit(path, flagged_member if roles or projects else None, timeout)
+    if format_name == "json":
+        emit(report.as_json(result))
     else:
-        emit(as_text(result, verbose=verbose), color)
+        emit(report.as_text(result, verbose=verbose), color)
     return int(result.counts["fail"] > 0)

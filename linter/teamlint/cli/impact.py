@@ -5,16 +5,16 @@ from pathlib import Path
 
 import click
 
+from teamlint.cli.formats import chosen_format, json_option
 from teamlint.cli.output import colour_option, emit
-from teamlint.cli.team_choices import chosen_tools, require_known, split_names
+from teamlint.cli.team_choices import chosen_tools, require_known, tools_option
 from teamlint.report import impact_markdown, impact_text
 from teamlint.report.impact_data import is_changed, team_data
 from teamlint.report.logs import log_json
 from teamlint.report.member_data import VERSION, Writer
 from teamlint.resolve.impact import Impact
-from teamlint.resolve.member import Members
 from teamlint.rules.engine import prepare
-from teamlint.rules.refusals import refused_workflows
+from teamlint.rules.refusals import members_of
 from teamlint.rules.settings import Flags
 from teamlint.source.differences import open_comparison
 
@@ -28,15 +28,14 @@ from teamlint.source.differences import open_comparison
     default=".",
     help="The team repo, or a folder in it. The default is the current folder.",
 )
-@click.option("--tool", "tools", metavar="ID", multiple=True, callback=split_names, help="Compare models on this tool.")
+@tools_option
 @click.option(
     "--format",
     "format_name",
     type=click.Choice(["text", "json", "markdown"]),
-    default="text",
-    help="The report's format. Markdown suits a pull request.",
+    help="The report's format. The default is text. Markdown suits a pull request.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
+@json_option
 @click.option("-v", "--verbose", is_flag=True, help="Cut no list short.")
 @colour_option
 def impact(
@@ -44,7 +43,7 @@ def impact(
     head: str | None,
     path: Path,
     tools: tuple[str, ...],
-    format_name: str,
+    format_name: str | None,
     as_json: bool,
     verbose: bool,
     color: str,
@@ -56,6 +55,7 @@ def impact(
 
     Exits 0 whether or not anything changed, and 2 if it could not run.
     """
+    format_name = chosen_format(format_name, as_json)
     base, head = _revisions(base, head)
     with open_comparison(path, base, head) as comparison:
         pairs = [(prepare(each.base, Flags()), prepare(each.head, Flags()), each.touched) for each in comparison.teams]
@@ -64,17 +64,17 @@ def impact(
         teams = []
         for old, new, touched in pairs:
             ids = chosen_tools(tools, new, old)
-            before, after = (Members(lint.resolver, refused_workflows(lint)) for lint in (old, new))
-            found = Impact(before, after, touched, ids)
+            found = Impact(members_of(old, new), members_of(new, old), touched, ids)
             teams.append(team_data(found, ids, Writer(new, old)))
     document = {
         "version": VERSION,
         "base": {"ref": base, "commit": comparison.base_id},
         "head": {"ref": head, "commit": comparison.head_id} if head else None,
         "changed": any(map(is_changed, teams)),
+        "complete": all(team["complete"] for team in teams),
         "teams": teams,
     }
-    if as_json or format_name == "json":
+    if format_name == "json":
         emit(log_json(document))
     elif format_name == "markdown":
         emit(impact_markdown.render(document, verbose=verbose), for_program=True)

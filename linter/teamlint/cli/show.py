@@ -1,22 +1,20 @@
 """`teamlint show`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from teamlint.cli.formats import chosen_format, json_option, text_or_json_option
 from teamlint.cli.output import colour_option, emit
-from teamlint.cli.team_choices import chosen_tools, require_known, split_names
-from teamlint.errors import CannotRun
+from teamlint.cli.team_choices import chosen_members, chosen_tools, require_known, tools_option
 from teamlint.report import show_graph, show_text
 from teamlint.report.logs import log_json
 from teamlint.report.member_data import VERSION, Writer
 from teamlint.report.show_data import team_data
 from teamlint.resolve.delivery import Delivery
-from teamlint.resolve.member import Member, Members
+from teamlint.resolve.member import Member
 from teamlint.rules.engine import prepare
-from teamlint.rules.lint import Lint
-from teamlint.rules.refusals import refused_workflows
+from teamlint.rules.refusals import members_of
 from teamlint.rules.settings import Flags
 from teamlint.source.opening import Source, open_trees
 
@@ -25,21 +23,25 @@ from teamlint.source.opening import Source, open_trees
 @click.argument("path", type=click.Path(path_type=Path, readable=False), default=".")
 @click.option("--role", "roles", metavar="ID", multiple=True, help="A role that the member has. Repeatable.")
 @click.option("--project", "projects", metavar="ID", multiple=True, help="A project of theirs. Repeatable.")
-@click.option("--tool", "tools", metavar="ID", multiple=True, callback=split_names, help="Give models for this tool.")
+@click.option("--user", metavar="NAME", help="Take the roles that members.yaml gives this user.")
+@tools_option
 @click.option("--staged", is_flag=True, help="Read exactly what the next commit would hold.")
 @click.option("--branch", metavar="REF", help="Read REF, or else origin/REF, without checking it out.")
 @click.option("--graph", is_flag=True, help="Draw their workflows and what those refer to, as Mermaid.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@text_or_json_option
+@json_option
 @click.option("-v", "--verbose", is_flag=True, help="Cut no list short.")
 @colour_option
 def show(
     path: Path,
     roles: tuple[str, ...],
     projects: tuple[str, ...],
+    user: str | None,
     tools: tuple[str, ...],
     staged: bool,
     branch: str | None,
     graph: bool,
+    format_name: str | None,
     as_json: bool,
     verbose: bool,
     color: str,
@@ -51,39 +53,28 @@ def show(
     """
     if staged and branch is not None:
         raise click.UsageError("Give --staged or --branch, not both.")
-    if graph and as_json:
-        raise click.UsageError("Give --graph or --json, not both.")
+    if user is not None and roles:
+        raise click.UsageError("Give --user or --role, not both.")
+    if graph and (as_json or format_name):
+        raise click.UsageError(f"Give --graph or {'--json' if as_json else '--format'}, not both.")
+    format_name = chosen_format(format_name, as_json)
     source = Source(path, staged, branch)
     with open_trees(source) as trees:
-        lints = _declaring([prepare(tree, Flags()) for tree in trees], roles, projects)
+        chosen = chosen_members([prepare(tree, Flags()) for tree in trees], roles, projects, user)
+        lints = [lint for lint, _ in chosen]
         require_known("tool", tools, [id for lint in lints for id in lint.team.tools], lints)
         drawn, teams = [], []
-        for lint in lints:
+        for lint, who in chosen:
             ids = chosen_tools(tools, lint)
-            member = Member(Members(lint.resolver, refused_workflows(lint)), lint.resolver.contexts.of(roles, projects))
+            member = Member(members_of(lint), lint.resolver.contexts.of(*who))
             delivery, write = Delivery(member, [lint.team.tools[id] for id in ids]), Writer(lint)
             drawn.append((delivery, write))
-            teams += [] if graph else [team_data(delivery, ids, write)]
+            teams += [] if graph else [team_data(delivery, ids, write, user)]
         document = {"version": VERSION, "source": source.name, "branch": branch, "teams": teams}
         if graph:
             emit(show_graph.render(drawn), for_program=True)
-        elif as_json:
+        elif format_name == "json":
             emit(log_json(document))
         else:
             group_tools = [not (tools or lint.settings.tools) for lint in lints]
             emit(show_text.render(document, group_tools=group_tools, verbose=verbose), color)
-
-
-def _declaring(lints: list[Lint], roles: Sequence[str], projects: Sequence[str]) -> list[Lint]:
-    """The teams in which this member can exist. A broken manifest may declare anything."""
-    wanted = {("role", id) for id in roles} | {("project", id) for id in projects}
-    found = [
-        lint
-        for lint in lints
-        if lint.team.manifests.broken or wanted <= {(each.type, each.id) for each in lint.team.manifests.holders}
-    ]
-    if not found:
-        require_known("role", roles, [each.id for lint in lints for each in lint.team.manifests.roles], lints)
-        require_known("project", projects, [each.id for lint in lints for each in lint.team.manifests.projects], lints)
-        raise CannotRun("No one team here declares all of these roles and projects. Give those of one team.")
-    return found

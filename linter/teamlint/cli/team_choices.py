@@ -1,4 +1,4 @@
-"""The roles, projects and tools that `show` and `impact` are asked about."""
+"""The roles, projects and tools that `show`, `impact` and `doctor` are asked about."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,60 @@ import click
 
 from teamlint.errors import CannotRun
 from teamlint.report.member_data import Writer
+from teamlint.resolve.assignments import assigned_roles
 from teamlint.rules.lint import Lint
+from teamlint.rules.settings import Member
+from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import listed, quote, suggestion
 
 
-def split_names(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name.strip() for value in values for name in value.split(",")))
+def _split_names(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    """As `check` reads its `--tools`."""
+    names = tuple(dict.fromkeys(name for value in values for name in value.replace(",", " ").split()))
+    if values and not names:
+        raise click.BadParameter("it names nothing.")
+    return names
+
+
+tools_option = click.option(
+    "--tool",
+    "--tools",
+    "tools",
+    metavar="IDS",
+    multiple=True,
+    callback=_split_names,
+    help="Give models for these tools.",
+)
+
+
+def chosen_members(
+    lints: Sequence[Lint], roles: Sequence[str], projects: Sequence[str], user: str | None = None
+) -> list[tuple[Lint, Member]]:
+    """The teams in which this member can exist, each with the member. A broken manifest may declare anything."""
+    if user is not None and not (lints := [lint for lint in lints if lint.team.manifests.members_file]):
+        raise CannotRun(f"--user needs {quote(MEMBERS_FILE)}, which the team does not have. Give --role instead.")
+    role_ids = [each.id for lint in lints for each in lint.team.manifests.roles]
+    project_ids = [each.id for lint in lints for each in lint.team.manifests.projects]
+    roles, projects = _split_undeclared(roles, role_ids), _split_undeclared(projects, project_ids)
+    wanted = {("role", id) for id in roles} | {("project", id) for id in projects}
+    found = [
+        lint
+        for lint in lints
+        if lint.team.manifests.broken or wanted <= {(each.type, each.id) for each in lint.team.manifests.holders}
+    ]
+    if not found:
+        require_known("role", roles, role_ids, lints)
+        require_known("project", projects, project_ids, lints)
+        raise CannotRun("No one team here declares all of these roles and projects. Give those of one team.")
+    if user is None:
+        return [(lint, Member(roles, projects)) for lint in found]
+    return [(lint, Member(assigned_roles(lint.team.manifests, user) or (), projects, assigned=True)) for lint in found]
+
+
+def _split_undeclared(values: Sequence[str], declared: Sequence[str]) -> tuple[str, ...]:
+    """An id may itself hold a comma."""
+    lists = ([value] if value in declared else [id.strip() for id in value.split(",")] for value in values)
+    return tuple(dict.fromkeys(id for ids in lists for id in ids))
 
 
 def require_known(noun: str, wanted: Sequence[str], known: Sequence[str], lints: Sequence[Lint]) -> None:

@@ -64,13 +64,13 @@ class Audit(NamedTuple):
         return {level: count + levels.count(level) for level, count in self.report.counts.items()}
 
 
-def audit(path: Path | None, chosen: Member | None, timeout: float) -> Audit:
-    """`chosen` replaces the roles and projects that teamai gives this member."""
+def audit(path: Path | None, choose: Callable[[Lint], Member] | None, timeout: float) -> Audit:
+    """`choose` replaces the roles and projects that teamai gives this member."""
     configs = find_configs(nearest_folder(path or Path()))
     with open_clone(path, configs) as clone:
         lint = prepare(clone.tree, Flags())
         config = configs.active if configs.active and not serves_another_team(configs.active, lint.team) else None
-        identity = choose_identity(chosen, config, configs, lint.resolver)
+        identity = choose_identity(choose(lint) if choose else None, config, configs, lint.resolver)
         report = lint_source(Source(clone.root), Flags(member=identity.member))
         return Audit(_examine(clone, lint, report, identity, config, configs, timeout), report)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from teamlint.member.config import Configs, MemberConfig
 from teamlint.member.files import LocalFile, shown
 from teamlint.member.problems import Problem
+from teamlint.resolve.assignments import assigned_roles
 from teamlint.resolve.audience import Context
 from teamlint.resolve.contexts import NOBODY
 from teamlint.resolve.resolver import Resolver
@@ -60,10 +61,7 @@ def identify(config: MemberConfig, resolver: Resolver) -> Identity:
     # One undeclared id makes teamai pass over every id of that kind.
     lost_projects = tuple(_undeclared(config, "project", config.projects, manifests.projects))
     projects = () if lost_projects else config.projects
-    if members := manifests.members_file:
-        assignment = members.root["members"][config.username] or members.root["default"]
-        declared = {role.id for role in manifests.roles} if members.is_valid else set()
-        roles = tuple(dict.fromkeys(role.text for role in assignment.strings if role.text in declared))
+    if (roles := assigned_roles(manifests, config.username)) is not None:
         member = Member(roles, projects, assigned=True)
         return Identity(member, contexts.of(*member), (*sources, MEMBERS_FILE), lost_projects)
     lost_roles = tuple(_undeclared(config, "role", config.roles, manifests.roles))

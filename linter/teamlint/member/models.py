@@ -13,7 +13,8 @@ from teamlint.team import kinds
 from teamlint.team.aliases import Alias
 from teamlint.team.tools import Tool
 
-DecidedBy = Literal["unset", "literal", "team", "member", "switch", "unmapped", "held"]
+# The values are public, in JSON. All but `override` and `switch` are those of `show`.
+DecidedBy = Literal["unset", "literal", "alias", "override", "switch", "alias-unmapped", "aliases-broken"]
 
 # A switch routes these names to the gateway's models.
 _KEPT_BY_SWITCHED_CLAUDE = ("opus", "sonnet", "haiku")
@@ -43,19 +44,19 @@ class LocalModels:
         if value is None:
             return LocalChoice("unset")
         if team.reason is Reason.HELD or self._clashing:
-            return LocalChoice("held")
+            return LocalChoice("aliases-broken")
         if team.reason is Reason.LITERAL:
             return LocalChoice("literal", value)
         if self._overrides.broken:
-            return LocalChoice("held", source=shown(self._overrides.file.path))
+            return LocalChoice("aliases-broken", source=shown(self._overrides.file.path))
         if self._switches.broken and tool.id in SWITCHABLE:
-            return LocalChoice("held", source=shown(self._switches.file.path))
+            return LocalChoice("aliases-broken", source=shown(self._switches.file.path))
         source = alias.path if alias else None
-        choice = LocalChoice("team" if team.model else "unmapped", team.model, team.effort, source)
+        choice = LocalChoice("alias" if team.model else "alias-unmapped", team.model, team.effort, source)
         if override := self._overrides.find(value, tool):
             model, effort = override.option or (None, None)
             effort = effort if tool.effort_field else None
-            choice = LocalChoice("member", model, effort, shown(self._overrides.file.path))
+            choice = LocalChoice("override", model, effort, shown(self._overrides.file.path))
         if choice.model and tool.id in self._switches.profiles:
             kept = tool.id == "claude" and choice.model in _KEPT_BY_SWITCHED_CLAUDE
             return LocalChoice("switch", choice.model if kept else None, source=shown(self._switches.file.path))
@@ -63,12 +64,12 @@ class LocalModels:
 
     def choose_judge(self, value: str | None, tools: Iterable[Tool]) -> tuple[Tool | None, LocalChoice]:
         """The first of these tools that can judge a scorer with this `model`. Without one, why not."""
-        choice = LocalChoice("unmapped")
+        choice = LocalChoice("alias-unmapped")
         for tool in tools:
             choice = self.choose(value, tool)
-            if choice.decided_by == "held":
+            if choice.decided_by == "aliases-broken":
                 break
-            if choice.decided_by != "unmapped":
+            if choice.decided_by != "alias-unmapped":
                 # CodeBuddy's judge is launched without an effort.
                 return tool, choice._replace(effort=None) if tool.base == "codebuddy" else choice
         return None, choice

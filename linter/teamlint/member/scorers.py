@@ -50,14 +50,14 @@ def judging_problems(plans: Sequence[Judging], installed: Collection[str]) -> It
     for (alias, tool, choice), names in causes.items():
         scorers = f"the scorer{'s' * (len(names) > 1)} {listed(names, most=_MOST_NAMED)}"
         default = f"so {tool} judges {scorers} with its default model"
-        if choice.decided_by == "unmapped":
+        if choice.decided_by == "alias-unmapped":
             tools = joined(installed)
             message = f"the alias {quote(alias)} maps no installed judge tool ({tools}), so {scorers} cannot be judged"
             entry = quote(f"{next(iter(installed))}: <model>")
             own_file = shown(teamai_home() / "models" / "aliases.yaml")
             help = f"Add {entry} under {quote(f'aliases.{alias}')} in {own_file}, or install a tool that it maps."
             yield Problem("fail", "judge-model-unavailable", message, help, choice.source)
-        elif choice.decided_by == "member":
+        elif choice.decided_by == "override":
             message = f"your entry for {quote(alias)} names no model, {default}"
             help = "If that is not meant, name a model there, or remove the entry to get the team's."
             yield Problem("info", "judge-default-model", message, help, choice.source)

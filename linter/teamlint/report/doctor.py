@@ -15,6 +15,7 @@ from teamlint.report import json as json_report
 from teamlint.report import text as text_report
 from teamlint.report.terminal import inert, width
 from teamlint.resolve.contexts import NOBODY_LABEL
+from teamlint.resolve.model_table import Outcome
 from teamlint.resolve.scoring import Setting
 from teamlint.wording import joined
 
@@ -24,7 +25,7 @@ _COLOURS = {"fail": "red", "warn": "yellow", "info": "cyan"}
 _LABEL_WIDTH = 13
 _LONGEST_CELL = 200
 _UNCHECKED = "not checked"
-_DECIDERS = {"team": "the team's alias", "member": "your override", "switch": "a model switch"}
+_DECIDERS = {"alias": "the team's alias", "override": "your override", "switch": "a model switch"}
 
 Row = Sequence[str]
 
@@ -84,7 +85,9 @@ def _scorer(plan: Judging, usual: Setting | None) -> Row:
         judge = "cannot be judged: no tool"
     elif plan.tool is None:
         cause = (
-            "the aliases do not load" if choice.decided_by == "held" else f"`{plan.asks_for}` maps none of the tools"
+            "the aliases do not load"
+            if choice.decided_by == "aliases-broken"
+            else f"`{plan.asks_for}` maps none of the tools"
         )
         judge = f"cannot be judged: {cause}"
     else:
@@ -129,7 +132,7 @@ def as_json(audit: Audit) -> str:
         "version": VERSION,
         "ok": not audit.counts["fail"],
         "counts": audit.counts,
-        "teamRoot": machine.team_root,
+        "root": machine.team_root,
         "member": {
             "roles": machine.member.roles,
             "projects": machine.member.projects,
@@ -161,23 +164,25 @@ def _override_json(override: Override) -> dict[str, Any]:
 
 def _problem_json(problem: Problem) -> dict[str, Any]:
     level, id, message, help, path, line = problem
-    return {"level": level, "id": id, "message": message, "help": help, "path": path, "line": line}
+    return {"level": level, "rule": id, "message": message, "help": help, "path": path, "line": line}
 
 
 def _isolation_json(isolation: Setting | None) -> dict[str, Any] | None:
-    return {"level": isolation.value, "source": isolation.source} if isolation else None
+    return {"value": isolation.value, "path": isolation.source} if isolation else None
 
 
 def _scorer_json(plan: Judging) -> dict[str, Any]:
     choice = plan.choice or LocalChoice("unset")
+    outcome = Outcome.FAILS if plan.tool is None else Outcome.MODEL if choice.model else Outcome.DEFAULT
     return {
         "name": plan.scorer,
         "path": plan.path,
-        "asksFor": plan.asks_for,
         "tool": plan.tool,
+        "outcome": outcome.value,
         "model": choice.model,
         "effort": choice.effort,
-        "decidedBy": choice.decided_by if plan.choice else None,
-        "source": choice.source,
+        "rule": choice.decided_by if plan.choice else None,
+        "alias": None if choice.decided_by in ("unset", "literal", "aliases-broken") else plan.asks_for,
+        "aliasPath": choice.source,
         "isolation": _isolation_json(plan.isolation),
     }

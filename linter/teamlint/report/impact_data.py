@@ -1,7 +1,17 @@
 """What `teamlint impact --json` prints for one team."""
 
 from teamlint.report.member_data import Data, Writer, type_of
-from teamlint.resolve.changes import Change, ClashChange, Group, HoldChange, ItemChange, ModelChange, SettingChange
+from teamlint.resolve.assignments import Reassignment
+from teamlint.resolve.changes import (
+    Change,
+    ClashChange,
+    Group,
+    HoldChange,
+    ItemChange,
+    ModelChange,
+    ScorerChange,
+    SettingChange,
+)
 from teamlint.resolve.edits import Edit
 from teamlint.resolve.impact import Impact
 
@@ -14,10 +24,13 @@ def team_data(impact: Impact, tools: list[str], write: Writer) -> Data:
         ]
 
     existed, exists = (bool(side.team.tree.entries) for side in (impact.base, impact.head))
+    assigning = impact.head.team.manifests.members_file
+    reason = "invalid" if assigning and not assigning.is_valid else None
     return {
         "root": write.root,
         "status": "kept" if existed and exists else "added" if exists else "removed",
         "compared": impact.compared,
+        "complete": impact.compared and not impact.untraced,
         "stoppedBy": {"before": write.paths(impact.stopped_before), "after": write.paths(impact.stopped_after)},
         "contexts": write.texts(impact.everyone),
         "tools": write.texts(tools),
@@ -25,20 +38,35 @@ def team_data(impact: Impact, tools: list[str], write: Writer) -> Data:
         "combinations": groups(impact.combinations),
         "appeared": groups(impact.appeared),
         "vanished": groups(impact.vanished),
+        "assignments": [_assignment(each, write) | {"reason": reason} for each in impact.reassigned],
+        "untraced": write.paths(impact.untraced),
         "otherFiles": write.paths(impact.other_files),
     }
 
 
 def is_changed(team: Data) -> bool:
-    """What could not be compared is never called unchanged."""
+    """What could not be compared or traced is never called unchanged."""
+    return has_known_change(team) or not team["complete"]
+
+
+def has_known_change(team: Data) -> bool:
     stopped = team["stoppedBy"]
-    found = any(team[key] for key in ("groups", "combinations", "appeared", "vanished"))
-    return found or not team["compared"] or stopped["before"] != stopped["after"] or team["status"] != "kept"
+    found = any(team[key] for key in ("groups", "combinations", "appeared", "vanished", "assignments"))
+    return found or stopped["before"] != stopped["after"] or team["status"] != "kept"
+
+
+def _assignment(change: Reassignment, write: Writer) -> Data:
+    user, before, after = change
+    return {
+        "user": write.optional(user),
+        "before": None if before is None else write.texts(before),
+        "after": None if after is None else write.texts(after),
+    }
 
 
 def _change(change: Change, write: Writer) -> Data:
     match change:
-        case ItemChange(action, item, previous, edits, why, causes):
+        case ItemChange(action, item, previous, edits, why, causes, need):
             return {
                 "change": action,
                 **write.item(item),
@@ -46,7 +74,10 @@ def _change(change: Change, write: Writer) -> Data:
                 "edits": [_edit(edit, write) for edit in edits],
                 "reason": why.value if why else None,
                 "causes": write.paths(causes),
+                "needs": write.need(need),
             }
+        case ScorerChange(action, workflow, scorer):
+            return {"change": action, **write.unscored(workflow, scorer)}
         case HoldChange(action, what, hold):
             return {"change": action, **write.hold(what, hold)}
         case ClashChange(action, what, name, causes):

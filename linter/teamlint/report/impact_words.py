@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlint.report import member_words as words
-from teamlint.report.impact_data import is_changed
+from teamlint.report.impact_data import has_known_change
 from teamlint.report.member_data import TYPES, Data
 from teamlint.report.member_words import NOUNS, Mark, names
 from teamlint.resolve.contexts import NOBODY_LABEL, UNASSIGNED_LABEL
 from teamlint.resolve.member import holds_whole_kind
+from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import counted, joined
 
 _HELD_WHOLE = {id for kind, id in TYPES.items() if holds_whole_kind(kind)}
@@ -22,7 +23,11 @@ _GAINED = {
     "clash": "no longer clashes",
     "invalid": "valid again",
     "dropped": "no longer dropped",
+    "not-allowed": "now allowed",
     "no-prompt": "its prompt file is there now",
+    "no-agent": "no longer lacks an agent",
+    "no-workflow": "no longer lacks a workflow that it calls",
+    "cycle": "its calls no longer form a cycle",
 }
 
 
@@ -62,6 +67,8 @@ class Wording:
             yield "Nothing else was compared, since an invalid manifest does not say who receives what."
 
     def sections(self, team: Data) -> Iterator[Section]:
+        if team["assignments"]:
+            yield Section("Assigned roles", [self._assignment(each) for each in team["assignments"]])
         for group in team["groups"]:
             yield Section(self._title(group["contexts"], team["contexts"]), self._lines(group))
         for group in team["combinations"]:
@@ -74,28 +81,60 @@ class Wording:
     def verdict(self, team: Data) -> str:
         if not team["compared"]:
             return "Who is affected is unknown."
-        if not is_changed(team):
-            return "No change in what members receive."
+        if not has_known_change(team):
+            return self._untraced(team) if team["untraced"] else "No change in what members receive."
         reached = {context for group in team["groups"] for context in group["contexts"]}
         counts = {key: sum(len(g["contexts"]) for g in team[key]) for key in ("combinations", "appeared", "vanished")}
         stops = team["stoppedBy"]["before"] != team["stoppedBy"]["after"]
         total = len(team["contexts"])
+        users = [each["user"] for each in team["assignments"]]
+        listed = len(users) - (None in users)
+        who = [counted(listed, "user")] * bool(listed) + ["everyone who is not listed"] * (None in users)
+        least = "" if team["complete"] or stops or len(reached) == total else "At least "
+        affected = f"{least}{total if stops else len(reached):,} of {counted(total, 'context')} affected"
         parts = [
-            f"{total if stops else len(reached):,} of {counted(total, 'context')} affected",
+            affected if reached or stops or not (who or least) else "",
+            f"roles change for {joined(who)}" if who else "",
             counted(counts["combinations"], "combination") if counts["combinations"] else "",
             f"{counts['appeared']:,} new" if counts["appeared"] else "",
             f"{counts['vanished']:,} gone" if counts["vanished"] else "",
         ]
-        return "; ".join(filter(None, parts)) + "."
+        verdict = "; ".join(filter(None, parts)) or "the team changes"
+        return f"{verdict[0].upper()}{verdict[1:]}."
 
     def footnotes(self, team: Data) -> Iterator[str]:
         reached = {context for group in team["groups"] for context in group["contexts"]}
         spared = [context for context in team["contexts"] if context not in reached]
-        if reached and spared and team["stoppedBy"]["before"] == team["stoppedBy"]["after"]:
+        if team["untraced"] and (has_known_change(team) or not team["compared"]):
+            yield self._untraced(team)
+        if reached and spared and team["complete"] and team["stoppedBy"]["before"] == team["stoppedBy"]["after"]:
             yield f"Unaffected{' on their own' if team['combinations'] else ''}: {self._contexts(spared)}."
         if team["otherFiles"] and team["status"] == "kept":
             files = names(team["otherFiles"], self._mark, self._most_contexts)
             yield f"Changed, but not traced to any member: {files}."
+
+    def _untraced(self, team: Data) -> str:
+        files = names(team["untraced"], self._mark, self._most_contexts)
+        return f"Members may be affected by changes that cannot be traced: {files}."
+
+    def _assignment(self, change: Data) -> Line:
+        mark, before, after = self._mark, change["before"], change["after"]
+        subject = "users who are not listed" if change["user"] is None else f"user {mark(change['user'])}"
+
+        def roles(ids: list[str] | None) -> str:
+            if not ids:
+                return "their own choice" if ids is None else "no role"
+            return f"role{'s' * (len(ids) > 1)} {names(ids, mark, self._most_parts)}"
+
+        if change["reason"]:
+            return Line("broken", subject, f"{roles(before)} → no role, as {words.invalid([MEMBERS_FILE], mark)}")
+        if before is None or after is None:
+            return Line("altered", subject, f"{roles(before)} → {roles(after)}")
+        gained, lost = [id for id in after if id not in before], [id for id in before if id not in after]
+        parts = [f"{verb} {roles(ids)}" for verb, ids in (("gained", gained), ("lost", lost)) if ids]
+        if not parts:
+            return Line("altered", subject, f"primary role {mark(before[0])} → {mark(after[0])}")
+        return Line("altered" if gained and lost else "added" if gained else "removed", subject, "; ".join(parts))
 
     def _title(self, contexts: list[str], everyone: list[str]) -> str:
         spared = len(everyone) - len(contexts)
@@ -128,6 +167,10 @@ class Wording:
                 return self._clash(change, subject)
             case "clash-resolved":
                 return Line("mended", subject, "no longer clashes")
+            case "unscored":
+                return Line("broken", subject, f"runs without scorer {mark(change['scorer'])}, which this member lacks")
+            case "scored":
+                return Line("mended", subject, f"gets its scorer {mark(change['scorer'])}")
             case "setting":
                 old, new = (words.setting(change[side]["value"]) for side in ("before", "after"))
                 place = change["after"]["path"]

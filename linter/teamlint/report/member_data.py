@@ -8,6 +8,7 @@ from teamlint.leaks import MASK
 from teamlint.resolve.member import Hold
 from teamlint.resolve.model_table import Cell
 from teamlint.resolve.models import Reason
+from teamlint.resolve.needs import Need
 from teamlint.resolve.scoring import Setting
 from teamlint.rules.lint import Lint
 from teamlint.source.store import join
@@ -87,6 +88,13 @@ class Writer:
             "name": hold.name and self.name(what, hold.name),
             "causes": self.paths(hold.causes),
         }
+
+    def need(self, need: Need | None) -> Data | None:
+        return need and {"type": TYPES[need.kind], "name": self.text(need.name), "step": self.text(need.step)}
+
+    def unscored(self, workflow: Item, need: Need) -> Data:
+        name = self.text(f"{workflow.name}/{need.step}")
+        return {"type": "step", "name": name, "path": self.path(workflow.path), "scorer": self.text(need.name)}
 
     def setting(self, setting: Setting) -> Data:
         return {"value": setting.value, "path": self.path(setting.source)}

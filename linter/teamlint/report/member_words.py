@@ -59,6 +59,14 @@ def why_withheld(entry: Data, mark: Mark) -> str:
             return f"its prompt file is {places(causes, mark)}"
         case "no-prompt":
             return f"needs {names(causes, mark)}, which this member lacks"
+        case "no-agent" | "no-workflow" | "cycle":
+            need = entry["needs"]
+            state = "is withheld too" if causes else "this member lacks"
+            state = "leads into a cycle of calls" if entry["reason"] == "cycle" else state
+            return f"step {mark(need['step'])} needs {need['type']} {mark(need['name'])}, which {state}"
+        case "not-allowed":
+            limit = "`requireTeamScripts`" if entry["type"] == "hook" else "an allow-list"
+            return f"{limit} in {mark(SETTINGS_FILE)} stops it"
         case reason:
             return {
                 "not-listed": "not listed",

@@ -34,12 +34,13 @@ class _Graph:
     def __init__(self, delivery: Delivery, write: Writer, id_prefix: str) -> None:
         self._member, self._write, self._id_prefix = delivery.member, write, id_prefix
         self._received = {(item.kind, item.name): item for item, _ in delivery.received}
+        self._workflows = delivery.workflows
         self._ids: dict[object, str] = {}
         self._nodes: list[str] = []
         self._edges: list[str] = []
 
     def lines(self) -> list[str]:
-        workflows = [item for item in self._received.values() if isinstance(item, Workflow)]
+        workflows = self._workflows
         for workflow in workflows:
             self._id((kinds.WORKFLOW, workflow.name))
         boxes = [line for workflow in workflows for line in self._workflow(workflow)]
@@ -51,7 +52,8 @@ class _Graph:
     def _workflow(self, workflow: Workflow) -> Iterator[str]:
         id = self._id((kinds.WORKFLOW, workflow.name))
         self._model(id, workflow.node["defaults"]["model"], "default model")
-        yield f"subgraph {id}[{_label('workflow', self._write.text(workflow.name))}]"
+        remark = "" if (kinds.WORKFLOW, workflow.name) in self._received else ", cannot run"
+        yield f"subgraph {id}[{_label('workflow', self._write.text(workflow.name), remark)}]"
         yield from _indented([*self._flow(workflow, workflow.top), *self._flow(workflow, workflow.final)])
         yield "end"
 

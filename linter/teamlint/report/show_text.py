@@ -9,9 +9,15 @@ from teamlint.report import member_words as words
 from teamlint.report.logs import log_line as safe
 from teamlint.report.member_data import Data
 from teamlint.report.member_words import NOUNS, aligned, names, plural
+from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import counted
 
 _SOURCES = {"worktree": "in the working tree", "staged": "as staged"}
+_ROLES_FROM = {
+    "members": [],
+    "default": [f"{MEMBERS_FILE} does not list this user, so its `default` applies."],
+    "invalid": [f"{MEMBERS_FILE} is invalid, so nobody has a role."],
+}
 _PAGES = ("doc", "wiki", "learning")
 _MOST_PAGES = 8
 _MOST_UNLISTED = 12
@@ -32,7 +38,9 @@ def render(document: Data, *, group_tools: Sequence[bool], verbose: bool) -> str
 def _team(team: Data, source: str, group_tools: bool, verbose: bool) -> Iterator[Iterator[str] | list[str]]:
     root = "" if team["root"] == "." else f" of {safe(team['root'])}"
     who = f"A member{root} with {safe(team['context'])}" if team["context"] else f"Any member{root}"
-    yield [f"{style(who, bold=True)}, {source}"]
+    if user := team["user"]:
+        who = f"User {safe(user['name'])}{root}" + (f" ({safe(team['context'])})" if team["context"] else "")
+    yield [f"{style(who, bold=True)}, {source}", *(_ROLES_FROM[user["rolesFrom"]] if user else [])]
     if team["stoppedBy"]:
         cause = words.stop_cause(team["stoppedBy"], safe)
         rest = "The rest applies once it is mended." if team["context"] else "Who would receive what is unknown."
@@ -42,6 +50,10 @@ def _team(team: Data, source: str, group_tools: bool, verbose: bool) -> Iterator
         yield _section("Held: the member keeps what they had", holds, "red")
         yield from _received(team["received"], verbose)
         yield _withheld(team["withheld"], verbose)
+        steps = [
+            [f"step {safe(each['name'])}", f"runs without scorer {safe(each['scorer'])}"] for each in team["unscored"]
+        ]
+        yield _section("Unscored", steps, "yellow")
         yield _section("Scoring", [_setting(setting) for setting in team["scoring"]])
         yield _models(team, group_tools)
     yield _hints(team)

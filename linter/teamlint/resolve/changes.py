@@ -5,6 +5,7 @@ from typing import NamedTuple
 from teamlint.resolve.edits import Edit
 from teamlint.resolve.member import Hold, Why
 from teamlint.resolve.model_table import Cell
+from teamlint.resolve.needs import Need
 from teamlint.resolve.scoring import Setting
 from teamlint.team.items import Item
 from teamlint.team.kinds import Kind
@@ -35,6 +36,15 @@ class ItemChange(NamedTuple):
     edits: tuple[Edit, ...] = ()
     why: Why | None = None  # the member lacks it now, or lacked it before it was added; None for a new or deleted file
     causes: tuple[str, ...] = ()
+    need: Need | None = None  # for want of which a workflow is withheld
+
+
+class ScorerChange(NamedTuple):
+    """A step lists a scorer that the member lacks, or lacked."""
+
+    action: str  # `unscored` or `scored`
+    workflow: Item
+    need: Need
 
 
 class ModelChange(NamedTuple):
@@ -52,7 +62,7 @@ class SettingChange(NamedTuple):
     after: Setting
 
 
-Change = HoldChange | ClashChange | ItemChange | ModelChange | SettingChange
+Change = HoldChange | ClashChange | ItemChange | ScorerChange | ModelChange | SettingChange
 
 
 class Group(NamedTuple):

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import zip_longest
 
-from teamlint.resolve.changes import SCORING, Change, HoldChange, ItemChange, ModelChange, SettingChange
+from teamlint.resolve.changes import SCORING, Change, HoldChange, ItemChange, ModelChange, ScorerChange, SettingChange
 from teamlint.resolve.delivery import dropped, scoring_files, scoring_of
 from teamlint.resolve.edits import Edit, Edits
 from teamlint.resolve.member import Fate, Hold, Member, Why, paths_of
 from teamlint.resolve.model_table import MODEL_KINDS, Cell, ModelTable, Row
+from teamlint.source.roots import SETTINGS_FILE
 from teamlint.team.items import Item
 from teamlint.team.kinds import Kind
 from teamlint.team.model import Team
@@ -27,15 +28,19 @@ class Comparer:
         if after.holds(kind):
             return  # nothing of the kind arrives, and the hold is reported
         old, new = before.fate(kind, name), after.fate(kind, name)
+        if old.why is Why.NOT_ALLOWED and SETTINGS_FILE in after.members.stopped_by:
+            return  # a limit that cannot be read has not been lifted
         if new.why:
-            if (old.why, old.causes) != (new.why, new.causes):
-                yield ItemChange("withheld", new.chosen[0], why=new.why, causes=new.causes)
+            if _obstacle(old) != _obstacle(new):
+                yield ItemChange("withheld", new.chosen[0], why=new.why, causes=new.causes, need=new.need)
+            elif new.need:  # it still arrives, although it cannot run
+                yield from self._alteration(old.chosen[0], new.chosen[0], before, after)
             return
-        for was, now in _matched(old.received, new.received):
+        for was, now in _matched(old.chosen if old.need and not new.chosen else old.received, new.received):
+            if isinstance(now, Workflow):
+                yield from _scorer_changes(was, now, before, after)
             if was and now:
-                edits = self._edits.between(was, now) + tuple(self._prompt_edits(was, now, before, after))
-                if edits or was.path != now.path:
-                    yield ItemChange("altered", now, was, edits)
+                yield from self._alteration(was, now, before, after)
                 if kind in MODEL_KINDS:
                     yield from self._models(self._old_models.rows(before, was), self._new_models.rows(after, now))
             elif now:
@@ -55,6 +60,11 @@ class Comparer:
         for name, setting in new.settings.items():
             if name in old.settings and old.settings[name].value != setting.value:
                 yield SettingChange(name, old.settings[name], setting)
+
+    def _alteration(self, was: Item, now: Item, before: Member, after: Member) -> Iterator[Change]:
+        edits = self._edits.between(was, now) + tuple(self._prompt_edits(was, now, before, after))
+        if edits or was.path != now.path:
+            yield ItemChange("altered", now, was, edits)
 
     def _prompt_edits(self, was: Item, now: Item, before: Member, after: Member) -> Iterator[Edit]:
         if isinstance(was, Workflow) and isinstance(now, Workflow):
@@ -77,6 +87,16 @@ class Comparer:
                     by_transition.setdefault((was, now), []).append(id)
             for (was, now), tools in by_transition.items():
                 yield ModelChange(row.type, row.name, row.path, tuple(tools), was, now)
+
+
+def _obstacle(fate: Fate) -> tuple[object, ...]:
+    return (fate.why, fate.need.name) if fate.need else (fate.why, fate.causes)
+
+
+def _scorer_changes(was: Item | None, now: Workflow, before: Member, after: Member) -> Iterator[Change]:
+    old, new = before.lacking_scorers(was) if isinstance(was, Workflow) else [], after.lacking_scorers(now)
+    yield from (ScorerChange("unscored", now, need) for need in new if need not in old)
+    yield from (ScorerChange("scored", now, n) for n in old if n not in new and n in after.members.needs(now))
 
 
 def _hold_changes(what: Kind | str, old: Sequence[Hold], new: Sequence[Hold]) -> Iterator[Change]:

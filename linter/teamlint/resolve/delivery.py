@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from teamlint.resolve.member import Hold, Member, Why, paths_of
 from teamlint.resolve.model_table import MODEL_KINDS, ModelTable, Row
+from teamlint.resolve.needs import Need
 from teamlint.resolve.scoring import Setting, batch_clash, scoring_settings
 from teamlint.team import kinds
 from teamlint.team.items import Item
@@ -23,6 +24,7 @@ class Withheld(NamedTuple):
     item: Item
     why: Why
     causes: tuple[str, ...] = ()
+    need: Need | None = None
 
 
 class Scoring(NamedTuple):
@@ -38,6 +40,7 @@ class Delivery:
         self.holds: list[tuple[Kind, Hold]] = []
         self.scoring = Scoring({})
         self.models: list[Row] = []
+        self.unscored: list[tuple[Workflow, Need]] = []
         if not member.members.contexts.known:
             return
         for kind in member.members.team.items:
@@ -46,6 +49,14 @@ class Delivery:
         table = ModelTable(member.members.team.aliases, tools)
         users = [item for item, _ in self.received if item.kind in MODEL_KINDS]
         self.models = [row for item in users for row in table.rows(member, item)]
+        workflows = (item for item in users if isinstance(item, Workflow))
+        self.unscored = [(workflow, need) for workflow in workflows for need in member.lacking_scorers(workflow)]
+
+    @property
+    def workflows(self) -> list[Workflow]:
+        """Those that arrive, even if they cannot run for want of an agent or another workflow."""
+        items = [*(each.item for each in self.received), *(each.item for each in self.withheld if each.need)]
+        return [item for item in items if isinstance(item, Workflow)]
 
     def _add_kind(self, kind: Kind) -> None:
         member = self.member
@@ -57,7 +68,8 @@ class Delivery:
             fate = member.fate(kind, name)
             others = [Withheld(item, member.why_not(item)) for item in definitions[name] if item not in fate.chosen]
             if fate.why or holds:
-                self.withheld += [Withheld(item, fate.why or Why.HELD, fate.causes or held_by) for item in fate.chosen]
+                why, causes = fate.why or Why.HELD, fate.causes or held_by
+                self.withheld += [Withheld(item, why, causes, fate.need) for item in fate.chosen]
             else:
                 replaced = paths_of(each.item for each in others if each.why is Why.REPLACED)
                 self.received += [Received(item, replaced) for item in fate.chosen]
@@ -67,8 +79,7 @@ class Delivery:
 
     def _prompts_in_use(self) -> set[str]:
         """A prompt file does nothing until a workflow names it."""
-        workflows = (item for item, _ in self.received if isinstance(item, Workflow))
-        return {name for workflow in workflows for name in self.member.prompts(workflow)}
+        return {name for workflow in self.workflows for name in self.member.prompts(workflow)}
 
 
 def dropped(team: Team, kind: Kind) -> list[Item]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial, reduce
 from operator import or_
 
+from teamlint.resolve.assignments import Reassignment, reassignments
 from teamlint.resolve.audience import Context, bits
 from teamlint.resolve.changes import (
     SCORING,
@@ -13,6 +14,7 @@ from teamlint.resolve.changes import (
     HoldChange,
     ItemChange,
     ModelChange,
+    ScorerChange,
     SettingChange,
 )
 from teamlint.resolve.comparing import Comparer
@@ -20,11 +22,13 @@ from teamlint.resolve.delivery import scoring_files, scoring_of
 from teamlint.resolve.member import Member, Members, paths_of, prompt_name
 from teamlint.resolve.pairing import Pairing, ask
 from teamlint.resolve.scoring import batch_clash
+from teamlint.resolve.untraced import untraced_files
 from teamlint.team import kinds
 from teamlint.team.kinds import Kind
-from teamlint.team.manifests import PROJECTS_FILE, ROLES_FILE
+from teamlint.team.manifests import MEMBERS_FILE, PROJECTS_FILE, ROLES_FILE
+from teamlint.team.workflows import Workflow
 
-_ORDER = (HoldChange, ClashChange, ItemChange, SettingChange, ModelChange)
+_ORDER = (HoldChange, ClashChange, ItemChange, ScorerChange, SettingChange, ModelChange)
 
 
 class Impact:
@@ -39,12 +43,18 @@ class Impact:
         self.combinations: list[Group] = []
         self.appeared: list[Group] = []
         self.vanished: list[Group] = []
+        self.reassigned: list[Reassignment] = []
+        self.untraced: list[str] = []  # changed files that may matter all the same
         self.stopped_before, self.stopped_after = (
             side.stopped_by if side.team.tree.entries else () for side in (base, head)
         )
         if self.compared:
             self._compare(Pairing(base, head), Comparer(base.team, head.team, touched, tools))
-        self.other_files = sorted(self._untraced(touched))
+        if base.team.tree.entries and head.team.tree.entries:
+            self.untraced = untraced_files(base.team, head.team, touched)
+            if self.compared:
+                self.reassigned = list(reassignments(base.team.manifests, head.team.manifests))
+        self.other_files = sorted(self._unnamed(touched))
 
     def _compare(self, pairing: Pairing, comparer: Comparer) -> None:
         found = list(pairing.ask_both(comparer.scoring))
@@ -82,11 +92,11 @@ class Impact:
             causes = tuple(path for path in scoring_files(member) if path in setters)
             yield ClashChange(action, SCORING, "batch", causes), pairs
 
-    def _untraced(self, touched: Collection[str]) -> Iterator[str]:
+    def _unnamed(self, touched: Collection[str]) -> Iterator[str]:
         """The changed files that no change above names."""
         groups = [*self.groups, *self.combinations, *self.appeared, *self.vanished]
         named = {path for group in groups for change in group.changes for path in _paths(change)}
-        named.update(self.stopped_before, self.stopped_after)
+        named.update(self.stopped_before, self.stopped_after, self.untraced, [MEMBERS_FILE] if self.reassigned else [])
         if groups:
             named |= {ROLES_FILE, PROJECTS_FILE}
         for path in touched:
@@ -135,8 +145,10 @@ def _own_content(members: Members, mask: int, action: str) -> list[Group]:
             return
         if not fate.why:
             yield from (ItemChange(action, item) for item in own)
+            if is_new and isinstance(own[0], Workflow):
+                yield from (ScorerChange("unscored", own[0], need) for need in member.lacking_scorers(own[0]))
         elif is_new:
-            yield ItemChange("withheld", own[0], why=fate.why, causes=fate.causes)
+            yield ItemChange("withheld", own[0], why=fate.why, causes=fate.causes, need=fate.need)
 
     def holds(member: Member) -> Iterator[Change]:
         for kind in _delivered_kinds(members):
@@ -164,6 +176,8 @@ def _paths(change: Change) -> Iterator[str]:
             yield from (item.folder or item.path for item in (change.item, change.previous) if item)
             yield from (edit.name or "" for edit in change.edits if edit.part == "prompt")
             yield from change.causes
+        case ScorerChange():
+            yield change.workflow.path
         case HoldChange():
             yield from change.hold.causes
         case ClashChange():

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from teamlint.resolve.audience import Audience, Context
+from teamlint.resolve.needs import Need, needs_of
 from teamlint.resolve.resolver import Resolver
 from teamlint.resolve.scoring import readers
 from teamlint.source.roots import SETTINGS_FILE
@@ -29,7 +30,11 @@ class Why(Enum):
     HELD = "held"
     INVALID = "invalid"
     DROPPED = "dropped"
+    NOT_ALLOWED = "not-allowed"  # by `sharing` in teamai.yaml
     NO_PROMPT = "no-prompt"
+    NO_AGENT = "no-agent"
+    NO_WORKFLOW = "no-workflow"
+    CYCLE = "cycle"
     MOVED = "moved"  # to or from a place that the member does not draw from
 
 
@@ -39,6 +44,7 @@ class Fate(NamedTuple):
     chosen: tuple[Item, ...] = ()  # by precedence; in a clash, the rivals
     why: Why | None = None  # they are of no use
     causes: tuple[str, ...] = ()  # paths
+    need: Need | None = None  # for want of which a workflow cannot run
 
     @property
     def received(self) -> tuple[Item, ...]:
@@ -75,10 +81,17 @@ def prompt_name(workflow: Workflow, step: Step) -> str | None:
 class Members:
     """What all members of one team share, worked out once."""
 
-    def __init__(self, resolver: Resolver, refused: Collection[str] = ()) -> None:
-        """`refused` holds the paths of files that are invalid although they load without a fault."""
+    def __init__(
+        self,
+        resolver: Resolver,
+        refused: Collection[str] = (),
+        barred: Collection[Item] = (),
+        own_agents: Collection[str] = (),
+    ) -> None:
         self.resolver = resolver
-        self.refused = refused
+        self.refused = refused  # the paths of files that are invalid although they load without a fault
+        self.barred = barred  # the hooks and servers that `sharing` stops
+        self.needs = cache(partial(needs_of, resolver=resolver, own_agents=own_agents))
         self.team = resolver.team
         self.contexts = resolver.contexts
         self.known_holds: dict[tuple[Kind, Context], tuple[tuple[Hold, ...], int]] = {}
@@ -159,12 +172,27 @@ class Member:
         return inside
 
     def fate(self, kind: Kind, name: str) -> Fate:
+        fate = self._own_fate(kind, name)
+        for item in fate.received:
+            if isinstance(item, Workflow) and (blocked := self._blocked_by_calls(item)):
+                return blocked
+        return fate
+
+    def lacking_scorers(self, workflow: Workflow) -> list[Need]:
+        """Their steps run all the same."""
+        listed = (need for need in self.members.needs(workflow) if need.kind is kinds.SCORER)
+        return [need for need in listed if not self.one(need.kind, need.name)]
+
+    def _own_fate(self, kind: Kind, name: str) -> Fate:
+        """Leaving aside the workflows that it calls."""
         if self._has_clash(kind, name):
             rivals = self.rivals(kind, name)
             return Fate(rivals, Why.CLASH, paths_of(rivals))
         chosen = self._chosen(kind, name)
         if kind in (kinds.HOOK, kinds.SERVER):
             chosen = tuple(filter(self._has_role_for, chosen))
+            allowed = tuple(item for item in chosen if item not in self.members.barred)
+            return Fate(chosen, Why.NOT_ALLOWED, (SETTINGS_FILE,)) if chosen and not allowed else Fate(allowed)
         for item in chosen:
             if self._is_invalid(item):
                 return Fate(chosen, Why.INVALID, (item.path,))
@@ -172,7 +200,35 @@ class Member:
                 for prompt, fate in self.prompts(item).items():
                     if not fate.received:
                         return Fate(chosen, fate.why or Why.NO_PROMPT, fate.causes or (f"prompts/{prompt}",))
+                for need in self.members.needs(item):
+                    # During a hold, the member keeps the agents that they had.
+                    if need.kind is kinds.AGENT and not self.holds(need.kind):
+                        agent = self._own_fate(need.kind, need.name)
+                        if not agent.received:
+                            return Fate(chosen, Why.NO_AGENT, paths_of(agent.chosen), need)
         return Fate(chosen)
+
+    def _blocked_by_calls(self, root: Workflow) -> Fate | None:
+        """Follows the calls without recursion, since a chain of them may be of any length."""
+        trail = {root.name: self._calls(root)}
+        runnable: set[str] = set()
+        first: tuple[tuple[str, ...], Need] | None = None  # the root's own call that is being followed
+        while trail:
+            call = next(trail[next(reversed(trail))], None)
+            if call is None:
+                runnable.add(trail.popitem()[0])
+            elif call.name not in runnable:
+                fate = self._own_fate(call.kind, call.name)
+                if first is None or len(trail) == 1:
+                    first = paths_of(fate.chosen), call
+                callee = next(iter(fate.received), None)
+                if call.name in trail or not isinstance(callee, Workflow):
+                    return Fate((root,), Why.CYCLE if call.name in trail else Why.NO_WORKFLOW, *first)
+                trail[call.name] = self._calls(callee)
+        return None
+
+    def _calls(self, workflow: Workflow) -> Iterator[Need]:
+        return (need for need in self.members.needs(workflow) if need.kind is kinds.WORKFLOW)
 
     def one(self, kind: Kind, name: str | None) -> Item | None:
         """The definition in use, for a kind that has at most one."""
@@ -204,7 +260,10 @@ class Member:
             return Why.DROPPED
         if not self.reads(item):
             return Why.NOT_LISTED if item.namespace else Why.ROOT_SKILL
-        return Why.REPLACED if self._has_role_for(item) else Why.OTHER_ROLES
+        if not self._has_role_for(item):
+            return Why.OTHER_ROLES
+        is_barred = item in self.members.barred and item in self._chosen(item.kind, item.name)
+        return Why.NOT_ALLOWED if is_barred else Why.REPLACED
 
     def reads(self, item: Item) -> bool:
         """Whether the item lies in a place that this member draws from."""

@@ -1,0 +1,14 @@
+"""`--format`, and `--json` as its short form."""
+
+import click
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
+text_or_json_option = click.option(
+    "--format", "format_name", type=click.Choice(["text", "json"]), help="The report's format. The default is text."
+)
+
+
+def chosen_format(format_name: str | None, as_json: bool) -> str:
+    if as_json and format_name not in (None, "json"):
+        raise click.UsageError(f"Give --json or --format {format_name}, not both.")
+    return format_name or ("json" if as_json else "text")
