@@ -36,5 +36,5 @@ def conflict_markers(lint: Lint) -> Iterator[Finding]:
     ]
     for path, text in read_texts(tree, paths):
         marker = first_marker(text, is_markdown=path.lower().endswith((".md", ".markdown", ".mdc", ".mdx")))
-        if marker and not (path in opened and any(fault.message == MERGE_MARKER[0] for fault in opened[path].faults)):
+        if marker and not (path in opened and any(MERGE_MARKER[0] in fault.message for fault in opened[path].faults)):
             yield CONFLICT_MARKER.at(Span(path, *marker), *MERGE_MARKER)

@@ -176,7 +176,9 @@ def _needs(workflow: Workflow, flow: Flow) -> Iterator[Finding]:
             named.append((step.node["session"]["from"], ChainMap(flow.by_id, outer)))
         for node, known in named:
             name = reference(node)
-            if name and name not in known:
+            if name and name not in known and len(flow.steps) > 1000:  # too many to sort for each hint
+                yield UNKNOWN_STEP.at(node.span, f"there is no step {quote(name)} here", "Name a step of this list.")
+            elif name and name not in known:
                 elsewhere = any(name in other.by_id for other in workflow.flows)
                 advice = (
                     "A step can name only the steps of its own list."
