@@ -184,6 +184,21 @@ PLAIN_PASSWORD_PLACES = [
     "jdbc:mysql://db/shop?user=app&password=@@&ssl=true",
     "<password>@@</password>",
     "password: ${DB_PASSWORD:-@@}",
+    "args:\n  - --password  # db\n  # rotated\n  - @@\n",
+    "args: [-u, root, -p, @@]",
+    "args:\n  - -u\n  - root\n  - -p\n  - @@\n",
+    "账号密码：admin / @@",
+    "用户名和密码：admin/@@",
+    "user/password: admin / @@",
+    "密码「@@」",
+    "| 账号密码 | admin / @@ |",
+    "密码【@@】",
+    "【密码】@@",
+    "密码：\n```\n@@\n```\n",
+    "密码：\n\n```text\n@@\n```\n",
+    "root:@@@tcp(db.example.com:3306)/app",
+    "get(url, auth=('bob', '@@'))",
+    'HTTPBasicAuth(user, "@@")',
 ]
 
 KEY_PLACES = [
@@ -210,6 +225,12 @@ KEY_PLACES = [
     "访问令牌：@@",
     "秘钥是@@请保管好",
     "token为@@",
+    "sk: @@",
+    "SK：@@",
+    "https://example.com/v1?sk=@@",
+    "args: [mcp, -a, cli_a1b2c3, -s, @@]",
+    "lark-mcp mcp -s @@ -a cli_a1b2c3",
+    "Authorization: Bearer\n  @@",
 ]
 
 

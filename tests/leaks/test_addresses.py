@@ -27,6 +27,16 @@ def test_internal_addresses(line, address):
         *("import com.harbor.internal.Cache;", "package dev.harbor.internal;", "com.acme.internal"),
         *("config.internal", "this.store.internal", "logger.internal('x')", "StatusCode.INTERNAL"),
         *("app.internal.ts", "src/app.internal", "user.language", "acme.corporate", "pip._internal"),
+        "the `sdk.internal` module",
+        "the `grpc.internal` package",
+        "Set `app.internal: true`",
+        "`Harbor.Billing.Internal`",
+        "Microsoft.Extensions.Internal",
+        "https://yourcompany.corp",
+        "见 10.1.2.3 节",
+        "## 10.1.2.3 Retries",
+        "Chrome/10.0.64.204",
+        "Oracle 10.2.0.4",
     ],
 )
 def test_lookalikes(text):
@@ -56,3 +66,24 @@ def test_a_teams_own_domains():
     hosts = HostPolicy(allowed=("www.harbor.io",), internal_domains=("harbor.io",))
     text = "harbor.io 见Git.Harbor.io。 www.harbor.io myharbor.io harbor.io.example.com"
     assert found(text, hosts=hosts) == ["harbor.io", "Git.Harbor.io"]
+
+
+@pytest.mark.parametrize(
+    ("line", "address"),
+    [
+        ("{}(内网)", "wiki.harbor.corp"),
+        *(("host: {}", name) for name in ("db_main.harbor.internal", "cn.gateway.internal", "data.internal")),
+        ("DB_HOST={}", "data.internal"),
+        ("https://{}/x", "yourtrack.harbor.corp"),
+        *(("See {}.", name) for name in ("git.corp.harbor.app", "Wiki.Harbor.Internal")),
+        ("the `{}` package index", "pypi.internal"),
+        *((line, "10.42.7.19") for line in ("Redis/{}", "## {}", "Build: {}", "Windows {}")),
+        *((line, "10.1.2.3") for line in ("Redis/{}", "## {}", "Build: {}", "{} 节点")),
+    ],
+)
+def test_addresses_that_resemble_code_or_versions(line, address):
+    assert found(line.format(address)) == [address]
+
+
+def test_a_host_label_in_program_code_may_precede_a_variable():
+    assert found("connect({ host: data.internal })", "app.js") == []

@@ -110,3 +110,7 @@ def test_most_specific_label_wins(place, label):
 def test_any_space_may_follow_a_label(space):
     password = Maker(9)(16)
     assert found(f"password:{space}{password}") == found(f"接口密码{space}：{space}{password}") == [password]
+
+
+def test_a_generated_value_after_p_needs_no_user_beside_it():
+    assert misses("args: [-p, @@, --port, 3306]", [Maker(10)(16)]) == []

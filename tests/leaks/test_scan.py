@@ -90,3 +90,10 @@ def test_an_outline_hides_nothing_from_its_pattern():
             matches = [match for text in texts for match in regex(detector.pattern).finditer(text)]
             assert matches
             assert [each for each in matches if not regex(detector.outline).match(each.string, each.start())] == []
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("line", ["{}", "export GH={}\r\n"])
+def test_utf16_appended_to_ascii(line, codec):
+    text = "A log.\n" + line.format(TOKEN).encode(codec).decode("ascii")
+    assert found(text) == ["\0".join(TOKEN)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from teamlint.leaks.hosts import is_allowed
 from teamlint.leaks.model import Detector, Document, Leak, regex, word_set
+from teamlint.leaks.versions import is_version_or_section
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _PRIVATE_IP = (
@@ -19,17 +20,26 @@ _RANGE_BOUNDS = (
     "192.168.0.0",
     "192.168.255.255",
 )
-_BEFORE_VERSION = (
-    r"(?:(?i:version|\bver\.?|release|build|firmware|section|clause|chapter|oracle|windows|版本号?|§)"
-    r"[\s\"'`*_:：=为是]{0,6}|(?i:bump|upgrade|patch|update(?= v8)) \S+ to |\w[=~<>]=|[A-Z][a-z]+/|^#{2,6} )$"
-)
-_AFTER_VERSION = r"[-+~.](?:alpha|beta|rc|dev|post|dfsg|SNAPSHOT|RELEASE|Final|jar|tar|tgz|zip|whl)|-\d\)"
 
 _INTERNAL_LABELS = ("internal", "corp", "lan")
 _REST_OF_NAME = r"(?![\w-])(?:\.[A-Za-z0-9][\w-]{0,62}+){0,8}+"
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
 _TOP_LEVEL = word_set("com net org edu gov cn io co ai dev cloud tech hk tw jp kr sg uk de fr us local")
-_PACKAGE_ROOTS = word_set("com org net io cn java javax jdk sun kotlin kotlinx scala android androidx llvm")
+# Also common words in code, so they count only after a domain of their own, as in git.corp.harbor.app.
+_WORDY_TOP_LEVEL = word_set("app xyz biz top vip site online team work club ltd group me cc tv eu ca au in ru")
+_PACKAGE_ROOTS = word_set(
+    "com org net io cn java javax jdk sun kotlin kotlinx scala android androidx llvm system microsoft"
+)
+_STAND_IN = r"your(?:[-_]|$|host|domain|company|server|org|team|app|site|service|name|db|project)"
+_HOST_LABEL = (
+    r"(?:(?i:host(?:name)?|server|endpoint|addr(?:ess)?)|主机名?|域名|地址)[\"'*]{0,2} ?[:=：][ *]{0,4}[\"'`]?$"
+)
+_CODE_NOUN = r"(?:sub)?(?:module|package|namespace|class|attribute|property|field|flag|option|setting|label)s?"
+_CALLED_CODE_AFTER = (
+    rf"[`\"']? ?(?:{_CODE_NOUN}\b(?! (?:registry|index|mirror|server|repo|proxy))|模块|包(?![含括])|命名空间|字段|属性)"
+    r"|[\"']?[:=] ?(?:true|false)\b"
+)
+_CALLED_CODE_BEFORE = rf"\b{_CODE_NOUN} `$"
 # What stands before `.internal` in code rather than in a host name.
 _OBJECTS = word_set(
     "self this cls super config conf cfg options opts settings props state ctx context module exports "
@@ -51,8 +61,7 @@ def detectors(internal_domains: tuple[str, ...]) -> Iterator[Detector]:
 def _read_ip(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     if (
         match[0] not in _RANGE_BOUNDS
-        and not regex(_BEFORE_VERSION).search(document.line_before(match.start(), 40))
-        and not regex(_AFTER_VERSION).match(document.text, match.end())
+        and not is_version_or_section(document, *match.span())
         and not is_allowed(match[0], document.hosts)
     ):
         yield Leak("address", "private IP address", *match.span())
@@ -81,28 +90,47 @@ def _name_start(document: Document, position: int) -> int:
 
 def _is_host(document: Document, start: int, end: int) -> bool:
     name = document.text[start:end]
-    before, after = document.line_before(start), document.text[end : end + 8]
+    before, after = document.line_before(start), document.text[end : end + 32]
     labels = name.lower().split(".")
-    if labels[0].startswith("your"):
+    if name[:4].lower() == "your" and regex(_STAND_IN).match(labels[0]):
         return False
-    if regex(r"(?://|\w@)$").search(before[-2:]) or regex(r":\d{2,5}\b(?!:\d)").match(after):
-        return labels[-1] in (*_INTERNAL_LABELS, *_TOP_LEVEL) or before.endswith("://")
-    if labels[-1] not in _INTERNAL_LABELS and labels[-1] not in _TOP_LEVEL:
+    if before.endswith("://"):
+        return True
+    if not _ends_like_a_host(labels):
         return False  # a file such as app.internal.ts, or a member of a package
+    if regex(r"(?://|\w@)$").search(before[-2:]) or regex(r":\d{2,5}\b(?!:\d)").match(after):
+        return True
+    if document.is_syntax(start) or labels[0] in ("self", "this"):
+        return False
+    if regex(_HOST_LABEL).search(before[-24:]):
+        return True
     if labels[0] in _PACKAGE_ROOTS or "_" in name or _is_in_code_or_path(before, after):
         return False
-    if "internal" not in labels:
-        return labels[0] not in ("self", "this") and not document.is_syntax(start)
-    if labels[0] in _OBJECTS and (len(labels) == 2 or labels[0] not in ("config", "data", "node", "metadata")):
-        return False
-    if document.is_code and len(labels) == 2 and not (before.endswith(("'", '"')) or "-" in name):
-        return False
-    return (name.islower() or name.isupper()) and not document.is_syntax(start)
+    return "internal" not in labels or not _is_code_name(document, name, before, after)
+
+
+def _ends_like_a_host(labels: list[str]) -> bool:
+    if labels[-1] in _WORDY_TOP_LEVEL:
+        return labels[-2] not in _INTERNAL_LABELS
+    return labels[-1] in _INTERNAL_LABELS or labels[-1] in _TOP_LEVEL
 
 
 def _is_in_code_or_path(before: str, after: str) -> bool:
     return bool(
         before.endswith(("/", "$", "!", ").", "].", "?."))
         or regex(r"\s*+(?:import|from|package|using|namespace)(?: static)? ").fullmatch(before)
-        or regex(r"[(\[]| ?[=!]==?| = |\.\*").match(after)
+        or regex(r"[(\[](?![^\0-~])| ?[=!]==?| = |\.\*").match(after)
     )
+
+
+def _is_code_name(document: Document, name: str, before: str, after: str) -> bool:
+    """Unlike `corp` and `lan`, `internal` also names modules and settings."""
+    first, *others = name.lower().split(".")
+    if first in _OBJECTS and (len(others) == 1 or first not in ("config", "data", "node", "metadata")):
+        return True
+    if document.is_code and len(others) == 1 and not (before.endswith(("'", '"')) or "-" in name):
+        return True
+    if regex(_CALLED_CODE_AFTER).match(after) or regex(_CALLED_CODE_BEFORE).search(before[-16:]):
+        return True
+    is_capitalised_in_prose = name.istitle() and len(others) > 1 and not (document.is_code or before.endswith("`"))
+    return not (name.islower() or name.isupper() or is_capitalised_in_prose)

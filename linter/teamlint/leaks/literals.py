@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlint.leaks.model import Document, Leak, credential, regex
-from teamlint.leaks.values import JUDGED_LENGTH, MIN_LENGTH, Expect, is_secret
+from teamlint.leaks.values import JUDGED_LENGTH, MIN_LENGTH, Expect, is_password_of_words, is_secret
 
 
 class Place(NamedTuple):
@@ -12,6 +12,18 @@ class Place(NamedTuple):
 
     label: str
     expect: Expect
+    is_certain: bool = False  # a setting, not a sentence, so that even words are a password
+    is_guess: bool = False  # the name may be an attribute's, so that numbers and words are none
+
+    def holds(self, value: str) -> bool:
+        if self.is_guess:
+            return not value.isdigit() and is_secret(value, self.expect)
+        if is_secret(value, self.expect):
+            return True
+        return self.is_certain and self.expect == "password" and is_password_of_words(value)
+
+    def certain(self) -> "Place":
+        return self._replace(is_certain=True)
 
 
 PASSWORD = Place("password", "password")
@@ -22,7 +34,7 @@ _QUOTED_BY_OPENER = {
     "`": r"`([^`\n]*+)`",
     "\\": r'\\"([^"\\\n]*+)\\"',
     "*": r"\*\*([^*\s`]++)\*\*(?![!-+/-~])",
-    **dict.fromkeys("“‘「", "[“‘「]([^“‘「”’」\n]*+)[”’」]"),
+    **dict.fromkeys("“‘「『【", "[“‘「『【] ?([^“‘「『【”’」』】\n]*?) ?[”’」』】]"),
 }
 _YAML_PREAMBLE = r"(?:&[a-z][\w-]{0,40}|!!str) +(?=[^\s#])|[|>][-+]?\r?\n +(?=\S++[ \r]*(?:\n|\Z))"
 
@@ -33,6 +45,7 @@ _LONG_ENOUGH = f"{_CHARACTER}{{{MIN_LENGTH['password']}}}"
 _BARE_IN_URL = rf"(?:(?![&#\"'`<>)\\]){_CHARACTER})++"
 _BARE_IN_EXPANSION = rf"(?:(?!\}}){_CHARACTER})++"
 _NEXT_FIELD = r"[;&,](?:[a-z_]{3,}(?:[A-Z][a-z]+)*|(?:[A-Z][a-z]+ ?){1,3})[=:]|</[a-zA-Z_:.-]+>|<br ?/?>|\\n"
+_MORE_WORDS = r"(?<!,) [A-Za-z(]++(?![\w.]*+[:=])"
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -46,7 +59,7 @@ def secret_at(document: Document, position: int, place: Place, lead: str) -> Ite
         start, end = quoted.span(quoted.lastindex or 0)
         # Anything glued to the closing quote shows that the quote belongs to a bare value.
         if not regex(r"\w").match(text, quoted.end()):
-            if is_secret(text[start : min(end, start + JUDGED_LENGTH)], place.expect):
+            if place.holds(text[start : min(end, start + JUDGED_LENGTH)]):
                 yield credential(place.label, start, end)
             return
     if not document.is_syntax(position):
@@ -60,7 +73,9 @@ def _bare_secret(text: str, start: int, place: Place, lead: str) -> Iterator[Lea
     head = pattern.match(text, start, start + JUDGED_LENGTH)
     if not head or text.startswith("…", head.end()):
         return
-    if is_secret(_trim(head[0], lead, ".,;:"), place.expect):
+    if place.is_certain and regex(_MORE_WORDS).match(text, head.end()):
+        place = place._replace(is_certain=False)
+    if place.holds(_trim(head[0], lead, ".,;:")):
         whole = (pattern.match(text, start) or head)[0]
         # In a sentence a final stop or comma is punctuation; in a setting it is part of the value.
         is_setting = regex(r"\s*(?:- |export |set |ENV )?").fullmatch(lead)

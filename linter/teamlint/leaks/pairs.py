@@ -1,13 +1,14 @@
 """Secrets that follow their name: settings, assignments, labels in prose, query parameters."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from teamlint.leaks import names, records, tables
 from teamlint.leaks.literals import Place, secret_at
-from teamlint.leaks.model import Detector, Document, Leak, regex
+from teamlint.leaks.model import Detector, Document, Leak, credential, regex
+from teamlint.leaks.values import is_secret
 
-_CLOSE_NAME = r"(?:\\?[\"'`]|\*\*|\]){0,3}+(?: ?[(（][^()（）\"'\n]{1,20}[)）])?"
+_CLOSE_NAME = r"(?:\\?[\"'`]|\*\*|\]|】|」){0,3}+(?: ?[(（][^()（）\"'\n]{1,20}[)）])?"
 _STRING_PREFIX = r"(?:[bru@](?=[\"']))?"
 # Any space within a line. A class that lists the wide ones is slow to compile.
 _SPACE = r"(?u:[^\S\n-\r\x1c-\x1f\x85]{0,80}+)"
@@ -19,10 +20,15 @@ _ASSIGN = "|".join((
     "(?:已?[修更]?改|重置|设置?|默认|统一|均|都|就)?[是为為][:：]?",
 ))  # fmt: skip
 
+_FENCE = r"(?:\s{0,40}+(?:```|~~~)\w{0,12}+[ \r]*+\n)?"
+
 # What may stand between a name and its value. The group that matches names the form.
 _FORMS = "|".join((
-    rf"(?P<below>{_SPACE}[:：=]{_SPACE}(?:[|>][-+]?)?\r?\n{_SPACE}(?=[!-~]{{6,}}+(?<!:)[ \t]*\r?(?:\n|\Z)))",
+    rf"(?P<below>{_SPACE}[:：=]{_SPACE}(?:[|>][-+]?)?\r?\n{_FENCE}{_SPACE}"
+    r"(?=[!-~]{6,}+(?<!:)[ \t]*\r?(?:\n|\Z)))",
+    r"(?P<listed>(?:(?<=[sS])|(?<=[sS]\"))[ ]?[:=](?:[ ]?\[\s*+|[ \r]*+\n *+- ++))",
     rf"(?P<assigned>{_SPACE}(?:{_ASSIGN}){_CLOSE_BOLD}{_SPACE}{_STRING_PREFIX})",
+    r"(?P<bracketed>[ ]?(?=[「『【“]))",
     r"(?P<fallback>\)?[ ](?:\|\||\?\?|or)[ ](?=[\"']))",
     r"(?P<argument>(?<=[\"']),[ ]?(?:default=)?(?=[\"']))",
     r"(?P<setter>\((?=[\"']))",
@@ -35,7 +41,11 @@ _FORMS = "|".join((
 _SENTENCE = r" (?!is\b|or |string )[a-z]++[,.]?\s"
 _VARIABLE = r"[\"']?(?:\$\{[A-Z_]+\}|os\.environ|process\.env\.|[a-z]+\.[a-z_]+[,;)]*\s)"
 _PAIR = rf"(?P<word>{names.LAST_WORD})(?!{_SENTENCE}){_CLOSE_NAME}(?>{_FORMS})(?!{_VARIABLE})"
-_USER = r"[\w.@-]{1,40} ?/ ?"  # after a double label, as in 账号/密码：admin/…
+# A double label, as in `账号密码：admin / …` or `AK/SK: … / …`.
+_FIRST_LABEL = r"(?:[账帐][号户]|用户名|用户(?=[/ 和])|(?i:\b(?:user(?:name)?|login|account|ak)))(?: ?/ ?|[和与及、]?)$"
+_FIRST_VALUE = r"`?([\w.@-]{1,64}+)`?(?: ?[/／、] ?| \| |，)(?=[!-~])"
+_ITEM = r"[\"']?[^\s,\"'\]]++[\"']?(?:,\s*+|(?:[ \t]++#[^\n]*+)?[ \r]*+\n *+- ++)"
+_LONGEST_LIST = 100
 _ACCESSOR = r"(?i)(?:env|get|set|put|define|header|property|default)\w*\([\"']$"
 
 
@@ -51,10 +61,35 @@ def _read(document: Document, match: re.Match[str]) -> Iterable[Leak]:
     if form == "cell" and (rows := tables.rows_below(document, match.end())):
         column = lead.lstrip().removeprefix("|").count("|")
         return tables.secrets_in_column(document, rows, column, place)
-    if _introduces_value(match, lead, name):
-        user = lead.endswith("/") and not name.isascii() and regex(_USER).match(document.text, match.end())
-        return secret_at(document, (user or match).end(), _weakened(place, form, name), lead)
-    return ()
+    if form == "listed":
+        return _secrets_in_list(document, match.end(), place) if name[-1] in "sS" else ()
+    place = _adjusted(place, match, name)
+    if form in ("assigned", "below", "beside", "cell") and _is_second_label(lead, name):
+        return _secrets_after_double_label(document, match.end(), place, lead)
+    return secret_at(document, match.end(), place, lead) if _introduces_value(match, lead, name) else ()
+
+
+def _is_second_label(lead: str, name: str) -> bool:
+    return (not name.isascii() or "/" in lead[-2:]) and regex(_FIRST_LABEL).search(lead[-16:]) is not None
+
+
+def _secrets_in_list(document: Document, position: int, place: Place) -> Iterator[Leak]:
+    for _ in range(_LONGEST_LIST):
+        if regex(r"[\w-]++:\s").match(document.text, position):
+            return  # a list of records
+        yield from secret_at(document, position, place._replace(expect="key"), "[")
+        if not (item := regex(_ITEM).match(document.text, position)):
+            return
+        position = item.end()
+
+
+def _secrets_after_double_label(document: Document, position: int, place: Place, lead: str) -> Iterator[Leak]:
+    if first := regex(_FIRST_VALUE).match(document.text, position):
+        if is_secret(first[1], "key"):
+            is_key_id = lead.rstrip(" /").lower().endswith("ak")
+            yield credential("access key ID" if is_key_id else place.label, *first.span(1))
+        position = first.end()
+    yield from secret_at(document, position, place, lead)
 
 
 def _place(lead: str, name: str) -> Place | None:
@@ -81,8 +116,11 @@ def _introduces_value(match: re.Match[str], lead: str, name: str) -> bool:
             return not (is_test_result or is_file or is_qualified)
 
 
-def _weakened(place: Place, form: str | None, name: str) -> Place:
-    """A value that is merely near a name has to look generated."""
+def _adjusted(place: Place, match: re.Match[str], name: str) -> Place:
+    """A value that is merely near a name has to look generated. One assigned to it need not."""
+    form = match.lastgroup
+    if form in ("assigned", "element", "argument", "fallback") and " is" not in match[0]:
+        return place if name.lower() in ("pass", "pwd") else place.certain()
     if form == "beside" and name.isascii():
         return place._replace(expect="maybe")
     if form == "below" and place.expect == "password" and name.isascii():

@@ -1,6 +1,7 @@
 """Recognises values that stand in for a secret: masks, stock words and documented samples."""
 
 from teamlint.leaks.model import regex
+from teamlint.leaks.phrases import is_pointer
 from teamlint.leaks.words import is_counting, is_wordy, pieces
 
 # Short fragments of the sample credentials that vendors and standards publish.
@@ -18,6 +19,7 @@ _SAMPLES = (
     *("ABC-DEF1234", "AAHdqTcvCH", "AAFD39kkdp"),  # Telegram
     *("z8krbsJ5yK", "Gu5t9xGARN"),  # Tencent Cloud
     *("693a91f6-7", "caecc734c2", "dskLLdkasd"),  # WeCom, Feishu
+    "b21lIjoicGF5bG9h",  # PyJWT
     "h480djs93h",  # OAuth MAC tokens
     "JBSWY3DPEH",  # Google Authenticator
 )
@@ -47,6 +49,7 @@ def is_placeholder(value: str) -> bool:
         or is_counting(value)
         or _is_stock_phrase(value)
         or _is_instruction(value)
+        or is_pointer(value)
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from teamlint.leaks.blocks import sibling_fields
 from teamlint.leaks.literals import Place, secret_at
 from teamlint.leaks.model import Document, Leak, regex
 
@@ -22,10 +23,18 @@ def name_field(lead: str) -> str | None:
 
 
 def secret_beside(document: Document, name: range, place: Place) -> Iterator[Leak]:
-    position = _value_after(document.text, name.stop) or _value_before(document.text, name.start)
+    text = document.text
+    position = _value_in_block(document, name) or _value_after(text, name.stop) or _value_before(text, name.start)
     if position:
         lead = regex(_VALUE_FIELD + "$").sub("", document.line_before(position))
-        yield from secret_at(document, position, place, lead)
+        yield from secret_at(document, position, place.certain(), lead)
+
+
+def _value_in_block(document: Document, name: range) -> int | None:
+    for position in sibling_fields(document, name.start):
+        if field := regex(_VALUE_FIELD).match(document.text, position):
+            return field.end()
+    return None
 
 
 def _value_after(text: str, position: int) -> int | None:

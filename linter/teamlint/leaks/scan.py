@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import chain
 
 from teamlint.leaks import addresses, commands, library, pairs, private_keys, vendors, web
+from teamlint.leaks.declared import declared_secrets
 from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex, word_set
 from teamlint.leaks.prefilter import Prefilter
 
@@ -30,12 +31,14 @@ _CODE_SUFFIXES = word_set(
 def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy()) -> list[Leak]:  # noqa: B008
     """Every credential and internal address, in order and without overlap.
 
-    `path` only tells whether the text is program code.
+    `path` only tells whether the text is program code, or the declaration of a team's secrets.
     """
     _, dot, suffix = path.rpartition(".")
     document = Document(text, bool(dot) and suffix.lower() in _CODE_SUFFIXES, hosts)
-    found = sorted(_detect(document), key=lambda ranked: (ranked[1].start, ranked[0]))
-    return _merge(found)
+    found = [*_detect(document), *((len(DETECTORS), leak) for leak in declared_secrets(text, path))]
+    if "\0" in text:
+        found += _detect_in_utf16(document)
+    return _merge(sorted(found, key=lambda ranked: (ranked[1].start, ranked[0])))
 
 
 def redact(text: str) -> str:
@@ -91,6 +94,13 @@ def _detect(document: Document) -> Iterator[tuple[int, Leak]]:
                 for leak in runner.detector.read(document, match):
                     yield runner.rank, leak
                 done[runner] = position, match.end(), leak
+
+
+def _detect_in_utf16(document: Document) -> Iterator[tuple[int, Leak]]:
+    """PowerShell's `>>` appends UTF-16 to any file, which leaves a NUL between the characters."""
+    for run in regex(r"(?:[^\0]\0){7,}+[^\0]?").finditer(document.text):
+        for rank, leak in _detect(document._replace(text=run[0][::2])):
+            yield rank, leak._replace(start=run.start() + 2 * leak.start, end=run.start() + 2 * leak.end - 1)
 
 
 def _merge(found: list[tuple[int, Leak]]) -> list[Leak]:

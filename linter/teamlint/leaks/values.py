@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Literal
 
 from teamlint.leaks.model import regex
+from teamlint.leaks.phrases import is_passphrase
 from teamlint.leaks.placeholders import is_placeholder
 from teamlint.leaks.words import is_wordy, word_share
 
@@ -33,7 +34,8 @@ _NOT_A_SECRET = "|".join((
     r"&(?:lt|#x3C);|\([\w-]+(?:\|[\w-]+)+\)$|0x[0-9a-fA-F]{1,8}$",
     r"(?:</[a-z]+>)+$|.*(?:\(\?(?::|P<)|\\[wd][+{]|\\w/)|\{\w+\([\w.]*\)\}$",
 ))  # fmt: skip
-_SLUG = r"[a-z]{3,12}(?:[-_./](?:[a-z]{1,12}|\d{1,8}|[a-z\d]{2,3})){2,}"  # such as a model's name
+_SERIAL_NUMBER = r"[A-Z]{1,5}[-_]?\d[\d-]{5,18}"  # of a voucher or a ticket
+_SLUG = r"(?:[a-z]{2,12}|[a-z]\d[a-z]?)(?:[-_./](?:[a-z]{1,12}|\d{1,8}|[a-z\d]{2,3})){2,}"  # such as a model's name
 _CALL = r"[!&*(\[{$@]*(?P<callee>(?:[A-Za-z_]\w*(?:\??\.|::|->))*[A-Za-z_]\w{2,})!?[(\[<]"
 # A number that belongs to a term, as in `sha256`, `AES-128` or `base64Key`.
 _TECHNICAL_NUMBER = (
@@ -51,13 +53,18 @@ def is_secret(value: str, expect: Expect) -> bool:
         return False
     if expect == "maybe" and not regex(r"(?![0-9A-F]{40}$)[\w+/=.~-]+").fullmatch(value):
         return False  # not a token, or the fingerprint of a public key
-    if expect != "password" and regex(_SLUG).fullmatch(value):
+    if expect != "password" and regex(f"{_SLUG}|{_SERIAL_NUMBER}").fullmatch(value):
         return False
     if _is_code_or_path(value):
         return False
     plausible = _is_generated(value, expect) or (expect == "password" and _is_chosen_password(value))
     # The largest pattern comes last, so that a team without secrets seldom compiles it.
     return plausible and not is_placeholder(value) and not regex(_NOT_A_SECRET).match(value)
+
+
+def is_password_of_words(value: str, shortest: int = 16) -> bool:
+    """For places that hold nothing but a password. Anywhere else, words are prose."""
+    return len(value) >= shortest and is_passphrase(value) and not is_placeholder(value)
 
 
 def is_token_body(body: str) -> bool:

@@ -5,16 +5,18 @@ from collections.abc import Iterator
 
 from teamlint.leaks.model import Detector, Document, Leak, credential, regex
 from teamlint.leaks.placeholders import is_placeholder
-from teamlint.leaks.values import JUDGED_LENGTH, is_secret
+from teamlint.leaks.values import JUDGED_LENGTH, MIN_LENGTH, is_password_of_words, is_secret
 
 # The password runs to the last @ before the path, since people leave an @ in it unescaped.
-_URL_PASSWORD = r"[^\s:/\"'`<>]{0,128}+:(?P<secret>[!#-.0-~]{1,256})@(?=[\w\[$<{])"
+_URL_PASSWORD = r"(?P<user>[^\s:/\"'`<>]{0,128}+):(?P<secret>[!#-.0-~]{1,256})@(?=[\w\[$<{])"
 _PORT = r"\d{2,5}(?:[?#]|[,;]\w+[=:])"  # as in host:8443?from=ann@example.com
 _URL_TOKEN = r"(?<=https://)(?P<token>[\w-]{20,256}+)(?::x-oauth-basic|:)?@(?=\w)"
 _TOKEN = r"(?P<secret>(?>[\w.~+/:|-]{8,}(?<![.:|]))=*+)(?!\*{3}|…|\.{3})"
 _HEADER_VALUE = r"\\?[\"'`]?\]?[ ]?[:=,：][ ]*+\\?[\"'`]?"
 _AUTHORIZATION = rf"(?<![a-z])(?i:authorization){_HEADER_VALUE}(?:(?P<scheme>[A-Za-z-]{{3,12}})[ ]++)?{_TOKEN}"
-_BEARER = rf"(?i:bearer)(?:[ \t]++|%20){_TOKEN}"
+_BEARER = rf"(?i:bearer)(?:[ \t]*+\\?\r?\n[ \t]*+|[ \t]++|%20){_TOKEN}"
+_GO_ACCOUNT = r"(?<![\w.-])(?P<user>[\w.-]++):(?!//)(?P<secret>[!#-&(-_a-~]++)$"  # before @tcp(host)
+_SHORTEST_WORDS_IN_URL = 8
 _COOKIES = rf"(?i:cookie){_HEADER_VALUE}(?P<cookies>[\w.-]{{1,80}}+=[ !#-&(-_a-~]*+)"
 _SESSION_COOKIE = r"(?i)sess|sid|token|auth|jwt|login|ticket|key|remember|uss"
 _SIGNATURE = r"[?&]sig=(?P<secret>[\w%+/=]{40,}+)"
@@ -24,8 +26,27 @@ def _read_url(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     if match["token"]:
         if is_secret(match["token"], "maybe"):
             yield credential("token in a URL", *match.span("token"))
-    elif not regex(_PORT).match(match["secret"]) and is_secret(match["secret"], "password"):
+    elif not regex(_PORT).match(match["secret"]) and _is_password(match["user"], match["secret"]):
         yield credential("password in a URL", *match.span("secret"))
+
+
+def _read_go_address(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    start = match.start() - len(document.line_before(match.start()))
+    account = regex(_GO_ACCOUNT).search(document.text, start, match.start())
+    if account and _is_password(account["user"], account["secret"]):
+        yield credential("password in a connection string", *account.span("secret"))
+
+
+def _is_password(user: str, written: str) -> bool:
+    if "%" in written:
+        # The escapes of `p%2Fss` would pass for the digits of a generated password.
+        meant = regex("%[2-7][0-9A-Fa-f]").sub(lambda escape: chr(int(escape[0][1:], 16)), written)
+        if len(meant) < MIN_LENGTH["password"] or is_placeholder(meant):
+            return False
+    if is_secret(written, "password"):
+        return True
+    repeats_user = written.lower().removeprefix(user.lower()).strip("-") in ("", "pass", "pw")
+    return not repeats_user and is_password_of_words(written, _SHORTEST_WORDS_IN_URL)
 
 
 def _read_authorization(document: Document, match: re.Match[str]) -> Iterator[Leak]:
@@ -66,6 +87,7 @@ def _read_signature(document: Document, match: re.Match[str]) -> Iterator[Leak]:
 
 DETECTORS = (
     Detector(("://",), f"://(?:{_URL_TOKEN}|{_URL_PASSWORD})", _read_url),
+    Detector(("@tcp(", "@unix("), r"@(?:tcp|unix)\(", _read_go_address),
     Detector(("authorization",), _AUTHORIZATION, _read_authorization),
     Detector(("bearer",), _BEARER, _read_bearer),
     Detector(("cookie",), _COOKIES, _read_cookies),
