@@ -7,6 +7,8 @@ FUZZ_SECONDS ?= 30
 NPM_FOLDER := build/npm
 # The oldest and the newest Python that pyproject.toml claims, as commands or paths.
 PYTHONS ?= python3.11 python3.14
+# pip compiles nothing for an editable install, and under PYTHONDONTWRITEBYTECODE no run would either.
+BYTECODE := $(BIN)/python -m compileall -q linter
 
 .PHONY: demo test test-differential test-pythons fuzz bench lint format docs
 
@@ -59,10 +61,12 @@ $(BIN)/python:
 
 $(INSTALLED): pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	$(BYTECODE)
 	touch $@
 
 $(DEV_INSTALLED): pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BYTECODE)
 	touch $@ $(INSTALLED)
 
 $(FUZZ_INSTALLED): $(INSTALLED)

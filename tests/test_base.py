@@ -172,3 +172,21 @@ def test_what_the_base_accepts_stays_accepted(branch):
 def test_the_branchs_own_config_is_still_checked(branch):
     folder = branch({".teamlint.yaml": "toolz: [claude]\n"})
     assert new(folder, "--config-from", "main") == [("invalid-config", ".teamlint.yaml")]
+
+
+def test_the_branch_that_breaks_the_baseline_fails_and_the_one_that_mends_it_passes(branch):
+    folder = branch({".teamlint-baseline.json": "<<<<<<< ours\n"})
+    assert new(folder, "--config-from", "main") == [("invalid-config", ".teamlint-baseline.json")]
+    write(folder, {".teamlint-baseline.json": None})
+    assert lint_folder(folder, "--base", "topic", "--config-from", "topic").brief == []
+
+
+def test_a_plugin_that_the_branch_adds_is_neither_run_nor_passed_as_checked(branch):
+    outcome = lint_folder(branch({".teamlint.yaml": "plugins: [acme]\n"}), "--base", "main", "--config-from", "main")
+    assert any("acme" in what for what in outcome.scope["notChecked"])
+
+
+@pytest.mark.parametrize("flag", ["--base", "--config-from"])
+def test_an_empty_revision_names_its_flag(branch, flag):
+    done = run(flag, "", cwd=branch({}))
+    assert (done.returncode, flag in done.stderr) == (2, True)

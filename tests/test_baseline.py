@@ -90,9 +90,11 @@ def test_only_a_staged_baseline_counts_for_a_commit(team):
     ("text", "says"),
     [("<<<<<<< ours\n", "--update-baseline"), ("[]", "--update-baseline"), ('{"version": 2}', "Upgrade")],
 )
-def test_a_baseline_that_cannot_be_read_stops_the_run(team, text, says):
-    done = run(cwd=write(team, {BASELINE: text}))
-    assert (done.returncode, says in done.stderr) == (2, True)
+def test_a_baseline_that_cannot_be_read_fails_and_accepts_nothing(team, text, says):
+    broken, *rest = lint_folder(write(team, {BASELINE: text})).findings
+    assert (broken.brief, says in broken.says, len(rest)) == (("fail", "invalid-config", BASELINE, None), True, 3)
+    assert run("--update-baseline", cwd=team).returncode == 0
+    assert json.loads((team / BASELINE).read_text())["findings"] == FORMAT_1
 
 
 @pytest.mark.parametrize("flags", [("--select", "leaks"), ("--staged",), ("--base", "main")])

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -134,6 +136,9 @@ def test_colour(team, flags, env, coloured):
         (["--format", "xml"], "--format"),
         (["--oldest-teamai", "new"], "0.25.0"),
         (["--nonsense"], "--nonsense"),
+        (["--json", "--format", "sarif"], "not both"),
+        (["--report", "json=-"], "--format"),
+        (["--color", "never", "show"], "before its options"),
         (["rules", "alias-unmaped"], "Did you mean `alias-unmapped`?"),
     ],
 )
@@ -148,3 +153,18 @@ def test_a_clean_lint_imports_no_slow_package():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "teamlint.rules.engine" in imported
     assert not imported & {"networkx", "detect_secrets", "wcwidth", "charset_normalizer", "pathspec", "difflib"}
+
+
+@pytest.mark.parametrize(("link", "target"), [("out/report.xml", "../../kept/report.xml"), ("out", "../kept")])
+def test_a_report_is_not_written_through_a_link_in_the_repo(tmp_path, link, target):
+    folder = write(tmp_path, {"team/teamai.yaml": TEAM, "kept/report.xml": "mine"}) / "team"
+    (folder / link).parent.mkdir(exist_ok=True)
+    (folder / link).symlink_to(target)
+    assert run("--report", "junit=out/report.xml", cwd=folder).returncode == 2
+    assert (tmp_path / "kept/report.xml").read_text() == "mine"
+
+
+def test_a_closed_standard_output_keeps_the_exit_status(team):
+    command = ["sh", "-c", '"$0" -m teamlint >&-', sys.executable]
+    done = subprocess.run(command, cwd=team({"scorers/notes.txt": ""}), capture_output=True)
+    assert (done.returncode, done.stderr) == (1, b"")

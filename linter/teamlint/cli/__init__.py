@@ -4,6 +4,7 @@ import gc
 import importlib
 import os
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 import click
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _MODULES = {name: name for name in ("check", "show", "impact", "doctor", "rules", "init")} | {"review": "check"}
 _DEFAULT_COMMAND = "check"
+_TAKE_A_NAME = ("--branch", "--base", "--config-from")
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
 
@@ -33,6 +35,8 @@ class _Commands(click.Group):
         if not ctx.resilient_parsing and (not args or args[0] not in (*_MODULES, *_OWN_OPTIONS)):
             if args and not args[0].startswith("-") and not os.path.exists(args[0]):
                 _refuse_mistyped_command(args[0])
+            if len(args) > 1 and args[-1] in _MODULES and args[-2] not in _TAKE_A_NAME and not os.path.exists(args[-1]):
+                raise CannotRun(f"`{args[-1]}` is a command. Put it before its options.")
             args = [_DEFAULT_COMMAND, *args]
         return super().parse_args(ctx, args)
 
@@ -72,7 +76,15 @@ def main() -> NoReturn:
             raise
         # The error's own text is left out, since it may quote a secret.
         _stop(f"Internal error ({type(error).__name__}). Please report it; TEAMLINT_DEBUG=1 shows where it arose.")
-    sys.exit(status or 0)
+    _exit_at_once(status or 0)
+
+
+def _exit_at_once(status: int) -> NoReturn:
+    """Everything has been written by now, and taking the interpreter apart would add a tenth to a small run."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)
 
 
 def _refuse_mistyped_command(word: str) -> None:

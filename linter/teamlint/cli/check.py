@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from teamlint.cli.formats import chosen_format, json_option
 from teamlint.cli.output import colour_option, emit
 from teamlint.cli.reports import FORMATS, Destination, destinations, render, write_reports
 from teamlint.findings import LEVELS, Level
@@ -27,6 +28,12 @@ def _version(_context: click.Context, _option: click.Parameter, value: str | Non
     return parse_version(value or "")
 
 
+def _revision(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not value.strip():
+        raise click.BadParameter("it is empty. Name a branch, tag or commit.")
+    return value
+
+
 _PROFILES = click.Choice(["fast", "standard", "strict"])
 
 
@@ -34,8 +41,10 @@ _PROFILES = click.Choice(["fast", "standard", "strict"])
 @click.argument("path", type=click.Path(path_type=Path, readable=False), default=".")
 @click.option("--staged", is_flag=True, help="Lint exactly what the next commit would hold.")
 @click.option("--branch", metavar="REF", help="Lint REF, or else origin/REF, without checking it out.")
-@click.option("--base", metavar="REF", help="Report only what is new since this branch left REF.")
-@click.option("--config-from", metavar="REF", help="Take the config, baselines and ignore comments from REF.")
+@click.option("--base", metavar="REF", callback=_revision, help="Report only what is new since this branch left REF.")
+@click.option(
+    "--config-from", metavar="REF", callback=_revision, help="Take the config, baselines and ignore comments from REF."
+)
 @click.option("--tools", metavar="IDS", multiple=True, callback=_names, help="The team's tools, as in claude,codex.")
 @click.option("--oldest-teamai", metavar="VERSION", callback=_version, help="The oldest teamai that members run.")
 @click.option("--profile", type=_PROFILES, help="Which rules run. The default is standard.")
@@ -47,8 +56,8 @@ _PROFILES = click.Choice(["fast", "standard", "strict"])
 @click.option("--diff", is_flag=True, help="Show what --fix would change, and change nothing.")
 @click.option("--unsafe-fixes", is_flag=True, help="Also make fixes that change what members receive.")
 @click.option("--fail-on", type=click.Choice(LEVELS), default="fail", help="The mildest level that makes it exit 1.")
-@click.option("--format", "format_name", type=click.Choice(FORMATS), default="text", help="The report's format.")
-@click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
+@click.option("--format", "format_name", type=click.Choice(FORMATS), help="The report's format. The default is text.")
+@json_option
 @click.option(
     "--report", "reports", metavar="FORMAT=FILE", multiple=True, callback=destinations, help="Also write this."
 )
@@ -63,7 +72,7 @@ def check(
     diff: bool,
     unsafe_fixes: bool,
     fail_on: Level,
-    format_name: str,
+    format_name: str | None,
     as_json: bool,
     reports: list[Destination],
     verbose: bool,
@@ -76,9 +85,10 @@ def check(
     """
     if staged and branch is not None:
         raise click.UsageError("Give --staged or --branch, not both.")
+    format_name = chosen_format(format_name, as_json)
     if unsafe_fixes and not (fix or diff):
         raise click.UsageError("--unsafe-fixes needs --fix or --diff.")
-    if diff and (update_baseline or as_json or format_name != "text" or reports):
+    if diff and (update_baseline or format_name != "text" or reports):
         raise click.UsageError("--diff prints a diff and nothing else, so it takes no report or baseline option.")
     source, flags = Source(path, staged, branch), Flags(**choices)
     if fix or diff or update_baseline:
@@ -94,7 +104,7 @@ def check(
     report = lint_source(source, flags)
     verbose = verbose or fail_on == "info"
     emit(
-        render("json" if as_json else format_name, report, verbose=verbose),
+        render(format_name, report, verbose=verbose),
         color,
         for_program=format_name not in ("text", "concise"),
     )

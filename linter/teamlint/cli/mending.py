@@ -7,6 +7,7 @@ from teamlint.fixing.fixer import Fixer
 from teamlint.fixing.writing import replace_file
 from teamlint.report.terminal import inert
 from teamlint.rules.baseline import BASELINE_FILE, render_baseline
+from teamlint.rules.checks.config import INVALID_CONFIG
 from teamlint.rules.run import Run
 from teamlint.rules.settings import Flags
 from teamlint.source.opening import Source, open_trees
@@ -46,7 +47,8 @@ def preview(source: Source, flags: Flags, colour: str, *, unsafe: bool) -> bool:
 def update_baseline(source: Source, flags: Flags) -> None:
     with open_trees(source) as trees:
         for tree in trees:
-            results = [result for result in Run(tree, flags, tree).results if result.level != "info"]
+            found = Run(tree, flags, tree).results
+            results = [result for result in found if result.level != "info" and result.rule != INVALID_CONFIG.id]
             replace_file(tree.on_disk(BASELINE_FILE), render_baseline(results).encode())
             path = inert(join(tree.prefix, BASELINE_FILE))
             click.echo(f"Recorded {counted(len(results), 'finding')} in {path}.", err=True)

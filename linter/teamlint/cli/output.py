@@ -16,6 +16,8 @@ colour_option = click.option(
 
 def emit(text: str, colour: str = "never", *, for_program: bool = False) -> None:
     """A program gets UTF-8. A person gets what the terminal can show, with escapes for the rest."""
+    if sys.stdout is None:  # closed by the caller, who wants only the exit status
+        return
     if for_program and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     if not _wants_colour(colour):

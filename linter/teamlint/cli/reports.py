@@ -1,6 +1,7 @@
 """Choosing a report's format, and writing reports to files."""
 
 import importlib
+import os
 from pathlib import Path
 
 import click
@@ -25,6 +26,8 @@ def destinations(_context: click.Context, _option: click.Parameter, values: tupl
         name, _, path = value.partition("=")
         if name not in FORMATS or not path:
             raise click.BadParameter(f"write FORMAT=FILE, where FORMAT is one of {', '.join(FORMATS)}.")
+        if path == "-":
+            raise click.BadParameter("it writes a file. To print a report, use --format.")
         found.append((name, Path(path)))
     if len({path.resolve() for _, path in found}) < len(found):
         raise click.BadParameter("two reports would be written to one file.")
@@ -33,9 +36,19 @@ def destinations(_context: click.Context, _option: click.Parameter, values: tupl
 
 def write_reports(report: Report, wanted: list[Destination], *, verbose: bool) -> None:
     for name, path in wanted:
+        _refuse_links(path)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(click.unstyle(render(name, report, verbose=verbose)).encode("utf-8", "backslashreplace"))
         except OSError as error:
             reason = (error.strerror or str(error)).lower()
             raise CannotRun(f"{quote(str(path))} cannot be written: {reason}. Name another file.") from error
+
+
+def _refuse_links(path: Path) -> None:
+    """CI writes to fixed names in the checkout, where a branch could have put a link to any file."""
+    here, location = Path.cwd(), Path(os.path.abspath(path))
+    for part in (location, *location.parents):
+        if here in part.parents and part.is_symlink():
+            link = quote(str(part.relative_to(here)))
+            raise CannotRun(f"{link} is a symbolic link, so no report is written through it. Remove it.")

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from teamlint.errors import CannotRun
@@ -9,16 +10,19 @@ from teamlint.wording import quote
 
 
 def replace_file(path: Path, data: bytes) -> None:
-    """Keeps the permissions of the file that it replaces. A link is replaced, never followed."""
+    """Keeps the owner and permissions of the file that it replaces. A link is replaced, never followed."""
     try:
-        mode = path.lstat().st_mode if path.is_file() and not path.is_symlink() else 0o644
+        old = path.lstat() if path.is_file() and not path.is_symlink() else None
         handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".teamlint-")
         try:
             with os.fdopen(handle, "wb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            os.chmod(temporary, mode)
+            if old and hasattr(os, "chown"):
+                with suppress(PermissionError):  # only root may give a file away
+                    os.chown(temporary, old.st_uid, old.st_gid)
+            os.chmod(temporary, old.st_mode if old else 0o644)
             os.replace(temporary, path)
         except BaseException:
             os.unlink(temporary)

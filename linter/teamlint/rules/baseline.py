@@ -3,30 +3,35 @@
 import json
 from collections.abc import Iterable
 
-from teamlint.errors import CannotRun
-from teamlint.findings import LEVELS
+from teamlint.findings import LEVELS, Fault, Span
 from teamlint.rules.results import Result
-from teamlint.source.store import join
 from teamlint.source.tree import Tree
+from teamlint.wording import quote
 
 BASELINE_FILE = ".teamlint-baseline.json"
 VERSION = 1
 
 
 class Baseline:
+    """One that cannot be read accepts nothing, and `problem` says why."""
+
     def __init__(self, tree: Tree | None) -> None:
+        self.problem: Fault | None = None
         self._severity: dict[str, int] = {}
         if tree is None or BASELINE_FILE not in tree.entries:
             return
-        path = join(tree.prefix, BASELINE_FILE)
         try:
             document = json.loads(tree.read(BASELINE_FILE).text or "")
             if document["version"] != VERSION:
-                raise CannotRun(f"{path} is in format {document['version']!r}, not {VERSION}. Upgrade teamlint.")
+                self._reject(f"is in format {quote(str(document['version']))}, not {VERSION}", "Upgrade teamlint.")
+                return
             self._severity = {each["fingerprint"]: LEVELS.index(each["level"]) for each in document["findings"]}
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
+        except (ValueError, KeyError, TypeError, RecursionError):
             remedy = "Restore it from git, or write it again with --update-baseline."
-            raise CannotRun(f"{path} is not a baseline, perhaps after a merge conflict. {remedy}") from error
+            self._reject("cannot be read, perhaps after a merge conflict", remedy)
+
+    def _reject(self, reason: str, help: str) -> None:
+        self.problem = Fault("invalid", Span(BASELINE_FILE), f"the baseline {reason}, so it accepts nothing", help)
 
     def accepts(self, result: Result) -> bool:
         """A finding that has grown worse since it was recorded is new."""

@@ -33,6 +33,7 @@ class Config:
         for name in _MISNAMED:
             if name in tree.entries:
                 self._reject(Span(name), f"teamlint does not read {quote(name)}", f"Name it {quote(CONFIG_FILE)}.")
+        self.plugins = _texts(self._root["plugins"])
         self.registry = Registry(self._plugins(self._root["plugins"]))
         self.settings = self._read(self._root)
 
@@ -82,7 +83,7 @@ class Config:
     def _levels(self, node: Node) -> Levels:
         for name, level in node.entries.items():
             # The rules of a plugin that was not loaded are unknown.
-            unloaded = self.missing_plugins if self._with_plugins else _texts(self._root["plugins"])
+            unloaded = self.missing_plugins if self._with_plugins else self.plugins
             if name not in self.registry.names and name.partition("/")[0] not in unloaded:
                 help = suggestion(name, self.registry.names, "`teamlint rules` lists the rules.")
                 self._reject(level.key_span, f"there is no rule or category {quote(name)}", help)

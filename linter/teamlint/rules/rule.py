@@ -48,7 +48,10 @@ class Check(NamedTuple):
     rules: tuple[Rule, ...]
     run: Generator
     runs_last: bool
+    start: Callable[[Lint], None] | None = None  # called before any check runs
 
 
-def check(*rules: Rule, runs_last: bool = False) -> Callable[[Generator], Check]:
-    return lambda run: Check(rules, run, runs_last)
+def check(
+    *rules: Rule, runs_last: bool = False, start: Callable[[Lint], None] | None = None
+) -> Callable[[Generator], Check]:
+    return lambda run: Check(rules, run, runs_last, start)

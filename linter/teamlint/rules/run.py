@@ -36,6 +36,9 @@ class Run:
     def _reported(self) -> Iterator[Finding]:
         lint, selection, acceptance = self.lint, self._selection, self._acceptance
         checks = [check for check in self._registry.checks if any(map(selection.may_report, check.rules))]
+        for check in checks:
+            if check.start:
+                check.start(lint)
         found = dict.fromkeys(finding for check in checks for finding in bounded(lint, check))
         for finding in with_causes(lint, found):
             if isinstance(lint, MemberLint) and not lint.concerns(finding):
@@ -70,6 +73,9 @@ def load(tree: Tree, flags: Flags, trusted: Tree | None) -> tuple[Lint, Registry
             advice = suggestion(name, team.tools, f"Use {listed(team.tools, 'or', None)}.")
             raise CannotRun(f"There is no tool {quote(name)}. {advice}")
     lint = Lint(team, settings) if flags.member is None else MemberLint(team, settings, flags.member)
+    for name in own.plugins if config is not own else ():
+        if not config or name not in config.plugins:
+            lint.could_not_check(f"the rules of the plugin {name}, which only this branch's config names")
     return lint, config.registry if config else Registry()
 
 

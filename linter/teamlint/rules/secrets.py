@@ -4,12 +4,17 @@ import re
 from collections.abc import Callable, Iterable
 
 from teamlint.leaks import MASK, HostPolicy, Leak, find_leaks, redact
+from teamlint.rules.background import Background
 from teamlint.rules.comments import may_hold_comments
 from teamlint.source.tree import File, Tree
 
 # Masking a shorter value wherever it occurs would garble ordinary words.
 _SHORTEST_MASKED = 6
+# Characters kept in memory for the second core. The rest is read and scanned file by file.
+_MOST_HELD = 40_000_000
 _DECLARED_VALUE = r"""\bvalue["']?:[ \t]+(\S[^\r\n]*)"""
+
+_Plain = dict[str, list[tuple[object, ...]]]
 
 
 class Secrets:
@@ -18,15 +23,34 @@ class Secrets:
         self._hosts = hosts
         self.commented: set[str] = set()  # noted here, since no other pass sees every file
         self._leaks: dict[str, list[Leak]] = {}
+        self._ahead: Background[_Plain] | None = None
+        self._found_ahead: _Plain = {}
+
+    def scan_ahead(self, paths: list[str]) -> None:
+        """Start on these files while the other rules run."""
+        files, size = [], 0
+        for file in self._tree.stream(paths):
+            self._tree.keep(file)
+            files.append(file)
+            size += len(file.text or "")
+            if size > _MOST_HELD:
+                break
+        self._ahead = Background(lambda: {file.path: list(map(tuple, self._find(file))) for file in files})
 
     def scan(self, file: File) -> list[Leak]:
+        if self._ahead:
+            self._found_ahead, self._ahead = self._ahead.result(), None
         if file.path not in self._leaks:
-            self._leaks[file.path] = find_leaks(file.text or "", file.path, self._hosts)
+            found = self._found_ahead.pop(file.path, None)
+            self._leaks[file.path] = self._find(file) if found is None else list(map(Leak._make, found))
             if may_hold_comments(file.text or ""):
                 self.commented.add(file.path)
             if self._leaks[file.path] or file.path in self.commented:
                 self._tree.keep(file)  # its lines may be quoted
         return self._leaks[file.path]
+
+    def _find(self, file: File) -> list[Leak]:
+        return find_leaks(file.text or "", file.path, self._hosts)
 
     def credentials(self, path: str) -> list[Leak]:
         file = self._tree.read(path)

@@ -18,13 +18,21 @@ INTERNAL_ADDRESS = Rule("internal-address", "fail", "leaks", "A file names a pri
 _MOST_PER_FILE = 1000
 
 
-@check(LEAKED_CREDENTIAL, INTERNAL_ADDRESS, UNREADABLE_FILE, LIMIT_EXCEEDED)
-def leaks(lint: Lint) -> Iterator[Finding]:
+def _start(lint: Lint) -> None:
+    lint.secrets.scan_ahead(_to_scan(lint))
+
+
+def _to_scan(lint: Lint) -> list[str]:
     tree = lint.team.tree
     lint.skipped |= {path: entry.value for path, entry in tree.entries.items() if entry is not Entry.FILE}
     if lint.settings.exclude:
         lint.skipped |= dict.fromkeys(filter(lint.settings.exclude, tree.entries), "excluded")
-    for file in tree.stream([path for path in tree.entries if path not in lint.skipped]):
+    return [path for path in tree.entries if path not in lint.skipped]
+
+
+@check(LEAKED_CREDENTIAL, INTERNAL_ADDRESS, UNREADABLE_FILE, LIMIT_EXCEEDED, runs_last=True, start=_start)
+def leaks(lint: Lint) -> Iterator[Finding]:
+    for file in lint.team.tree.stream(_to_scan(lint)):
         if file.text is None:
             yield from _unscanned(lint, file)
             continue
