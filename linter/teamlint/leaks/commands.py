@@ -17,7 +17,7 @@ _FLAG_TRIGGERS = ("-pass", "-pw", "-secret", "-token", "-key", "-apikey", "-acce
 
 # These letters mean many things, so the arguments around them decide.
 _SHORT_FLAG = rf"(?<![\w-])-(?P<letter>[ps]){_NEXT}(?=[\"']?[^\s\"',-][^\s\"',]{{5}})"
-_SHORT_TRIGGERS = tuple(flag + after for flag in ("-p", "-s") for after in ",\"' \r\n")
+_LISTED_SHORT_FLAGS = tuple(flag + after for flag in ("-p", "-s") for after in (*",\"'\r\n", "  ", " #"))
 _SHORT_OUTLINE = r"(?<![\w-])-[ps][\s\"',]"
 _NEARBY = 160
 _USER_FLAG = r"(?<![\w-])(?:-u|--user(?:name)?)[\s\"',=]"
@@ -79,6 +79,6 @@ def _lead(document: Document, match: re.Match[str], lead: str) -> str:
 
 DETECTORS = (
     Detector(_FLAG_TRIGGERS, _FLAG, _read_flag, outline=r"-[\w-]{2,80}+[\s\"',]"),
-    Detector(_SHORT_TRIGGERS, _SHORT_FLAG, _read_short_flag, outline=_SHORT_OUTLINE),
+    Detector(("-s ", *_LISTED_SHORT_FLAGS), _SHORT_FLAG, _read_short_flag, outline=_SHORT_OUTLINE),
     *(Detector(triggers, pattern, _read_program) for triggers, pattern in _PROGRAMS.items()),
 )

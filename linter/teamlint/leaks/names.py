@@ -27,7 +27,8 @@ TRIGGERS = (
 )
 # The word that makes a name a secret's, and up to three more, as in `DB_PASSWORD_READ_ONLY`.
 LAST_WORD = (
-    r"(?>(?i:pass(?:words?|wd|phrase|code)?|pwd?|secret|tokens?|keys?|credentials?|_auth|_pat|_sk|\b[as]k(?!-))"
+    r"(?>(?i:pass(?:words?|wd|phrase|code)?|pwd?|secret|(?<![ \n])(?<!max_)(?<!put_)(?:tokens|keys)|token|key|"
+    r"credentials?|_auth|_pat|_sk|\b[as]k(?!-))"
     r"\d{0,2}(?:[_-][A-Za-z0-9]{1,16}+|(?<=[a-z])[A-Z][a-z0-9]{1,12}+){0,3}+(?!\w)|" + "|".join(CHINESE_LABELS) + ")"
 )
 
@@ -119,6 +120,6 @@ def _place_before_suffix(name: str, words: list[str]) -> Place | None:
 def split_name(before: str, last_word: str) -> tuple[str, str]:
     """Splits a line that runs up to a name's last word into what leads the name, and the name."""
     lead = before.rstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-")
-    if lead == before and last_word.lower() in ("key", "keys") and (word := regex(r"\w{1,12} $").search(before[-13:])):
+    if lead == before and last_word.lower() == "key" and (word := regex(r"\w{1,12} $").search(before[-13:])):
         lead = before[: -len(word[0])]  # "API key"
     return lead, before[len(lead) :] + last_word

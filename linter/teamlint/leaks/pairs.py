@@ -51,7 +51,10 @@ _ACCESSOR = r"(?i)(?:env|get|set|put|define|header|property|default)\w*\([\"']$"
 
 def _read(document: Document, match: re.Match[str]) -> Iterable[Leak]:
     form = match.lastgroup
-    lead, name = names.split_name(document.line_before(match.start()), match["word"])
+    before = document.line_before(match.start())
+    if form == "record" and ":" not in before and "=" not in before:
+        return ()  # the commonest match by far: a word that ends a line or a clause
+    lead, name = names.split_name(before, match["word"])
     field = records.name_field(lead) if form in ("record", "argument") else None
     if (form == "record" and not field) or not (place := _place(lead, name)):
         return ()
@@ -63,7 +66,8 @@ def _read(document: Document, match: re.Match[str]) -> Iterable[Leak]:
         return tables.secrets_in_column(document, rows, column, place)
     if form == "listed":
         return _secrets_in_list(document, match.end(), place) if name[-1] in "sS" else ()
-    place = _adjusted(place, match, name)
+    if place.expect == "password" or form == "beside":
+        place = _adjusted(place, match, name)
     if form in ("assigned", "below", "beside", "cell") and _is_second_label(lead, name):
         return _secrets_after_double_label(document, match.end(), place, lead)
     return secret_at(document, match.end(), place, lead) if _introduces_value(match, lead, name) else ()
