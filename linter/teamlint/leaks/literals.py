@@ -23,7 +23,7 @@ class Place(NamedTuple):
         return self.is_certain and self.expect == "password" and is_password_of_words(value)
 
     def certain(self) -> "Place":
-        return self._replace(is_certain=True)
+        return Place(self.label, self.expect, True, self.is_guess)  # several times as fast as _replace
 
 
 PASSWORD = Place("password", "password")

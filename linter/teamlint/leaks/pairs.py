@@ -51,6 +51,8 @@ _ACCESSOR = r"(?i)(?:env|get|set|put|define|header|property|default)\w*\([\"']$"
 
 def _read(document: Document, match: re.Match[str]) -> Iterable[Leak]:
     form = match.lastgroup
+    if form == "assigned" and document.is_code and _is_expression(document, match.end()):
+        return ()
     before = document.line_before(match.start())
     if form == "record" and ":" not in before and "=" not in before:
         return ()  # the commonest match by far: a word that ends a line or a clause
@@ -71,6 +73,10 @@ def _read(document: Document, match: re.Match[str]) -> Iterable[Leak]:
     if form in ("assigned", "below", "beside", "cell") and _is_second_label(lead, name):
         return _secrets_after_double_label(document, match.end(), place, lead)
     return secret_at(document, match.end(), place, lead) if _introduces_value(match, lead, name) else ()
+
+
+def _is_expression(document: Document, position: int) -> bool:
+    return document.text[position : position + 1].isalnum() and document.is_syntax(position)
 
 
 def _is_second_label(lead: str, name: str) -> bool:
