@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kit import github_token
 from leaks.made_up import HEX, KEY_PLACES, PASSWORD_PLACES, PLAIN_PASSWORD_PLACES, Maker, found, split
 from teamlint.leaks import MASK, addresses, find_leaks, redact
 from teamlint.leaks.model import regex
 from teamlint.leaks.prefilter import WINDOW
-from teamlint.leaks.scan import DETECTORS
+from teamlint.leaks.scan import DETECTORS, MOST_ADDRESSES
 
 TOKEN = "ghp_" + Maker(1)(36)
 PLACES = PASSWORD_PLACES + PLAIN_PASSWORD_PLACES + KEY_PLACES
@@ -97,3 +98,8 @@ def test_an_outline_hides_nothing_from_its_pattern():
 def test_utf16_appended_to_ascii(line, codec):
     text = "A log.\n" + line.format(TOKEN).encode(codec).decode("ascii")
     assert found(text) == ["\0".join(TOKEN)]
+
+
+def test_a_flood_of_addresses_hides_no_credential():
+    found = find_leaks("at 10.42.7.19\n" * (MOST_ADDRESSES + 50) + github_token())
+    assert [leak.kind for leak in found] == ["address"] * MOST_ADDRESSES + ["credential"]

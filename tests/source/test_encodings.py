@@ -51,3 +51,11 @@ def test_windows_punctuation_in_a_value_is_garbled_too(lint):
 def test_a_byte_order_mark_and_crlf_are_fine(lint):
     files = {"scorers/a.md": scorer(), "agents/helper.yaml": agent("helper"), ROLES: roles(dev={})}
     assert lint({path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()}).findings == []
+
+
+@pytest.mark.parametrize("lines", [0, 3, 200])
+def test_both_parts_of_a_file_with_utf16_appended_are_scanned(lint, lines):
+    start = "A line.\n" * lines + f"Use {github_token(1)}\n"
+    outcome = lint({"docs/log.txt": start.encode() + f"And {github_token(2)}\r\n".encode("utf-16-le")})
+    found = [(each.rule, each.json["line"]) for each in outcome.findings]
+    assert found == [("leaked-credential", lines + 1), ("leaked-credential", lines + 2)]

@@ -11,6 +11,8 @@ from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex, wo
 from teamlint.leaks.prefilter import Prefilter
 
 MASK = "[redacted]"
+# More say nothing new about a file. The search for credentials goes on to its end.
+MOST_ADDRESSES = 10_000
 
 # Most specific first: where findings overlap, the earlier detector gives the label.
 DETECTORS = (
@@ -83,8 +85,11 @@ def _detect(document: Document) -> Iterator[tuple[int, Leak]]:
     prefilter, waiting = _plan(tuple(document.hosts.internal_domains))
     # No detector reads again what it has just matched or reported, which keeps the scan linear.
     done: dict[_Runner, tuple[int, int, Leak | None]] = {}
+    addresses_found = 0
     for trigger, position, _ in chain.from_iterable(prefilter.hits(text)):
         for runner in waiting[trigger]:
+            if addresses_found >= MOST_ADDRESSES and runner.rank >= len(DETECTORS):
+                continue
             if runner in done:
                 start, end, leak = done[runner]
                 if start <= position < end or (leak and leak.start <= position < leak.end):
@@ -92,6 +97,7 @@ def _detect(document: Document) -> Iterator[tuple[int, Leak]]:
             if match := runner.match(text, position):
                 leak = None
                 for leak in runner.detector.read(document, match):
+                    addresses_found += leak.kind == "address"
                     yield runner.rank, leak
                 done[runner] = position, match.end(), leak
 

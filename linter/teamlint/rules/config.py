@@ -8,13 +8,11 @@ from teamlint.findings import LEVELS, Fault, Span
 from teamlint.leaks import HostPolicy
 from teamlint.rules.registry import Registry
 from teamlint.rules.rule import Check
-from teamlint.rules.settings import Levels, Override, PathFilter, Settings, Version, parse_version
+from teamlint.rules.settings import CONFIG_FILE, Levels, Override, PathFilter, Settings, Version, parse_version
 from teamlint.source.tree import Tree
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team.documents import Documents
 from teamlint.wording import listed, quote, suggestion
-
-CONFIG_FILE = ".teamlint.yaml"
 
 _MISNAMED = (".teamlint.yml", "teamlint.yaml", "teamlint.yml")
 _HOST = r"(?:\*\.|\.)?[\w-]+(?:\.[\w-]+)*"

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
-from teamlint.resolve.audience import bits
 from teamlint.rules.baseline import Baseline
-from teamlint.rules.lint import Lint
 from teamlint.rules.results import Report, Result, Scope
-from teamlint.rules.run import Run, load
+from teamlint.rules.secrets import head_start
 from teamlint.rules.settings import Flags
 from teamlint.source.history import merge_base, trees_at
 from teamlint.source.opening import Source, open_trees
 from teamlint.source.tree import Tree
+
+# The parsers and the rules are imported only once the leak scan is under way on another core.
+if TYPE_CHECKING:
+    from teamlint.rules.lint import Lint
+    from teamlint.rules.run import Run
 
 
 def lint_source(source: Source, flags: Flags) -> Report:
@@ -39,15 +43,20 @@ def lint_source(source: Source, flags: Flags) -> Report:
     return Report(source.branch, [result for results, _ in parts for result in results], scope)
 
 
-def prepare(tree: Tree, flags: Flags) -> Lint:
+def prepare(tree: Tree, flags: Flags) -> "Lint":
     """Load a team under its own config."""
+    from teamlint.rules.run import load
+
     return load(tree, flags, tree)[0]
 
 
 def _lint_tree(
     tree: Tree, earlier: Tree | None, flags: Flags, trusted_for: Callable[[Tree], Tree | None]
 ) -> tuple[list[Result], Scope]:
-    run = Run(tree, flags, trusted_for(tree))
+    secrets = None if flags.select or flags.ignore else head_start(tree, trusted_for(tree))
+    from teamlint.rules.run import Run
+
+    run = Run(tree, flags, trusted_for(tree), secrets)
     lint, results = run.lint, run.results
     if earlier:
         results = _introduced(run, Run(earlier, flags, trusted_for(earlier)))
@@ -64,7 +73,8 @@ def _lint_tree(
     )
 
 
-def _introduced(run: Run, earlier: Run) -> list[Result]:
+def _introduced(run: "Run", earlier: "Run") -> list[Result]:
+    from teamlint.resolve.audience import bits
     from teamlint.rules.novelty import introduced
 
     contexts, tree = earlier.lint.resolver.contexts, run.lint.team.tree

@@ -12,6 +12,7 @@ from teamlint.rules.lint import Lint
 from teamlint.rules.member import MemberLint
 from teamlint.rules.placing import Placer
 from teamlint.rules.registry import Registry
+from teamlint.rules.secrets import Secrets
 from teamlint.rules.selection import Selection
 from teamlint.rules.settings import Flags, Settings
 from teamlint.source.tree import Tree
@@ -22,8 +23,10 @@ from teamlint.wording import joined, listed, quote, suggestion
 class Run:
     """`trusted` supplies the config and the ignore comments that count. None means the defaults, and none."""
 
-    def __init__(self, tree: Tree, flags: Flags, trusted: Tree | None) -> None:
+    def __init__(self, tree: Tree, flags: Flags, trusted: Tree | None, secrets: Secrets | None = None) -> None:
         self.lint, registry = load(tree, flags, trusted)
+        if secrets and secrets.hosts == self.lint.settings.hosts:
+            self.lint.secrets = secrets
         self._registry = registry
         self._selection = Selection(self.lint.settings, registry, tree)
         self._acceptance = Acceptance(tree, None if flags.no_ignores else trusted, self.lint.could_not_check)

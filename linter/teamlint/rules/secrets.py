@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from teamlint.leaks import MASK, HostPolicy, Leak, find_leaks, redact
 from teamlint.rules.background import Background
 from teamlint.rules.comments import may_hold_comments
+from teamlint.rules.settings import CONFIG_FILE
+from teamlint.source.store import Entry
 from teamlint.source.tree import File, Tree
 
 # Masking a shorter value wherever it occurs would garble ordinary words.
@@ -20,7 +22,7 @@ _Plain = dict[str, list[tuple[object, ...]]]
 class Secrets:
     def __init__(self, tree: Tree, hosts: HostPolicy) -> None:
         self._tree = tree
-        self._hosts = hosts
+        self.hosts = hosts
         self.commented: set[str] = set()  # noted here, since no other pass sees every file
         self._leaks: dict[str, list[Leak]] = {}
         self._ahead: Background[_Plain] | None = None
@@ -28,6 +30,8 @@ class Secrets:
 
     def scan_ahead(self, paths: list[str]) -> None:
         """Start on these files while the other rules run."""
+        if self._ahead:
+            return
         files, size = [], 0
         for file in self._tree.stream(paths):
             self._tree.keep(file)
@@ -50,7 +54,7 @@ class Secrets:
         return self._leaks[file.path]
 
     def _find(self, file: File) -> list[Leak]:
-        return find_leaks(file.text or "", file.path, self._hosts)
+        return find_leaks(file.text or "", file.path, self.hosts)
 
     def credentials(self, path: str) -> list[Leak]:
         file = self._tree.read(path)
@@ -71,6 +75,16 @@ class Secrets:
             return redact
         known = re.compile("|".join(map(re.escape, ordered)))
         return lambda text: redact(known.sub(MASK, text))
+
+
+def head_start(tree: Tree, configured_by: Tree | None) -> Secrets | None:
+    """Starts the scan before the config is parsed, unless the config may have a say in it."""
+    config = configured_by.read(CONFIG_FILE).text if configured_by and CONFIG_FILE in configured_by.entries else ""
+    if re.search(r"(?m)^[^#\n]*(?:allowed-hosts|internal-domains|exclude)", config or ""):
+        return None
+    secrets = Secrets(tree, HostPolicy())
+    secrets.scan_ahead([path for path, entry in tree.entries.items() if entry is Entry.FILE])
+    return secrets
 
 
 def _with_declared_values(text: str, found: list[Leak]) -> list[Leak]:

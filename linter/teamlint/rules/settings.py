@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 from teamlint.findings import Fault, Level
 from teamlint.leaks import HostPolicy
 
+CONFIG_FILE = ".teamlint.yaml"
+
 Profile = Literal["fast", "standard", "strict"]
 Version = tuple[int, int, int]
 Levels = Mapping[str, Level | Literal["off"]]  # by rule id or category

@@ -3,7 +3,7 @@
 import posixpath
 import shlex
 
-from teamlint.rules.config import CONFIG_FILE
+from teamlint.rules.settings import CONFIG_FILE
 from teamlint.scaffold.ci import Forge, add_job, existing_job, find_forge
 from teamlint.scaffold.hook import PRE_COMMIT_CONFIG, install_hook, is_shared, share_hook
 from teamlint.scaffold.origin import Origin

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from teamlint.errors import CannotRun
-from teamlint.rules.config import CONFIG_FILE, Config
+from teamlint.rules.config import Config
+from teamlint.rules.settings import CONFIG_FILE
 from teamlint.source.git import NoRepository, find_repository
 from teamlint.source.opening import Source, open_trees
 from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE

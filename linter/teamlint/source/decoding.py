@@ -31,7 +31,7 @@ def decode(data: bytes) -> Decoded | None:
         if data.startswith(mark):
             return Decoded(data.decode(codec, "replace"), name)
     head = data[:HEAD_BYTES]
-    if b"\0" in head:
+    if b"\0" in head and not _has_utf16_appended(head):
         if codec_without_mark := _utf16_codec(head):
             return Decoded(data.decode(codec_without_mark, "replace"), "UTF-16")
         if not _looks_like_text(head.decode("latin-1")):
@@ -40,6 +40,12 @@ def decode(data: bytes) -> Decoded | None:
         return Decoded(data.decode("utf-8-sig"), UTF8)
     except UnicodeDecodeError as error:
         return _decode_legacy(data, error.start)
+
+
+def _has_utf16_appended(head: bytes) -> bool:
+    """PowerShell's `>>` adds UTF-16 to a file of any encoding. The leak scan reads both parts."""
+    start = head[: head.index(0) - 1].removesuffix(codecs.BOM_UTF16_LE) if head[0] else b""
+    return start.endswith(b"\n") and len(start) > 4 and _looks_like_text(head.replace(b"\0", b"").decode("latin-1"))
 
 
 def _utf16_codec(head: bytes) -> str | None:

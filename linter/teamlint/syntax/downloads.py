@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 _DOWNLOADER = r"(?:curl|wget)(?:\.exe)?(?=[ \t])"
 _ARGUMENTS = r"""(?:\\\r?\n|\\.|"[^"\n]*+"|'[^'\n]*+'|\$\([^()\n]*+\)|>&|&(?=\w)|[^|;&)`\n"'\\])*+"""
+_COMMAND = f"{_DOWNLOADER}({_ARGUMENTS})"
 _GAP = r"(?:\s|\\\r?\n)*+"
 _SHELL = r"(?:(?:ba|da|k|z|a)?sh|fish|pwsh|powershell)"
 # Stages that hand the script on, more or less unchanged.
@@ -32,7 +33,7 @@ _LOOK_AHEAD = 300
 
 def piped_downloads(text: str) -> Iterator[tuple[int, int]]:
     """Where a download is piped or substituted into a shell, unless the line warns against just that."""
-    for start, end in (*_in_posix_shell(text), *_in_powershell(text)):
+    for start, end in sorted((*_in_posix_shell(text), *_in_powershell(text))):
         if not re.search(_WARNING, _before(text, start)):
             yield start, end
 
@@ -41,10 +42,18 @@ def _before(text: str, offset: int) -> str:
     return text[max(0, offset - _LOOK_BACK) : offset].rpartition("\n")[2]
 
 
+def _commands(text: str) -> Iterator[re.Match[str]]:
+    """Finding the word first is several times as fast as letting the pattern search."""
+    for program in ("curl", "wget"):
+        at = text.find(program)
+        while at >= 0:
+            if command := re.compile(_COMMAND).match(text, at):
+                yield command
+            at = text.find(program, command.end() if command else at + 1)
+
+
 def _in_posix_shell(text: str) -> Iterator[tuple[int, int]]:
-    if "curl" not in text and "wget" not in text:
-        return
-    for command in re.finditer(f"{_DOWNLOADER}({_ARGUMENTS})", text):
+    for command in _commands(text):
         start, end = command.span()
         ending = text[end : end + 1]
         if ending not in ("|", ")", "`") or re.match(r"[\w.-]", text[start - 1 : start]) or not _prints(command):
@@ -53,7 +62,9 @@ def _in_posix_shell(text: str) -> Iterator[tuple[int, int]]:
             # With `-c` the shell has its script already, and the download is only that script's input.
             if not re.compile(r"[ \t]++-[a-rt-z]*c\b").match(text, pipe.end(), pipe.end() + _LOOK_BACK):
                 yield start, pipe.end()
-        elif opener := re.search(_SUBSTITUTING, _before(text, start)):
+        elif ("(" in (before := _before(text, start)) or "`" in before) and (
+            opener := re.search(_SUBSTITUTING, before)
+        ):
             yield start - len(opener[0]), end + (ending != "|")
 
 
@@ -68,5 +79,5 @@ def _prints(command: re.Match[str]) -> bool:
 
 
 def _in_powershell(text: str) -> Iterator[tuple[int, int]]:
-    if "iex" in text or "IEX" in text or "e-Expression" in text or "e-expression" in text:
+    if "iex" in text or "IEX" in text or ("xpression" in text and "invoke-expression" in text.lower()):
         yield from (found.span() for found in re.finditer(_POWERSHELL, text))

@@ -3,7 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 _SUSPECTS = (
     "[\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u206f\u3164\ufe00-\ufe0f\ufeff"
@@ -32,7 +35,7 @@ class Hidden(NamedTuple):
 
 def hidden_runs(text: str) -> Iterator[Hidden]:
     """Each run of invisible characters that neither an emoji nor the script around it calls for."""
-    if text.isascii():
+    if text.isascii() or not _suspect_bytes().find_matches_as_indexes(text.encode("utf-8", "replace")):
         return
     # Led by a plain class, the search skips ahead several times faster than with `+`.
     for run in re.finditer(f"{_SUSPECTS}{_SUSPECTS}*", text):
@@ -40,6 +43,14 @@ def hidden_runs(text: str) -> Iterator[Hidden]:
         if not _is_needed(text, start, end):
             deceives = any(char in _OVERRIDES + _EMBEDDINGS or char > "\uffff" or _selects(char) for char in run[0])
             yield Hidden(start, end, deceives)
+
+
+@cache
+def _suspect_bytes() -> BytesAhoCorasick:
+    """Tells several times as fast as a pattern that a text holds no suspect, as nearly all do."""
+    ranges = re.findall("(.)(?:-(.))?", _SUSPECTS[1:-1])
+    characters = (chr(code) for first, last in ranges for code in range(ord(first), ord(last or first) + 1))
+    return BytesAhoCorasick(list({char.encode()[:3] for char in characters}), implementation=Implementation.DFA)
 
 
 def describe(char: str) -> str:

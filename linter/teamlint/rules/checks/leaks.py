@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from teamlint.findings import Finding, Span
 from teamlint.leaks import Leak
 from teamlint.rules.checks.files import LIMIT_EXCEEDED, UNREADABLE_FILE, reported
-from teamlint.rules.config import CONFIG_FILE
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
+from teamlint.rules.settings import CONFIG_FILE
 from teamlint.source.store import Entry
 from teamlint.source.tree import File
 from teamlint.team.documents import unread_fault
@@ -42,7 +42,7 @@ def leaks(lint: Lint) -> Iterator[Finding]:
         for kind in kinds if found else ():
             of_kind = [leak for leak in found if leak.kind == kind]
             if len(of_kind) > _MOST_PER_FILE:
-                lint.could_not_check(f"{file.path} has {len(of_kind):,} leaks; {_MOST_PER_FILE:,} are listed")
+                lint.could_not_check(f"{file.path} past its first {_MOST_PER_FILE:,} leaks of one kind")
             yield from (_finding(file, leak) for leak in of_kind[:_MOST_PER_FILE])
 
 
