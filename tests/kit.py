@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from click.testing import CliRunner
 
-from teamlint.cli import teamlint
+from teamlint.cli.group import teamlint
 
 PROJECT = Path(__file__).parent.parent
 TEAM = "team: orchard\nrepo: https://git.example.com/orchard/team.git\n"

@@ -25,7 +25,7 @@ from kit import (
     workflow,
     write,
 )
-from teamlint.cli import teamlint
+from teamlint.cli.group import teamlint
 
 SKILL = "skills/a/x/SKILL.md"
 

@@ -26,7 +26,7 @@ from kit import (
     workflow,
     write,
 )
-from teamlint.cli import teamlint
+from teamlint.cli.group import teamlint
 from teamlint.rules.refusals import BARRING_RULES, REFUSING_RULES
 from teamlint.rules.registry import all_rules
 

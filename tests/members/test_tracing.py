@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from kit import MEMBERS, NOBODY, ROLES, TEAM, agent, git, roles, run, scorer, workflow, write
-from teamlint.cli import teamlint
+from teamlint.cli.group import teamlint
 
 TWO_ROLES = {ROLES: roles(dev={}, ops={"workflows": "ops", "agents": "ops", "scorers": "ops"})}
 INNER = workflow("inner", "id: a, command: make")

@@ -1,69 +1,20 @@
-"""The `teamlint` command. Each subcommand's module is imported only when it runs."""
+"""The `teamlint` command: its entry point, and how it ends."""
 
 import gc
-import importlib
 import os
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
-import click
-
-from teamlint import __version__
 from teamlint.errors import CannotRun
-
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
-
-_MODULES = {name: name for name in ("check", "show", "impact", "doctor", "rules", "init")} | {"review": "check"}
-_DEFAULT_COMMAND = "check"
-_TAKE_A_NAME = ("--branch", "--base", "--config-from")
-_OWN_OPTIONS = ("--help", "-h", "--version")
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        command: click.Command = getattr(importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}"), cmd_name)
-        return command
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing and (not args or args[0] not in (*_MODULES, *_OWN_OPTIONS)):
-            if args and not args[0].startswith("-") and not os.path.exists(args[0]):
-                _refuse_mistyped_command(args[0])
-            if len(args) > 1 and args[-1] in _MODULES and args[-2] not in _TAKE_A_NAME and not os.path.exists(args[-1]):
-                raise CannotRun(f"`{args[-1]}` is a command. Put it before its options.")
-            args = [_DEFAULT_COMMAND, *args]
-        return super().parse_args(ctx, args)
-
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
-        default = self.get_command(ctx, _DEFAULT_COMMAND)
-        assert default
-        return super().shell_complete(ctx, incomplete) + default.shell_complete(click.Context(default), incomplete)
-
-
-@click.group(cls=_Commands, no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, message="teamlint %(version)s")
-def teamlint() -> None:
-    """Lint a TeamAI team repo by computing what every member would receive.
-
-    Without a command, runs `check`.
-    """
 
 
 def main() -> NoReturn:
     # A run is short and makes no garbage worth collecting.
     gc.disable()
     try:
-        status = teamlint.main(prog_name="teamlint", standalone_mode=False)
-    except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "teamlint"
-        _stop(f"{error.format_message()} See `{command} --help`.")
-    except click.Abort:
+        status = _run()
+    except KeyboardInterrupt:
         sys.exit(130)
     except CannotRun as error:
         _stop(str(error))
@@ -76,7 +27,19 @@ def main() -> NoReturn:
             raise
         # The error's own text is left out, since it may quote a secret.
         _stop(f"Internal error ({type(error).__name__}). Please report it; TEAMLINT_DEBUG=1 shows where it arose.")
-    _exit_at_once(status or 0)
+    _exit_at_once(status)
+
+
+def _run() -> int:
+    """The hook's command line needs no parser, and importing click is an eighth of its run."""
+    arguments = sys.argv[2:] if sys.argv[1:2] == ["check"] else sys.argv[1:]
+    if arguments in ([], ["--staged"]) and "_TEAMLINT_COMPLETE" not in os.environ:
+        from teamlint.cli.plain import plain_check
+
+        return plain_check(staged=bool(arguments))
+    from teamlint.cli.group import run_command
+
+    return run_command()
 
 
 def _exit_at_once(status: int) -> NoReturn:
@@ -87,15 +50,9 @@ def _exit_at_once(status: int) -> NoReturn:
     os._exit(status)
 
 
-def _refuse_mistyped_command(word: str) -> None:
-    from teamlint.wording import nearest, quote
-
-    if meant := nearest(word, _MODULES):
-        raise CannotRun(f"{quote(word)} is neither a command nor a folder. Did you mean {quote(meant)}?")
-
-
 def _stop(message: str) -> NoReturn:
     from teamlint.report.logs import log_safe
 
-    click.echo(f"teamlint: {log_safe(message)}", err=True)
+    if sys.stderr:
+        print(f"teamlint: {log_safe(message)}", file=sys.stderr)
     sys.exit(2)

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from teamlint.cli.formats import chosen_format, json_option
-from teamlint.cli.output import colour_option, emit
+from teamlint.cli.formats import chosen_format, colour_option, json_option
+from teamlint.cli.output import emit
 from teamlint.cli.reports import FORMATS, Destination, destinations, render, write_reports
 from teamlint.findings import LEVELS, Level
 from teamlint.rules.engine import lint_source

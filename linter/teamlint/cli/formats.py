@@ -1,7 +1,13 @@
-"""`--format`, and `--json` as its short form."""
+"""The options that choose how a report looks."""
 
 import click
 
+colour_option = click.option(
+    "--color",
+    type=click.Choice(["auto", "always", "never"]),
+    default="auto",
+    help="When to use colour. `auto` honours NO_COLOR and FORCE_COLOR.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
 text_or_json_option = click.option(
     "--format", "format_name", type=click.Choice(["text", "json"]), help="The report's format. The default is text."

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from teamlint.cli.formats import chosen_format, json_option
-from teamlint.cli.output import colour_option, emit
+from teamlint.cli.formats import chosen_format, colour_option, json_option
+from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_tools, require_known, tools_option
 from teamlint.report import impact_markdown, impact_text
 from teamlint.report.impact_data import is_changed, team_data

@@ -4,14 +4,7 @@ import io
 import os
 import sys
 
-import click
-
-colour_option = click.option(
-    "--color",
-    type=click.Choice(["auto", "always", "never"]),
-    default="auto",
-    help="When to use colour. `auto` honours NO_COLOR and FORCE_COLOR.",
-)
+from teamlint.report.terminal import unstyled
 
 
 def emit(text: str, colour: str = "never", *, for_program: bool = False) -> None:
@@ -21,10 +14,11 @@ def emit(text: str, colour: str = "never", *, for_program: bool = False) -> None
     if for_program and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     if not _wants_colour(colour):
-        text = click.unstyle(text)
+        text = unstyled(text)
     encoding = sys.stdout.encoding or "utf-8"
     try:
-        click.echo(text.encode(encoding, "backslashreplace").decode(encoding), nl=False, color=True)
+        sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        sys.stdout.flush()
     except BrokenPipeError:
         # The reader has seen enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

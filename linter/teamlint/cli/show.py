@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from teamlint.cli.formats import chosen_format, json_option, text_or_json_option
-from teamlint.cli.output import colour_option, emit
+from teamlint.cli.formats import chosen_format, colour_option, json_option, text_or_json_option
+from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_members, chosen_tools, require_known, tools_option
 from teamlint.report import show_graph, show_text
 from teamlint.report.logs import log_json

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from click import style, unstyle
-
 from teamlint.findings import LEVELS
-from teamlint.report.terminal import inert
+from teamlint.report.terminal import bold, inert, unstyled
 from teamlint.rules.results import Place, Report, Result, Scope
 from teamlint.wording import counted, joined
 
@@ -26,8 +24,8 @@ def worst_first(results: list[Result]) -> list[Result]:
 
 def scope_line(report: Report, *, verbose: bool) -> str:
     scope, counts = report.scope, report.counts
-    found = [style(f"{count} {level}", fg=COLOURS[level], bold=True) for level, count in counts.items() if count]
-    verdict = ", ".join(found) or style("No findings", fg="green", bold=True)
+    found = [bold(f"{count} {level}", COLOURS[level]) for level, count in counts.items() if count]
+    verdict = ", ".join(found) or bold("No findings", "green")
     source = _SOURCES.get(scope.source) or f"on {inert(report.branch or '')}"
     checked = f"Checked {counted(scope.files, 'file')} {source}"
     if scope.contexts:
@@ -49,7 +47,7 @@ def location(place: Place) -> str:
 
 
 def verdict(report: Report, verbose: bool) -> str:
-    return unstyle(scope_line(report, verbose=verbose))
+    return unstyled(scope_line(report, verbose=verbose))
 
 
 def affected(result: Result, scope: Scope, most: int | None = MOST_CONTEXTS) -> str:

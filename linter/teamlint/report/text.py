@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from click import style
-
 from teamlint.report.details import COLOURS, MOST_CONTEXTS, affected, gaps, location, scope_line
 from teamlint.report.logs import log_safe
-from teamlint.report.terminal import width
+from teamlint.report.terminal import bold, width
 from teamlint.rules.results import Report, Result, Scope
 
 _MOST_RELATED = 4
@@ -28,18 +26,16 @@ def _finding(result: Result, scope: Scope, verbose: bool) -> Iterator[str]:
     colour = COLOURS[result.level]
     number = str(result.place.start.line) if result.place.start else " "
     margin = " " * len(number)
-    yield style(f"{result.level}[{result.rule}]", fg=colour, bold=True) + style(
-        f": {log_safe(result.message)}", bold=True
-    )
+    yield bold(f"{result.level}[{result.rule}]", colour) + bold(f": {log_safe(result.message)}")
     yield f"{margin}{_frame('-->')} {log_safe(location(result.place))}"
     if result.excerpt:
         text, start, end = result.excerpt
         indent = width(log_safe(text[:start]))
         carets = "^" * max(1, width(log_safe(text[:end])) - indent)
         yield f"{_frame(f'{number} |')} {log_safe(text)}".rstrip()
-        yield f"{margin} {_frame('|')} {' ' * indent}{style(carets, fg=colour, bold=True)}"
+        yield f"{margin} {_frame('|')} {' ' * indent}{bold(carets, colour)}"
     for label, note in _notes(result, scope, verbose):
-        yield f"{margin} {_frame('=')} {style(label + ':', bold=True)} {log_safe(note)}"
+        yield f"{margin} {_frame('=')} {bold(label + ':')} {log_safe(note)}"
 
 
 def _notes(result: Result, scope: Scope, verbose: bool) -> Iterator[tuple[str, str]]:
@@ -53,4 +49,4 @@ def _notes(result: Result, scope: Scope, verbose: bool) -> Iterator[tuple[str, s
 
 
 def _frame(text: str) -> str:
-    return style(text, fg="blue", bold=True)
+    return bold(text, "blue")
