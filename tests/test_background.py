@@ -37,6 +37,7 @@ print(Background(work).result()[0])
     ("setup", "mishap", "done"),
     [
         ("", "pass", "there"),
+        ("import _thread, time; _thread.start_new_thread(time.sleep, (9,))", "pass", "here"),
         ("", "raise MemoryError", "here"),
         ("", "os.kill(os.getpid(), signal.SIGKILL)", "here"),
         ("signal.signal(signal.SIGCHLD, signal.SIG_IGN)", "pass", "here"),

@@ -3,7 +3,6 @@
 import marshal
 import os
 import sys
-import threading
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -12,7 +11,11 @@ T = TypeVar("T")
 
 def has_spare_core() -> bool:
     """Forking is safe only in a process without threads, and has been tested only on Linux."""
-    return sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1 and threading.active_count() == 1
+    try:
+        # The kernel also counts the threads that `threading` did not start.
+        return sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1 and len(os.listdir("/proc/self/task")) == 1
+    except OSError:
+        return False
 
 
 class Background(Generic[T]):
