@@ -6,20 +6,13 @@ from typing import Any
 
 import click
 
-from teamlint.cli.formats import chosen_format, colour_option, json_option
+from teamlint.cli.formats import chosen_format, colour_option, json_option, split_names
 from teamlint.cli.output import emit
 from teamlint.cli.reports import FORMATS, Destination, destinations, render, write_reports
 from teamlint.findings import LEVELS, Level
 from teamlint.rules.engine import lint_source
 from teamlint.rules.settings import Flags, Version, parse_version
 from teamlint.source.opening import Source
-
-
-def _names(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
-    names = tuple(dict.fromkeys(name for value in values for name in value.replace(",", " ").split()))
-    if values and not names:
-        raise click.BadParameter("it names nothing.")
-    return names
 
 
 def _version(_context: click.Context, _option: click.Parameter, value: str | None) -> Version | None:
@@ -45,11 +38,17 @@ _PROFILES = click.Choice(["fast", "standard", "strict"])
 @click.option(
     "--config-from", metavar="REF", callback=_revision, help="Take the config, baselines and ignore comments from REF."
 )
-@click.option("--tools", metavar="IDS", multiple=True, callback=_names, help="The team's tools, as in claude,codex.")
+@click.option(
+    "--tools", metavar="IDS", multiple=True, callback=split_names, help="The team's tools, as in claude,codex."
+)
 @click.option("--oldest-teamai", metavar="VERSION", callback=_version, help="The oldest teamai that members run.")
 @click.option("--profile", type=_PROFILES, help="Which rules run. The default is standard.")
-@click.option("--select", metavar="RULES", multiple=True, callback=_names, help="Run only these rules or categories.")
-@click.option("--ignore", metavar="RULES", multiple=True, callback=_names, help="Leave out these rules or categories.")
+@click.option(
+    "--select", metavar="RULES", multiple=True, callback=split_names, help="Run only these rules or categories."
+)
+@click.option(
+    "--ignore", metavar="RULES", multiple=True, callback=split_names, help="Leave out these rules or categories."
+)
 @click.option("--no-ignores", is_flag=True, help="Also report what comments and baselines accept.")
 @click.option("--update-baseline", is_flag=True, help="Accept every current finding, so that only new ones count.")
 @click.option("--fix", is_flag=True, help="Mend the faults that have one right answer.")

@@ -1,4 +1,4 @@
-"""The options that choose how a report looks."""
+"""What the options of several commands have in common."""
 
 import click
 
@@ -18,3 +18,10 @@ def chosen_format(format_name: str | None, as_json: bool) -> str:
     if as_json and format_name not in (None, "json"):
         raise click.UsageError(f"Give --json or --format {format_name}, not both.")
     return format_name or ("json" if as_json else "text")
+
+
+def split_names(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(name for value in values for name in value.replace(",", " ").split()))
+    if values and not names:
+        raise click.BadParameter("it names nothing.")
+    return names

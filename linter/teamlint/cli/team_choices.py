@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import click
 
+from teamlint.cli.formats import split_names
 from teamlint.errors import CannotRun
 from teamlint.report.member_data import Writer
 from teamlint.resolve.assignments import assigned_roles
@@ -12,22 +13,13 @@ from teamlint.rules.settings import Member
 from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import listed, quote, suggestion
 
-
-def _split_names(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
-    """As `check` reads its `--tools`."""
-    names = tuple(dict.fromkeys(name for value in values for name in value.replace(",", " ").split()))
-    if values and not names:
-        raise click.BadParameter("it names nothing.")
-    return names
-
-
 tools_option = click.option(
     "--tool",
     "--tools",
     "tools",
     metavar="IDS",
     multiple=True,
-    callback=_split_names,
+    callback=split_names,
     help="Give models for these tools.",
 )
 

@@ -8,11 +8,10 @@ from teamlint.report.impact_data import has_known_change
 from teamlint.report.member_data import TYPES, Data
 from teamlint.report.member_words import NOUNS, Mark, names
 from teamlint.resolve.contexts import NOBODY_LABEL, UNASSIGNED_LABEL
-from teamlint.resolve.member import holds_whole_kind
 from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import counted, joined
 
-_HELD_WHOLE = {id for kind, id in TYPES.items() if holds_whole_kind(kind)}
+_HELD_WHOLE = {id for kind, id in TYPES.items() if kind.is_held_whole}
 _MOST_CONTEXTS = 6
 _MOST_PARTS = 4
 _VERBS = {"added": "added", "removed": "removed", "altered": "changed"}

@@ -46,6 +46,14 @@ class Audience(NamedTuple):
         return mask
 
 
+def singles_of(audiences: Iterable[Audience]) -> int:
+    """The bits that belong to any of the audiences all by themselves."""
+    singles = 0
+    for audience in audiences:
+        singles |= audience.singles
+    return singles
+
+
 class Affected(NamedTuple):
     """The smallest contexts of some audiences."""
 
@@ -60,9 +68,7 @@ class Affected(NamedTuple):
 def smallest(audiences: Iterable[Audience], combinable: int) -> Affected:
     """Every single context, and each combination that holds no smaller context of any audience."""
     distinct = dict.fromkeys(audiences)
-    singles = 0
-    for audience in distinct:
-        singles |= audience.singles
+    singles = singles_of(distinct)
     found: set[Context] = set()
     for audience in distinct:
         allowed = audience.allowed & combinable & ~singles

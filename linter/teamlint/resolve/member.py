@@ -5,7 +5,7 @@ from enum import Enum
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from teamlint.resolve.audience import Audience, Context
+from teamlint.resolve.audience import Audience, Context, singles_of
 from teamlint.resolve.needs import Need, needs_of
 from teamlint.resolve.resolver import Resolver
 from teamlint.resolve.scoring import readers
@@ -15,7 +15,7 @@ from teamlint.team.agents import Agent
 from teamlint.team.documents import Document
 from teamlint.team.entries import role_filter
 from teamlint.team.items import Item
-from teamlint.team.kinds import Kind, Unfiltered
+from teamlint.team.kinds import Kind
 from teamlint.team.workflows import Step, Workflow, path_parts
 
 
@@ -67,11 +67,6 @@ class _Name(NamedTuple):
     clashing: int
 
 
-def holds_whole_kind(kind: Kind) -> bool:
-    """Whether one clash costs a member everything of this kind."""
-    return kind.clash is not None and kind.unfiltered is not Unfiltered.ALL_ACTIVE
-
-
 def prompt_name(workflow: Workflow, step: Step) -> str | None:
     """The name under `prompts/` that a step reads. A workflow in folder form reads only its own files."""
     parts = path_parts(step.text_file.string or "") or []
@@ -117,17 +112,14 @@ class Members:
     def name(self, kind: Kind, name: str) -> _Name:
         if (kind, name) not in self._names:
             resolution = self.resolver.resolve(kind, name)
-            clashing = 0
-            for clash in resolution.clashes:
-                clashing |= clash.singles
             receivers = [(item, who, who.singles) for item, who in resolution.receivers.items()]
-            self._names[kind, name] = _Name(receivers, resolution.clashes, clashing)
+            self._names[kind, name] = _Name(receivers, resolution.clashes, singles_of(resolution.clashes))
         return self._names[kind, name]
 
     def threats(self, kind: Kind) -> tuple[list[tuple[str, int]], list[str]]:
         """What can hold a kind back: broken files, each with its readers, and names that clash for someone."""
         if kind not in self._threats:
-            names = self.resolver.definitions(kind) if holds_whole_kind(kind) else {}
+            names = self.resolver.definitions(kind) if kind.is_held_whole else {}
             clashing = [name for name in names if self.name(kind, name).clashes]
             self._threats[kind] = list(self._broken_files(kind)), clashing
         return self._threats[kind]

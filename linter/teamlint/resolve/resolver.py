@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from teamlint.resolve.audience import Audience, Context
+from teamlint.resolve.audience import Audience, Context, singles_of
 from teamlint.resolve.contexts import Contexts
 from teamlint.source.store import Entry
 from teamlint.team import kinds
@@ -54,8 +54,7 @@ class Resolver:
     def received(self, context: Context, kind: Kind) -> list[Item]:
         """What one member gets of a kind. Nothing, if a clash makes teamai hold the whole kind back."""
         resolutions = [self.resolve(kind, name) for name in self.definitions(kind)]
-        holds_all = kind.unfiltered is not Unfiltered.ALL_ACTIVE
-        if holds_all and any(clash.includes(context) for each in resolutions for clash in each.clashes):
+        if kind.is_held_whole and any(clash.includes(context) for each in resolutions for clash in each.clashes):
             return []
         return [
             item
@@ -167,9 +166,7 @@ def _by_precedence(kind: Kind, root: Sequence[Item], active: dict[Item, int], me
     if len(_rivals(root)) > 1:  # no namespace's item can settle this
         return Resolution(dict.fromkeys([*active, *root], _NO_ONE), _NO_ONE, [members])
     clashes = list(overlaps((active[item] for item in _rivals(active)), members.allowed))
-    twice = 0
-    for clash in clashes:
-        twice |= clash.singles
+    twice = singles_of(clashes)
     receivers = {
         item: Audience(members.allowed & ~twice & ~(anyone & ~holders), (holders,)) for item, holders in active.items()
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from teamlint.resolve.audience import Audience
+from teamlint.resolve.audience import Audience, singles_of
 from teamlint.resolve.contexts import NOBODY
 from teamlint.rules.lint import Harm, Lint
 from teamlint.rules.model_uses import Use
@@ -46,8 +46,7 @@ class AliasGaps:
         # A clash keeps all aliases from loading. That is reported once, as the clash.
         self._held = 0
         for name in lint.resolver.definitions(kinds.ALIAS):
-            for clash in lint.resolver.resolve(kinds.ALIAS, name).clashes:
-                self._held |= clash.singles
+            self._held |= singles_of(lint.resolver.resolve(kinds.ALIAS, name).clashes)
 
     def _verdicts(self, name: str, uses: tuple[Use, ...]) -> list[Verdict]:
         gaps = [gap for use in uses for gap in self._gaps(name, use)]

@@ -20,10 +20,6 @@ class File(NamedTuple):
     error: str | None = None
     binary: bool = False
 
-    @property
-    def too_large(self) -> bool:
-        return self.size > MAX_FILE_BYTES
-
 
 class Tree:
     """Paths are relative to the team root."""

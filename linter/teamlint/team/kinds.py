@@ -24,6 +24,11 @@ class Kind(NamedTuple):
     filters_root: bool = False  # a member with a role or project gets no root item
 
     @property
+    def is_held_whole(self) -> bool:
+        """Whether one clash costs a member everything of this kind."""
+        return self.clash is not None and self.unfiltered is not Unfiltered.ALL_ACTIVE
+
+    @property
     def folds_namespaces(self) -> bool:
         """Whether a listed namespace finds a folder that differs in case."""
         return self.key in ("env", "hooks", "mcp", "models")

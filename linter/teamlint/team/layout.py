@@ -55,6 +55,15 @@ def is_copied(path: str) -> bool:
     return _SKIPPED.isdisjoint(path.split("/")) and not path.endswith(".pyc") and ".pyc/" not in path
 
 
+def copied_files(tree: Tree, prefixes: tuple[str, ...]) -> list[str]:
+    """The regular files that teamai's scans find under any of these prefixes."""
+    return [
+        path
+        for path, entry in tree.entries.items()
+        if entry is Entry.FILE and path.startswith(prefixes) and is_copied(path)
+    ]
+
+
 def files_below(tree: Tree, folder: str) -> list[str]:
     """The regular files that teamai's scans find, at any depth."""
     return sorted(

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from teamlint.findings import Finding, Note, Span
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
-from teamlint.source.store import Entry
 from teamlint.syntax.dialects import CORE, FRONTMATTER
 from teamlint.syntax.escapes import escaped_runs
 from teamlint.syntax.frontmatter import find_block
 from teamlint.syntax.invisible import Hidden, describe, hidden_runs
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.yaml import parse_yaml
-from teamlint.team.layout import is_copied, is_generated
+from teamlint.team.layout import copied_files, is_generated
 from teamlint.team.texts import read_texts
 from teamlint.wording import counted
 
@@ -30,11 +29,7 @@ _MOST_RELATED = 10
 @check(INVISIBLE_CHARACTER)
 def invisible_characters(lint: Lint) -> Iterator[Finding]:
     tree = lint.team.tree
-    paths = [
-        path
-        for path, entry in tree.entries.items()
-        if entry is Entry.FILE and path.startswith(_READ_BY_MODELS) and is_copied(path) and not is_generated(path)
-    ]
+    paths = [path for path in copied_files(tree, _READ_BY_MODELS) if not is_generated(path)]
     for path, text in read_texts(tree, paths):
         # Code and data have their uses for zero-width characters, but none for reordering or hiding text.
         runs = [run for run in hidden_runs(text) if run.deceives or path.lower().endswith(_PROSE)]

@@ -19,15 +19,15 @@ _MOST_PER_FILE = 1000
 
 
 def _start(lint: Lint) -> None:
-    lint.secrets.scan_ahead(_to_scan(lint))
-
-
-def _to_scan(lint: Lint) -> list[str]:
     tree = lint.team.tree
     lint.skipped |= {path: entry.value for path, entry in tree.entries.items() if entry is not Entry.FILE}
     if lint.settings.exclude:
         lint.skipped |= dict.fromkeys(filter(lint.settings.exclude, tree.entries), "excluded")
-    return [path for path in tree.entries if path not in lint.skipped]
+    lint.secrets.scan_ahead(_to_scan(lint))
+
+
+def _to_scan(lint: Lint) -> list[str]:
+    return [path for path in lint.team.tree.entries if path not in lint.skipped]
 
 
 @check(LEAKED_CREDENTIAL, INTERNAL_ADDRESS, UNREADABLE_FILE, LIMIT_EXCEEDED, runs_last=True, start=_start)

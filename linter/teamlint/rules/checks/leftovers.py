@@ -6,9 +6,8 @@ from teamlint.findings import Finding, Span
 from teamlint.rules.causes import LOOK_ALIKE_RULE, parsed_documents
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
-from teamlint.source.store import Entry
 from teamlint.syntax.conflicts import MERGE_MARKER, first_marker
-from teamlint.team.layout import is_copied
+from teamlint.team.layout import copied_files
 from teamlint.team.texts import read_texts
 
 LOOK_ALIKE = Rule(LOOK_ALIKE_RULE, "warn", "format", "A character passes for YAML's punctuation, but is text.")
@@ -29,11 +28,7 @@ def look_alike_characters(lint: Lint) -> Iterator[Finding]:
 @check(CONFLICT_MARKER, runs_last=True)
 def conflict_markers(lint: Lint) -> Iterator[Finding]:
     tree, opened = lint.team.tree, lint.team.documents.opened
-    paths = [
-        path
-        for path, entry in tree.entries.items()
-        if entry is Entry.FILE and path.startswith(_DELIVERED) and is_copied(path)
-    ]
+    paths = copied_files(tree, _DELIVERED)
     for path, text in read_texts(tree, paths):
         marker = first_marker(text, is_markdown=path.lower().endswith((".md", ".markdown", ".mdc", ".mdx")))
         if marker and not (path in opened and any(MERGE_MARKER[0] in fault.message for fault in opened[path].faults)):

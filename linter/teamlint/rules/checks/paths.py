@@ -13,7 +13,7 @@ from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
 from teamlint.team import kinds
 from teamlint.team.entries import LIST_FILES, command_texts
-from teamlint.team.layout import is_copied, is_generated
+from teamlint.team.layout import copied_files, is_generated
 from teamlint.team.texts import read_texts
 from teamlint.wording import quote, suggestion
 
@@ -64,11 +64,7 @@ def _homes(lint: Lint, texts: list[Node], command: str, seen: set[tuple[str, str
 @check(PERSONAL_PATH)
 def personal_paths_in_prose(lint: Lint) -> Iterator[Finding]:
     tree = lint.team.tree
-    paths = [
-        path
-        for path, entry in tree.entries.items()
-        if entry is Entry.FILE and path.startswith(_PROSE) and is_copied(path) and not is_generated(path)
-    ]
+    paths = [path for path in copied_files(tree, _PROSE) if not is_generated(path)]
     for path, text in read_texts(tree, paths):
         first: dict[str, Span] = {}
         for home in homes_in_prose(text):
