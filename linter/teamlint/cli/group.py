@@ -12,7 +12,9 @@ from teamlint.errors import CannotRun
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-_MODULES = {name: name for name in ("check", "show", "impact", "doctor", "rules", "init")} | {"review": "check"}
+_LINTING = ("check", "show", "impact", "doctor", "rules", "init")
+_SCORING = ("runs", "score", "judge", "labels", "calibrate")
+_MODULES = {name: name for name in (*_LINTING, *_SCORING)} | {"review": "check"}
 _DEFAULT_COMMAND = "check"
 _TAKE_A_NAME = ("--branch", "--base", "--config-from")
 _OWN_OPTIONS = ("--help", "-h", "--version")
@@ -41,6 +43,19 @@ class _Commands(click.Group):
         default = self.get_command(ctx, _DEFAULT_COMMAND)
         assert default
         return super().shell_complete(ctx, incomplete) + default.shell_complete(click.Context(default), incomplete)
+
+
+def subcommands(name: str, help: str, *names: str) -> click.Group:
+    """A group whose commands are imported when they run: `runs list` is `command` in `runs_list.py`."""
+
+    class Subcommands(click.Group):
+        def list_commands(self, ctx: click.Context) -> list[str]:
+            return list(names)
+
+        def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+            return importlib.import_module(f"{__package__}.{name}_{cmd_name}").command if cmd_name in names else None
+
+    return Subcommands(name, help=help, no_args_is_help=False)
 
 
 @click.group(cls=_Commands, no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})

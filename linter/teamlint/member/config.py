@@ -39,6 +39,10 @@ class Configs(NamedTuple):
     user: MemberConfig | None  # some of its settings hold for the whole machine
     problems: list[Problem]
 
+    @property
+    def broken_files(self) -> list[Path]:
+        return [Path(os.path.expanduser(problem.path)) for problem in self.problems if problem.path]
+
 
 def find_configs(folder: Path) -> Configs:
     """`folder` is absolute, with no link in it."""

@@ -1,0 +1,64 @@
+"""What the scoring commands have in common: choosing the team and the member, and printing."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import wraps
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from teamlint.cli.output import emit
+from teamlint.cli.team_choices import chosen_members
+from teamlint.report.logs import log_json
+from teamlint.rules.lint import Lint
+from teamlint.rules.settings import Member
+from teamlint.scoring import transaction
+from teamlint.scoring.canon import Json
+from teamlint.scoring.home import Home, chosen_home
+from teamlint.scoring.setup import Setup, open_setup
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+class Where(NamedTuple):
+    team: Path | None
+    roles: tuple[str, ...]
+    projects: tuple[str, ...]
+
+    def setup(self) -> AbstractContextManager[Setup]:
+        return open_setup(self.team, self._member if self.roles or self.projects else None)
+
+    def home(self) -> Home:
+        """For a command that only reads the store. With TEAMLINT_HOME it needs no team."""
+        if self.team or not (home := chosen_home()):
+            with self.setup() as setup:
+                home = setup.home
+        transaction.complete(home)
+        return home
+
+    def _member(self, lint: Lint) -> Member:
+        ((_, member),) = chosen_members([lint], self.roles, self.projects)
+        return member
+
+
+def team_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Adds --team, --role and --project, which the command gets as `where`."""
+
+    @click.option(
+        "--team",
+        metavar="PATH",
+        type=click.Path(path_type=Path, readable=False),
+        help="The team repo. The default is the one around the current folder, else teamai's clone.",
+    )
+    @click.option("--role", "roles", metavar="ID", multiple=True, help="Act for this role, not yours. Repeatable.")
+    @click.option("--project", "projects", metavar="ID", multiple=True, help="Likewise for a project.")
+    @wraps(command)
+    def with_where(team: Path | None, roles: tuple[str, ...], projects: tuple[str, ...], **options: Any) -> int:
+        return command(where=Where(team, roles, projects), **options)
+
+    return with_where
+
+
+def emit_json(document: Json) -> None:
+    emit(log_json({"version": 1, **document}), for_program=True)

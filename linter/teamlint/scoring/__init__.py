@@ -1,0 +1,1 @@
+"""The runtime that judges finished agent work. Linting never imports it."""

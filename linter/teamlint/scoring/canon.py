@@ -1,0 +1,88 @@
+"""JSON as teamai writes and hashes it, which is JSON as JavaScript prints it."""
+
+import json
+import math
+import re
+from decimal import Decimal
+from hashlib import sha256
+from typing import Any, NoReturn
+
+Json = dict[str, Any]
+
+_LARGEST_EXACT = 2**53
+# Every value that passes is printed again, by functions that recurse.
+_DEEPEST = 200
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse(text: str | bytes) -> Any:
+    """Raises ValueError for what is not JSON, NaN included. A byte order mark may come first."""
+    try:
+        value = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text, parse_constant=_refuse)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    brackets = text.count("[") + text.count("{") if isinstance(text, str) else text.count(b"[") + text.count(b"{")
+    if brackets > _DEEPEST and _is_too_deep(value):
+        raise ValueError("it is nested too deeply")
+    return value
+
+
+def compact(value: Any) -> str:
+    """One line, with keys in the order given."""
+    return _written(value, sort=False)
+
+
+def canon(value: Any) -> str:
+    return _written(value, sort=True)
+
+
+def digest(text: str) -> str:
+    return sha256(encoded(text)).hexdigest()
+
+
+def encoded(text: str) -> bytes:
+    """UTF-8. Half a surrogate pair becomes U+FFFD, as it does in JavaScript."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text).encode()
+
+
+def present(**fields: Any) -> Json:
+    """An object without its absent fields: the protocol omits them, and never writes null."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not JSON")
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(_DEEPEST):
+        containers = (each.values() if isinstance(each, dict) else each for each in level if type(each) in (dict, list))
+        if not (level := [item for container in containers for item in container]):
+            return False
+    return True
+
+
+def _written(value: Any, *, sort: bool) -> str:
+    if isinstance(value, str):
+        return _SURROGATE.sub(lambda half: f"\\u{ord(half[0]):04x}", json.dumps(value, ensure_ascii=False))
+    if isinstance(value, dict):
+        keys = sorted(value, key=lambda key: key.encode("utf-16-be", "surrogatepass")) if sort else value
+        return "{" + ",".join([f"{_written(key, sort=sort)}:{_written(value[key], sort=sort)}" for key in keys]) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join([_written(item, sort=sort) for item in value]) + "]"
+    return _number(value) if isinstance(value, float) else json.dumps(value)
+
+
+def _number(value: float) -> str:
+    if not math.isfinite(value):
+        return "null"
+    if value == int(value) and abs(value) < _LARGEST_EXACT:
+        return str(int(value))
+    if 1e-6 <= abs(value) < 1e21:
+        return format(Decimal(repr(value)), "f").removesuffix(".0")
+    digits, _, exponent = repr(value).partition("e")
+    return f"{digits}e{int(exponent):+}"

@@ -1,0 +1,1 @@
+"""Asking a model for a label, through a confined CLI or an API."""

@@ -1,0 +1,38 @@
+"""One call to a judge: what it is given, and what comes back."""
+
+from pathlib import Path
+from threading import Event
+from typing import Any, NamedTuple
+
+from teamlint.scoring.canon import Json
+from teamlint.scoring.refusal import Refusal
+
+TIMEOUT = 600.0
+
+
+class Call(NamedTuple):
+    tool: str
+    evidence: Path  # a folder that holds `prompt.md`
+    schema: Json  # of the answer
+    model: str | None = None
+    effort: str | None = None
+    timeout: float = TIMEOUT
+    untrusted: tuple[Path, ...] = ()  # repos from which no program may be run
+    cancel: Event | None = None  # once set, the call ends soon with KeyboardInterrupt
+
+
+class Reply(NamedTuple):
+    answer: Any  # an object, or text that should hold one; not yet validated
+    access: str  # `answer` or `read`
+    model: str | None = None  # as the server named it
+    usage: Json | None = None  # {inputTokens?, outputTokens?, cost?: {amount, unit}}
+    output: str = ""  # all that was printed or returned, kept if the answer is of no use
+
+
+class JudgeFailure(Refusal):
+    """`judge_tool_unavailable`, `judge_model_unavailable`, `judge_failed` or `judge_answer_invalid`."""
+
+    def __init__(self, code: str, message: str, usage: Json | None = None, output: str = "") -> None:
+        super().__init__(code, message)
+        self.usage = usage
+        self.output = output

@@ -1,0 +1,114 @@
+"""This machine's labels: the log, the outbox, and what is kept beside each label."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from teamlint.scoring.canon import Json, compact, encoded, parse
+from teamlint.scoring.files import append_line, names_in, read_bytes, read_json, write_file, write_json
+from teamlint.scoring.home import Home
+from teamlint.scoring.labels.label import is_label, label_id, label_version, merged
+from teamlint.scoring.refusal import warn
+from teamlint.wording import joined, quote
+
+_RUN_OF_LINE = re.compile(rb'"runId"\s*:\s*"([^"]*)"')
+_ID = re.compile(r"[0-9a-f]{64}")
+
+
+class Verdict(NamedTuple):
+    """A label, with the parts of it that never leave this machine."""
+
+    label: Json
+    reasoning: str | None = None
+    scope: Json | None = None
+
+
+def log_path(home: Home) -> Path:
+    return home.path("scores", "labels.jsonl")
+
+
+def pending_path(home: Home, label: Json) -> Path:
+    return home.path("scores", "pending", f"{label_id(label)}.json")
+
+
+def reasoning_path(home: Home, version: str) -> Path:
+    return home.path("scores", "reasoning", f"{version}.md")
+
+
+def read_scope(home: Home, version: str) -> Json | None:
+    scope = read_json(_scope_path(home, version))
+    return scope if isinstance(scope, dict) else None
+
+
+def local_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Json]:
+    """The newest of each id, from the log and the outbox. Giving runs spares parsing the others' lines."""
+    return merged([*logged_labels(home, run_ids), *pending_labels(home)])
+
+
+def logged_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Json]:
+    """Every version, oldest first. Lines that are no labels stay in the file, and are reported."""
+    data = read_bytes(log_path(home)) or b""
+    wanted = None if run_ids is None else {id.encode() for id in run_ids}
+    labels, damaged = [], []
+    for number, line in enumerate(data.removeprefix(b"\xef\xbb\xbf").split(b"\n"), 1):
+        if wanted is not None and line.endswith(b'Z"}') and (run := _RUN_OF_LINE.search(line)) and run[1] not in wanted:
+            continue
+        if label := read_label(line):
+            labels.append(label)
+        elif line.strip():
+            damaged.append(str(number))
+    if damaged:
+        lines = f"line{'s' * (len(damaged) > 1)} {joined(damaged, most=5)}"
+        warn(f"{quote(str(log_path(home)))} is torn or damaged at {lines}. Every other label was read.")
+    return labels
+
+
+def pending_labels(home: Home) -> list[Json]:
+    return list(_pending(home))
+
+
+def read_label(line: bytes) -> Json | None:
+    try:
+        label = parse(line)
+    except ValueError:
+        return None
+    return label if is_label(label) else None
+
+
+def save(home: Home, verdict: Verdict, *, again: bool = False) -> None:
+    """Under the lock. `again` completes a save that may have been cut short anywhere."""
+    label, version = verdict.label, label_version(verdict.label)
+    if verdict.reasoning is not None:
+        write_file(reasoning_path(home, version), reasoning_text(label, verdict.reasoning))
+    if verdict.scope is not None:
+        write_json(_scope_path(home, version), verdict.scope)
+    write_json(pending_path(home, label), label)
+    if not again or encoded(compact(label)) not in (read_bytes(log_path(home)) or b"").split(b"\n"):
+        append_line(log_path(home), compact(label))
+
+
+def reasoning_text(label: Json, reasoning: str) -> str:
+    head = {
+        "scorer": label["scorer"],
+        "rubric.sourceHash": label["rubric"]["sourceHash"],
+        "subject": compact(label["subject"]),
+        "label": " ".join(label["label"].splitlines()),
+        "scoredAt": label["scoredAt"],
+    }
+    return "".join(f"{key}: {value}\n" for key, value in head.items()) + f"\n{reasoning}\n"
+
+
+def _scope_path(home: Home, version: str) -> Path:
+    return home.path("scores", "scopes", f"{version}.json")
+
+
+def _pending(home: Home) -> Iterator[Json]:
+    for id in filter(_ID.fullmatch, names_in(home.path("scores", "pending"), ".json")):
+        path = home.path("scores", "pending", f"{id}.json")
+        if (data := read_bytes(path)) is None:
+            continue  # published meanwhile
+        if label := read_label(data):
+            yield label
+        else:
+            warn(f"{quote(str(path))} is left out, since it holds no label.")

@@ -1,0 +1,124 @@
+"""A scorer frozen as text, and the rubric that is read from that text."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from teamlint.scoring.canon import Json, digest, present
+from teamlint.team.documents import Document, parse_frontmatter
+from teamlint.team.rubrics import check_rubric
+
+BEST_EFFORT, VERIFIED = "best-effort", "verified"
+_DEFAULT_RATE = 25
+
+
+class Pin(NamedTuple):
+    source_hash: str
+    content: str
+    relative_path: str | None = None
+    team_revision: str | None = None
+    files: Mapping[str, str] | None = None  # a folder's support files, by path
+
+    @classmethod
+    def of(cls, data: Json) -> "Pin":
+        """`data` fits the schema `pin`."""
+        optional = (data.get(key) for key in ("relativePath", "teamRevision", "files"))
+        return cls(data["sourceHash"], data["content"], *optional)
+
+    @classmethod
+    def freeze(cls, content: str, relative_path: str | None = None, files: Mapping[str, str] | None = None) -> "Pin":
+        """`files` is None for a single file. A folder is hashed with LF endings, a single file as it is."""
+        if files is None:
+            return cls(digest(content), content, relative_path)
+        content, *texts = (text.replace("\r\n", "\n") for text in (content, *(files[path] for path in sorted(files))))
+        files = dict(zip(sorted(files), texts, strict=True))
+        whole = content + "".join(f"\0{path}\0{text}" for path, text in files.items())
+        return cls(digest(whole), content, relative_path, None, files)
+
+    @property
+    def version(self) -> Json:
+        """How a lease or a label names it."""
+        return present(sourceHash=self.source_hash, teamRevision=self.team_revision)
+
+    @property
+    def json(self) -> Json:
+        return self.version | present(relativePath=self.relative_path, content=self.content, files=self.files)
+
+
+class Choice(NamedTuple):
+    """One of a scorer's labels."""
+
+    value: str
+    score: float
+    description: str
+
+
+class Rubric(NamedTuple):
+    name: str
+    pin: Pin
+    prompt: str
+    choices: Mapping[str, Choice]  # by value, in the file's order
+    passing_score: float
+    sampling_rate: float
+    model: str | None
+    tool: str | None
+    isolation: str | None
+    has_check: bool
+
+    def passes(self, value: str) -> bool:
+        return self.choices[value].score >= self.passing_score
+
+
+class InvalidRubric(Exception):
+    """The message is the scorer's first fault."""
+
+
+def read_rubric(name: str, pin: Pin) -> Rubric:
+    """Raises InvalidRubric for any text that the linter would fail."""
+    document = _parsed(pin.content)
+    if not document.is_valid:
+        raise InvalidRubric(next(fault.message for fault in document.faults if fault.level == "fail"))
+    root = document.root
+    choices = [Choice(*(label[key].data for key in Choice._fields)) for label in root["labels"].items]
+    return Rubric(
+        name,
+        pin,
+        document.body,
+        {choice.value: choice for choice in choices},
+        root["passingScore"].data,
+        root["samplingRate"].data if root["samplingRate"] else _DEFAULT_RATE,
+        root["model"].string,
+        root["tool"].string,
+        root["isolation"].string,
+        "check" in root,
+    )
+
+
+def answer_schema(rubrics: Sequence[Rubric]) -> Json:
+    """What a judge must reply: one answer, or for a batch one under each scorer's name."""
+    answers = {
+        rubric.name: _all_of({"label": {"enum": list(rubric.choices)}, "reasoning": {"type": "string"}})
+        for rubric in rubrics
+    }
+    return _all_of(answers) if len(rubrics) > 1 else answers[rubrics[0].name]
+
+
+def strictest(*levels: str | None) -> str:
+    """A level that is not known counts as `verified`."""
+    return BEST_EFFORT if all(level in (None, BEST_EFFORT) for level in levels) else VERIFIED
+
+
+def meets(offered: str, required: str) -> bool:
+    return offered == VERIFIED or required == BEST_EFFORT
+
+
+def _all_of(properties: Json) -> Json:
+    return {"type": "object", "required": list(properties), "additionalProperties": False, "properties": properties}
+
+
+@lru_cache(maxsize=256)
+def _parsed(content: str) -> Document:
+    document = Document("scorers/pinned.md", "scorer", content.removeprefix("\ufeff"))
+    parse_frontmatter(document, document.text, required=True)
+    check_rubric(document, in_folder=True)
+    return document

@@ -1,0 +1,1 @@
+"""Run records: what an agent did, pass by pass."""

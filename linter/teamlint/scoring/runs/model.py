@@ -1,0 +1,199 @@
+"""A run record, read: its passes, the step that each belongs to, and whose they are."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from teamlint.scoring import clock
+from teamlint.scoring.canon import Json
+from teamlint.scoring.rubrics import Pin
+from teamlint.scoring.shapes import fits
+from teamlint.scoring.subjects import Subject
+
+RUN_ID = re.compile(r"r(?:[0-9a-f]{16}|[0-9a-f]{8})")
+OUTCOMES = {"succeeded": "success", "failed": "failed", "skipped": "skipped", "cancelled": "cancelled"}  # by status
+
+_INDEX = re.compile(r"(?:\[[0-9]+\])*")
+
+
+class Range(NamedTuple):
+    branch: str | None
+    start: str
+    end: str
+    source: str  # `changes`, `read` or `copy`
+
+
+class Pass(NamedTuple):
+    step: str
+    number: int
+    outcome: str
+    fields: Json  # as recorded, so of any shape
+    is_archived: bool = False
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.step, self.number
+
+    @property
+    def within(self) -> tuple[str, int] | None:
+        within = mapping(self.fields.get("within"))
+        step, number = text(within.get("step")), _pass_number(within.get("pass"))
+        return (step, number) if step and number else None
+
+    @property
+    def range(self) -> Range | None:
+        for source, first, last in (("changes", "from", "to"), ("read", "base", "commit")):
+            recorded = mapping(self.fields.get(source))
+            if (start := text(recorded.get(first))) and (end := text(recorded.get(last))):
+                return Range(text(recorded.get("branch")), start, end, source)
+        return None
+
+    def text(self, field: str) -> str | None:
+        return text(self.fields.get(field))
+
+
+class Definition(NamedTuple):
+    """A step as its workflow defines it."""
+
+    step: Json
+    workflows: tuple[Json, ...]  # the named ones on its path, the top one first
+
+    @property
+    def is_workflow(self) -> bool:
+        return self.step.get("workflow") is not None
+
+    @property
+    def scorers(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, map(text, items(mapping(self.step.get("scorers")).get("names"))))))
+
+    @property
+    def batch(self) -> bool | None:
+        holders = [self.step, *(mapping(workflow.get("defaults")) for workflow in reversed(self.workflows))]
+        values = (mapping(holder.get("scorers")).get("batch") for holder in holders)
+        return next((value for value in values if isinstance(value, bool)), None)
+
+
+class Run:
+    """`record` fits the schema `run`. Whatever that leaves open is read with care."""
+
+    def __init__(self, record: Json) -> None:
+        self.record = record
+        self.id: str = record["id"]
+        self.status: str = record["status"]
+        self.created_at = clock.instant(record.get("createdAt"))
+        self.updated_at = clock.instant(record.get("updatedAt"))
+        self.checkout = text(record.get("checkout"))
+
+    @cached_property
+    def passes(self) -> list[Pass]:
+        """For each instance its earlier passes and then its current one; then the archive."""
+        return list(self._passes())
+
+    def subject(self, each: Pass) -> Subject:
+        return Subject(self.id, each.step, each.number)
+
+    def find(self, subject: Subject) -> Pass | None:
+        """The judgeable pass of that step and number."""
+        return next((p for p in self.passes if p.key == (subject.step, subject.number) and self.is_judgeable(p)), None)
+
+    def pin(self, scorer: str) -> Pin | None:
+        data = mapping(mapping(self.record.get("scorers")).get(scorer))
+        return Pin.of(data) if fits("pin", data) else None
+
+    def definition(self, path: str) -> Definition | None:
+        workflow, named, rest = self.record["definition"], [self.record["definition"]], path
+        while found := _step_at(workflow, rest):
+            step, rest = found
+            if not rest:
+                return Definition(step, tuple(named))
+            workflow = step.get("workflow")
+            if isinstance(workflow, str):
+                workflow = mapping(mapping(self.record.get("workflows")).get(workflow))
+                named.append(workflow)
+        return None
+
+    def is_judgeable(self, each: Pass) -> bool:
+        definition = self.definition(each.step) if each.outcome == "success" else None
+        return bool(definition and (definition.step.get("forEach") is None or each.step.endswith("]")))
+
+    def below(self, parent: Pass) -> list[Pass]:
+        """The passes under a step's path, of whichever pass of it."""
+        return [each for each in self.passes if each.step.startswith((f"{parent.step}.", f"{parent.step}["))]
+
+    def children(self, parent: Pass) -> list[Pass]:
+        """What a pass of a workflow step ran, at any depth."""
+        below = self.below(parent)
+        is_current = parent.fields is self._instances.get(parent.step)
+        held = {at for at, each in enumerate(below) if is_current and not each.is_archived and not each.within}
+        while True:
+            holders = {parent.key, *(below[at].key for at in held)}
+            if not (more := {at for at, each in enumerate(below) if each.within in holders} - held):
+                return [below[at] for at in sorted(held)]
+            held |= more
+
+    def belongs_to(self, install_id: str, each: Pass) -> bool:
+        definition = self.definition(each.step)
+        if definition and definition.is_workflow:
+            each = first_settled([child for child in self.children(each) if child.text("installId")]) or each
+        owner = each.text("installId")
+        return owner == install_id if owner else self.record.get("publication") is None
+
+    @cached_property
+    def _instances(self) -> dict[str, Json]:
+        return {each["id"]: each for each in map(mapping, self.record["steps"]) if text(each.get("id"))}
+
+    def _passes(self) -> Iterator[Pass]:
+        for step, instance in self._instances.items():
+            yield from filter(None, (_recorded(step, mapping(each)) for each in items(instance.get("passes"))))
+            number, outcome = _pass_number(instance.get("pass", 1)), OUTCOMES.get(text(instance.get("status")) or "")
+            if number and outcome:
+                yield Pass(step, number, outcome, instance)
+        for fields in map(mapping, items(self.record.get("archive"))):
+            if each := _recorded(text(fields.get("step")), fields):
+                yield each._replace(is_archived=True)
+
+
+def first_settled(passes: Sequence[Pass]) -> Pass | None:
+    """The first that no other precedes."""
+    unpreceded = (each for each in passes if not any(_precedes(other, each) for other in passes))
+    return next(unpreceded, passes[0] if passes else None)
+
+
+def mapping(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def text(value: Any) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def _precedes(first: Pass, second: Pass) -> bool:
+    if first.step == second.step:
+        return first.number < second.number
+    before, after = first.range, second.range
+    return bool(before and after and before.start != before.end == after.start)
+
+
+def _pass_number(value: Any) -> int | None:
+    return int(value) if type(value) in (int, float) and 1 <= value < 2**53 and value == int(value) else None
+
+
+def _recorded(step: str | None, fields: Json) -> Pass | None:
+    number, outcome = _pass_number(fields.get("pass")), text(fields.get("outcome"))
+    return Pass(step, number, outcome, fields) if step and number and outcome else None
+
+
+def _step_at(workflow: Any, path: str) -> tuple[Json, str] | None:
+    """The step that the path starts with, and the rest of the path. An id may itself hold a dot."""
+    steps = [step for step in map(mapping, items(mapping(workflow).get("steps"))) if text(step.get("id"))]
+    for step in sorted((step for step in steps if path.startswith(step["id"])), key=lambda step: -len(step["id"])):
+        rest = path[len(step["id"]) :]
+        rest = _INDEX.sub("", rest, count=1)
+        if not rest or (rest[0] == "." and len(rest) > 1):
+            return step, rest[1:]
+    return None

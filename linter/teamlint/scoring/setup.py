@@ -1,0 +1,118 @@
+"""The team as one member has it on this machine: scorers, settings, models and the data folder."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from teamlint.errors import CannotRun
+from teamlint.member.clone import Clone, nearest_folder, open_clone
+from teamlint.member.config import Configs, find_configs
+from teamlint.member.identity import choose_identity, serves_another_team
+from teamlint.member.models import LocalModels
+from teamlint.member.overrides import Overrides
+from teamlint.member.switches import Switches
+from teamlint.resolve.scoring import readers, scoring_settings
+from teamlint.rules.engine import prepare
+from teamlint.rules.lint import Lint
+from teamlint.rules.settings import Flags, Member
+from teamlint.scoring.home import Home, team_home
+from teamlint.scoring.judges.models import Judge, choose_judge
+from teamlint.scoring.pins import pin_scorer
+from teamlint.scoring.preferences import Preferences, read_preferences
+from teamlint.scoring.refusal import Refusal, warn
+from teamlint.scoring.rubrics import Rubric, read_rubric, strictest
+from teamlint.team import default_scorers, kinds
+from teamlint.team.items import Item
+from teamlint.wording import listed, quote, suggestion
+
+ChooseMember = Callable[[Lint], Member]
+
+
+class Policy(NamedTuple):
+    """The team's `scoring.yaml` as it is now, under the member's own choice."""
+
+    isolation: str
+    batch: bool
+
+    def isolation_for(self, rubrics: Sequence[Rubric]) -> str:
+        return strictest(self.isolation, *(rubric.isolation for rubric in rubrics))
+
+
+class Setup:
+    def __init__(self, clone: Clone, configs: Configs, choose: ChooseMember | None) -> None:
+        self.clone = clone
+        self.lint = prepare(clone.tree, Flags())
+        self.team = self.lint.team
+        self._configs = configs
+        self._own = configs.active if configs.active and not serves_another_team(configs.active, self.team) else None
+        identity = choose_identity(choose(self.lint) if choose else None, self._own, configs, self.lint.resolver)
+        self.context = identity.context
+        for problem in identity.problems:
+            if problem.level == "fail":
+                warn(f"{problem.path}: {problem.message}. {problem.help}")
+
+    @cached_property
+    def home(self) -> Home:
+        return team_home(self.clone)
+
+    @cached_property
+    def preferences(self) -> Preferences:
+        return read_preferences(self._own, self._configs)
+
+    def received(self, kind: kinds.Kind) -> dict[str, Item]:
+        """By name. While a manifest is broken, only what is at the root."""
+        resolver = self.lint.resolver
+        if resolver.contexts.known:
+            return {item.name: item for item in resolver.received(self.context, kind)}
+        return {item.name: item for item in self.team.items[kind] if item.namespace is None}
+
+    @cached_property
+    def policy(self) -> Policy:
+        """Raises `scoring_settings_invalid`, which stops all scoring."""
+        resolver = self.lint.resolver
+        if (settings := scoring_settings(resolver, self.context)) is None:
+            read = [
+                each.document
+                for each in self.team.scorers.settings
+                if each.namespace is None or readers(resolver, each) & self.context
+            ]
+            broken = [each.path for each in read if each.root.type not in ("mapping", "null")]
+            cause = f"{listed(broken)} cannot be loaded" if broken else "two of your `scoring.yaml` differ in `batch`"
+            raise Refusal("scoring_settings_invalid", f"Nothing is scored while {cause}. `teamlint check` says why.")
+        return Policy(strictest(settings["isolation"].value, self.preferences.isolation), settings["batch"].value)
+
+    def rubric(self, name: str) -> Rubric:
+        """The scorer as the member receives it now, pinned. Raises `scorer_not_found`."""
+        scorers = {id: each for id, each in self.received(kinds.SCORER).items() if id not in default_scorers.VARIABLES}
+        if name in scorers and self.team.documents[scorers[name].path].is_valid:
+            return read_rubric(name, pin_scorer(self.clone, scorers[name]))
+        if name in scorers:
+            cause = f"The scorer {quote(name)} is invalid. `teamlint check` says why."
+        elif name in self.lint.resolver.definitions(kinds.SCORER):
+            cause = f"The scorer {quote(name)} is not delivered to you. Give --role or --project; see `teamlint show`."
+        else:
+            known = f"You receive {listed(sorted(scorers))}." if scorers else "You receive no scorer."
+            cause = f"There is no scorer {quote(name)}. {suggestion(name, scorers, '')} {known}".replace("  ", " ")
+        raise Refusal("scorer_not_found", cause)
+
+    def judge_for(self, rubric: Rubric, tools: Sequence[str], model: str | None = None) -> Judge:
+        """Raises `judge_model_unavailable`. `model`, a name or an alias, stands in for the rubric's own."""
+        return choose_judge(rubric, tools, self._models, self.team.tools, model)
+
+    @cached_property
+    def _models(self) -> LocalModels:
+        return LocalModels(self.lint.resolver, self.context, Overrides(self.team), Switches())
+
+
+@contextmanager
+def open_setup(team: Path | None, choose: ChooseMember | None = None) -> Iterator[Setup]:
+    """The team at `team`, else around the current folder, else teamai's own clone. Raises `not_initialized`."""
+    configs = find_configs(nearest_folder(team or Path()))
+    with ExitStack() as stack:
+        try:
+            clone = stack.enter_context(open_clone(team, configs))
+        except CannotRun as error:
+            raise Refusal("not_initialized", str(error).replace(" as PATH", " with --team")) from error
+        yield Setup(clone, configs, choose)

@@ -1,0 +1,11 @@
+import pytest
+
+from scoring_kit import Machine
+from teamlint.scoring import refusal
+
+
+@pytest.fixture
+def machine(tmp_path, monkeypatch):
+    """A member's machine, which this process is on too."""
+    monkeypatch.setattr(refusal, "_said", set())
+    return Machine(tmp_path).enter(monkeypatch)
