@@ -12,9 +12,10 @@ from teamlint.rules.settings import CONFIG_FILE, Levels, Override, PathFilter, S
 from teamlint.source.tree import Tree
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team.documents import Documents
-from teamlint.wording import listed, quote, suggestion
+from teamlint.wording import listed, near_miss, quote, suggestion
 
 _MISNAMED = (".teamlint.yml", "teamlint.yaml", "teamlint.yml")
+_MINIMUM = "minimum-test-strength"
 _HOST = r"(?:\*\.|\.)?[\w-]+(?:\.[\w-]+)*"
 
 
@@ -24,16 +25,21 @@ class Config:
         self.missing_plugins: list[str] = []
         self._root = MISSING
         self.faults: list[Fault] = []
+        unread = False  # some config that may hold a minimum
         if CONFIG_FILE in tree.entries:
             document = Documents(tree).yaml(CONFIG_FILE, "teamlint")
             document.check_shape()
             self._root, self.faults = document.root, document.faults
+            unread = self._root.type not in ("mapping", "null")
         for name in _MISNAMED:
             if name in tree.entries:
                 self._reject(Span(name), f"teamlint does not read {quote(name)}", f"Name it {quote(CONFIG_FILE)}.")
+                unread = unread or _MINIMUM in (tree.read(name).text or "")
         self.plugins = _texts(self._root["plugins"])
         self.registry = Registry(self._plugins(self._root["plugins"]))
-        self.settings = self._read(self._root)
+        self.settings = self._read(self._root)._replace(
+            minimum_test_strength_is_unreadable=unread or _has_malformed_minimum(self._root)
+        )
 
     def check_tools(self, known: Collection[str]) -> None:
         """Drop the tools that do not exist, which only the loaded team can tell."""
@@ -42,6 +48,16 @@ class Config:
                 advice = f"Use {listed(known, 'or', None)}, or declare it under `extra-tools`."
                 self._reject(tool.span, f"there is no tool {quote(tool.text)}", suggestion(tool.text, known, advice))
         self.settings = self.settings._replace(tools=tuple(tool for tool in self.settings.tools if tool in known))
+
+    def check_scorers(self, known: Collection[str]) -> None:
+        minimums = self._root[_MINIMUM].entries
+        for name, minimum in minimums.items():
+            if name not in known:
+                help = suggestion(name, known, "Name a scorer in `scorers/`, or remove the entry.")
+                self._reject(minimum.key_span, f"there is no scorer {quote(name)}", help)
+                # The scorer that was meant must not go without its minimum.
+                if near_miss(name, set(known) - set(minimums)):
+                    self.settings = self.settings._replace(minimum_test_strength_is_unreadable=True)
 
     def _read(self, root: Node) -> Settings:
         profile: Any = root["profile"].string
@@ -58,6 +74,9 @@ class Config:
             ),
             exclude=self._filter(root["exclude"]) if root["exclude"].items else None,
             hosts=HostPolicy(self._hosts(root["allowed-hosts"], ranges=True), self._hosts(root["internal-domains"])),
+            minimum_test_strength={
+                name: int(minimum.data) for name, minimum in root[_MINIMUM].entries.items() if _is_strength(minimum)
+            },
         )
 
     def _plugins(self, node: Node) -> list[Check]:
@@ -116,6 +135,17 @@ class Config:
 
 def _texts(node: Node) -> tuple[str, ...]:
     return tuple(item.text for item in node.strings if item.text)
+
+
+def _is_strength(node: Node) -> bool:
+    return node.number in (0, 1, 2, 3)
+
+
+def _has_malformed_minimum(root: Node) -> bool:
+    if near_miss(_MINIMUM, root.entries):
+        return True
+    node = root[_MINIMUM]
+    return bool(node) and (node.type != "mapping" or not all(map(_is_strength, node.entries.values())))
 
 
 def _is_range(text: str) -> bool:

@@ -64,6 +64,7 @@ def load(tree: Tree, flags: Flags, trusted: Tree | None) -> tuple[Lint, Registry
     config = own if trusted is tree else trusted and Config(trusted, with_plugins=True)
     team = Team(tree, config.settings.extra_tools if config else ())
     own.check_tools({*team.tools, *own.settings.extra_tools})
+    own.check_scorers({scorer.name for scorer in team.scorers.items})
     if config and config is not own:
         config.check_tools(team.tools)
         if config.missing_plugins:

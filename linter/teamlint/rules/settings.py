@@ -59,6 +59,8 @@ class Settings(NamedTuple):
     overrides: tuple[Override, ...] = ()
     exclude: PathFilter | None = None
     hosts: HostPolicy = HostPolicy()
+    minimum_test_strength: Mapping[str, int] = MappingProxyType({})  # by scorer
+    minimum_test_strength_is_unreadable: bool = False  # the team may have set one that is missing above
     faults: tuple[Fault, ...] = ()  # of the config file
 
     def overlaid(self, flags: Flags) -> "Settings":
