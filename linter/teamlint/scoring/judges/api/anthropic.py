@@ -1,0 +1,50 @@
+"""Anthropic's Messages API."""
+
+from typing import Any
+
+from teamlint.scoring.canon import Json, present
+from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, field, string, text_of, tokens
+
+# Required, and shared with thinking. Anthropic's SDK wants streaming above 21,333.
+_MAX_TOKENS = 20_000
+_ENDINGS = {
+    "max_tokens": Ending.CUT_OFF,
+    "model_context_window_exceeded": Ending.CUT_OFF,
+    "pause_turn": Ending.CUT_OFF,
+    "schema_enforcement_failed": Ending.OFF_SCHEMA,
+}
+
+
+def _request(question: Question, host: str) -> Json:
+    return {
+        "model": question.model,
+        "max_tokens": _MAX_TOKENS,
+        "messages": [{"role": "user", "content": question.prompt}],
+        "output_config": present(format={"type": "json_schema", "schema": question.schema}, effort=question.effort),
+    }
+
+
+def _completion(body: Any) -> Completion | None:
+    if not isinstance(content := field(body, "content"), list):
+        return None
+    if (reason := string(body, "stop_reason")) == "refusal":
+        return Completion(Ending.REFUSED, string(body, "stop_details", "explanation") or text_of(content))
+    return Completion(_ENDINGS.get(reason, Ending.COMPLETE), text_of(content))
+
+
+def _usage(body: Any) -> Json:
+    """`input_tokens` leaves out what went to or came from the cache."""
+    return tokens(body, ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"), "output_tokens")
+
+
+ANTHROPIC = Vendor(
+    keys={"ANTHROPIC_API_KEY": "x-api-key", "ANTHROPIC_AUTH_TOKEN": "authorization"},
+    base_variable="ANTHROPIC_BASE_URL",
+    default_base="https://api.anthropic.com",
+    path="/v1/messages",
+    base_advice="which ends before `/v1`",
+    headers={"anthropic-version": "2023-06-01"},
+    request=_request,
+    completion=_completion,
+    usage=_usage,
+)

@@ -1,0 +1,139 @@
+"""Where a request goes and what it carries, from the environment alone."""
+
+import os
+import re
+from base64 import b64encode
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
+from typing import NamedTuple
+from urllib.parse import quote as percent_encoded
+from urllib.parse import unquote
+from urllib.request import getproxies, proxy_bypass
+
+from urllib3.exceptions import LocationParseError
+from urllib3.util import Url, parse_url
+
+from teamlint import __version__
+from teamlint.scoring.canon import compact, encoded
+from teamlint.scoring.judges.api.vendor import Vendor
+from teamlint.scoring.judges.call import JudgeFailure
+from teamlint.wording import joined
+
+_MASK = "<REDACTED:credential>"
+# Local servers are given keys such as `x` or `ollama`, which also occur inside ordinary words.
+_SHORTEST_DISTINCTIVE = 8
+
+
+class Proxy(NamedTuple):
+    url: Url  # without its credentials
+    headers: dict[str, str]
+
+
+class Endpoint(NamedTuple):
+    url: Url  # without its credentials
+    headers: dict[str, str]
+    key_variable: str | None
+    proxy: Proxy | None
+    secrets: tuple[str, ...]
+
+    @property
+    def shown(self) -> str:
+        """Some gateways take a token in the path or the query, so neither is shown."""
+        through = f" (through the proxy {self.proxy.url.netloc})" if self.proxy else ""
+        return f"{self.url.scheme}://{self.url.netloc}{through}"
+
+    def masked(self, text: str, *, short_ones: bool = True) -> str:
+        forms = {
+            form
+            for secret in self.secrets
+            if short_ones or len(secret) >= _SHORTEST_DISTINCTIVE
+            for form in (secret, compact(secret)[1:-1], percent_encoded(encoded(secret), safe=""))
+        }
+        patterns = [
+            re.escape(form) if len(form) >= _SHORTEST_DISTINCTIVE else rf"(?<!\w){re.escape(form)}(?!\w)"
+            for form in sorted(forms, key=len, reverse=True)
+        ]
+        return re.sub("|".join(patterns), _MASK, text) if patterns else text
+
+
+def endpoint_of(vendor: Vendor) -> Endpoint:
+    """Raises `judge_tool_unavailable`, with a message that quotes no variable's value."""
+    given = _variable(vendor.base_variable)
+    key_variable = next(filter(_variable, vendor.keys), None)
+    if not given and not key_variable:
+        remedy = f"Set {joined(vendor.keys, 'or')}, or {vendor.base_variable} for an endpoint that needs none."
+        raise JudgeFailure("judge_tool_unavailable", f"The judge has no key. {remedy}")
+    base = _parsed(given or vendor.default_base, vendor.base_variable)
+    headers = {"content-type": "application/json", "user-agent": f"teamlint/{__version__}", **vendor.headers}
+    secrets = [_variable(name) for name in vendor.keys]
+    secrets += [unquote(value) for value in re.findall(r"=([^&]{16,})", base.query or "")]
+    if key_variable:
+        headers |= _key_header(key_variable, vendor.keys[key_variable])
+    headers |= _basic_header("authorization", base)
+    secrets += _credentials(base)
+    proxy = None
+    if address := _proxy_for(base):
+        proxy = Proxy(address._replace(auth=None), _basic_header("proxy-authorization", address))
+        secrets += _credentials(address)
+    url = base._replace(auth=None, path=(base.path or "").rstrip("/") + vendor.path, fragment=None)
+    return Endpoint(url, headers, key_variable, proxy, tuple(filter(None, secrets)))
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return (address := ip_address(host)).is_loopback or address.is_unspecified
+    return f".{host}".endswith(".localhost")
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _parsed(text: str, name: str) -> Url:
+    with suppress(LocationParseError, UnicodeError):
+        url = parse_url(text)
+        # A password with a bare `/`, `?` or `#` would make the user's name the host.
+        misread = "@" in f"{url.path}{url.query}{url.fragment}" and url.port is not None and url.auth is None
+        if url.scheme in ("http", "https") and url.host and not misread:
+            return url
+    advice = "It must start with `http://` or `https://`, and a password in it must be percent-encoded."
+    raise JudgeFailure("judge_tool_unavailable", f"{name} is not a URL that can be used. {advice}")
+
+
+def _key_header(variable: str, header: str) -> dict[str, str]:
+    key = _variable(variable)
+    if not (key.isascii() and key.isprintable()):
+        message = f"{variable} holds a line break or another character that no key has. Set it again."
+        raise JudgeFailure("judge_tool_unavailable", message)
+    return {header: f"Bearer {key}" if header == "authorization" else key}
+
+
+def _basic_header(header: str, url: Url) -> dict[str, str]:
+    return {header: f"Basic {_credentials(url)[0]}"} if url.auth else {}
+
+
+def _credentials(url: Url) -> list[str]:
+    """As a header has them, and then the secret part as written and as meant."""
+    if not url.auth:
+        return []
+    user, _, password = url.auth.partition(":")
+    pair = f"{unquote(user)}:{unquote(password)}"
+    return [b64encode(encoded(pair)).decode(), password or user, unquote(password or user)]
+
+
+def _proxy_for(url: Url) -> Url | None:
+    host, proxies = str(url.host).strip("[]"), getproxies()
+    kind = next((kind for kind in (url.scheme, "all") if kind in proxies), None)
+    if not kind or is_loopback(host) or proxy_bypass(str(url.netloc)) or _in_network(host, proxies.get("no", "")):
+        return None
+    address = proxies[kind].strip()
+    return _parsed(address if "://" in address else f"http://{address}", f"{kind.upper()}_PROXY")
+
+
+def _in_network(host: str, exempt: str) -> bool:
+    """urllib knows names in NO_PROXY, but not `10.0.0.0/8`."""
+    for entry in exempt.split(","):
+        with suppress(ValueError):
+            if ip_address(host) in ip_network(entry.strip(), strict=False):
+                return True
+    return False

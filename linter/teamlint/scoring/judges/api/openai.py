@@ -1,0 +1,48 @@
+"""OpenAI's Chat Completions API, which Ollama, vLLM, llama.cpp and most gateways speak too."""
+
+from typing import Any
+
+from teamlint.scoring.canon import Json, present
+from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, field, string, text_of, tokens
+
+_CUT_SHORT = ("length", "abort", "error")  # the last two are vLLM's and gateways'
+
+
+def _request(question: Question, host: str) -> Json:
+    """No token limit is sent: servers differ on its name, and vLLM refuses one that the context has no room for."""
+    schema = {"name": "verdict", "strict": True, "schema": question.schema}
+    return present(
+        model=question.model,
+        messages=[{"role": "user", "content": question.prompt}],
+        response_format={"type": "json_schema", "json_schema": schema},
+        reasoning_effort=question.effort,
+        # A project can store completions by default. Other servers may refuse the field.
+        store=False if f".{host}".endswith(".api.openai.com") else None,
+    )
+
+
+def _completion(body: Any) -> Completion | None:
+    if not isinstance(message := field(body, "choices", 0, "message"), dict):
+        return None
+    reason = string(body, "choices", 0, "finish_reason")
+    if (refusal := string(message, "refusal")) or reason == "content_filter":
+        return Completion(Ending.REFUSED, refusal or "a content filter withheld the reply")
+    return Completion(Ending.CUT_OFF if reason in _CUT_SHORT else Ending.COMPLETE, text_of(message.get("content")))
+
+
+def _usage(body: Any) -> Json:
+    """These include cached and reasoning tokens."""
+    return tokens(body, ("prompt_tokens",), "completion_tokens")
+
+
+OPENAI = Vendor(
+    keys={"OPENAI_API_KEY": "authorization"},
+    base_variable="OPENAI_BASE_URL",
+    default_base="https://api.openai.com/v1",
+    path="/chat/completions",
+    base_advice="which usually ends in `/v1`",
+    headers={},
+    request=_request,
+    completion=_completion,
+    usage=_usage,
+)

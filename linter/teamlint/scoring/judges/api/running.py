@@ -1,0 +1,54 @@
+"""The way in to the API judges. Only a call imports the HTTP client."""
+
+import os
+from threading import Event
+
+from teamlint.scoring.files import read_bytes
+from teamlint.scoring.judges.api.anthropic import ANTHROPIC
+from teamlint.scoring.judges.api.openai import OPENAI
+from teamlint.scoring.judges.api.vendor import Question, typed
+from teamlint.scoring.judges.call import Call, JudgeFailure, Reply
+from teamlint.team.aliases import TOOL_MODEL_NAMES
+from teamlint.wording import quote
+
+VENDORS = {"anthropic": ANTHROPIC, "openai": OPENAI}
+
+_CLI_NAMES = (*TOOL_MODEL_NAMES, "opusplan", "best")
+_CLI_SUFFIX = "[1m]"
+
+
+def configured() -> list[str]:
+    """The tools that have a key or a base URL."""
+    return [
+        tool
+        for tool, vendor in VENDORS.items()
+        if any(os.environ.get(name, "").strip() for name in (*vendor.keys, vendor.base_variable))
+    ]
+
+
+def require_model(tool: str, model: str | None) -> None:
+    """Raises `judge_model_unavailable` if `tool` is an API judge that cannot be asked for this model."""
+    if tool not in VENDORS:
+        return
+    if not (name := (model or "").strip().lower()):
+        cause = f"The judge {quote(tool)} has no default model."
+    elif name in _CLI_NAMES or name.endswith(_CLI_SUFFIX):
+        cause = (
+            f"{quote(str(model))} is a name that only a coding agent's CLI understands, not the judge {quote(tool)}."
+        )
+    else:
+        return
+    raise JudgeFailure(
+        "judge_model_unavailable", f"{cause} Give a full model id, with --model or in the scorer's alias."
+    )
+
+
+def run_api(call: Call) -> Reply:
+    """Raises JudgeFailure, or KeyboardInterrupt once `call.cancel` is set. Threads may call it at once."""
+    from teamlint.scoring.judges.api.asking import Inquiry
+
+    require_model(call.tool, call.model)
+    if (prompt := read_bytes(call.evidence / "prompt.md")) is None:
+        raise JudgeFailure("judge_failed", f"The evidence in {quote(str(call.evidence))} is gone. Run it again.")
+    question = Question(prompt.decode(errors="replace"), typed(call.schema), str(call.model), call.effort)
+    return Inquiry(VENDORS[call.tool], question, call.timeout, call.cancel or Event()).reply()

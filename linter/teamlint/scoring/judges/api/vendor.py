@@ -1,0 +1,82 @@
+"""What differs from one API to the other, and reading JSON that may have any shape."""
+
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from teamlint.scoring.canon import Json, present
+
+_MOST_TOKENS = 10**12
+
+
+class Ending(Enum):
+    COMPLETE = auto()
+    REFUSED = auto()
+    CUT_OFF = auto()
+    OFF_SCHEMA = auto()
+
+
+class Question(NamedTuple):
+    prompt: str
+    schema: Json
+    model: str
+    effort: str | None
+
+
+class Completion(NamedTuple):
+    ending: Ending
+    text: str  # the answer, or what was said of a refusal
+
+
+class Vendor(NamedTuple):
+    keys: Mapping[str, str]  # the header for each variable; the first that is set counts
+    base_variable: str
+    default_base: str
+    path: str
+    base_advice: str
+    headers: Mapping[str, str]
+    request: Callable[[Question, str], Json]  # also given the endpoint's host
+    completion: Callable[[Any], Completion | None]  # None for a body that is no reply of this API
+    usage: Callable[[Any], Json]
+
+
+def field(value: Any, *path: str | int) -> Any:
+    """None where the path leads nowhere."""
+    for step in path:
+        try:
+            value = value[step] if isinstance(value, dict | list) else None
+        except (LookupError, TypeError):
+            return None
+    return value
+
+
+def string(value: Any, *path: str | int) -> str:
+    found = field(value, *path)
+    return found if isinstance(found, str) else ""
+
+
+def text_of(content: Any) -> str:
+    """Of a string, or of a list of blocks, without the blocks of thinking."""
+    if isinstance(content, list):
+        return "".join(string(block, "text") for block in content if field(block, "type") == "text")
+    return string(content)
+
+
+def tokens(body: Any, inputs: tuple[str, ...], output: str) -> Json:
+    """The sum of the named counts under `usage`. A count that is not there is left out, not taken as 0."""
+
+    def total(*names: str) -> int | None:
+        counts = (field(body, "usage", name) for name in names)
+        usable = [count for count in counts if type(count) is int and 0 <= count < _MOST_TOKENS]
+        return sum(usable) if usable else None
+
+    return present(inputTokens=total(*inputs), outputTokens=total(output))
+
+
+def typed(schema: Json) -> Json:
+    """With a `type` beside each `enum` of strings, which strict modes ask for."""
+    if "properties" in schema:
+        return schema | {"properties": {name: typed(each) for name, each in schema["properties"].items()}}
+    if "enum" in schema and all(isinstance(value, str) for value in schema["enum"]):
+        return {"type": "string"} | schema
+    return schema
