@@ -1,0 +1,1 @@
+"""What a judge is shown: a folder of redacted files, and a prompt made of them."""

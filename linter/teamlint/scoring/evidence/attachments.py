@@ -1,0 +1,78 @@
+"""Transcripts and logs that the store keeps for a pass: redacted, and named by their digest."""
+
+import re
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from teamlint.scoring.canon import Json, compact, encoded, parse
+from teamlint.scoring.evidence.scrubbing import redact_log
+from teamlint.scoring.evidence.transcripts.model import Transcript
+from teamlint.scoring.evidence.transcripts.reading import read_transcript
+from teamlint.scoring.evidence.transcripts.records import read_text, string
+from teamlint.scoring.files import read_bytes, write_file
+from teamlint.scoring.home import Home
+from teamlint.scoring.redaction import Redact
+from teamlint.scoring.refusal import Refusal, reason_of
+from teamlint.scoring.runs.model import mapping
+from teamlint.wording import quote
+
+_TRANSCRIPT, _LOG = ".transcript.json", ".log"
+
+
+class Log(NamedTuple):
+    name: str
+    text: str
+
+
+def keep_transcript(home: Home, path: Path, redact: Redact) -> Json:
+    """What the pass stores as `transcript`. Nothing is cut yet."""
+    transcript = read_transcript(_read(path, "transcript"), path.absolute()).redacted(redact)
+    return {"sha256": _keep(home, compact(transcript.json), _TRANSCRIPT), "format": transcript.format}
+
+
+def keep_log(home: Home, path: Path, redact: Redact) -> Json:
+    """What the pass stores as an item of `logs`."""
+    log = read_log(path, redact)
+    return {"sha256": _keep(home, log.text, _LOG), "name": log.name}
+
+
+def read_log(path: Path, redact: Redact) -> Log:
+    return Log(encoded(redact(path.name)).decode(), redact_log(_read(path, "log"), redact))
+
+
+def kept_transcript(home: Home, reference: Any) -> Transcript | None:
+    data = _kept(home, reference, _TRANSCRIPT)
+    try:
+        return None if data is None else Transcript.of(parse(data))
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
+def kept_log(home: Home, reference: Any) -> Log | None:
+    data = _kept(home, reference, _LOG)
+    return None if data is None else Log(string(reference.get("name")) or "log", data.decode("utf-8", "replace"))
+
+
+def _read(path: Path, what: str) -> str:
+    try:
+        return read_text(path, may_be_pipe=True)
+    except OSError as error:
+        cause = f"The {what} {quote(str(path))} cannot be read: {reason_of(error)}."
+        raise Refusal("attachment_unreadable", f"{cause} Give the path of a text file.") from error
+
+
+def _keep(home: Home, text: str, suffix: str) -> str:
+    data = encoded(text)
+    digest = sha256(data).hexdigest()
+    if _kept(home, {"sha256": digest}, suffix) is None:
+        home.prepare()
+        write_file(home.path("attachments", digest + suffix), data)
+    return digest
+
+
+def _kept(home: Home, reference: Any, suffix: str) -> bytes | None:
+    """An imported run can hold any reference, so only a digest is followed, and only to bytes that have it."""
+    digest = string(mapping(reference).get("sha256"))
+    data = read_bytes(home.path("attachments", digest + suffix)) if re.fullmatch("[0-9a-f]{64}", digest) else None
+    return data if data is not None and sha256(data).hexdigest() == digest else None

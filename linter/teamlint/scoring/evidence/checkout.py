@@ -1,0 +1,77 @@
+"""Patches and files from a git checkout. Nothing in it is run, and no setting of the user's changes a patch."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from teamlint.errors import CannotRun
+from teamlint.source.git import NoRepository, Repository, find_repository
+from teamlint.source.objects import open_commit
+from teamlint.source.store import Blob, Entry
+
+MOST_BYTES = 100 << 20
+
+# `diff-tree` ignores most of git's settings for diffs. These are the rest.
+_SETTINGS = (
+    "core.abbrev=auto",
+    f"core.attributesFile={os.devnull}",
+    "core.bigFileThreshold=512m",
+    "core.quotePath=false",
+    "diff.renameLimit=1000",
+    "diff.suppressBlankEmpty=false",
+)
+_DIFF = (
+    *(word for setting in _SETTINGS for word in ("-c", setting)),
+    *("diff-tree", "--patch", "--find-renames", "--indent-heuristic", "--ignore-submodules=none"),
+    *("--no-ext-diff", "--no-textconv", "--no-color"),
+)
+
+
+class Unavailable(Exception):
+    """Git cannot give what was asked for."""
+
+
+class Checkout:
+    def __init__(self, folder: Path) -> None:
+        try:
+            found = find_repository(folder)
+        except (NoRepository, ValueError) as error:
+            raise Unavailable from error
+        environment = {name: value for name, value in found.environment.items() if name != "GIT_DIFF_OPTS"}
+        self._repository = found._replace(environment=environment | {"GIT_NO_REPLACE_OBJECTS": "1"})
+
+    def diff(self, start: str, end: str) -> str:
+        with self._repository.start(*_DIFF, self._id(start, "tree"), self._id(end, "tree"), "--") as git:
+            assert git.stdout
+            if len(patch := git.stdout.read(MOST_BYTES + 1)) > MOST_BYTES:
+                git.kill()
+        if git.returncode or len(patch) > MOST_BYTES:
+            raise Unavailable
+        return patch.decode("utf-8", "replace")
+
+    def tree(self, commit: str) -> "Tree":
+        return Tree(self._repository, self._id(commit, "commit"))
+
+    def _id(self, name: str, kind: str) -> str:
+        if name.startswith("-") or not name.isprintable():
+            raise Unavailable
+        done = self._repository.attempt("rev-parse", "--verify", "--quiet", f"{name}^{{{kind}}}")
+        if done.returncode or not (found := done.stdout.decode("ascii", "replace").strip()).isalnum():
+            raise Unavailable
+        return found
+
+
+class Tree:
+    """The files of a commit. A link is a file that holds its target."""
+
+    def __init__(self, repository: Repository, commit: str) -> None:
+        try:
+            self._objects = open_commit(repository, commit)
+        except CannotRun as error:
+            raise Unavailable from error
+        self.paths = [path for path, entry in self._objects.entries("").items() if entry is not Entry.SUBMODULE]
+
+    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, Blob]]:
+        with closing(self._objects):
+            yield from zip(paths, self._objects.read(paths), strict=True)

@@ -1,0 +1,106 @@
+"""An evidence folder: written under another name, and then put in place whole."""
+
+import errno
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from teamlint.scoring.canon import encoded
+from teamlint.scoring.evidence.names import is_safe_path
+from teamlint.scoring.files import make_folder, remove, writing
+
+READY = ".ready"
+
+_DEEPEST = 200
+# The fault lies in the name, and not in the disk.
+_BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ)
+
+
+def is_ready(folder: Path) -> bool:
+    return os.path.isfile(folder / READY)
+
+
+class Draft:
+    """Its files are private. They are not synced, since evidence can be built again."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._folders = {""}
+
+    def write(self, path: str, text: str) -> None:
+        self.make_folder(path.rpartition("/")[0])
+        with open(self._path / path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(encoded(text))
+
+    def admit(self, path: str, text: str) -> bool:
+        """Writes a file whose path comes from outside. False if no file can have that path here."""
+        if not is_safe_path(path) or path.count("/") > _DEEPEST:
+            return False
+        try:
+            self.write(path, text)
+        except UnicodeEncodeError:
+            return False
+        except OSError as error:
+            if error.errno in _BAD_NAME:
+                return False
+            raise
+        return True
+
+    def read(self, path: str) -> str:
+        return (self._path / path).read_bytes().decode()
+
+    def make_folder(self, path: str) -> None:
+        if path not in self._folders:
+            self.make_folder(path.rpartition("/")[0])
+            (self._path / path).mkdir(0o700, exist_ok=True)
+            self._folders.add(path)
+
+
+@contextmanager
+def drafting(folder: Path, *, clear: bool) -> Iterator[Draft]:
+    """If another process has made the folder ready meanwhile, its work stands. `clear` drops a folder that is not."""
+    temporary = folder.with_name(f"{folder.name}.tmp-{os.getpid()}-{os.urandom(3).hex()}")
+    make_folder(folder.parent)
+    try:
+        with writing(folder):
+            temporary.mkdir(0o700)
+            draft = Draft(temporary)
+            yield draft
+            # The marker moves with the files, so nobody can take them for an unfinished build.
+            draft.write(READY, "")
+            if clear:
+                _empty_unless_ready(folder)
+            _put_in_place(temporary, folder)
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)
+
+
+def _put_in_place(temporary: Path, folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+    try:
+        os.rename(temporary, folder)
+    except OSError:
+        if not is_ready(folder):
+            raise
+
+
+def _empty_unless_ready(folder: Path) -> None:
+    if sys.platform == "win32" or os.path.islink(folder) or os.path.isfile(folder):
+        if not is_ready(folder):
+            remove(folder)
+        return
+    with suppress(FileNotFoundError):
+        # Through a handle, since by now the name may lead to another process's finished folder.
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            names = os.listdir(handle)
+            for name in () if READY in names else names:
+                shutil.rmtree(name, ignore_errors=True, dir_fd=handle)
+                with suppress(OSError):
+                    os.unlink(name, dir_fd=handle)
+        finally:
+            os.close(handle)

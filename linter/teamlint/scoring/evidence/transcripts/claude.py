@@ -1,0 +1,130 @@
+"""Claude Code: a saved session with its subagents, or what `--output-format stream-json` prints."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from teamlint.scoring.canon import Json
+from teamlint.scoring.evidence.transcripts.model import TEXT, THINKING, Thread, Transcript, assemble, descendants
+from teamlint.scoring.evidence.transcripts.records import content_text, json_or_text, read_text, records_in, string
+from teamlint.scoring.runs.model import items, mapping
+
+_SHELLS = ("Bash", "PowerShell")
+_MAIN = ""
+_IN_BACKGROUND = re.compile(r"Command [^\n]{0,80}?background\w* with ID: ([\w-]+)")
+_SET_ASIDE = re.compile(r"<persisted-output>\n[^\n]{0,80}saved to: [^\n]*[/\\]tool-results[/\\](\w[\w.-]*)\n")
+
+
+def is_claude(record: Json) -> bool:
+    return record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
+
+
+def find_session(home: Path, session: str) -> Path | None:
+    return max(home.glob(f"projects/*/{session}.jsonl"), key=os.path.getmtime, default=None)
+
+
+def read_claude(records: Sequence[Json], path: Path) -> Transcript:
+    folder = path.with_suffix("")
+    threads, gaps = _threads(records, folder), []
+    try:
+        files = _agent_files(folder / "subagents")
+    except OSError:
+        files, gaps = [], ["subagents_unread"]
+    for file in files:
+        try:
+            thread = _Reader(folder).read(records_in(read_text(file)))
+        except OSError:
+            thread = Thread()
+        if thread.entries:
+            call = _starting_call(file)
+            threads[call if call and call not in threads else str(file)] = thread
+        else:
+            gaps.append("subagents_unread")
+    # A subagent goes by the call that started it. One whose call is not known counts as the session's own.
+    children = {id: [call for call in thread.tools if call in threads] for id, thread in threads.items()}
+    claimed = {id for _, id in descendants(_MAIN, children)}
+    children[_MAIN] += [id for id in threads if id not in claimed]
+    agents = [(depth, threads[id]) for depth, id in descendants(_MAIN, children)]
+    return assemble("claude", threads[_MAIN], agents, gaps)
+
+
+def _threads(records: Sequence[Json], folder: Path) -> dict[str, Thread]:
+    """A stream, and the file of an older release, hold their subagents' records too."""
+    groups: dict[str, list[Json]] = {_MAIN: []}
+    has_own = any(is_claude(record) and not _agent_of(record) for record in records)
+    for record in filter(is_claude, records):
+        groups.setdefault(_agent_of(record) if has_own else _MAIN, []).append(record)
+    return {id: _Reader(folder).read(group) for id, group in groups.items()}
+
+
+def _agent_of(record: Json) -> str:
+    sidechain = (string(record.get("agentId")) or "sidechain") if record.get("isSidechain") else _MAIN
+    return string(record.get("parent_tool_use_id")) or sidechain
+
+
+def _agent_files(folder: Path) -> list[Path]:
+    def fail(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            raise error
+
+    found = (Path(top, name) for top, _, names in os.walk(folder, onerror=fail) for name in names)
+    return sorted(path for path in found if path.name.startswith("agent-") and path.suffix == ".jsonl")
+
+
+def _starting_call(file: Path) -> str:
+    with suppress(OSError):
+        return string(mapping(json_or_text(read_text(file.with_suffix(".meta.json")))).get("toolUseId"))
+    return ""
+
+
+class _Reader:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._thread = Thread()
+        self._inputs: dict[str, Json] = {}
+        self._background: dict[str, str] = {}  # the call that started each task
+
+    def read(self, records: Sequence[Json]) -> Thread:
+        for record in filter(is_claude, records):
+            message = record["message"]
+            if (model := string(message.get("model"))) not in ("", "<synthetic>"):
+                self._thread.models[model] = None
+            self._thread.say(record["type"], TEXT, string(message.get("content")))
+            for block in map(mapping, items(message.get("content"))):
+                self._read_block(record, block)
+        return self._thread
+
+    def _read_block(self, record: Json, block: Json) -> None:
+        kind = block.get("type")
+        if kind == "thinking":
+            self._thread.say(record["type"], THINKING, string(block.get("thinking")))
+        elif kind in ("tool_use", "server_tool_use"):
+            self._inputs[string(block.get("id"))] = mapping(block.get("input"))
+            self._thread.call(string(block.get("id")), string(block.get("name")), block.get("input", {}))
+        elif kind == "tool_result":
+            id, text = string(block.get("tool_use_id")), content_text(block.get("content"))
+            self._thread.answer(id, text)
+            self._note_command(id, text, string(record.get("timestamp")))
+        elif kind in ("text", "image", "document"):
+            self._thread.say(record["type"], TEXT, content_text([block]))
+
+    def _note_command(self, id: str, text: str, at: str) -> None:
+        tool, given = self._thread.tools.get(id), self._inputs.get(id, {})
+        if tool in _SHELLS and (task := _IN_BACKGROUND.match(text)):
+            self._background[task[1]] = id
+        elif tool in _SHELLS:
+            self._thread.printed(id, string(given.get("command")) or None, self._in_full(text), at)
+        elif tool in ("BashOutput", "TaskOutput"):
+            # A task may also be a subagent, whose answer is prose.
+            if call := self._background.get(string(given.get("bash_id") or given.get("task_id"))):
+                output = re.sub(r"</?(?:stdout|stderr|output)>", "\n", text)
+                self._thread.printed(call, string(self._inputs[call].get("command")) or None, output, at)
+
+    def _in_full(self, text: str) -> str:
+        """Long output is set aside in a file. Only the session's own folder is searched for it."""
+        if aside := _SET_ASIDE.match(text):
+            with suppress(OSError):
+                return read_text(self._folder / "tool-results" / aside[1])
+        return text

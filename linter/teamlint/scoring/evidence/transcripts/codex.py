@@ -1,0 +1,157 @@
+"""Codex: a rollout with those of its subagents, or what `codex exec --json` prints."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from teamlint.scoring.canon import Json
+from teamlint.scoring.evidence.transcripts.model import TEXT, THINKING, Thread, Transcript, assemble, descendants
+from teamlint.scoring.evidence.transcripts.records import content_text, json_or_text, read_text, records_in, string
+from teamlint.scoring.runs.model import items, mapping
+
+_SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
+_ROLLOUTS = "rollout-*.jsonl"
+_DAY = re.compile(r"rollout-\d{4}-\d\d-\d\d")
+_HEADER = re.compile(r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token|Total output)[^\n]*\n){1,8}Output:\n")
+_STILL_RUNNING = re.compile(r"Process running with session ID (\d+)")
+_LONGEST_FIRST_LINE = 4 << 20
+
+
+def is_codex(record: Json) -> bool:
+    return record.get("type") in ("response_item", "item.completed")
+
+
+def find_session(home: Path, session: str) -> Path | None:
+    name = f"rollout-????-??-??T??-??-??-{session}.jsonl"
+    return max([*home.glob(f"sessions/*/*/*/{name}"), *home.glob(f"archived_sessions/{name}")], default=None)
+
+
+def read_codex(records: Sequence[Json], path: Path) -> Transcript:
+    session, agents, gaps = string(_meta(records).get("id")), [], []
+    files: dict[str, Path] = {}
+    children: dict[str, list[str]] = {}
+    try:
+        rollouts = _rollouts_since(path) if session else []
+    except OSError:
+        rollouts, gaps = [], ["subagents_unread"]
+    for file in rollouts:
+        try:
+            meta = _first_meta(file)
+        except OSError:
+            gaps.append("subagents_unread")  # it may be one
+            continue
+        spawn = mapping(mapping(mapping(meta.get("source")).get("subagent")).get("thread_spawn"))
+        if parent := string(spawn.get("parent_thread_id")):
+            files[string(meta.get("id"))] = file
+            children.setdefault(parent, []).append(string(meta.get("id")))
+    for depth, id in descendants(session, children):
+        try:
+            own, is_exact = _own_records(records_in(read_text(files[id])))
+        except OSError:
+            gaps.append("subagents_unread")
+            continue
+        agents.append((depth, _Reader().read(own)))
+        gaps += [] if is_exact else ["subagent_boundary_unknown"]
+    return assemble("codex", _Reader().read(records), agents, gaps)
+
+
+def _meta(records: Sequence[Json]) -> Json:
+    return next((mapping(each.get("payload")) for each in records if each.get("type") == "session_meta"), {})
+
+
+def _first_meta(file: Path) -> Json:
+    with open(file, "rb") as lines:
+        return _meta(records_in(lines.readline(_LONGEST_FIRST_LINE).decode("utf-8-sig", "replace")))
+
+
+def _rollouts_since(path: Path) -> list[Path]:
+    """Those beside it, or in Codex's own store those of that day and later."""
+    is_stored = re.search(r"/\d{4}/\d\d/\d\d\Z", path.parent.as_posix())
+    found = path.parents[3].glob(f"*/*/*/{_ROLLOUTS}") if is_stored else path.parent.glob(_ROLLOUTS)
+    day = _DAY.match(path.name)
+    return sorted(each for each in found if each != path and each.name >= (day[0] if day else "") and each.is_file())
+
+
+def _own_records(records: list[Json]) -> tuple[list[Json], bool]:
+    """A subagent's rollout can start with a copy of its parent's. Also whether it says where that ends."""
+    start = _meta(records).get("subagent_history_start_ordinal")
+    if not isinstance(start, int):
+        return records, False
+    return [each for each in records if isinstance(each.get("ordinal"), int) and each["ordinal"] >= start], True
+
+
+def _command_line(command: Any) -> str | None:
+    words = [string(word) for word in items(command)]
+    is_script = len(words) == 3 and words[1].lower() in ("-c", "-lc", "-command")
+    return string(command) or (words[2] if is_script else shlex.join(words)) or None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._thread = Thread()
+        self._arguments: dict[str, Json] = {}
+        self._running: dict[str, str] = {}  # the call that started each process
+        self._ended: set[str] = set()  # calls whose whole output an event has given
+
+    def read(self, records: Sequence[Json]) -> Thread:
+        for record in records:
+            kind, payload, at = record.get("type"), mapping(record.get("payload")), string(record.get("timestamp"))
+            if kind == "response_item":
+                self._read_item(payload, at)
+            elif kind == "event_msg":
+                self._read_event(payload, at)
+            elif kind == "item.completed":
+                self._read_streamed(mapping(record.get("item")))
+            elif kind == "turn_context" and (model := string(payload.get("model"))):
+                self._thread.models[model] = None
+        return self._thread
+
+    def _read_item(self, item: Json, at: str) -> None:
+        kind, id = item.get("type"), string(item.get("call_id"))
+        if kind == "message" and item.get("role") in ("user", "assistant"):
+            self._thread.say(item["role"], TEXT, content_text(item.get("content")))
+        elif kind == "reasoning":
+            self._thread.say("assistant", THINKING, content_text(item.get("content") or item.get("summary")))
+        elif kind in ("function_call", "custom_tool_call", "local_shell_call", "web_search_call"):
+            arguments = json_or_text(item.get("arguments", item.get("input", item.get("action", {}))))
+            self._arguments[id] = mapping(arguments)
+            self._thread.call(id, string(item.get("name")) or item["type"].removesuffix("_call"), arguments)
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            text = content_text(item.get("output"))
+            if "metadata" in (wrapped := mapping(json_or_text(text))) and isinstance(wrapped.get("output"), str):
+                text = wrapped["output"]
+            self._thread.answer(id, text)
+            self._note_command(id, text, at)
+
+    def _note_command(self, id: str, text: str, at: str) -> None:
+        tool, given = self._thread.tools.get(id), self._arguments.get(id, {})
+        call = self._running.get(str(given.get("session_id"))) if tool == "write_stdin" else id
+        if call is not None and call not in self._ended and self._thread.tools.get(call) in _SHELLS:
+            header = found[0] if (found := _HEADER.match(text)) else ""
+            if process := _STILL_RUNNING.search(header):
+                self._running[process[1]] = call
+            line = _command_line(given.get("cmd") or given.get("command"))
+            self._thread.printed(call, line, text.removeprefix(header), at)
+
+    def _read_event(self, event: Json, at: str) -> None:
+        """An event has all of a command's output, and is the only trace of one that a script ran."""
+        item = mapping(event.get("item")) if event.get("type") == "item_completed" else event
+        if item.get("type") in ("CommandExecution", "exec_command_end") and string(item.get("aggregated_output")):
+            id = string(item.get("call_id") or item.get("id")) or f"event {len(self._ended)}"
+            self._ended.add(id)
+            self._thread.commands.pop(id, None)
+            self._thread.printed(id, _command_line(item.get("command")), item["aggregated_output"], at)
+
+    def _read_streamed(self, item: Json) -> None:
+        kind, id = string(item.get("type")), f"item {len(self._thread.entries)}"
+        if kind in ("agent_message", "reasoning"):
+            self._thread.say("assistant", THINKING if kind == "reasoning" else TEXT, string(item.get("text")))
+        elif kind == "command_execution":
+            output = string(item.get("aggregated_output"))
+            self._thread.call(id, "shell", {"command": item.get("command")})
+            self._thread.answer(id, output)
+            self._thread.printed(id, _command_line(item.get("command")), output, "")
+        elif kind:
+            self._thread.call(id, kind, {key: value for key, value in item.items() if key not in ("id", "type")})

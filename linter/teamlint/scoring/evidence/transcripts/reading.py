@@ -1,0 +1,51 @@
+"""Telling a transcript's format, and finding a session in its tool's store."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from teamlint.member.config import CONFIG_FILE
+from teamlint.member.files import LocalFile, home, teamai_home
+from teamlint.scoring.evidence.transcripts import claude, codex
+from teamlint.scoring.evidence.transcripts.model import PLAIN, Entry, Transcript
+from teamlint.scoring.evidence.transcripts.records import read_text, records_in
+
+_SESSION = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}")
+_FINDERS = {
+    **dict.fromkeys(("claude", "claude-internal", "tclaude"), claude.find_session),
+    **dict.fromkeys(("codex", "codex-internal", "tcodex"), codex.find_session),
+}
+_HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
+
+
+def read_transcript(text: str, path: Path) -> Transcript:
+    """`path` is where the text came from. Subagents are looked for beside it."""
+    records = records_in(text)
+    for fits, read in ((claude.is_claude, claude.read_claude), (codex.is_codex, codex.read_codex)):
+        if any(map(fits, records)) and (transcript := read(records, path)).entries:
+            return transcript
+    return Transcript("text", [Entry("", PLAIN, text)] if text.strip() else [])
+
+
+def find_transcript(tool: str | None, session: str | None) -> Transcript | None:
+    if tool not in _FINDERS or not session or not _SESSION.fullmatch(session):
+        return None
+    for folder in _homes(tool):
+        with suppress(OSError, ValueError):
+            if path := _FINDERS[tool](folder, session):
+                transcript = read_transcript(read_text(path), path)
+                if transcript.format != "text":
+                    return transcript
+    return None
+
+
+def _homes(tool: str) -> Iterator[Path]:
+    """Where this shell keeps the tool, where teamai has recorded it, and its usual place."""
+    if moved := os.environ.get(_HOME_VARIABLES.get(tool, "")):
+        yield Path(os.path.expanduser(moved))
+    config = LocalFile(teamai_home() / CONFIG_FILE)
+    if config.exists and (recorded := config.documents.yaml(config.name, "config").root["toolRoots"][tool].string):
+        yield home() / recorded.removeprefix("~/")
+    yield home() / f".{tool}"
