@@ -86,7 +86,7 @@ def _examine(
 ) -> Machine:
     team, resolver = lint.team, lint.resolver
     overrides, switches = Overrides(team), Switches()
-    search_path = SearchPath(untrusted=clone.extent)
+    search_path = SearchPath(clone.extent)
     installed = search_path.judges()
     versions = ask_versions(installed, search_path, timeout)
     tools = [JudgeTool(id, shown(path), versions[id]) for id, path in installed.items()]

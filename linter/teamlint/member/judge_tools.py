@@ -33,14 +33,16 @@ class Version(NamedTuple):
 class SearchPath:
     """PATH, without the entries through which a repo could get its own program run."""
 
-    def __init__(self, untrusted: Path) -> None:
-        self._untrusted = untrusted
+    def __init__(self, *untrusted: Path) -> None:
+        self._untrusted = [os.path.realpath(repo) for repo in untrusted]
         self._entries = list(dict.fromkeys(os.get_exec_path()))
         self.folders = [entry for entry in self._entries if self._trusts(entry)]
 
     def judges(self) -> dict[str, Path]:
-        found = {id: next(filter(self._trusts, self._candidates(id)), None) for id in JUDGES}
-        return {id: Path(path) for id, path in found.items() if path}
+        return {id: path for id in JUDGES if (path := self.find(id))}
+
+    def find(self, name: str) -> Path | None:
+        return next(map(Path, filter(self._trusts, self._candidates(name))), None)
 
     def problems(self) -> Iterator[Problem]:
         for id in JUDGES:
@@ -57,7 +59,7 @@ class SearchPath:
     def _trusts(self, path: str) -> bool:
         # A link in the repo may lead out of it, and a link elsewhere into it.
         places = [Path(os.path.realpath(each)) for each in (Path(path), *Path(path).parents)]
-        inside = any(place.is_relative_to(self._untrusted) for place in places)
+        inside = any(place.is_relative_to(repo) for place in places for repo in self._untrusted)
         return os.path.isabs(path) and not inside
 
 

@@ -1,0 +1,146 @@
+"""Running a judge's process within limits of time and output, and leaving nothing behind."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread, current_thread, main_thread
+from typing import IO, NamedTuple, NoReturn
+
+MOST_OUTPUT = 32 << 20
+
+_KEEPER = Path(__file__).with_name("keeper.py")
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_PAUSE = 0.02
+_PATIENCE = 10.0
+
+
+class Ended(NamedTuple):
+    output: str
+    errors: str
+    status: int | None  # None if it did not end by itself
+    not_started: str | None = None  # why
+    cut_short: str | None = None  # why, to follow the tool's name
+
+
+@contextmanager
+def scratch_folder(parent: str | None = None) -> Iterator[Path]:
+    """Private, and removed even if a signal ends the command."""
+    with (
+        _unwinding_on_signals(),
+        TemporaryDirectory(prefix="teamlint-judge-", dir=parent, ignore_cleanup_errors=True) as folder,
+    ):
+        yield Path(os.path.realpath(folder))
+
+
+def supervise(
+    command: Sequence[str],
+    variables: Mapping[str, str],
+    *,
+    folder: Path,
+    input: Path,
+    scratch: Path,
+    timeout: float,
+    check: Callable[[], None],
+) -> Ended:
+    """`check` is called often, and may raise. However this ends, no process of the command's is left."""
+    report = scratch / "ended.json"
+    psutil = find_spec("psutil")
+    assert psutil
+    places = {"folder": folder, "input": input, "scratch": scratch, "report": report}
+    orders = {"command": command, "variables": variables, "libraries": Path(str(psutil.origin)).parents[1], **places}
+    deadline, cut_short = time.monotonic() + timeout, None
+    keeper = subprocess.Popen(
+        [sys.executable, "-I", "-S", _KEEPER],
+        env={name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH", "LANG") if name in os.environ},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    )
+    assert keeper.stdout
+    assert keeper.stderr
+    streams = [_Stream(keeper.stdout), _Stream(keeper.stderr)]
+    try:
+        _tell(keeper, json.dumps(orders, default=str))
+        while keeper.poll() is None and not any(stream.overflows for stream in streams):
+            check()
+            if time.monotonic() > deadline:
+                cut_short = f"did not answer within {timeout:g} s"
+                break
+            time.sleep(_PAUSE)
+    finally:
+        _stop(keeper)
+    output, errors = (stream.text() for stream in streams)
+    if any(stream.overflows for stream in streams):
+        cut_short = f"printed more than {MOST_OUTPUT >> 20} MB"
+    try:
+        ending = json.loads(report.read_bytes())
+    except (OSError, ValueError):
+        ending = {}
+    return Ended(output, errors, ending.get("status"), ending.get("error"), cut_short)
+
+
+class _Stream(Thread):
+    def __init__(self, pipe: IO[bytes]) -> None:
+        super().__init__(daemon=True)
+        self._pipe = pipe
+        self._data = bytearray()
+        self.overflows = False
+        self.start()
+
+    def run(self) -> None:
+        with self._pipe:
+            while chunk := os.read(self._pipe.fileno(), 1 << 16):
+                self.overflows = self.overflows or len(self._data) + len(chunk) > MOST_OUTPUT
+                if not self.overflows:
+                    self._data += chunk
+
+    def text(self) -> str:
+        self.join(_PATIENCE)
+        return bytes(self._data).decode("utf-8", "replace")
+
+
+def _tell(keeper: subprocess.Popen[bytes], line: str) -> None:
+    assert keeper.stdin
+    with suppress(OSError):  # it has ended
+        keeper.stdin.write(line.encode() + b"\n")
+        keeper.stdin.flush()
+
+
+def _stop(keeper: subprocess.Popen[bytes]) -> None:
+    assert keeper.stdin
+    try:
+        _tell(keeper, "stop")
+        keeper.wait(_PATIENCE)
+    except subprocess.TimeoutExpired:
+        keeper.kill()
+        keeper.wait()
+    finally:
+        with suppress(OSError):
+            keeper.stdin.close()
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """A command that handles these signals itself is left to do so."""
+
+    def unwind(number: int, _: object) -> NoReturn:
+        raise SystemExit(128 + number)
+
+    may_handle = current_thread() is main_thread()
+    taken = [number for number in _ENDING_SIGNALS if may_handle and signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, unwind)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)

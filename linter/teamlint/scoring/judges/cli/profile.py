@@ -1,0 +1,116 @@
+"""What the launcher needs to know of a family of tools."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from teamlint.scoring.canon import Json, compact, parse, present
+from teamlint.scoring.judges.call import Call
+from teamlint.scoring.judges.cli.account import Account
+from teamlint.scoring.judges.cli.staging import SUFFIX
+
+REQUEST = (
+    "Judge the work as your instructions say, and reply with the JSON object alone. You may read the files in the "
+    f"working directory, where settings and instructions for AI tools have `{SUFFIX}` added to their names.\n"
+)
+
+
+class Job(NamedTuple):
+    call: Call
+    prompt: str
+    executable: Path
+    account: Account
+    scratch: Path  # private to this call, and removed after it
+
+    @property
+    def work(self) -> Path:
+        """The working directory: a copy of the evidence."""
+        return self.scratch / "work"
+
+    @property
+    def home(self) -> Path:
+        """Empty, for a tool that cannot be told to ignore what is in the real one."""
+        return self.scratch / "home"
+
+
+class Command(NamedTuple):
+    arguments: Sequence[str]
+    variables: Mapping[str, str]
+    input: str
+    files: Mapping[Path, str]  # to write first
+    logins: Mapping[Path, Path]  # the user's own file, by where the tool looks for it
+    provider: Any = None  # the user's settings that were passed on, whose keys must not be shown
+
+
+class Reading(NamedTuple):
+    answer: Any = None
+    error: str | None = None  # in the tool's words
+    signed_out: bool = False
+    model: str | None = None
+    usage: Json | None = None
+
+
+class Profile(Protocol):
+    """A module."""
+
+    ACCESS: str
+    SIGN_IN: str  # a sentence, with `{tool}`
+
+    def default_model(self, tool: str, account: Account) -> str | None:
+        """The one that the user's settings name."""
+
+    def command(self, job: Job) -> Command: ...
+
+    def read(self, output: str, errors: str) -> Reading: ...
+
+
+def records(output: str) -> list[Json]:
+    """The lines that are JSON objects."""
+    found = []
+    for line in output.split("\n"):
+        if line.lstrip().startswith("{"):
+            try:
+                found.append(parse(line))
+            except ValueError:
+                continue
+    return found
+
+
+def at(value: Any, *keys: str) -> Any:
+    """None wherever the value has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def text_at(value: Any, *keys: str) -> str | None:
+    found = at(value, *keys)
+    return found if isinstance(found, str) and found else None
+
+
+def table_at(value: Any, *keys: str) -> Json:
+    found = at(value, *keys)
+    return found if isinstance(found, dict) else {}
+
+
+def usage_of(inputs: Sequence[Any], outputs: Sequence[Any], dollars: Sequence[Any] = ()) -> Json | None:
+    """The sums of whatever among them is a count or a price."""
+
+    def tokens(counts: Sequence[Any]) -> int | None:
+        usable = [count for count in counts if type(count) is int and 0 <= count < 2**40]
+        return sum(usable) if usable else None
+
+    cost = math.fsum(each for each in dollars if type(each) in (int, float) and 0 < each < 2**40)
+    price = {"amount": cost, "unit": "USD"} if cost else None
+    return present(inputTokens=tokens(inputs), outputTokens=tokens(outputs), cost=price) or None
+
+
+def json_argument(value: Any) -> str:
+    """Without the characters that Windows would obey on the way through an npm wrapper."""
+    return re.sub(r"[&|<>^%!]", lambda found: f"\\u{ord(found[0]):04x}", compact(value))
+
+
+def option(name: str, value: str | None) -> list[str]:
+    return [name, value] if value else []

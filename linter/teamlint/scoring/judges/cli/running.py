@@ -1,0 +1,150 @@
+"""The one launcher of CLI judges."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from teamlint.member.judge_tools import JUDGES, SearchPath
+from teamlint.scoring.canon import encoded, parse
+from teamlint.scoring.judges.call import Call, JudgeFailure, Reply
+from teamlint.scoring.judges.cli import claude, codebuddy, codex, opencode
+from teamlint.scoring.judges.cli.account import Account, own_account
+from teamlint.scoring.judges.cli.logins import lent
+from teamlint.scoring.judges.cli.masking import masked
+from teamlint.scoring.judges.cli.process import Ended, scratch_folder, supervise
+from teamlint.scoring.judges.cli.profile import Command, Job, Profile
+from teamlint.scoring.judges.cli.staging import stage
+from teamlint.scoring.judges.cli.variables import NETWORK, SYSTEM
+from teamlint.scoring.refusal import reason_of
+from teamlint.team.tools import TOOLS
+from teamlint.wording import listed, quote
+
+_PROFILES: dict[str, Profile] = {"claude": claude, "codex": codex, "opencode": opencode, "codebuddy": codebuddy}
+# Nothing that a command line, a shell or a config file would give a meaning to.
+_NAME = re.compile(r"\w[\w.:/@+#~=\[\]-]{0,299}")
+_MOST_KEPT = 1 << 20
+_LONGEST_CAUSE = 300
+
+
+def family_of(tool: str) -> str:
+    return TOOLS[tool].alias_fallback or tool
+
+
+def profile_of(tool: str) -> Profile:
+    return _PROFILES[family_of(tool)]
+
+
+def installed(untrusted: Iterable[Path] = ()) -> dict[str, Path]:
+    """In the order in which they are tried."""
+    return SearchPath(*untrusted).judges()
+
+
+def executable_of(tool: str, untrusted: Iterable[Path]) -> Path:
+    if tool not in JUDGES:
+        raise JudgeFailure("judge_tool_unavailable", f"{quote(tool)} cannot judge here. Use {listed(JUDGES, 'or')}.")
+    if executable := SearchPath(*untrusted).find(tool):
+        return executable
+    message = (
+        f"{quote(tool)} is not on PATH, apart from the repo and relative entries. Install it, or use another tool."
+    )
+    raise JudgeFailure("judge_tool_unavailable", message)
+
+
+def refuse_odd_names(model: str | None, effort: str | None = None) -> None:
+    for kind, name in (("model", model), ("effort", effort)):
+        if name and not _NAME.fullmatch(name):
+            rule = "A name starts with a letter or digit, and holds only those and `._:/@+#~=[]-`."
+            raise JudgeFailure("judge_failed", f"The {kind} {quote(name)} is not passed to a judge. {rule}")
+
+
+def run_cli(call: Call) -> Reply:
+    """Raises JudgeFailure. Any number of threads may call it at once."""
+    return launch(call, executable_of(call.tool, call.untrusted), own_account())
+
+
+def launch(call: Call, executable: Path, account: Account, scratch_parent: str | None = None) -> Reply:
+    refuse_odd_names(call.model, call.effort)
+    try:
+        prompt = (call.evidence / "prompt.md").read_bytes().decode("utf-8", "replace")
+        with scratch_folder(scratch_parent) as scratch:
+            ended = _run(Job(call, prompt, executable, account, scratch))
+    except OSError as error:
+        where = f" ({quote(str(error.filename))})" if error.filename else ""
+        message = f"The judge's folder could not be set up: {reason_of(error)}{where}. Mend that, and run it again."
+        raise JudgeFailure("judge_failed", message) from error
+    return _reply(call.tool, ended)
+
+
+def variables_for(job: Job, command: Command) -> dict[str, str]:
+    return {
+        **job.account.picked((*SYSTEM, *NETWORK)),
+        **dict.fromkeys(("HOME", "USERPROFILE"), str(job.home)),
+        **dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(job.scratch / "tmp")),
+        **command.variables,
+        "TEAMAI_LAUNCHED_BY": "scorer",
+    }
+
+
+def _run(job: Job) -> Ended:
+    call = job.call
+
+    def check() -> None:
+        if call.cancel and call.cancel.is_set():
+            raise KeyboardInterrupt
+
+    check()
+    command = profile_of(call.tool).command(job)
+    variables = variables_for(job, command) | {"PATH": os.pathsep.join(SearchPath(*call.untrusted).folders)}
+    stage(call.evidence, job.work, check)
+    input = job.scratch / "input"
+    for folder in (job.home, job.scratch / "tmp"):
+        folder.mkdir()
+    for path, text in {**command.files, input: command.input}.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(encoded(text))
+    given = [variables, command.provider, *map(_login, command.logins.values())]
+    with ExitStack() as loans:
+        for place, own in command.logins.items():
+            loans.enter_context(lent(own, place))
+        line = [str(job.executable), *command.arguments]
+        places = {"folder": job.work, "input": input, "scratch": job.scratch}
+        ended = supervise(line, variables, **places, timeout=call.timeout, check=check)
+    given += map(_login, command.logins.values())  # as renewed
+    return ended._replace(output=masked(ended.output, given), errors=masked(ended.errors, given))
+
+
+def _login(path: Path) -> Any:
+    with suppress(OSError, ValueError):
+        return parse(path.read_bytes()) if path.is_file() else None
+    return None
+
+
+def _reply(tool: str, ended: Ended) -> Reply:
+    profile = profile_of(tool)
+    reading = profile.read(ended.output, ended.errors)
+    output = _shortened("\n".join(filter(None, (ended.output, ended.errors))), _MOST_KEPT)
+    if ended.status == 0 and not ended.cut_short and not reading.error and not reading.signed_out:
+        answer = "" if reading.answer is None else reading.answer
+        return Reply(answer, profile.ACCESS, reading.model, reading.usage, output)
+    last_words = next((line for line in reversed(ended.errors.splitlines()) if line.strip()), "")
+    said = _shortened(" ".join((reading.error or last_words).split()), _LONGEST_CAUSE).rstrip(".")
+    cause = f" ({said})" if said else ""
+    code, remedy = "judge_failed", "Mend that, or use another tool."
+    if ended.not_started:
+        code, what, remedy = "judge_tool_unavailable", f"could not be started: {ended.not_started}", "Reinstall it."
+    elif reading.signed_out:
+        code, what, remedy = "judge_tool_unavailable", f"is not signed in{cause}", profile.SIGN_IN.format(tool=tool)
+    elif ended.cut_short:
+        what, remedy = f"{ended.cut_short}, and was stopped", "Run it again, or use another tool."
+    elif ended.status is None or ended.status < 0:
+        what = f"was ended by a signal{cause}"
+    else:
+        what = f"failed{cause}" if reading.error else f"exited with status {ended.status}{cause}"
+    raise JudgeFailure(code, f"{quote(tool)} {what}. {remedy}", reading.usage, output)
+
+
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]} […] {text[-most // 2 :]}"

@@ -1,0 +1,1 @@
+"""Proving on this machine that a CLI judge is confined."""
