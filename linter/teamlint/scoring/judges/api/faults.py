@@ -1,12 +1,13 @@
 """What went wrong with a request: its code, its cause and remedy, and whether asking again could help."""
 
+import math
 import re
 from typing import Any, NamedTuple
 
 from teamlint.scoring.judges.api.endpoint import Endpoint
 from teamlint.scoring.judges.api.transport import LARGEST_BODY, NoResponse, Response
 from teamlint.scoring.judges.api.vendor import Completion, Ending, Vendor, field, string
-from teamlint.wording import joined, quote
+from teamlint.wording import counted, joined, quote
 
 _FAILED, _NO_TOOL, _NO_MODEL = "judge_failed", "judge_tool_unavailable", "judge_model_unavailable"
 _ATTEMPTS_WHEN_BUSY, _ATTEMPTS_TO_CONNECT = 6, 3
@@ -59,7 +60,9 @@ class Diagnosis(NamedTuple):
 
     def of_lateness(self, seconds: float) -> Fault:
         remedy = "Use a faster model or a lower effort, or judge a smaller change."
-        return Fault(_FAILED, f"{self.endpoint.shown} gave no whole reply in {seconds:g} seconds", remedy)
+        return Fault(
+            _FAILED, f"{self.endpoint.shown} gave no whole reply in {counted(math.ceil(seconds), 'second')}", remedy
+        )
 
     def of_response(self, response: Response, body: Any) -> Fault:
         """For a response that holds no completion. `body` is None if it is not JSON."""
@@ -67,9 +70,7 @@ class Diagnosis(NamedTuple):
         if len(response.data) > LARGEST_BODY:
             return Fault(_FAILED, f"{where} sent more than {LARGEST_BODY // 2**20} MiB", self._check_base)
         if 300 <= status < 400:
-            remedy = (
-                f"No redirect is followed, since it would carry the key. Set {self.vendor.base_variable} to its end."
-            )
+            remedy = f"Following it could give away the key. Give the final URL in {self.vendor.base_variable}."
             return Fault(_NO_TOOL, f"{where} answered with a redirect (HTTP {status})", remedy)
         if status < 300:
             if not field(body, "error"):
