@@ -1,0 +1,204 @@
+"""Everything under `calibration/`: cases with known answers, and the thresholds that a judge must meet."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from teamlint.findings import Fault, Span
+from teamlint.source.store import Entry
+from teamlint.source.tree import File, Tree
+from teamlint.syntax.nodes import MISSING, Node
+from teamlint.team import default_scorers
+from teamlint.team.documents import Documents, unread_fault
+from teamlint.team.items import Item
+from teamlint.team.model import Team
+from teamlint.wording import listed, quote, suggestion
+
+FOLDER = "calibration"
+THRESHOLDS_FILE = f"{FOLDER}/thresholds.yaml"
+ANSWERS, RECORDING = "answers.yaml", "recording.json"
+
+_FOR_PEOPLE = "README.md"
+_LITTER = (".gitkeep", ".DS_Store")
+_CASE_HOLDS = "`diff.patch`, `outputs.json`, `transcripts/*`, `logs/*` and `repo/**`"
+
+
+class Case(NamedTuple):
+    name: str
+    label: str
+    by: str  # `person` or `model`
+    files: dict[str, str]  # all that the judge may see, by path in the case's folder
+
+
+class Suite:
+    """One scorer's folder. Its cases can be trusted only while it has no `faults` and nothing `unpaired`."""
+
+    def __init__(self, tree: Tree, scorer: str, definitions: list[Item]) -> None:
+        self.tree = tree
+        self.scorer = scorer
+        self.definitions = definitions  # the scorer, in each namespace that has it
+        self.folder = f"{FOLDER}/{scorer}"
+        self.answers_path, self.recording_path = f"{self.folder}/{ANSWERS}", f"{self.folder}/{RECORDING}"
+        self.faults: list[Fault] = []
+        self.answers = read_checked(tree, self.answers_path, "calibration-answers", self.faults)["cases"].entries
+        has_answers = not any(fault.kind != "unknown-key" for fault in self.faults)
+        self.evidence = {name: self._read_case(f"{self.folder}/{name}") for name in self._case_names()}
+        self.unpaired = list(self._unpaired()) if has_answers else []
+        self.faults += self.unknown_labels(self._labels()) if self._labels() else []
+
+    @property
+    def cases(self) -> list[Case]:
+        answers = sorted(self.answers.items())
+        return [Case(name, each["label"].text, each["by"].text, self.evidence[name]) for name, each in answers]
+
+    def unknown_labels(self, labels: list[str]) -> Iterator[Fault]:
+        for answer in self.answers.values():
+            if (label := answer["label"]).string is not None and label.text not in labels:
+                help = suggestion(label.text, labels, f"Use {listed(labels, 'or')}.")
+                yield Fault("invalid", label.span, f"{quote(label.text)} is not a label of {quote(self.scorer)}", help)
+
+    def _labels(self) -> list[str]:
+        """Of any definition. None while one of them has lost its labels, which is reported there."""
+        values = [[label["value"].string for label in each.node["labels"].items] for each in self.definitions]
+        if not all(each and all(each) for each in values):
+            return []
+        return list(dict.fromkeys(value for each in values for value in each if value))
+
+    def _case_names(self) -> Iterator[str]:
+        for name, entry in self.tree.children(self.folder).items():
+            if entry is Entry.FOLDER and name not in (ANSWERS, RECORDING):
+                yield name
+            elif name not in (ANSWERS, RECORDING, _FOR_PEOPLE, *_LITTER):
+                self.faults.append(_stray(f"{self.folder}/{name}", entry, (ANSWERS, RECORDING), "a case"))
+
+    def _read_case(self, folder: str) -> dict[str, str]:
+        paths, faults = [], []
+        for path, entry in sorted(self.tree.below(folder)):
+            inner = path[len(folder) + 1 :]
+            if is_passed_over(inner):
+                continue
+            if entry is not Entry.FILE:
+                faults.append(_not_regular(path, entry))
+            elif is_evidence(inner):
+                paths.append(path)
+            else:
+                message = f"{quote(inner)} is no part of a case, so the judge would not see it"
+                faults.append(Fault("stray", Span(path), message, f"A case holds {_CASE_HOLDS}. Rename or remove it."))
+        files = list(self.tree.stream(paths))
+        faults += [_without_text(file) for file in files if file.text is None]
+        texts = {file.path[len(folder) + 1 :]: file.text for file in files if file.text is not None}
+        if not faults and all(path.startswith("repo/") for path in texts):
+            help = "Add `diff.patch`, `outputs.json`, a transcript or a log."
+            faults.append(Fault("invalid", Span(folder), "the case shows no work to judge", help))
+        self.faults += faults
+        return dict(sorted(texts.items()))
+
+    def _unpaired(self) -> Iterator[Fault]:
+        unanswered = [name for name in self.evidence if name not in self.answers]
+        caseless = [name for name in self.answers if name not in self.evidence]
+        for name in unanswered:
+            help = f"Add it under `cases` in {quote(self.answers_path)}, or remove the folder."
+            yield Fault("invalid", Span(f"{self.folder}/{name}"), f"the case {quote(name)} has no known answer", help)
+        for name in caseless:
+            advice = (
+                f"Add {quote(f'{self.folder}/{name}/')}, with files that git does not ignore, or remove the answer."
+            )
+            message = f"the answer for {quote(name)} has no case"
+            yield Fault("invalid", self.answers[name].key_span, message, suggestion(name, unanswered, advice))
+
+
+class Calibration:
+    def __init__(self, team: Team) -> None:
+        self._tree = tree = team.tree
+        self.definitions: dict[str, list[Item]] = {}
+        for item in team.scorers.items:
+            if item.name not in default_scorers.VARIABLES:
+                self.definitions.setdefault(item.name, []).append(item)
+        self.folders = [name for name, entry in tree.children(FOLDER).items() if entry is Entry.FOLDER]
+        self.faults: list[Fault] = []  # those that concern every scorer
+        self._thresholds = read_checked(tree, THRESHOLDS_FILE, "calibration-thresholds", self.faults)
+        for name, entry in tree.children(FOLDER).items():
+            if entry is not Entry.FOLDER and name not in ("thresholds.yaml", _FOR_PEOPLE, *_LITTER):
+                self.faults.append(_stray(f"{FOLDER}/{name}", entry, ("thresholds.yaml",), "a scorer"))
+        for name, own in self._thresholds["scorers"].entries.items():
+            if name not in self.definitions:
+                self.faults.append(self._no_scorer(name, own.key_span, "Remove these thresholds."))
+
+    @cached_property
+    def is_used(self) -> bool:
+        """A team may have had a folder of this name for something else."""
+        return THRESHOLDS_FILE in self._tree.entries or any(
+            name in self.definitions or ANSWERS in self._tree.children(f"{FOLDER}/{name}") for name in self.folders
+        )
+
+    def suite(self, scorer: str) -> Suite:
+        suite = Suite(self._tree, scorer, self.definitions.get(scorer, []))
+        if not suite.definitions:
+            suite.faults = [self._no_scorer(scorer, Span(suite.folder), "Name the folder after its scorer.")]
+            suite.unpaired = []
+        return suite
+
+    def thresholds(self, scorer: str) -> dict[str, float]:
+        written = self._thresholds["defaults"].entries | self._thresholds["scorers"][scorer].entries
+        return {name: node.number for name, node in written.items() if node.number is not None}
+
+    @property
+    def gated_scorers(self) -> list[str]:
+        """Those with thresholds of their own."""
+        return [name for name in self._thresholds["scorers"].entries if self.thresholds(name)]
+
+    def _no_scorer(self, name: str, span: Span, advice: str) -> Fault:
+        message = f"the team has no scorer {quote(name)} to calibrate"
+        return Fault("invalid", span, message, suggestion(name, self.definitions, advice))
+
+
+def is_evidence(path: str) -> bool:
+    """`path` starts in a case's folder."""
+    folder, _, rest = path.partition("/")
+    if folder in ("transcripts", "logs"):
+        return bool(rest) and "/" not in rest
+    return bool(rest) if folder == "repo" else path in ("diff.patch", "outputs.json")
+
+
+def is_passed_over(path: str) -> bool:
+    """`path` starts in a case's folder."""
+    return path == _FOR_PEOPLE or path.rpartition("/")[2] in _LITTER
+
+
+def read_checked(tree: Tree, path: str, schema: str, faults: list[Fault]) -> Node:
+    """Missing if the file is absent or does not parse."""
+    if (entry := tree.entry(path)) is None:
+        return MISSING
+    if entry is not Entry.FILE:
+        faults.append(_not_regular(path, entry))
+        return MISSING
+    if (file := tree.read(path)).text is None:
+        faults.append(_without_text(file))
+        return MISSING
+    document = Documents(tree).yaml(path, schema)
+    document.check_shape()
+    # teamai never reads these files, and any encoding will do here.
+    faults += [_reworded(fault) for fault in document.faults if fault.kind != "encoding"]
+    return document.root
+
+
+def _reworded(fault: Fault) -> Fault:
+    return fault._replace(message=fault.message.replace(", so teamai cannot read the file", ""))
+
+
+def _without_text(file: File) -> Fault:
+    if file.binary:
+        return Fault("encoding", Span(file.path), "the file holds binary data, not text", "Remove it, or save as text.")
+    return unread_fault(file)._replace(kind="unreadable")
+
+
+def _not_regular(path: str, entry: Entry) -> Fault:
+    message = f"{quote(path.rpartition('/')[2])} is a {entry.value}, which calibration does not read"
+    return Fault("stray", Span(path), message, "Replace it with a regular file.")
+
+
+def _stray(path: str, entry: Entry, files: tuple[str, ...], owner: str) -> Fault:
+    name = path.rpartition("/")[2]
+    message = f"calibration does not read the {entry.value} {quote(name)}"
+    advice = f"Only {listed([*files, _FOR_PEOPLE], most=None)} belong here, beside a real folder for {owner}."
+    return Fault("stray", Span(path), message, suggestion(name, files, advice))
