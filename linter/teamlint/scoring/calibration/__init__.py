@@ -1,0 +1,1 @@
+"""Measuring a judge on cases whose right label is known."""
