@@ -1,0 +1,1 @@
+"""`labels report`: one document of figures, and its forms for the terminal and the browser."""

@@ -1,0 +1,54 @@
+"""Where a chart's marks go. Places are percentages, so that a chart fits any width and its text keeps its size."""
+
+from collections.abc import Sequence
+from datetime import date
+from itertools import pairwise
+from typing import NamedTuple
+
+from teamlint.scoring.canon import Json
+from teamlint.scoring.reporting.periods import ordinal
+
+_WIDEST_BAND = 6.0
+_MOST_DOTS = 32
+
+
+class Point(NamedTuple):
+    figures: Json
+    slot: int
+    x: float
+    y: float
+    band: tuple[float, float, float, float]  # the interval: x, y, width and height
+
+
+class Chart(NamedTuple):
+    points: list[Point]
+    links: list[tuple[Point, Point, bool]]  # the last says that periods without labels lie between
+    is_dense: bool
+
+
+class TimeAxis:
+    """All charts of a page share one, so that they can be compared by eye."""
+
+    def __init__(self, report: Json) -> None:
+        self._period = report["period"]
+        self._first = self._ordinal(report["span"]["from"])
+        self.slots = self._ordinal(report["span"]["to"]) - self._first + 1
+
+    def chart(self, over_time: Sequence[Json]) -> Chart:
+        points = [self._point(figures) for figures in over_time]
+        links = [(left, right, right.slot - left.slot > 1) for left, right in pairwise(points)]
+        return Chart(points, links, len(points) > _MOST_DOTS)
+
+    def _point(self, figures: Json) -> Point:
+        slot, pitch = self._ordinal(figures["start"]) - self._first, 100 / self.slots
+        x, width = (slot + 0.5) * pitch, min(pitch * 0.7, _WIDEST_BAND)
+        bottom, top = map(_height, figures["interval"])
+        left, tall = round(x - width / 2, 3), round(bottom - top, 2)
+        return Point(figures, slot, round(x, 3), _height(figures["rate"]), (left, top, round(width, 3), tall))
+
+    def _ordinal(self, day: str) -> int:
+        return ordinal(date.fromisoformat(day), self._period)
+
+
+def _height(rate: float) -> float:
+    return round(100 - rate * 100, 2)

@@ -1,0 +1,54 @@
+"""The labels that did not pass, with what this machine keeps beside them."""
+
+from collections.abc import Collection
+from heapq import nlargest
+
+from teamlint.scoring import scope
+from teamlint.scoring.canon import Json
+from teamlint.scoring.files import read_bytes
+from teamlint.scoring.home import Home
+from teamlint.scoring.labels.label import label_version
+from teamlint.scoring.labels.store import read_scope, reasoning_path, reasoning_text
+from teamlint.scoring.reporting.marks import Mark
+
+_SUBJECT_KEYS = {"workflow": ("runId", "step", "pass"), "session": ("platform", "sessionId")}
+
+
+def failing(home: Home, verdicts: Collection[Mark], limit: int, *, with_reasoning: bool) -> Json:
+    failed = [mark for mark in verdicts if not mark.passed]
+    newest = nlargest(limit, failed, key=lambda mark: mark.scored)
+    return {"total": len(failed), "labels": [_entry(home, mark, with_reasoning) for mark in newest]}
+
+
+def _entry(home: Home, mark: Mark, with_reasoning: bool) -> Json:
+    """Known keys only: a key of a later teamai's could hold reasoning."""
+    label, version = mark.label, label_version(mark.label)
+    entry = {
+        "scorer": mark.scorer,
+        "label": label["label"],
+        "sourceHash": mark.version,
+        "source": label["source"],
+        "subject": {key: label["subject"][key] for key in _SUBJECT_KEYS[label["source"]]},
+        "byHand": not mark.model,
+        "tool": mark.model and mark.model.tool,
+        "model": mark.model and mark.model.name,
+        "scoredAt": label["scoredAt"],
+        "member": mark.member,
+        "scope": _described(home, version),
+    }
+    return entry | {"reasoning": _reasoning(home, label, version)} if with_reasoning else entry
+
+
+def _described(home: Home, version: str) -> str | None:
+    kept = read_scope(home, version)
+    try:
+        return scope.describe(kept) if kept else None
+    except (LookupError, TypeError, AttributeError, ValueError):
+        return "its scope is on record, but damaged"
+
+
+def _reasoning(home: Home, label: Json, version: str) -> str | None:
+    if (data := read_bytes(reasoning_path(home, version))) is None:
+        return None
+    heading = reasoning_text(label, "").removesuffix("\n")
+    return data.decode(errors="replace").removeprefix(heading).strip()
