@@ -80,6 +80,7 @@ class Run:
     def __init__(self, record: Json) -> None:
         self.record = record
         self.id: str = record["id"]
+        self.name: str = record["name"]
         self.status: str = record["status"]
         self.created_at = clock.instant(record.get("createdAt"))
         self.updated_at = clock.instant(record.get("updatedAt"))
@@ -131,6 +132,15 @@ class Run:
             if not (more := {at for at, each in enumerate(below) if each.within in holders} - held):
                 return [below[at] for at in sorted(held)]
             held |= more
+
+    def judged(self, each: Pass) -> list[Pass]:
+        """Whose work a label on this pass is about: its own, or for a workflow step that of the steps inside."""
+
+        def is_workflow(candidate: Pass) -> bool:
+            definition = self.definition(candidate.step)
+            return bool(definition and definition.is_workflow)
+
+        return [child for child in self.children(each) if not is_workflow(child)] if is_workflow(each) else [each]
 
     def belongs_to(self, install_id: str, each: Pass) -> bool:
         definition = self.definition(each.step)

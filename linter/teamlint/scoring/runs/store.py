@@ -1,12 +1,13 @@
 """The run records in the data folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
 from teamlint.scoring.files import names_in, read_json
 from teamlint.scoring.home import Home
 from teamlint.scoring.refusal import Refusal, warn
+from teamlint.scoring.runs.index import Summary, summaries
 from teamlint.scoring.runs.model import RUN_ID, Run
 from teamlint.wording import listed, quote
 
@@ -28,15 +29,39 @@ def read_run(home: Home, run_id: str) -> Run | None:
 def require_run(home: Home, run_id: str) -> Run:
     if run := read_run(home, run_id):
         return run
-    newest = [run.id for run in sorted(all_runs(home), key=lambda run: run.created_at, reverse=True)[:_MOST_NAMED]]
+    newest = [each.id for each in newest_first(home)[:_MOST_NAMED]]
     advice = f"The newest are {listed(newest)}." if newest else "Add one with `teamlint runs import` or `runs record`."
     raise Refusal("run_not_found", f"There is no run {quote(run_id)} here. {advice}")
 
 
+def read_runs(home: Home, run_ids: Iterable[str]) -> Iterator[Run]:
+    return filter(None, (read_run(home, id) for id in run_ids))
+
+
 def all_runs(home: Home) -> Iterator[Run]:
-    return filter(None, (read_run(home, id) for id in names_in(home.path("workflows", "runs"), ".json")))
+    return read_runs(home, names_in(_folder(home), ".json"))
 
 
 def recent_runs(home: Home, since: datetime) -> list[Run]:
     """Those that are running, or were updated after `since`."""
-    return [run for run in all_runs(home) if run.status == "running" or run.updated_at > since]
+    limit = since.timestamp()
+    recent = (each.id for each in _summaries(home) if each.status == "running" or each.updated_at > limit)
+    return list(read_runs(home, recent))
+
+
+def newest_first(home: Home) -> list[Summary]:
+    """Every run, by when it was created."""
+    return sorted(_summaries(home), key=lambda each: each.created_at, reverse=True)
+
+
+def refresh_index(home: Home) -> None:
+    """After storing many runs, so that the next driver need not read them all."""
+    _summaries(home)
+
+
+def _summaries(home: Home) -> list[Summary]:
+    return summaries(home, _folder(home), lambda id: read_run(home, id))
+
+
+def _folder(home: Home) -> Path:
+    return home.path("workflows", "runs")

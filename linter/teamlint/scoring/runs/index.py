@@ -1,0 +1,94 @@
+"""A summary of every stored run, cached, so that finding a few runs parses only those.
+
+The cache is never trusted over the files: losing or damaging it costs one slow call.
+"""
+
+import json
+import os
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from teamlint.scoring.files import read_bytes, write_file
+from teamlint.scoring.home import Home
+from teamlint.scoring.refusal import Refusal, reason_of
+from teamlint.scoring.runs.model import Run
+from teamlint.wording import quote
+
+_LAYOUT = 1
+_SECOND = 10**9
+_FINE_TICK, _COARSE_TICK = _SECOND // 20, 2 * _SECOND
+
+
+class Summary(NamedTuple):
+    id: str
+    workflow: str
+    status: str
+    created_at: float  # seconds since 1970
+    updated_at: float
+
+
+def summaries(home: Home, folder: Path, read: Callable[[str], Run | None]) -> list[Summary]:
+    """By id. `read` is called for each file that is new, changed or damaged."""
+    path = home.path("cache", "runs")
+    cached, kept, found = _load(path), {}, []
+    started = time.time_ns()
+    for id, state in _files(folder):
+        identity = f"{id} {state.st_mtime_ns} {state.st_ctime_ns} {state.st_size} {state.st_ino}"
+        if fields := cached.get(identity):
+            kept[identity] = fields
+        elif run := read(id):
+            fields = [run.name, run.status, run.created_at.timestamp(), run.updated_at.timestamp()]
+            if _is_settled(state, started):
+                kept[identity] = fields
+        else:
+            continue
+        found.append(Summary(id, *fields))
+    if kept.keys() != cached.keys():
+        _save(home, path, kept)
+    return sorted(found)
+
+
+def _files(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(".json"):
+                    try:
+                        yield entry.name.removesuffix(".json"), entry.stat()
+                    except FileNotFoundError:
+                        continue  # removed meanwhile
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError as error:
+        message = f"{quote(str(error.filename or folder))} cannot be read: {reason_of(error)}."
+        raise Refusal("storage_failed", f"{message} Mend that, and run it again.") from error
+
+
+def _is_settled(state: os.stat_result, now: int) -> bool:
+    """A second edit within one tick of the file system's clock would leave the same times."""
+    return now - state.st_ctime_ns > (_FINE_TICK if state.st_ctime_ns % _SECOND else _COARSE_TICK)
+
+
+def _load(path: Path) -> dict[str, list[Any]]:
+    with suppress(Refusal):
+        seal, _, body = (read_bytes(path) or b"").partition(b"\n")
+        if seal == _seal(body):
+            cached: dict[str, list[Any]] = json.loads(body)
+            return cached
+    return {}
+
+
+def _save(home: Home, path: Path, cached: dict[str, list[Any]]) -> None:
+    """It needs no lock: whichever caller writes last, each entry is true of the file that it names."""
+    body = json.dumps(cached, separators=(",", ":")).encode()
+    with suppress(Refusal):
+        home.prepare()
+        write_file(path, _seal(body) + b"\n" + body)
+
+
+def _seal(body: bytes) -> bytes:
+    return b"%d %08x" % (_LAYOUT, zlib.crc32(body))
