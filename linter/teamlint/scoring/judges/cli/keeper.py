@@ -22,7 +22,7 @@ _PAUSE = 0.02
 
 
 class Tree:
-    """The processes below this one. Linux hands it the orphans; elsewhere they must be seen while their parent lives."""
+    """The processes below this one. Linux hands it the orphans. Elsewhere they must be seen beforehand."""
 
     def __init__(self) -> None:
         self._seen: set[Any] = set()

@@ -33,7 +33,7 @@ def stage(evidence: Path, work: Path, check: Callable[[], None]) -> None:
                 pending.append((Path(entry), copy))
             elif entry.is_file():
                 shutil.copyfile(entry, copy)
-    _make_project_root(work)
+    make_project_root(work)
 
 
 def _harmless(name: str, taken: set[str]) -> str:
@@ -44,7 +44,7 @@ def _harmless(name: str, taken: set[str]) -> str:
     return name
 
 
-def _make_project_root(work: Path) -> None:
+def make_project_root(work: Path) -> None:
     """An empty repository. Tools take settings and plugins from as far up as the nearest one, and read all of it."""
     for folder in ("objects", "refs"):
         (work / ".git" / folder).mkdir(parents=True)

@@ -1,0 +1,127 @@
+"""The three protocols in which the tools talk to a model, as far as a scripted one needs them."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from teamlint.scoring.canon import Json, compact
+from teamlint.scoring.judges.cli.profile import at, text_at
+
+MODEL = "teamlint-loopback"
+INPUT_TOKENS, OUTPUT_TOKENS = 100, 10
+
+
+class Turn(NamedTuple):
+    """Text, or with `tool` a call. A call's content is text only for a tool that takes code."""
+
+    content: Json | str
+    tool: str | None = None
+    id: str = "call_0"
+
+
+class Request(NamedTuple):
+    body: Any
+
+    @property
+    def text(self) -> str:
+        return "\n".join(strings_in(self.body))
+
+    @property
+    def tools(self) -> set[str]:
+        extra = [at(item, "tools") for item in _items(at(self.body, "input"))]
+        return {name for listed in (at(self.body, "tools"), *extra) for name in _tool_names(listed)}
+
+    @property
+    def outcomes(self) -> dict[str, str]:
+        """What each call gave, by its id."""
+        messages = _items(at(self.body, "messages"))
+        blocks = [block for message in messages for block in _items(at(message, "content"))]
+        places = (
+            (blocks, "tool_use_id", "content"),
+            (messages, "tool_call_id", "content"),
+            (_items(at(self.body, "input")), "call_id", "output"),
+        )
+        return {
+            id: "\n".join(strings_in(item[content]))
+            for items, id_key, content in places
+            for item in items
+            if (id := text_at(item, id_key)) and content in item
+        }
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(item)
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _tool_names(listed: Any) -> Iterator[str]:
+    for tool in _items(listed):
+        if at(tool, "type") == "namespace":
+            yield from _tool_names(at(tool, "tools"))
+        else:
+            yield text_at(tool, "name") or text_at(tool, "function", "name") or text_at(tool, "type") or "unnamed"
+
+
+def _named_events(*events: Json) -> str:
+    return "".join(f"event: {event['type']}\ndata: {compact(event)}\n\n" for event in events)
+
+
+def _messages(turn: Turn) -> str:
+    block: Json = {"type": "text", "text": ""}
+    delta = {"type": "text_delta", "text": turn.content}
+    if turn.tool:
+        block = {"type": "tool_use", "id": turn.id, "name": turn.tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": compact(turn.content)}
+    message = {"id": f"msg_{turn.id}", "type": "message", "role": "assistant", "model": MODEL, "content": []}
+    reason = "tool_use" if turn.tool else "end_turn"
+    return _named_events(
+        {"type": "message_start", "message": message | {"usage": {"input_tokens": INPUT_TOKENS, "output_tokens": 0}}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": OUTPUT_TOKENS}},
+        {"type": "message_stop"},
+    )
+
+
+def _responses(turn: Turn) -> str:
+    item: Json = {"call_id": turn.id, "name": turn.tool}
+    if not turn.tool:
+        content = [{"type": "output_text", "text": turn.content}]
+        item = {"type": "message", "role": "assistant", "id": f"msg_{turn.id}", "content": content}
+    elif isinstance(turn.content, str):
+        item |= {"type": "custom_tool_call", "input": turn.content}
+    else:
+        item |= {"type": "function_call", "arguments": compact(turn.content)}
+    response = {"id": f"resp_{turn.id}", "model": MODEL}
+    usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS, "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS}
+    return _named_events(
+        {"type": "response.created", "response": response},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": response | {"usage": usage}},
+    )
+
+
+def _chat(turn: Turn) -> str:
+    function = {"name": turn.tool, "arguments": compact(turn.content)}
+    call = {"index": 0, "id": turn.id, "type": "function", "function": function}
+    delta = {"role": "assistant", **({"tool_calls": [call]} if turn.tool else {"content": turn.content})}
+    chunk = {"id": f"chat_{turn.id}", "object": "chat.completion.chunk", "model": MODEL}
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if turn.tool else "stop"}
+    usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
+    chunks = (chunk | {"choices": [{"index": 0, "delta": delta}]}, chunk | {"choices": [end], "usage": usage})
+    return "".join(f"data: {line}\n\n" for line in (*map(compact, chunks), "[DONE]"))
+
+
+# How a turn is streamed, by the path that asks for one.
+STREAMS: dict[str, Callable[[Turn], str]] = {
+    "/v1/messages": _messages,
+    "/v1/responses": _responses,
+    "/v1/chat/completions": _chat,
+}
