@@ -1,4 +1,4 @@
-"""Changing labels and attempts as one step, which a crash can delay but not split.
+"""Changing labels, attempts and the audit trail as one step, which a crash can delay but not split.
 
 A change is first written whole to a journal. Whoever takes the lock next completes a journal that is still there.
 """
@@ -8,10 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from teamlint.scoring import lock
-from teamlint.scoring.canon import Json
-from teamlint.scoring.files import read_json, remove, write_json
+from teamlint.scoring.audit import trail
+from teamlint.scoring.audit.levels import chosen_level
+from teamlint.scoring.canon import Json, parse
+from teamlint.scoring.files import read_bytes, remove, write_json
 from teamlint.scoring.home import Home
+from teamlint.scoring.labels.label import is_label, label_version
 from teamlint.scoring.labels.store import Verdict, save
+from teamlint.scoring.refusal import Refusal
+from teamlint.wording import quote
 
 
 @contextmanager
@@ -19,7 +24,7 @@ def locked(home: Home) -> Iterator[None]:
     """The one lock for every change to attempts, labels and the outbox."""
     lock.wait_for_teamai(home)
     with lock.hold(home, "scores"):
-        if journal := read_json(_journal_path(home)):
+        if journal := _read_journal(home):
             _apply(home, journal, again=True)
         yield
 
@@ -34,17 +39,39 @@ def complete(home: Home) -> None:
 def commit(home: Home, verdicts: Sequence[Verdict], records: Mapping[Path, Json] | None = None) -> None:
     """Under the lock. `records` are other files of the store that must change with these labels."""
     files = [[path.relative_to(home.root).parts, record] for path, record in (records or {}).items()]
-    journal = {"verdicts": verdicts, "records": files}
+    # The level is settled first, so that a bad one changes nothing and another process can complete the rest.
+    head = trail.read_head(home)
+    audit = {"level": chosen_level(), "after": head.seq if head else 0}
+    journal = {"verdicts": verdicts, "records": files, "audit": audit}
     write_json(_journal_path(home), journal)
     _apply(home, journal, again=False)
 
 
 def _apply(home: Home, journal: Json, *, again: bool) -> None:
+    recorded = trail.labels_after(home, journal["audit"]["after"]) if again else set()
     for verdict in map(Verdict._make, journal["verdicts"]):
         save(home, verdict, again=again)
+        if label_version(verdict.label) not in recorded:
+            trail.record_label(home, verdict, journal["audit"]["level"])
     for names, record in journal["records"]:
         write_json(home.path(*names), record)
     remove(_journal_path(home))
+
+
+def _read_journal(home: Home) -> Json | None:
+    """Going on without a damaged one would overwrite what may be a label's only copy."""
+    if (data := read_bytes(_journal_path(home))) is None:
+        return None
+    try:
+        journal: Json = parse(data)
+        has_labels = all(is_label(Verdict._make(each).label) for each in journal["verdicts"])
+        has_paths = all(home.path(*names) for names, _ in journal["records"])
+        if has_labels and has_paths and journal["audit"]["after"] >= 0 and journal["audit"]["level"]:
+            return journal
+    except (ValueError, LookupError, TypeError):
+        pass
+    damaged = f"{quote(str(_journal_path(home)))} holds an unfinished change, and is damaged."
+    raise Refusal("storage_failed", f"{damaged} Restore it, or move it aside to give that change up.")
 
 
 def _journal_path(home: Home) -> Path:

@@ -72,6 +72,10 @@ def subject_of(label: Json) -> Subject | None:
     return Subject.of(label["subject"]) if label["source"] == "workflow" else None
 
 
+def subject_name(label: Json) -> str:
+    return str(subject_of(label) or f"{label['subject']['platform']} session {label['subject']['sessionId']}")
+
+
 def merged(labels: Iterable[Json]) -> list[Json]:
     """The newest of each id, the first on a tie, in the order in which the ids first appear."""
     newest: dict[str, Json] = {}

@@ -1,15 +1,17 @@
 """This machine's labels: the log, the outbox, and what is kept beside each label."""
 
 import re
-from collections.abc import Collection, Iterator
+from codecs import BOM_UTF8
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.scoring.canon import Json, compact, encoded, parse
-from teamlint.scoring.files import append_line, names_in, read_bytes, read_json, write_file, write_json
+from teamlint.scoring.files import append_line, names_in, read_bytes, read_json, remove, write_file, write_json
 from teamlint.scoring.home import Home
-from teamlint.scoring.labels.label import is_label, label_id, label_version, merged
+from teamlint.scoring.labels.label import is_label, label_id, label_version, merged, scored_at
 from teamlint.scoring.refusal import warn
+from teamlint.scoring.subjects import Subject
 from teamlint.wording import joined, quote
 
 _RUN_OF_LINE = re.compile(rb'"runId"\s*:\s*"([^"]*)"')
@@ -43,7 +45,8 @@ def read_scope(home: Home, version: str) -> Json | None:
 
 def local_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Json]:
     """The newest of each id, from the log and the outbox. Giving runs spares parsing the others' lines."""
-    return merged([*logged_labels(home, run_ids), *pending_labels(home)])
+    pending = pending_labels(home)  # first, since publishing moves a label from there to the log
+    return merged([*logged_labels(home, run_ids), *pending])
 
 
 def logged_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Json]:
@@ -51,7 +54,7 @@ def logged_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Js
     data = read_bytes(log_path(home)) or b""
     wanted = None if run_ids is None else {id.encode() for id in run_ids}
     labels, damaged = [], []
-    for number, line in enumerate(data.removeprefix(b"\xef\xbb\xbf").split(b"\n"), 1):
+    for number, line in enumerate(data.removeprefix(BOM_UTF8).split(b"\n"), 1):
         if wanted is not None and line.endswith(b'Z"}') and (run := _RUN_OF_LINE.search(line)) and run[1] not in wanted:
             continue
         if label := read_label(line):
@@ -65,7 +68,31 @@ def logged_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Js
 
 
 def pending_labels(home: Home) -> list[Json]:
-    return list(_pending(home))
+    return list(read_outbox(home).values())
+
+
+def outbox_files(home: Home) -> list[Path]:
+    ids = filter(_ID.fullmatch, names_in(home.path("scores", "pending"), ".json"))
+    return [home.path("scores", "pending", f"{id}.json") for id in ids]
+
+
+def read_outbox(home: Home) -> dict[Path, Json]:
+    outbox = {}
+    for path in outbox_files(home):
+        if (data := read_bytes(path)) is None:
+            continue  # published meanwhile
+        if label := read_label(data):
+            outbox[path] = label
+        else:
+            warn(f"{quote(str(path))} is left out, since it holds no label.")
+    return outbox
+
+
+def pending_model_label(home: Home, scorer: str, source_hash: str, subject: Subject) -> Json | None:
+    """Found by its id, since an outbox that cannot be published grows without end."""
+    key = {"scorer": scorer, "rubric": {"sourceHash": source_hash}, "judge": {"kind": "model"}}
+    data = read_bytes(pending_path(home, key | {"source": "workflow", "subject": subject.json}))
+    return read_label(data) if data else None
 
 
 def read_label(line: bytes) -> Json | None:
@@ -83,9 +110,21 @@ def save(home: Home, verdict: Verdict, *, again: bool = False) -> None:
         write_file(reasoning_path(home, version), reasoning_text(label, verdict.reasoning))
     if verdict.scope is not None:
         write_json(_scope_path(home, version), verdict.scope)
-    write_json(pending_path(home, label), label)
-    if not again or encoded(compact(label)) not in (read_bytes(log_path(home)) or b"").split(b"\n"):
+    waiting = read_label(read_bytes(pending_path(home, label)) or b"")
+    if not waiting or scored_at(waiting) < scored_at(label):
+        write_json(pending_path(home, label), label)
+    if again:
+        _log_missing(home, [label])
+    else:
         append_line(log_path(home), compact(label))
+
+
+def clear_from_outbox(home: Home, sent: Mapping[Path, Json]) -> None:
+    """Under the lock. A file that has got a newer label since it was read stays."""
+    _log_missing(home, sent.values())
+    for path, label in sent.items():
+        if read_label(read_bytes(path) or b"") == label:
+            remove(path)
 
 
 def reasoning_text(label: Json, reasoning: str) -> str:
@@ -103,12 +142,9 @@ def _scope_path(home: Home, version: str) -> Path:
     return home.path("scores", "scopes", f"{version}.json")
 
 
-def _pending(home: Home) -> Iterator[Json]:
-    for id in filter(_ID.fullmatch, names_in(home.path("scores", "pending"), ".json")):
-        path = home.path("scores", "pending", f"{id}.json")
-        if (data := read_bytes(path)) is None:
-            continue  # published meanwhile
-        if label := read_label(data):
-            yield label
-        else:
-            warn(f"{quote(str(path))} is left out, since it holds no label.")
+def _log_missing(home: Home, labels: Iterable[Json]) -> None:
+    log = read_bytes(log_path(home)) or b""
+    logged = set(log.removeprefix(BOM_UTF8).splitlines())
+    for line in map(compact, labels):
+        if encoded(line) not in logged:
+            append_line(log_path(home), line)
