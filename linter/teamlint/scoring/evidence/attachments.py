@@ -49,9 +49,10 @@ def kept_transcript(home: Home, reference: Any) -> Transcript | None:
         return None
 
 
-def kept_log(home: Home, reference: Any) -> Log | None:
-    data = _kept(home, reference, _LOG)
-    return None if data is None else Log(string(reference.get("name")) or "log", data.decode("utf-8", "replace"))
+def kept_log(home: Home, reference: Any, redact: Redact) -> Log | None:
+    if (data := _kept(home, reference, _LOG)) is None:
+        return None
+    return Log(redact(string(reference.get("name")) or "log"), redact_log(data.decode("utf-8", "replace"), redact))
 
 
 def _read(path: Path, what: str) -> str:

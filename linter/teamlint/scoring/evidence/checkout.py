@@ -1,12 +1,13 @@
 """Patches and files from a git checkout. Nothing in it is run, and no setting of the user's changes a patch."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from teamlint.errors import CannotRun
-from teamlint.source.git import NoRepository, Repository, find_repository
+from teamlint.source.git import NoRepository, find_repository
 from teamlint.source.objects import open_commit
 from teamlint.source.store import Blob, Entry
 
@@ -32,6 +33,11 @@ class Unavailable(Exception):
     """Git cannot give what was asked for."""
 
 
+class Files(NamedTuple):
+    paths: Sequence[str]
+    read: Callable[[Sequence[str]], Iterator[Blob]]
+
+
 class Checkout:
     def __init__(self, folder: Path) -> None:
         try:
@@ -50,8 +56,18 @@ class Checkout:
             raise Unavailable
         return patch.decode("utf-8", "replace")
 
-    def tree(self, commit: str) -> "Tree":
-        return Tree(self._repository, self._id(commit, "commit"))
+    def files(self, commit: str) -> Files:
+        """A link is a file that holds its target. Submodules are left out."""
+        try:
+            objects = open_commit(self._repository, self._id(commit, "commit"))
+        except CannotRun as error:
+            raise Unavailable from error
+
+        def read(paths: Sequence[str]) -> Iterator[Blob]:
+            with closing(objects):
+                yield from objects.read(paths)
+
+        return Files([path for path, entry in objects.entries("").items() if entry is not Entry.SUBMODULE], read)
 
     def _id(self, name: str, kind: str) -> str:
         if name.startswith("-") or not name.isprintable():
@@ -62,16 +78,11 @@ class Checkout:
         return found
 
 
-class Tree:
-    """The files of a commit. A link is a file that holds its target."""
-
-    def __init__(self, repository: Repository, commit: str) -> None:
-        try:
-            self._objects = open_commit(repository, commit)
-        except CannotRun as error:
-            raise Unavailable from error
-        self.paths = [path for path, entry in self._objects.entries("").items() if entry is not Entry.SUBMODULE]
-
-    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, Blob]]:
-        with closing(self._objects):
-            yield from zip(paths, self._objects.read(paths), strict=True)
+def text_of(blob: Blob) -> str | None:
+    """None for a blob that is missing, too large to read, or not UTF-8 text."""
+    if blob.error or len(blob.data) < blob.size or b"\0" in blob.data:
+        return None
+    try:
+        return blob.data.decode()
+    except UnicodeDecodeError:
+        return None

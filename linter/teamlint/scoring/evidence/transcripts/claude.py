@@ -25,11 +25,11 @@ def find_session(home: Path, session: str) -> Path | None:
     return max(home.glob(f"projects/*/{session}.jsonl"), key=os.path.getmtime, default=None)
 
 
-def read_claude(records: Sequence[Json], path: Path) -> Transcript:
-    folder = path.with_suffix("")
+def read_claude(records: Sequence[Json], path: Path | None) -> Transcript:
+    folder = path.with_suffix("") if path else None
     threads, gaps = _threads(records, folder), []
     try:
-        files = _agent_files(folder / "subagents")
+        files = _agent_files(folder / "subagents") if folder else []
     except OSError:
         files, gaps = [], ["subagents_unread"]
     for file in files:
@@ -50,7 +50,7 @@ def read_claude(records: Sequence[Json], path: Path) -> Transcript:
     return assemble("claude", threads[_MAIN], agents, gaps)
 
 
-def _threads(records: Sequence[Json], folder: Path) -> dict[str, Thread]:
+def _threads(records: Sequence[Json], folder: Path | None) -> dict[str, Thread]:
     """A stream, and the file of an older release, hold their subagents' records too."""
     groups: dict[str, list[Json]] = {_MAIN: []}
     has_own = any(is_claude(record) and not _agent_of(record) for record in records)
@@ -80,7 +80,7 @@ def _starting_call(file: Path) -> str:
 
 
 class _Reader:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._thread = Thread()
         self._inputs: dict[str, Json] = {}
@@ -112,19 +112,19 @@ class _Reader:
 
     def _note_command(self, id: str, text: str, at: str) -> None:
         tool, given = self._thread.tools.get(id), self._inputs.get(id, {})
+        # A task that no command started is a subagent, whose answer is prose.
+        call = self._background.get(string(given.get("bash_id") or given.get("task_id")))
         if tool in _SHELLS and (task := _IN_BACKGROUND.match(text)):
             self._background[task[1]] = id
         elif tool in _SHELLS:
             self._thread.printed(id, string(given.get("command")) or None, self._in_full(text), at)
-        elif tool in ("BashOutput", "TaskOutput"):
-            # A task may also be a subagent, whose answer is prose.
-            if call := self._background.get(string(given.get("bash_id") or given.get("task_id"))):
-                output = re.sub(r"</?(?:stdout|stderr|output)>", "\n", text)
-                self._thread.printed(call, string(self._inputs[call].get("command")) or None, output, at)
+        elif tool in ("BashOutput", "TaskOutput") and call:
+            output = re.sub(r"</?(?:stdout|stderr|output)>", "\n", text)
+            self._thread.printed(call, string(self._inputs[call].get("command")) or None, output, at)
 
     def _in_full(self, text: str) -> str:
         """Long output is set aside in a file. Only the session's own folder is searched for it."""
-        if aside := _SET_ASIDE.match(text):
+        if self._folder and (aside := _SET_ASIDE.match(text)):
             with suppress(OSError):
                 return read_text(self._folder / "tool-results" / aside[1])
         return text

@@ -28,12 +28,12 @@ def find_session(home: Path, session: str) -> Path | None:
     return max([*home.glob(f"sessions/*/*/*/{name}"), *home.glob(f"archived_sessions/{name}")], default=None)
 
 
-def read_codex(records: Sequence[Json], path: Path) -> Transcript:
+def read_codex(records: Sequence[Json], path: Path | None) -> Transcript:
     session, agents, gaps = string(_meta(records).get("id")), [], []
     files: dict[str, Path] = {}
     children: dict[str, list[str]] = {}
     try:
-        rollouts = _rollouts_since(path) if session else []
+        rollouts = _rollouts_since(path) if session and path else []
     except OSError:
         rollouts, gaps = [], ["subagents_unread"]
     for file in rollouts:

@@ -20,8 +20,8 @@ _FINDERS = {
 _HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
 
 
-def read_transcript(text: str, path: Path) -> Transcript:
-    """`path` is where the text came from. Subagents are looked for beside it."""
+def read_transcript(text: str, path: Path | None) -> Transcript:
+    """`path` is where the text came from, if from disk. Subagents are looked for beside it."""
     records = records_in(text)
     for fits, read in ((claude.is_claude, claude.read_claude), (codex.is_codex, codex.read_codex)):
         if any(map(fits, records)) and (transcript := read(records, path)).entries:

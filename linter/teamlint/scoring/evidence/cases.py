@@ -1,0 +1,105 @@
+"""Calibration cases: the material in a case's files, and the files that hold a pass's material."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from teamlint.scoring.canon import Json, encoded, parse
+from teamlint.scoring.evidence.checkout import Files, text_of
+from teamlint.scoring.evidence.material import Material
+from teamlint.scoring.evidence.names import file_name, is_safe_path
+from teamlint.scoring.evidence.readable import readable
+from teamlint.scoring.evidence.scrubbing import redact_log, redact_patch
+from teamlint.scoring.evidence.transcripts.reading import read_transcript
+from teamlint.scoring.redaction import Redactor, redact_value
+from teamlint.scoring.testing.facts import CommandOutput, assess
+from teamlint.source.store import Blob
+
+# A number keeps logs in the order in which they were made. A command's log starts with its command line.
+_COMMAND_LOG = "command.log"
+_NUMBER = re.compile(r"\A[0-9]{3,}-(?=.)")
+_COMMAND_LINE = re.compile(r"((?:\$(?: .*)?\n)++)\n")
+
+
+def gather_case(files: Mapping[str, str], redact: Redactor) -> Material:
+    """Neither the order of the files nor their line endings count, since those differ between machines."""
+    texts = {path: _with_plain_line_ends(files[path]) for path in sorted(files)}
+    material = Material({"kind": "prompt"})  # as for a pass, so that a judge cannot tell that it is being tested
+    if "diff.patch" in texts:
+        material.patch = redact_patch(texts["diff.patch"], redact)
+    if "outputs.json" in texts:
+        material.outputs = redact_value(_json_or_text(texts["outputs.json"]), redact)
+    for name, text in _below("transcripts/", texts).items():
+        if name.endswith(".md"):  # rendered already, and within its limits
+            material.add_rendered(name.removesuffix(".md"), redact_log(text, redact))
+        elif (transcript := read_transcript(text, None)).entries:
+            material.add_transcript(Path(name).stem, transcript.redacted(redact))
+    for name, text in _below("logs/", texts).items():
+        material.add_log(name, log := redact_log(text, redact))
+        material.commands.append(_as_output(_NUMBER.sub("", name), log))
+    repo = {path: encoded(text) for path, text in _below("repo/", texts).items()}
+    material.repo = Files(list(repo), lambda paths: (Blob(repo[path], len(repo[path])) for path in paths))
+    return material
+
+
+def as_case(material: Material, redact: Redactor) -> dict[str, str]:
+    files = {} if material.patch is None else {"diff.patch": material.patch}
+    if material.has_outputs:
+        files["outputs.json"] = readable(material.outputs)
+    files |= material.transcripts
+    kept = _about_tests(material)
+    for number, output in enumerate(kept, 1):
+        name = _COMMAND_LOG if output.name is None else file_name(output.name)
+        lines = "".join(f"$ {line}\n" for line in (output.command or "").split("\n"))
+        text = output.text if output.command is None else f"{lines}\n{output.text}"
+        files[f"logs/{number:0{max(3, len(str(len(kept))))}}-{name}"] = text
+    if material.repo:
+        changed = {change.path for change in material.changes}
+        paths = [path for path in material.repo.paths if path in changed and is_safe_path(path)]
+        texts = dict(zip(paths, map(text_of, material.repo.read(paths)), strict=True))
+        files |= {f"repo/{path}": redact(text, path) for path, text in texts.items() if text is not None}
+    return files
+
+
+def _about_tests(material: Material) -> list[CommandOutput]:
+    """The logs, the commands that ran tests, and any other command without which the facts would change."""
+    outputs, changed = material.commands, [change.path for change in material.changes]
+
+    def facts(numbers: Sequence[int]) -> Json:
+        return assess([outputs[number] for number in sorted(numbers)], changed, material.repo_paths, str)
+
+    everything, nothing = set(range(len(outputs))), facts([])
+    whole = facts(list(everything))
+    doubtful = [at for at, each in enumerate(outputs) if each.command is not None and facts([at]) == nothing]
+    return [outputs[at] for at in sorted(_without(everything, doubtful, lambda rest: facts(list(rest)) == whole))]
+
+
+def _without(kept: set[int], doubtful: Sequence[int], suffices: Callable[[set[int]], bool]) -> set[int]:
+    """Drops as many of the doubtful as it can, by halves."""
+    if not doubtful or suffices(kept.difference(doubtful)):
+        return kept.difference(doubtful)
+    if (half := len(doubtful) // 2) == 0:
+        return kept
+    return _without(_without(kept, doubtful[:half], suffices), doubtful[half:], suffices)
+
+
+def _as_output(name: str, log: str) -> CommandOutput:
+    if name == _COMMAND_LOG and (head := _COMMAND_LINE.match(log)):
+        return CommandOutput(log[head.end() :], "\n".join(line[2:] for line in head[1].split("\n")[:-1]))
+    return CommandOutput(log, name=name)
+
+
+def _below(folder: str, texts: Mapping[str, str]) -> dict[str, str]:
+    return {path.removeprefix(folder): text for path, text in texts.items() if path.startswith(folder)}
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return re.sub(r"(?<!\r)\r++\n", "\n", text.removeprefix("\ufeff"))
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return parse(text)
+    except ValueError:
+        return text

@@ -1,0 +1,136 @@
+"""The material of a run's pass, or of a bare range of commits."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from teamlint.scoring.canon import Json, encoded, present
+from teamlint.scoring.evidence.attachments import Log, kept_log, kept_transcript, read_log
+from teamlint.scoring.evidence.checkout import Checkout, Unavailable
+from teamlint.scoring.evidence.material import Material
+from teamlint.scoring.evidence.names import Names
+from teamlint.scoring.evidence.scrubbing import redact_patch
+from teamlint.scoring.evidence.transcripts.model import Transcript
+from teamlint.scoring.evidence.transcripts.reading import find_transcript
+from teamlint.scoring.home import Home
+from teamlint.scoring.redaction import Redactor, redact_value
+from teamlint.scoring.runs.model import Pass, Range, Run, first_settled, items, mapping, text
+from teamlint.scoring.testing.facts import CommandOutput
+
+# Not a name such as `HEAD`, with which an imported run could have any repo on this machine sent to a judge.
+_COMMIT_ID = re.compile("[0-9a-fA-F]{7,64}")
+_SEGMENT = re.compile(r"((?:[^\[]|\[(?![0-9]+\]))*+)(.*)", re.DOTALL)
+
+
+def gather_pass(home: Home, run: Run, subject: Pass, redact: Redactor) -> Material:
+    is_workflow = _is_workflow(run, subject)
+    judged = [each for each in run.children(subject) if not _is_workflow(run, each)] if is_workflow else [subject]
+    copy = _copy_range(run, subject, judged) if is_workflow else None
+    ranged = [*([(subject, copy)] if copy else []), *((each, each.range) for each in judged if each.range)]
+    main = copy or subject.range
+    ranges = [main] if main else [found for _, found in ranged]
+    about = {
+        "subject": run.subject(subject).json,
+        "kind": "workflow" if is_workflow else "prompt",
+        "ranges": [{"step": each.step, "pass": each.number, **_range_json(found)} for each, found in ranged],
+    }
+    material = Material(about | present(repoAt=ranges[-1].end if ranges else None))
+    if is_workflow and any(each.is_archived and not each.within for each in run.below(subject)):
+        material.gaps.append("children_unattributed")
+    if not ranges or not run.checkout:
+        material.gaps.append("no_checkout" if ranges else "no_recorded_range")
+    elif os.path.isabs(run.checkout) and all(_COMMIT_ID.fullmatch(id) for r in ranges for id in (r.start, r.end)):
+        _add_commits(material, Path(run.checkout), ranges, redact)
+    else:
+        material.gaps.append("commit_missing")
+    keys = Names()
+    for each in judged:
+        _add_pass(material, home, each, keys.claim(f"{each.step}#{each.number}"), redact)
+    return material
+
+
+def gather_range(repo: Path, start: str, end: str, logs: Sequence[Path], redact: Redactor) -> Material:
+    material = Material({"kind": "range", "ranges": [{"from": start, "to": end, "source": "range"}], "repoAt": end})
+    for path in logs:
+        _add_log(material, read_log(path, redact))
+    _add_commits(material, repo, [Range(None, start, end, "range")], redact)
+    return material
+
+
+def _add_commits(material: Material, folder: Path, ranges: Sequence[Range], redact: Redactor) -> None:
+    """Whatever git can give is kept, even if the rest is missing."""
+    patches = []
+    try:
+        checkout = Checkout(folder)
+        for each in ranges:
+            try:
+                patches.append(redact_patch(checkout.diff(each.start, each.end), redact))
+            except Unavailable:
+                material.gaps.append("commit_missing")
+        material.patch = "\n".join(patches) if patches else None
+        material.repo = checkout.files(ranges[-1].end)
+    except Unavailable:
+        material.gaps.append("commit_missing")
+
+
+def _add_pass(material: Material, home: Home, each: Pass, name: str, redact: Redactor) -> None:
+    if "outputs" in each.fields:
+        material.outputs[name] = redact_value(each.fields["outputs"], redact)
+    # What was kept is redacted again, since more secrets may be known by now.
+    found = kept_transcript(home, each.fields.get("transcript")) or find_transcript(_tool(each), each.text("session"))
+    if transcript := found.redacted(redact) if found and found.entries else None:
+        material.add_transcript(name, transcript)
+    else:
+        material.gaps.append("transcript_not_found")
+    for reference in items(each.fields.get("logs")):
+        if log := kept_log(home, reference, redact):
+            _add_log(material, log)
+        else:
+            material.gaps.append("log_not_found")
+    for author in redact_value(_authors(each, transcript), redact):
+        if author and author not in material.authors:
+            material.authors.append(author)
+
+
+def _add_log(material: Material, log: Log) -> None:
+    material.add_log(log.name, log.text)
+    material.commands.append(CommandOutput(log.text, name=log.name))
+
+
+def _tool(each: Pass) -> str | None:
+    return each.text("tool") or text(mapping(mapping(each.fields.get("agent")).get("tool")).get("name"))
+
+
+def _authors(each: Pass, transcript: Transcript | None) -> list[Json]:
+    """The model that the pass names, else those that its transcript does."""
+    tool = _tool(each) or (transcript.format if transcript and transcript.format != "text" else None)
+    named = each.text("model") or text(mapping(each.fields.get("agent")).get("model"))
+    models = transcript.models if transcript and not named else ()
+    return [present(tool=tool, model=model) for model in models] or [present(tool=tool, model=named)]
+
+
+def _is_workflow(run: Run, each: Pass) -> bool:
+    definition = run.definition(each.step)
+    return bool(definition and definition.is_workflow)
+
+
+def _range_json(found: Range) -> Json:
+    return present(branch=found.branch) | {"from": found.start, "to": found.end, "source": found.source}
+
+
+def _copy_range(run: Run, subject: Pass, children: Sequence[Pass]) -> Range | None:
+    """A workflow step that worked in a copy of its own ends where that copy's branch does."""
+    branch = f"teamai/{run.id}/{'-'.join(map(_in_branch, subject.step.split('.')))}/p{subject.number}"
+    end = text(mapping(mapping(run.record.get("copies")).get(branch)).get("commit"))
+    first = first_settled([each for each in children if each.range]) if end else None
+    return Range(branch, first.range.start, end, "copy") if end and first and first.range else None
+
+
+def _in_branch(segment: str) -> str:
+    parts = _SEGMENT.fullmatch(segment)
+    assert parts
+    id, indexes = parts.groups()
+    if not (id.isascii() and id.isalnum()):
+        id = f"{re.sub('[^A-Za-z0-9]+', '-', id).strip('-') or 'step'}-x{encoded(id).hex()}"
+    return "-".join([id, *re.findall("[0-9]+", indexes)])
