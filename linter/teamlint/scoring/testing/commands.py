@@ -12,7 +12,7 @@ _TOKEN = re.compile(
 )
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *+['"]?(\w++)['"]?([^\n]*+)(?s:.*?)(?:\n\t*+\1$|\Z)""", re.MULTILINE)
 _WRAPPERS = re.compile(
-    r"\w+=.*|-.*|[0-9.]+[smh]?|env|time|timeout|sudo|nice|nohup|exec|command|xvfb-run|do|then|else|if|!|\{"
+    r"\w+=.*|-.*|[0-9.]+[smh]?|env|time|timeout|sudo|nice|nohup|exec|xvfb-run|do|then|else|if|!|\{"
     r"|npx|bunx|uvx?|poetry|pipenv|pdm|hatch|bundle|run|c8|nyc|cross-env|coverage|python[0-9.]*|py|(?:ba|z)?sh",
     re.DOTALL,
 )
@@ -45,11 +45,12 @@ _DEEPEST_SHELL = 3
 class Invocation(NamedTuple):
     """Which tests a command asks for."""
 
-    program: str
+    program: str  # empty for a command that is not one known test command
     arguments: tuple[str, ...]  # those that may choose tests
-    folder: str
-    targets: tuple[str, ...]
-    name_filter: str | None  # empty where tests are left out in some other way
+    folder: str = ""
+    targets: tuple[str, ...] = ()
+    name_filter: str | None = None  # empty where tests are left out in some other way
+    is_cut: bool = False  # as by `| tail`, so that the output may not name all that ran
 
     @property
     def is_whole_suite(self) -> bool:
@@ -58,7 +59,7 @@ class Invocation(NamedTuple):
 
 class Command(NamedTuple):
     kind: Literal["tests", "shows", "other"]
-    invocation: Invocation | None  # if it runs tests just once
+    invocation: Invocation | None  # None in a recorded log
     writes: set[str]
     words: set[str]
 
@@ -79,9 +80,12 @@ def read_command(text: str) -> Command:
             invocations.append(invocation)
         elif simple and not _ONLY_SHOWS.fullmatch(program):
             only_shows = False
-    if invocations:
-        return Command("tests", invocations[0] if len(invocations) == 1 else None, writes, words)
-    return Command("shows" if only_shows else "other", None, writes, words)
+    if len(invocations) == 1:
+        is_cut = bool(writes or words & {"tail", "head", "grep"})
+        return Command("tests", invocations[0]._replace(is_cut=is_cut), writes, words)
+    return Command(
+        "tests" if invocations else "shows" if only_shows else "other", Invocation("", (text,)), writes, words
+    )
 
 
 def _simple_commands(text: str, depth: int) -> Iterator[tuple[list[str], list[str]]]:
@@ -105,7 +109,7 @@ def _simple_commands(text: str, depth: int) -> Iterator[tuple[list[str], list[st
 
 
 def _unquoted(word: str) -> str:
-    return re.sub(r"""'([^']*+)'|"((?:[^"\\]|\\.)*+)\"""", lambda part: part[1] or part[2] or "", word)
+    return re.sub(r"""(?s)'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?""", lambda part: part[1] or part[2] or "", word)
 
 
 def _program(word: str) -> str:
@@ -124,11 +128,10 @@ def _invocation(word: str, arguments: list[str], folder: str) -> Invocation | No
     if not _RUNS_NOTHING.isdisjoint(arguments):
         return None
     if _HAS_TASKS.fullmatch(program):
-        plain = [each for each in arguments if not each.startswith(("-", "+"))]
-        task = plain[:1] if program in ("go", "cargo") else plain
-        if {"install", "add", "i", "remove"}.intersection(plain[:1]) and not program.startswith("mvn"):
-            return None
-        runs = any(_TEST_TASK.fullmatch(each) or _RUNNERS.fullmatch(each) for each in task)
+        tasks = [each for each in arguments if not each.startswith(("-", "+")) and each not in ("exec", "dlx")]
+        runs = any(map(_RUNNERS.fullmatch, tasks[:1])) or any(
+            map(_TEST_TASK.fullmatch, tasks[:1] if program in ("go", "cargo") else tasks)
+        )
     elif program in ("node", "tsx"):
         runs = "--test" in arguments or any(map(is_test, arguments[:1]))
     else:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
 from typing import NamedTuple
 
 from teamlint import leaks
@@ -56,7 +55,7 @@ def every_result(log: str, redact: Redact = leaks.redact) -> Json:
 
 def _attempts(outputs: Sequence[CommandOutput]) -> Iterator[Attempt]:
     last: Result | None = None
-    for source, (text, command, typed) in zip(count(), _sections(outputs)):
+    for source, (text, command, typed) in enumerate(_sections(outputs)):
         results, coverage = read_log(text)
         if coverage is not None and last:
             last.exercised |= coverage
@@ -87,7 +86,8 @@ def _sections(outputs: Sequence[CommandOutput]) -> Iterator[tuple[str, Command, 
                 continue
             # Looking at part of that file says nothing unless a summary is in it.
             command = writers[shown[0]]._replace(kind="other")
-        yield plain_text(output.text), command, _words(re.sub(r"\\[nt]", " ", output.command))
+        typed = _words(re.sub(r"\\[nt]", " ", output.command))
+        yield _without_typed_lines(plain_text(output.text), command), command, typed
 
 
 def _by_echoed_command(text: str) -> Iterator[tuple[str, Command]]:
@@ -101,8 +101,14 @@ def _by_echoed_command(text: str) -> Iterator[tuple[str, Command]]:
     yield text[start:], command if start else _RECORDED
 
 
+def _without_typed_lines(text: str, command: Command) -> str:
+    """As in `pytest -q; echo "tests/test_cart.py ."`."""
+    typed = {line for word in command.words for line in re.split(r"\n|\\n", word) if " " in line}
+    return "\n".join([line for line in text.split("\n") if line not in typed]) if typed else text
+
+
 def _was_typed(result: Result, typed: str) -> bool:
-    """As in `pytest >/dev/null; echo "5 passed in 0.1s"`."""
+    """As in `python -c "print('5 passed in 0.1s')"`."""
     return bool(typed and result.summary) and _words(result.summary.partition("\n")[0]).strip("= ") in typed
 
 

@@ -34,7 +34,9 @@ def _replaces(later: Attempt, earlier: Attempt) -> bool:
     if new.framework and old.framework and new.framework != old.framework:
         return False
     asked, asked_before = later.invocation, earlier.invocation
-    if asked and asked_before and later.source != earlier.source:
+    if asked and later.source == earlier.source:
+        return False  # one command ran both, as tox does for each Python
+    if asked and asked_before:
         if not _may_be_one_folder(asked.folder, asked_before.folder):
             return False
         if (asked.program, asked.arguments) == (asked_before.program, asked_before.arguments):
@@ -45,13 +47,13 @@ def _replaces(later: Attempt, earlier: Attempt) -> bool:
         return bool(old.framework or (asked and asked_before and asked.program == asked_before.program)) and (
             not asked or asked.is_whole_suite
         )
-    wanted = old.failing or old.passing
+    wanted = old.failing if old.fails else old.passing
     if wanted and all(_ran(later, name) for name in wanted):
         return True
-    if (wanted and new.passing) or _is_filtered(later):
+    if (wanted and new.passing and not (asked and asked.is_cut)) or _is_filtered(later):
         return False
     # No names to go by.
-    if asked and later.source != earlier.source:
+    if asked and asked.program:
         return asked.is_whole_suite and new.total >= old.passed + old.failed
     return new.total == old.total or not (old.passed or old.failed)
 

@@ -42,6 +42,11 @@ class Result:
         if seconds is not None:
             self.duration_s = round((self.duration_s or 0) + float(seconds), 6)
 
+    def forget_partial_failures(self) -> None:
+        """With `| tail`, running the failures that are still named again would not be running them all."""
+        if len(self.failing) < self.failed + self.errored:
+            self.failing = set()
+
     def close(self, summary: re.Match[str]) -> "Result":
         self.end, self.summary = summary.end(), summary[0].strip()
         return self

@@ -46,6 +46,7 @@ def results(text: str) -> Iterator[Result]:
             result.close(line).errored = 1
         elif line["stopped"]:
             result.errored += bool(started) or not result.fails
+            result.forget_partial_failures()
             yield result.close(line)
             result, roots, started = Result("cargo"), [], None
     yield from _ended(result, started)

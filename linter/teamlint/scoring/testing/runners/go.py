@@ -30,7 +30,7 @@ def results(text: str) -> Iterator[Result]:
             if verdicts[owner].get(line["test"]) != "FAIL":  # -count repeats a test
                 verdicts[owner][line["test"]] = line["verdict"]
             continue
-        if line["package"] in packages:
+        if line["package"] in packages or (result.fails and text.startswith("\nFAIL\n", result.end)):
             yield result
             result, packages = Result("go"), set()
         packages.add(line["package"])

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from teamlint.scoring.testing.kinship import is_test, language_of
 from teamlint.scoring.testing.result import COUNT, SECONDS, Result
 
-_OPENING = re.compile(r"[\n>] *+(?=<testsuites?[\s/>])")
+_OPENING = re.compile(r"[\n>][ \t]*+(?=<testsuites?[\s/>])")
 _TAG = re.compile(
     r"<!\[CDATA\[(?s:.*?)(?:\]\]>|\Z)|<!--(?s:.*?)(?:-->|\Z)"
     r"""|<(?P<closing>/)?testsuites?(?=[\s/>])(?:[^<>"'/]|"[^"<]*+"|'[^'<]*+')*+(?P<empty>/)?(?P<suite>>)"""

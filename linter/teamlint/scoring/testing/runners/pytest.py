@@ -45,6 +45,7 @@ def results(text: str) -> Iterator[Result]:
             result.errored = counts.get("error", 0) + counts.get("errors", 0)
             if in_failures and not result.fails and "=" not in line[0]:
                 continue  # a failing test printed this line
+            result.forget_partial_failures()
             result.errored += stopped and not result.fails
             result.filtered = "deselected" in counts
             result.add_time(line["time"])
