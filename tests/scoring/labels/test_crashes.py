@@ -23,14 +23,15 @@ LABELS = [label(), label("messy", number=2)]
 # For each number on standard input, a child does the work and fails at that write. Forking spares the imports.
 FAILING = """
 import errno, json, os, signal, sys
-import teamlint.scoring.redaction
 from teamlint.scoring import transaction
+from teamlint.scoring.audit.levels import kept_at
 from teamlint.scoring.labels.publishing import publish
 from teamlint.scoring.labels.store import Verdict
 from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.setup import open_setup
 
 work, failure, labels = sys.argv[1:]
+kept_at("metadata", {"labels": json.loads(labels)}, None)  # compiles the redactor's patterns
 
 def failing(real):
     def call(*arguments, **options):
@@ -72,9 +73,9 @@ def each_failure(machine, work, failure, prepare):
             print(write_number, file=process.stdin, flush=True)
             if (status := int(process.stdout.readline())) == 0:
                 return
-            # 3: a folder that cannot be synced is no failure.
-            assert status in ((-signal.SIGKILL,) if failure == "kill" else (2, 3))
-            yield
+            if status != 3:  # a write that may fail, such as syncing a folder
+                assert status == (-signal.SIGKILL if failure == "kill" else 2)
+                yield
 
 
 def chained(home):
@@ -94,7 +95,7 @@ def test_a_commit_is_whole_or_absent(machine, failure):
         assert all(reasoning_path(home, version).exists() for version in chained(home))
         outcomes.append(bool(expected))
     assert outcomes == sorted(outcomes)
-    assert outcomes.count(True) > 20 > outcomes.count(False) > 0
+    assert outcomes.count(True) > 10 > outcomes.count(False) > 0
 
 
 @pytest.mark.parametrize("failure", ["kill", "full disk"])

@@ -125,7 +125,7 @@ def test_a_refusal_is_not_retried_and_says_what_the_server_said(machine, remote)
 def test_an_unreachable_remote_leaves_the_label_pending_until_it_is_back(machine, remote):
     keep(machine, label())
     away = remote.rename(remote.with_name("away"))
-    with pytest.raises(Refusal, match="could not be fetched from `origin`.*does not appear to be a git repository"):
+    with pytest.raises(Refusal, match=r"could not be fetched from `origin`.*does not appear to be a git repository"):
         send(machine)
     assert pending_labels(machine.home) == [label()]
 

@@ -27,7 +27,7 @@ def chosen_level() -> str:
         cause = f"{path} cannot be read as a YAML mapping, so the audit level is not known."
         raise Refusal("audit_level_invalid", f"{cause} Mend the file, or set {_VARIABLE}.")
     node = document.root[_KEY]
-    if not node and (mistyped := near_miss(_KEY, document.root.fields)):
+    if not node and (mistyped := near_miss(_KEY, document.root.entries)):
         raise Refusal("audit_level_invalid", f"{path} has the key {quote(mistyped)}. Did you mean {quote(_KEY)}?")
     return _known(node.text, f"{quote(_KEY)} in {path}") if node else METADATA
 
