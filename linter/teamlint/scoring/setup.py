@@ -1,6 +1,6 @@
 """The team as one member has it on this machine: scorers, settings, models and the data folder."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +16,7 @@ from teamlint.member.switches import Switches
 from teamlint.resolve.scoring import readers, scoring_settings
 from teamlint.rules.engine import prepare
 from teamlint.rules.lint import Lint
-from teamlint.rules.settings import Flags, Member
+from teamlint.rules.settings import CONFIG_FILE, Flags, Member
 from teamlint.scoring.home import Home, team_home
 from teamlint.scoring.judges.models import Judge, choose_judge
 from teamlint.scoring.pins import pin_scorer
@@ -31,10 +31,11 @@ ChooseMember = Callable[[Lint], Member]
 
 
 class Policy(NamedTuple):
-    """The team's `scoring.yaml` as it is now, under the member's own choice."""
+    """The team's settings as they are now, under the member's own choice."""
 
     isolation: str
     batch: bool
+    minimum_test_strength: Mapping[str, int]  # by scorer
 
     def isolation_for(self, rubrics: Sequence[Rubric]) -> str:
         return strictest(self.isolation, *(rubric.isolation for rubric in rubrics))
@@ -81,7 +82,11 @@ class Setup:
             broken = [each.path for each in read if each.root.type not in ("mapping", "null")]
             cause = f"{listed(broken)} cannot be loaded" if broken else "two of your `scoring.yaml` differ in `batch`"
             raise Refusal("scoring_settings_invalid", f"Nothing is scored while {cause}. `teamlint check` says why.")
-        return Policy(strictest(settings["isolation"].value, self.preferences.isolation), settings["batch"].value)
+        if self.lint.settings.minimum_test_strength_is_unreadable:
+            cause = f"the minimum test strengths in {quote(CONFIG_FILE)} cannot be read"
+            raise Refusal("scoring_settings_invalid", f"Nothing is scored while {cause}. `teamlint check` says why.")
+        isolation = strictest(settings["isolation"].value, self.preferences.isolation)
+        return Policy(isolation, settings["batch"].value, self.lint.settings.minimum_test_strength)
 
     def rubric(self, name: str) -> Rubric:
         """The scorer as the member receives it now, pinned. Raises `scorer_not_found`."""

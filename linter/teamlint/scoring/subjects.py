@@ -1,8 +1,13 @@
 """What gets judged, the ids that derive from it, and sampling."""
 
+import re
 from typing import NamedTuple
 
 from teamlint.scoring.canon import Json, canon, digest
+
+ENTRY_ID = re.compile(r"s[0-9a-f]{13}")
+ATTEMPT_ID = re.compile(r"a[0-9a-f]{8}")
+SOURCE_HASH = re.compile(r"[0-9a-f]{64}")
 
 
 class Subject(NamedTuple):

@@ -10,6 +10,14 @@ from teamlint.scoring.refusal import Refusal
 TIMEOUT = 600.0
 
 
+class Wishes(NamedTuple):
+    """The user's flags."""
+
+    tool: str | None = None
+    model: str | None = None
+    timeout: float = TIMEOUT
+
+
 class Call(NamedTuple):
     tool: str
     evidence: Path  # a folder that holds `prompt.md`

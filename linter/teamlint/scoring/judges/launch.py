@@ -1,0 +1,105 @@
+"""Calling any judge on this machine: never below the required isolation, always on record, always validated."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from teamlint.member.judge_tools import JUDGES
+from teamlint.scoring.audit import trail
+from teamlint.scoring.canon import Json, compact, present
+from teamlint.scoring.home import Home
+from teamlint.scoring.judges.answers import valid_answer
+from teamlint.scoring.judges.api import running as api
+from teamlint.scoring.judges.call import Call, JudgeFailure
+from teamlint.scoring.judges.cli import running as cli
+from teamlint.scoring.judges.models import API_TOOLS, Judge
+from teamlint.scoring.judges.verify.verdicts import isolation_of
+from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.rubrics import VERIFIED, Rubric, meets
+from teamlint.scoring.setup import Setup
+from teamlint.scoring.shapes import fits
+from teamlint.scoring.usage import added
+from teamlint.wording import listed, quote, suggestion
+
+LAUNCHABLE = (*JUDGES, *API_TOOLS)
+
+
+class Answer(NamedTuple):
+    answer: Json  # fits the call's schema
+    tool: str
+    isolation: str
+    access: str
+    model: str | None  # as the server named it
+    usage: Json | None
+
+
+def available_tools(untrusted: tuple[Path, ...] = ()) -> list[str]:
+    """The installed CLIs, then the APIs that the environment sets up."""
+    return [*cli.installed(untrusted), *api.configured()]
+
+
+def offered_tools(tool: str | None, untrusted: tuple[Path, ...]) -> list[str]:
+    """The one that the user named, else all that are available. Never none."""
+    if tool is not None:
+        require_launchable(tool)
+        return [tool]
+    if tools := available_tools(untrusted):
+        return tools
+    remedy = f"Install one of {listed(JUDGES, 'or')}, or set ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENAI_BASE_URL."
+    raise JudgeFailure("judge_tool_unavailable", f"This machine has no judge. {remedy}")
+
+
+def require_launchable(tool: str) -> None:
+    if tool not in LAUNCHABLE:
+        advice = suggestion(tool, LAUNCHABLE, f"It can launch {listed(LAUNCHABLE)}.")
+        raise JudgeFailure("judge_tool_unavailable", f"teamlint cannot launch {quote(tool)} as a judge. {advice}")
+
+
+def ready_isolation(tool: str, model: str | None, required: str, untrusted: tuple[Path, ...]) -> str:
+    """The isolation that a call would have. Raises whatever would stop that call from starting."""
+    require_launchable(tool)
+    if tool in API_TOOLS:
+        api.require_model(tool, model)
+        return VERIFIED
+    if tool not in cli.installed(untrusted):
+        raise JudgeFailure("judge_tool_unavailable", f"{quote(tool)} is not on PATH. Install it, or use another tool.")
+    if not meets(isolation := isolation_of(tool, model, untrusted), required):
+        command = quote(f"teamlint judge verify {tool}" + (f" --model {model}" if model else ""))
+        cause = f"This work needs `verified` isolation, and {quote(tool)} has only `best-effort` on this machine."
+        raise JudgeFailure("judge_tool_unavailable", f"{cause} Run {command}, or use an API judge.")
+    return isolation
+
+
+def local_judge(
+    setup: Setup, rubric: Rubric, tools: Sequence[str], model: str | None, untrusted: tuple[Path, ...]
+) -> Judge:
+    """The first of `tools` that has a model for this rubric and can be launched with the isolation that it needs."""
+    left, refusals = list(tools), []
+    while left:
+        try:
+            judge = setup.judge_for(rubric, left, model)
+            left.remove(judge.tool)
+            ready_isolation(judge.tool, judge.model, setup.policy.isolation_for([rubric]), untrusted)
+        except JudgeFailure as failure:
+            refusals.append(failure)
+        except Refusal:
+            if not refusals:
+                raise
+            break
+        else:
+            return judge
+    raise refusals[0]
+
+
+def ask(home: Home, call: Call, required_isolation: str) -> Answer:
+    """Raises JudgeFailure."""
+    isolation = ready_isolation(call.tool, call.model, required_isolation, call.untrusted)
+    about = present(tool=call.tool, model=call.model, effort=call.effort, isolation=isolation)
+    trail.record(home, "judge", about | {"evidence": call.evidence.name})
+    reply = (api.run_api if call.tool in API_TOOLS else cli.run_cli)(call)
+    usage = added(None, reply.usage) if fits("usage", reply.usage) else None
+    if (answer := valid_answer(reply.answer, call.schema)) is None:
+        message = f"{quote(call.tool)} did not answer with one of the scorer's labels and its reasoning, as JSON."
+        output = reply.output or (reply.answer if isinstance(reply.answer, str) else compact(reply.answer))
+        raise JudgeFailure("judge_answer_invalid", f"{message} Try again, or use another model.", usage, output)
+    return Answer(answer, call.tool, isolation, reply.access, reply.model, usage)

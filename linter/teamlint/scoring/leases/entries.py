@@ -1,0 +1,140 @@
+"""Open work, computed from runs, attempts and labels on every call. An entry is one scorer on one pass."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from teamlint.scoring import clock
+from teamlint.scoring.canon import Json
+from teamlint.scoring.home import Home
+from teamlint.scoring.labels.label import scored_at
+from teamlint.scoring.labels.store import logged_labels, pending_model_label
+from teamlint.scoring.leases.attempts import active_entries, is_live, leased_at, read_attempts, read_request
+from teamlint.scoring.refusal import warn
+from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, read_rubric
+from teamlint.scoring.runs.model import Pass, Run
+from teamlint.scoring.runs.store import read_run, recent_runs
+from teamlint.scoring.subjects import Subject, entry_id, is_sampled
+from teamlint.wording import quote
+
+WINDOW = timedelta(days=14)
+TOLERATED_LAPSES = 3
+
+State = Literal["labelled", "leased", "failed", "expired", "open"]
+_LabelKey = tuple[str, str, Subject]  # the scorer, its rubric's hash, and the subject
+
+
+class Entry(NamedTuple):
+    run: Run
+    judged: Pass
+    rubric: Rubric
+    request: Json | None = None
+
+    @property
+    def subject(self) -> Subject:
+        return self.run.subject(self.judged)
+
+    @property
+    def id(self) -> str:
+        return entry_id(self.rubric.name, self.subject)
+
+    def batches(self, by_default: bool) -> bool:
+        definition = self.run.definition(self.judged.step)
+        settings = ((self.request or {}).get("batch"), definition and definition.batch, by_default)
+        return next(setting for setting in settings if isinstance(setting, bool))
+
+
+def requested_at(request: Json | None) -> datetime:
+    return clock.instant(request and request["requestedAt"])
+
+
+def state_by_attempts(attempts: Sequence[Json], request: Json | None, run: Run, now: datetime) -> State:
+    since = requested_at(request)
+    statuses = [each["status"] for each in attempts if leased_at(each) >= since]
+    if "succeeded" in statuses:
+        return "labelled"
+    if any(is_live(each, now) for each in attempts):
+        return "leased"
+    if "failed" in statuses or statuses.count("leased") > TOLERATED_LAPSES:
+        return "failed"
+    return "expired" if max(run.updated_at, since) + WINDOW <= now else "open"
+
+
+class Work:
+    """The entries without a label, in the order in which they are offered. `only` limits them to some requests."""
+
+    def __init__(self, home: Home, now: datetime, only: Collection[str] | None = None) -> None:
+        self._home = home
+        active = active_entries(home) if only is None else only
+        self.requests = {id: request for id in active if (request := read_request(home, id))}
+        runs = {run.id: run for run in recent_runs(home, now - WINDOW)} if only is None else {}
+        live = (each for id in active for each in read_attempts(home, id) if is_live(each, now))
+        named = {each["subject"]["runId"] for each in (*self.requests.values(), *live)} - set(runs)
+        runs |= {id: run for id in named if (run := read_run(home, id))}
+        self._labelled_at = _newest_model_labels(home, runs)
+        self.entries: dict[str, Entry] = {}
+        self.labelled: set[str] = set()  # only those that were active
+        for run in sorted(runs.values(), key=lambda run: (run.created_at, run.id)):
+            for entry in _sampled(run, home.install_id) if only is None else ():
+                if not self._is_logged(entry) and entry.id not in self.requests:
+                    self.entries[entry.id] = entry
+            for entry in _requested(run, self.requests.values()):
+                if self._is_logged(entry):
+                    self.labelled.add(entry.id)
+                else:
+                    self.entries[entry.id] = entry
+        self.states = {id: self.state(id, now) for id in self.entries}
+
+    def state(self, id: str, now: datetime) -> State:
+        """As the files have it now. It holds only for as long as the lock is held."""
+        entry = self.entries[id]
+        state = state_by_attempts(read_attempts(self._home, id), entry.request, entry.run, now)
+        if state == "labelled":
+            return state
+        label = pending_model_label(self._home, entry.rubric.name, entry.rubric.pin.source_hash, entry.subject)
+        return "labelled" if label and scored_at(label) >= requested_at(entry.request) else state
+
+    def _is_logged(self, entry: Entry) -> bool:
+        at = self._labelled_at.get((entry.rubric.name, entry.rubric.pin.source_hash, entry.subject))
+        return at is not None and at >= requested_at(entry.request)
+
+
+def pinned_rubric(run: Run, name: str) -> Rubric | None:
+    return _rubric(run, name, run.pin(name))
+
+
+def _rubric(run: Run, name: str, pin: Pin | None) -> Rubric | None:
+    try:
+        return read_rubric(name, pin) if pin else None
+    except InvalidRubric as error:
+        warn(f"The run {run.id} is not scored by {quote(name)}, whose pinned text is invalid: {error}.")
+        return None
+
+
+def _newest_model_labels(home: Home, runs: Collection[str]) -> dict[_LabelKey, datetime]:
+    newest: dict[_LabelKey, datetime] = {}
+    for label in logged_labels(home, runs):
+        if label["judge"]["kind"] == "model" and label["source"] == "workflow":
+            key = label["scorer"], label["rubric"]["sourceHash"], Subject.of(label["subject"])
+            newest[key] = max(scored_at(label), newest.get(key, clock.LONG_AGO))
+    return newest
+
+
+def _sampled(run: Run, install_id: str) -> Iterator[Entry]:
+    rubrics: dict[str, Rubric | None] = {}
+    for each in run.passes:
+        definition = run.definition(each.step)
+        if definition and definition.scorers and run.is_judgeable(each) and run.belongs_to(install_id, each):
+            for name in definition.scorers:
+                if name not in rubrics:
+                    rubrics[name] = pinned_rubric(run, name)
+                if (rubric := rubrics[name]) and is_sampled(name, run.subject(each), rubric.sampling_rate):
+                    yield Entry(run, each, rubric)
+
+
+def _requested(run: Run, requests: Collection[Json]) -> Iterator[Entry]:
+    own = [request for request in requests if request["subject"]["runId"] == run.id]
+    for request in sorted(own, key=lambda request: (requested_at(request), request["scorer"])):
+        judged = run.find(Subject.of(request["subject"]))
+        if judged and (rubric := _rubric(run, request["scorer"], Pin.of(request["pin"]))):
+            yield Entry(run, judged, rubric, request)

@@ -1,0 +1,172 @@
+"""One lease as it is stored: its attempts, the rubrics kept for it, and its evidence."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from teamlint.scoring import clock, transaction
+from teamlint.scoring.audit import trail
+from teamlint.scoring.canon import Json, present
+from teamlint.scoring.files import read_json, remove, write_json
+from teamlint.scoring.home import Home
+from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.leases.attempts import LIFETIME, Driver, by_path, members_of, read_attempt, ref_of, settled
+from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, answer_schema, read_rubric
+from teamlint.scoring.runs.model import Pass, Run
+from teamlint.scoring.runs.store import read_run
+from teamlint.scoring.setup import Setup
+from teamlint.scoring.subjects import ATTEMPT_ID, ENTRY_ID, Subject
+from teamlint.scoring.usage import added
+from teamlint.wording import quote
+
+
+class Lease(NamedTuple):
+    home: Home
+    members: list[Json]  # an attempt for each scorer
+    rubrics: list[Rubric]
+    run: Run
+    judged: Pass
+
+    @property
+    def id(self) -> str:
+        return str(self.members[0]["attempt"])
+
+    @property
+    def ref(self) -> str:
+        return ref_of(self.members[0])
+
+    @property
+    def subject(self) -> Subject:
+        return self.run.subject(self.judged)
+
+    @property
+    def driver(self) -> Driver:
+        return Driver.of(self.members[0]["driver"])
+
+    @property
+    def judge(self) -> Judge:
+        return Judge.of(self.members[0]["judge"])
+
+    @property
+    def evidence(self) -> Path:
+        return self.home.path("scores", "evidence", self.id)
+
+    @property
+    def seen(self) -> Json | None:
+        """What the evidence held. It is kept apart, since evidence is swept and a driver can write to it."""
+        seen = read_json(_seen_path(self.home, self.id))
+        return seen if isinstance(seen, dict) else None
+
+    def json(self, submit: str, *, handed_back: bool) -> Json:
+        first, (rubric, *mates) = self.members[0], self.rubrics
+        asked: Json = {"scorer": rubric.name, "rubric": rubric.pin.version}
+        if mates:
+            versions = {each.name: each.pin.version for each in self.rubrics}
+            asked = {"scorers": list(versions), "rubrics": versions, "batched": True}
+        return present(
+            ref=self.ref,
+            **asked,
+            subject=self.subject.json,
+            judge=first["judge"],
+            evidence=str(self.evidence),
+            prompt=str(self.evidence / "prompt.md"),
+            answer={"schema": answer_schema(self.rubrics)},
+            expiresAt=first["expiresAt"],
+            cwd=self.run.checkout,
+            submit=submit,
+            handedBack=handed_back or None,
+        )
+
+    def spending(self, usage: Json | None) -> "Lease":
+        first, *mates = self.members
+        return self._replace(members=[first | present(usage=added(first.get("usage"), usage)), *mates])
+
+
+def find_attempt(home: Home, ref: str) -> Json:
+    entry, _, id = ref.partition("/")
+    if not ENTRY_ID.fullmatch(entry) or not ATTEMPT_ID.fullmatch(id):
+        raise Refusal("lease_unknown", f"{quote(ref)} is not a lease's ref. Give the `ref` that `score --next` gave.")
+    if attempt := read_attempt(home, entry, id):
+        return attempt
+    raise Refusal("lease_unknown", f"There is no lease {ref} in {quote(str(home.root))}. Ask `score --next` for one.")
+
+
+def load_lease(home: Home, ref: str) -> Lease:
+    attempt = find_attempt(home, ref)
+
+    def lacks(what: str) -> Refusal:
+        return Refusal("lease_unknown", f"The lease {ref} has lost {what}. Ask `score --next` for a new one.")
+
+    members = list(filter(None, (read_attempt(home, entry, attempt["attempt"]) for entry in members_of(attempt))))
+    if len(members) < len(members_of(attempt)):
+        raise lacks("a member of its batch")
+    subject = Subject.of(attempt["subject"])
+    run = read_run(home, subject.run_id)
+    if not run or not (judged := run.find(subject)):
+        raise lacks("its pass" if run else "its run")
+    rubrics = list(filter(None, (_kept_rubric(home, member) for member in members)))
+    if len(rubrics) < len(members):
+        raise lacks("its rubric")
+    return Lease(home, members, rubrics, run, judged)
+
+
+def require_holder(lease: Lease, driver: Driver) -> None:
+    if differing := [key for key, own in lease.driver._asdict().items() if own != getattr(driver, key)]:
+        message = f"The lease {lease.ref} was taken by a driver with another {quote(differing[0])}."
+        raise Refusal("wrong_driver", f"{message} Send the `driver` that was sent to `score --next`.")
+
+
+def require_unsettled(lease: Lease) -> None:
+    if status := next((each["status"] for each in lease.members if each["status"] != "leased"), None):
+        raise Refusal("lease_settled", f"The lease {lease.ref} is already {status}. Ask `score --next` for work.")
+
+
+def rubric_path(home: Home, source_hash: str) -> Path:
+    return home.path("scores", "rubrics", f"{source_hash}.json")
+
+
+def prepare_evidence(setup: Setup, lease: Lease) -> None:
+    """Raises `evidence_empty`."""
+    from teamlint.scoring.evidence import building
+
+    if not building.is_ready(lease.evidence) or lease.seen is None:
+        seen = building.for_pass(lease.evidence, setup, lease.run, lease.judged, lease.rubrics)
+        write_json(_seen_path(lease.home, lease.id), seen)
+
+
+def discard_evidence(home: Home, attempt_id: str) -> None:
+    remove(home.path("scores", "evidence", attempt_id))
+    remove(_seen_path(home, attempt_id))
+
+
+def renew(home: Home, members: list[Json], now: datetime) -> None:
+    """Under the lock, as is `close`."""
+    transaction.commit(home, [], by_path(home, [each | {"expiresAt": clock.stamp(now + LIFETIME)} for each in members]))
+
+
+def close(home: Home, members: list[Json], now: datetime, code: str | None = None) -> None:
+    """Ends a lease without a label: failed with `code`, or else released."""
+    status = "failed" if code else "released"
+    transaction.commit(home, [], by_path(home, [settled(each, status, now, **present(code=code)) for each in members]))
+    record_lease(home, status, members, **present(code=code))
+
+
+def record_lease(home: Home, action: str, members: list[Json], **more: object) -> None:
+    first = members[0]
+    about = {key: first[key] for key in ("subject", "driver", "judge")}
+    scorers = [each["scorer"] for each in members]
+    trail.record(home, "lease", {"action": action, "ref": ref_of(first), "scorers": scorers, **about, **more})
+
+
+def _seen_path(home: Home, attempt_id: str) -> Path:
+    return home.path("scores", "seen", f"{attempt_id}.json")
+
+
+def _kept_rubric(home: Home, attempt: Json) -> Rubric | None:
+    if not (kept := read_json(rubric_path(home, attempt["rubric"]["sourceHash"]), "pin")):
+        return None
+    try:
+        return read_rubric(attempt["scorer"], Pin.of(kept | attempt["rubric"]))
+    except InvalidRubric:
+        return None

@@ -1,0 +1,83 @@
+"""What each form of `teamlint score` answers: the `data` of its envelope."""
+
+from collections.abc import Sequence
+
+from teamlint.scoring.canon import Json, present
+from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.leases.attempts import Driver, ref_of
+from teamlint.scoring.leases.requests import find_pass, request, rubric_for
+from teamlint.scoring.leases.taking import Offer, Turn
+from teamlint.scoring.refusal import Refusal, warn
+from teamlint.scoring.runs.store import require_run
+from teamlint.scoring.setup import Setup
+
+# What only some forms need is imported in them, since drivers poll `--next`.
+
+
+def next_lease(setup: Setup, payload: Json, submit_command: str) -> Json:
+    """`submit_command` has REF where the lease's ref goes."""
+    can = payload["driver"]["can"]["judge"]
+    offer = Offer(
+        Driver.of(payload["driver"]),
+        can["isolation"],
+        can["tools"],
+        can.get("access", "full"),
+        lambda rubric: setup.judge_for(rubric, can["tools"]),
+        payload.get("running", ()),
+    )
+    try:
+        turn = Turn(setup, offer)
+    except Refusal as refusal:
+        if refusal.code not in ("scoring_unavailable", "scoring_settings_invalid"):
+            raise
+        warn(str(refusal))
+        return {"idle": {"open": 0, "leased": 0}}
+    lease = turn.lease
+    return present(
+        lease=lease and lease.json(submit_command.replace("REF", lease.ref, 1), handed_back=turn.handed_back),
+        idle=None if lease else turn.counts,
+        closed=[{"ref": ref_of(each), "code": "evidence_empty"} for each in turn.closed] or None,
+        skipped=[each.json for each in turn.skipped.values()] or None,
+    )
+
+
+def submit_lease(setup: Setup, ref: str, payload: Json) -> Json:
+    from teamlint.scoring.leases.settling import Submission, submit
+
+    verdicts = submit(setup, ref, Submission.of(payload))
+    return _labelled(setup, verdicts) if verdicts else {"settled": {"ref": ref, "status": payload["outcome"]}}
+
+
+def judge_here(setup: Setup, ref: str, payload: Json, wishes: Wishes) -> Json:
+    from teamlint.scoring.leases.judging import judge_ref
+
+    return _labelled(setup, judge_ref(setup, ref, Driver.of(payload["driver"]), wishes))
+
+
+def on_demand(
+    setup: Setup, run_id: str, step: str, number: int | None, scorers: Sequence[str], batch: bool, wishes: Wishes | None
+) -> Json:
+    """Without wishes, the work is left for any driver."""
+    home, _ = setup.home, setup.policy  # each refuses before a name is looked up
+    run = require_run(home, run_id)
+    judged = find_pass(run, step, number)
+    rubrics = [rubric_for(setup, run, name) for name in dict.fromkeys(scorers)]
+    entries = request(home, run.subject(judged), rubrics, batch=batch)
+    if wishes is None:
+        return {"queued": [{"scorer": rubric.name, "subject": run.subject(judged).json} for rubric in rubrics]}
+    from teamlint.scoring.leases.on_demand import judge_requested
+
+    try:
+        return _labelled(setup, judge_requested(setup, run, judged, entries, wishes))
+    except Refusal as refusal:
+        if "labels" in refusal.details:
+            _labelled(setup, refusal.details["labels"])
+        raise
+
+
+def _labelled(setup: Setup, verdicts: list[Json]) -> Json:
+    from teamlint.scoring.leases.aftermath import point_to_reasoning, try_to_publish
+
+    point_to_reasoning(verdicts)
+    labels = {"labels": verdicts} if len(verdicts) > 1 else {"label": verdicts[0]}
+    return {**labels, "published": try_to_publish(setup)}

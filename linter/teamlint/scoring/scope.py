@@ -1,0 +1,105 @@
+"""What a verdict rests on, and the team's minimum of test evidence."""
+
+from typing import NamedTuple
+
+from teamlint.scoring.canon import Json, present
+from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.rubrics import Rubric
+from teamlint.team.families import model_family
+from teamlint.wording import counted, joined
+
+_STRENGTHS = (
+    "no tests were seen to run",
+    "tests ran, but failed or were empty",
+    "tests ran and passed",
+    "tests of the change ran and passed",
+)
+_FAMILIES = {
+    True: "judge and author share a model family",
+    False: "judge and author are of different model families",
+    None: "whether judge and author share a model family is unknown",
+}
+
+
+class Decision(NamedTuple):
+    passed: bool
+    scope: Json
+
+
+def decide(
+    rubric: Rubric,
+    value: str,
+    seen: Json | None,
+    judge: Judge,
+    isolation: str,
+    access: str,
+    reported_model: str | None,
+    minimum_strength: int | None,
+) -> Decision:
+    """`seen` is what the evidence held, or None if that is not known."""
+    seen = seen or {}
+    tests = seen.get("tests")
+    gate = _gate(tests, minimum_strength) if minimum_strength else None
+    scope = {
+        "saw": seen.get("saw"),
+        "gaps": seen.get("gaps", []),
+        "cuts": seen.get("cuts", []),
+        "tests": tests,
+        "isolation": isolation,
+        "access": access,
+        "families": _families(judge, reported_model, seen.get("authors", [])),
+        **present(testGate=gate, notRun=["check"] if rubric.has_check else None),
+    }
+    return Decision(rubric.passes(value) and (gate is None or gate["result"] == "met"), scope)
+
+
+def overruled(scope: Json | None) -> str | None:
+    """Why the work cannot pass whatever its label, if that is so."""
+    gate = (scope or {}).get("testGate")
+    if not gate or gate["result"] == "met":
+        return None
+    if gate["result"] == "unknown":
+        return f"its test output was not recognised, so the minimum test strength of {gate['minimum']} is not shown"
+    return f"its test evidence is below the minimum strength of {gate['minimum']}"
+
+
+def describe(scope: Json) -> str:
+    """One line."""
+    parts = [
+        _what_was_seen(scope.get("saw")),
+        f"gaps: {', '.join(scope['gaps'])}" if scope.get("gaps") else "nothing cut or missing" * bool(scope.get("saw")),
+        _what_tests_did(scope.get("tests")),
+        overruled(scope),
+        "the scorer's `check` was not run" if scope.get("notRun") else None,
+        f"{scope.get('isolation')} isolation",
+        _FAMILIES[scope.get("families", {}).get("shared")],
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def _gate(tests: Json | None, minimum: int) -> Json:
+    strength = tests["test_evidence_strength"] if tests else None
+    return {"minimum": minimum, "result": "unknown" if strength is None else "met" if strength >= minimum else "below"}
+
+
+def _families(judge: Judge, reported_model: str | None, authors: list[Json]) -> Json:
+    own = model_family(reported_model, None) or model_family(judge.model, judge.tool)
+    theirs = list(dict.fromkeys(model_family(each.get("model"), each.get("tool")) for each in authors))
+    shared = True if own and own in theirs else False if own and theirs and None not in theirs else None
+    return {"judge": own, "authors": theirs, "shared": shared}
+
+
+def _what_was_seen(saw: Json | None) -> str:
+    if not saw:
+        return "what the judge saw is not on record"
+    counts = (("repoFiles", "repo file"), ("transcripts", "transcript"), ("logs", "log"))
+    parts = ["the diff" * saw["diff"], *(counted(saw[key], noun) for key, noun in counts if saw[key])]
+    return f"saw {joined(filter(None, [*parts, 'the outputs' * saw['outputs']])) or 'nothing'}"
+
+
+def _what_tests_did(tests: Json | None) -> str:
+    if not tests:
+        return "no test evidence was given"
+    if (strength := tests["test_evidence_strength"]) is None:
+        return "test output was not recognised"
+    return _STRENGTHS[strength] + ", and some test output was not recognised" * tests["test_framework_unknown"]

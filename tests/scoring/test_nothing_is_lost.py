@@ -1,0 +1,179 @@
+"""Races, kills and full disks, with real processes."""
+
+import json
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+from itertools import count
+
+import pytest
+
+from drivers import Driver, attempt, attempts, code, logged, passes
+from kit import PROJECT, git, write
+from scoring_kit import TIDY, label, run_record, tidy
+from teamlint.scoring.labels.store import pending_labels
+
+A = Driver()
+IDLE = {"idle": {"open": 0, "leased": 0}}
+
+# One process makes all of a driver's calls, which spares 400 start-ups and makes the race tighter.
+RACER = """
+import sys
+from drivers import Driver
+driver = Driver(sys.argv[1])
+while lease := driver.next().get("lease"):
+    print(driver.submit(lease)["data"]["label"]["labelId"])
+"""
+# Each write syncs its file before it is put in place, and its folder after.
+KILLED = """
+import os, signal, sys
+from teamlint.cli import main
+left, sync = int(sys.argv.pop(1)), os.fsync
+def sync_or_die(handle):
+    global left
+    left -= 1
+    if left < 0:
+        os.kill(os.getpid(), signal.SIGKILL)
+    sync(handle)
+os.fsync = sync_or_die
+main()
+"""
+
+
+def test_eight_drivers_label_each_of_200_entries_once(machine):
+    remote = machine.with_remote()
+    for number in range(20):
+        machine.store(run_record(f"r{number:016x}", {"tidy": TIDY, "short": tidy(prompt="Short?")}, steps=passes(5)))
+    options = {"env": machine.env | {"PYTHONPATH": str(PROJECT / "tests")}, "stdout": subprocess.PIPE, "text": True}
+    racers = [subprocess.Popen([sys.executable, "-c", RACER, str(number)], **options) for number in range(8)]
+    won = [racer.communicate()[0].split() for racer in racers]
+    assert [racer.returncode for racer in racers] == [0] * 8
+    assert sum(map(len, won)) == len({id for ids in won for id in ids}) == len(logged(machine)) == 200
+    assert sum(map(bool, won)) > 1
+    assert [each["status"] for each in attempts(machine)] == ["succeeded"] * 200
+    assert machine.json("labels", "publish")["pending"] == 0
+    assert len(git(remote, "grep", "-h", "scoredAt", "teamai-reports").stdout.splitlines()) == 200
+    assert machine.run("labels", "verify").returncode == 0
+
+
+def killed_stores(machine, *arguments):
+    """Leaves the store as a kill at each write leaves it, in turn."""
+    before = shutil.copytree(machine.data, machine.folder / "before")
+    for writes in count():
+        restore(machine, before)
+        done = subprocess.run([sys.executable, "-c", KILLED, str(writes), *arguments], capture_output=True)
+        if done.returncode != -signal.SIGKILL:
+            assert (done.returncode, writes > 8) == (0, True), done.stderr
+            return
+        yield writes
+
+
+def restore(machine, copy):
+    shutil.rmtree(machine.data)
+    shutil.copytree(copy, machine.data)
+
+
+def batch_of_two(machine):
+    write(machine.team, {"scorers/scoring.yaml": "batch: true\n"})
+    machine.store(run_record(scorers={"tidy": TIDY, "short": tidy(prompt="Short?")}))
+    return {"tidy": "ok", "short": "messy"}
+
+
+def assert_labelled_once(machine, answer):
+    assert A.next() == IDLE
+    assert sorted((each["scorer"], each["label"]) for each in logged(machine)) == sorted(answer.items())
+    assert [each["status"] for each in attempts(machine)] == ["succeeded"] * 2
+    assert len(pending_labels(machine.home)) == len(list(machine.data.glob("scores/reasoning/*.md"))) == 2
+
+
+def test_a_kill_at_each_write_of_a_submit(machine):
+    from teamlint.scoring.audit.checking import check_trail
+
+    answer = batch_of_two(machine)
+    lease = A.lease()
+    submit = ("score", "--lease", lease["ref"], "--submit", "--json", A.submit_payload(answer))
+    for writes in killed_stores(machine, *submit):
+        killed = shutil.copytree(machine.data, machine.folder / f"killed-{writes}")
+        assert len(A.submit(lease, answer)["data"]["labels"]) == 2
+        assert_labelled_once(machine, answer)
+        assert not check_trail(machine.home).faults
+        restore(machine, killed)
+        if again := A.next().get("lease"):
+            assert again == lease | {"handedBack": True}
+            A.submit(again, answer)
+        assert_labelled_once(machine, answer)
+
+
+def test_a_kill_at_each_write_of_taking_a_lease(machine):
+    answer = batch_of_two(machine)
+    for _ in killed_stores(machine, "score", "--next", "--json", A.next_payload()):
+        A.submit(A.lease(), answer)
+        assert_labelled_once(machine, answer)
+
+
+@pytest.mark.parametrize("is_logged", [False, True])
+@pytest.mark.parametrize("next_call", ["next", "submit"])
+def test_a_label_in_the_outbox_is_completed_without_a_journal(machine, is_logged, next_call):
+    machine.store(run_record())
+    lease = A.lease()
+    leased = attempt(machine, lease)
+    first = A.submit(lease)["data"]["label"]
+    write(machine.data, {f"scores/attempts/{lease['ref']}.json": json.dumps(leased)})
+    if not is_logged:
+        write(machine.data, {"scores/labels.jsonl": None})
+    if next_call == "next":
+        assert A.next() == IDLE
+    else:
+        assert A.submit(lease, "messy")["data"]["label"] == first
+    assert ([each["label"] for each in logged(machine)], attempt(machine, lease)["status"]) == (["ok"], "succeeded")
+
+
+def test_a_torn_last_line_costs_no_other_label_and_is_reported(machine):
+    machine.store(run_record(steps=passes(2)))
+    torn = json.dumps(label(run="r00000000"))[:-60]
+    write(machine.data, {"scores/labels.jsonl": f"{json.dumps(label())}\n{torn}"})
+    done = machine.run("score", "--next", "--json", A.next_payload())
+    lease = json.loads(done.stdout)["data"]["lease"]
+    assert (lease["subject"]["pass"], "line 2" in done.stderr) == (2, True)
+    A.submit(lease)
+    first, kept, last = (machine.data / "scores/labels.jsonl").read_text().splitlines()
+    assert (json.loads(first), kept, json.loads(last)["subject"]["pass"]) == (label(), torn, 2)
+
+
+def test_a_disk_that_takes_nothing_leaves_the_lease_open(machine):
+    machine.store(run_record())
+    lease = A.lease()
+    command = machine.command("score", "--lease", lease["ref"], "--submit", "--json", A.submit_payload())
+    done = subprocess.run(
+        command, capture_output=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+    )
+    error = json.loads(done.stdout)["error"]
+    assert (done.returncode, error["code"], "file too large" in error["message"]) == (1, "storage_failed", True)
+    assert (attempt(machine, lease)["status"], list(machine.data.rglob(".tmp-*"))) == ("leased", [])
+    assert A.submit(lease)["data"]["label"]["passed"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_disk_that_fills_up_on_the_way_leaves_the_label_pending(machine):
+    machine.store(run_record())
+    lease, log = A.lease(), machine.data / "scores/labels.jsonl"
+    log.symlink_to("/dev/full")
+    done = A.submit(lease)
+    assert (code(done), "no space left" in done["error"]["message"]) == ("storage_failed", True)
+    assert len(pending_labels(machine.home)) == 1
+    log.unlink()
+    assert A.next() == IDLE
+    assert [each["label"] for each in logged(machine)] == ["ok"]
+
+
+def test_an_unreachable_remote_does_not_fail_the_submit(machine):
+    remote = machine.with_remote()
+    machine.store(run_record())
+    moved = remote.rename(machine.folder / "moved.git")
+    lease = A.lease()
+    done = A.submit(lease)
+    assert (done["data"]["published"], "pending" in done["stderr"]) == (False, True)
+    moved.rename(remote)
+    assert A.submit(lease)["data"]["published"]
