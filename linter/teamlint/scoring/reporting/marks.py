@@ -1,6 +1,7 @@
 """Labels as the report counts them: which are one and the same, which of several counts, and on which date."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime
 from typing import NamedTuple, TypeVar
@@ -95,7 +96,7 @@ def best(marks: Iterable[Mark], key: Callable[[Mark], Key]) -> dict[Key, Mark]:
 
 
 def grouped(items: Iterable[T], key: Callable[[T], Key]) -> dict[Key, list[T]]:
-    groups: dict[Key, list[T]] = {}
+    groups: dict[Key, list[T]] = defaultdict(list)
     for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
+        groups[key(item)].append(item)
+    return dict(groups)

@@ -75,7 +75,7 @@ def _together(home: Home, team: str | None, published: Published) -> Sources:
         local = distinct(map(Mark.of, [*logged_labels(home), *pending_labels(home)]))
     shared = distinct(Mark.of(label, member) for member, label in published.labels)
     # The local copy comes first, since its scope and reasoning are kept under its exact text.
-    versions = distinct([*local, *shared])
+    versions = distinct([*local, *shared]) if local and shared else local or shared
     read = {
         "local": {"labels": len(local)},
         "published": {

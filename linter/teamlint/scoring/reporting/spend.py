@@ -16,14 +16,13 @@ _ONE_ANSWER = timedelta(seconds=2)
 
 def spend(versions: Iterable[Mark], wanted: Callable[[Mark], bool]) -> Json:
     """Replaced labels were paid for too. A batch cannot be split, so it counts whole if any of it is wanted."""
-    calls = [call for call in _calls(mark for mark in versions if mark.model) if any(map(wanted, call))]
+    calls = (call for call in _calls(mark for mark in versions if mark.model) if any(map(wanted, call)))
+    by_model = {model: list(map(_usage, own)) for model, own in grouped(calls, lambda call: call[0].model).items()}
     rows: list[Json] = [
-        {"tool": model.tool, "model": model.name, **_totals(own)}
-        for model, own in grouped(calls, lambda call: call[0].model).items()
-        if model
+        {"tool": model.tool, "model": model.name, **_totals(own)} for model, own in by_model.items() if model
     ]
     rows.sort(key=lambda row: (-row["calls"], row["tool"], row["model"] or ""))
-    return _totals(calls) | {"models": rows}
+    return _totals([usage for own in by_model.values() for usage in own]) | {"models": rows}
 
 
 def _calls(marks: Iterable[Mark]) -> Iterator[Call]:
@@ -54,17 +53,16 @@ def _same_answer(call: Call, other: Call) -> bool:
 
 
 def _usage(call: Call) -> Json:
+    usage: Json = {}
     for mark in call:
-        if usage := mark.label["judge"].get("usage"):
-            return dict(usage)
-    return {}
+        usage = usage or mark.label["judge"].get("usage", {})
+    return usage
 
 
-def _totals(calls: Sequence[Call]) -> Json:
-    usages = [usage for call in calls if (usage := _usage(call))]
+def _totals(usages: Sequence[Json]) -> Json:
     costs = grouped((usage["cost"] for usage in usages if "cost" in usage), lambda cost: cost["unit"])
     return {
-        "calls": len(calls),
+        "calls": len(usages),
         "callsWithTokens": sum("inputTokens" in usage or "outputTokens" in usage for usage in usages),
         "inputTokens": _sum(usage.get("inputTokens", 0) for usage in usages),
         "outputTokens": _sum(usage.get("outputTokens", 0) for usage in usages),
@@ -77,5 +75,6 @@ def _totals(calls: Sequence[Call]) -> Json:
 
 def _sum(numbers: Iterable[float]) -> float:
     """In decimal, so that 0.1 and 0.2 make 0.3, and never infinite, which JSON cannot say."""
-    total = min(float(sum(Decimal(repr(number)) for number in numbers)), sys.float_info.max)
+    exact = sum(number if isinstance(number, int) else Decimal(repr(number)) for number in numbers)
+    total = min(float(Decimal(exact)), sys.float_info.max)
     return int(total) if total.is_integer() and total < 2**53 else total

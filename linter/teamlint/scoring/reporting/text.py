@@ -104,7 +104,7 @@ def _spend(spend: Json) -> str:
             *(phrases.tokens(row, key) for key in ("inputTokens", "outputTokens")),
             phrases.costs(row),
         ]
-        for name, row in ([("All", spend), *named] if len(named) > 1 else named)
+        for name, row in ([*named, ("All", spend)] if len(named) > 1 else named)
     ]
     return _table(["Model", "Calls", "Tokens in", "Tokens out", "Cost"], body) + _lines(phrases.unreported_spend(spend))
 

@@ -1,0 +1,165 @@
+"""What `labels report` reads, prints and refuses."""
+
+import stat
+
+import pytest
+
+from kit import write
+from report_kit import by_hand, counts, judged, keep, lines, publish, report, text
+from scoring_kit import TIDY
+from teamlint.scoring import scope
+from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.labels.label import label_version
+from teamlint.scoring.labels.store import Verdict, save
+from teamlint.scoring.rubrics import Pin, read_rubric
+
+
+def gaps(found):
+    return [gap["code"] for gap in found["gaps"]]
+
+
+def test_a_label_counts_once_wherever_it_is_kept(machine):
+    mine = judged("messy", judge={"usage": {"inputTokens": 9}})
+    remote = machine.with_remote()
+    save(machine.home, Verdict(mine))
+    theirs = lines([judged(run=2), mine])
+    publish(machine, remote, {"me/2026-11.jsonl": lines([mine]), "you/2026-11.jsonl": theirs})
+    found = machine.json("labels", "report")
+    assert (found["version"], found["team"], found["gaps"]) == (1, "orchard", [])
+    published = {"status": "fetched", "labels": 2, "members": 2}
+    assert found["sources"] == {"local": {"labels": 1}, "published": published, "inBoth": 1}
+    assert (counts(found["scorers"]), found["spend"]["inputTokens"]) == ([(1, 2)], 9)
+    assert found["failing"]["labels"][0]["member"] == "me"
+
+
+def test_another_members_hand_label_overrules_a_local_one(machine):
+    keep(machine, judged("ok"))
+    publish(machine, machine.with_remote(), {"you/2026-11.jsonl": lines([by_hand("messy")])})
+    found = report()
+    assert (counts(found["scorers"]), found["agreement"][0]["falsePasses"]) == ([(0, 1)], 1)
+
+
+def test_offline_reads_what_was_last_fetched(machine):
+    remote = machine.with_remote()
+    publish(machine, remote, {"you/2026-11.jsonl": lines([judged()])})
+    assert gaps(report("--offline")) == ["never_fetched"]
+    assert report()["verdicts"] == 1
+    publish(machine, remote, {"you/2026-12.jsonl": lines([judged(run=2)])})
+    found = report("--offline")
+    assert (found["verdicts"], found["sources"]["published"]["status"], found["gaps"]) == (1, "cached", [])
+
+
+@pytest.mark.parametrize(("fetched_before", "status", "verdicts"), [(True, "cached", 2), (False, "unread", 1)])
+def test_an_unreachable_remote_is_a_gap(machine, fetched_before, status, verdicts):
+    keep(machine, judged())
+    remote = machine.with_remote()
+    publish(machine, remote, {"you/2026-11.jsonl": lines([judged(run=2)])})
+    if fetched_before:
+        report()
+    remote.rename(machine.folder / "gone")
+    found = machine.json("labels", "report")
+    assert (gaps(found), found["sources"]["published"]["status"], found["verdicts"]) == (
+        ["fetch_failed"],
+        status,
+        verdicts,
+    )
+    assert "could not be fetched" in text()
+
+
+def test_a_team_without_a_remote_says_so(machine):
+    assert gaps(report()) == ["no_origin"]
+
+
+def test_no_team_is_needed_with_a_data_folder(machine):
+    keep(machine, judged())
+    found = machine.json("labels", "report", cwd=machine.user)
+    assert (found["verdicts"], found["team"], gaps(found)) == (1, None, ["no_team"])
+    assert machine.run("labels", "report", cwd=machine.user, env={"TEAMLINT_HOME": None}).returncode == 2
+    assert machine.run("labels", "report", "--team", machine.user).returncode == 2
+
+
+def test_lines_that_cannot_be_read_are_gaps(machine):
+    write(machine.data, {"scores/labels.jsonl": lines([judged()]) + '{"scorer":"ti'})
+    later = [judged(run=2, judge={"kind": "stage"}), judged(run=3, runMode="ci", agent={"v": 1})]
+    publish(machine, machine.with_remote(), {"you/2026-11.jsonl": lines(later)})
+    found = report()
+    assert (found["verdicts"], gaps(found)) == (2, ["published_lines_skipped", "local_lines_skipped"])
+    assert "torn or damaged at line 2" in machine.run("labels", "report").stderr
+
+
+def test_reasoning_appears_only_when_asked_for(machine, tmp_path):
+    page = tmp_path / "out" / "report.html"
+    save(machine.home, Verdict(judged("messy", reasoning="a later key"), "It leaves\n\na stray print."))
+    assert not any(word in text("--html", page) + text("--json") + page.read_text() for word in ("stray", "later key"))
+    assert report("--reasoning")["failing"]["labels"][0]["reasoning"] == "It leaves\n\na stray print."
+    assert "> a stray print." in text("--reasoning", "--html", page)
+    assert "a stray print." in page.read_text()
+    assert stat.S_IMODE(page.stat().st_mode) == 0o600
+
+
+def test_a_failing_label_has_its_scope_line_if_it_was_judged_here(machine):
+    rubric = read_rubric("tidy", Pin.freeze(TIDY))
+    kept = scope.decide(rubric, "messy", None, Judge("claude"), "verified", "read", None, None).scope
+    here, elsewhere, damaged = (judged("messy", run, f"2026-11-0{9 - run}") for run in range(3))
+    for verdict in (Verdict(here, None, kept), Verdict(elsewhere), Verdict(damaged)):
+        save(machine.home, verdict)
+    write(machine.data, {f"scores/scopes/{label_version(damaged)}.json": '{"saw": 1}'})
+    scopes = [each["scope"] for each in report()["failing"]["labels"]]
+    assert scopes == [scope.describe(kept), None, "its scope is on record, but damaged"]
+    assert "verified isolation" in text()
+
+
+def test_the_terminal_report(machine):
+    spent = {"usage": {"inputTokens": 1200, "outputTokens": 30, "cost": {"amount": 0.25, "unit": "USD"}}}
+    keep(machine, *(judged(run=run) for run in range(11)), judged("messy", 11, "2026-11-03", judge=spent), by_hand())
+    shown = [" ".join(line.split()) for line in text("--weight", "tidy=1").splitlines()]
+    expected = [
+        "12 verdicts, 2026-11-02 to 2026-11-03.",
+        "tidy 11/12 92% 65–99%",
+        "92% (range 65–99%)",
+        "2026-11-03 0/1 0% 0–79% small sample",
+        "tidy fix 11/12 92% 65–99%",
+        "tidy 1/1 100% 21–100% 0 0 0 small sample",
+        "claude (default model) 12 1,200 30 0.25 USD",
+        "Of 12 calls, 1 reported tokens and 1 a cost.",
+        "2026-11-03 tidy messy r000000000000000b fix#1 by claude (default model)",
+    ]
+    assert [line for line in shown if line in expected] == expected
+
+
+def test_values_cannot_act_in_a_terminal_or_a_log(machine):
+    hostile = "::error::\x1b[2J\n##[group]\u202e\ud800"
+    cost = {"tool": hostile, "usage": {"cost": {"amount": 1, "unit": hostile}}}
+    save(machine.home, Verdict(judged(hostile, step=hostile, scorer=hostile, judge=cost), hostile))
+    done = machine.run("labels", "report", "--reasoning")
+    assert (done.returncode, r"\x1b[2J\n" in done.stdout) == (0, True)
+    assert not any(part in done.stdout for part in ("\x1b", "##[", "\u202e"))
+    assert not any(line.lstrip().startswith("::") for line in done.stdout.splitlines())
+
+
+def test_an_empty_report_says_what_to_do(machine):
+    assert text().startswith("There are no labels yet. `teamlint runs record`")
+    assert not machine.data.exists()
+    keep(machine, judged())
+    assert text("--since", "2030-01-01").startswith("No label matches the filters. Only since 2030-01-01 UTC.")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--weight", "tidy"], "is not a scorer and a number above 0"),
+        (["--weight", "tidy=nan"], "is not a scorer and a number above 0"),
+        (["--weight", "tidy=0"], "is not a scorer and a number above 0"),
+        (["--weight", "tidy=1", "--weight", "tidy=2"], "`tidy` has two weights"),
+        (["--weight", "tidy=1", "--scorer", "brief"], "--scorer leaves out `tidy`"),
+        (["--since", "01/02/2026"], "write a date"),
+        (["--html", "--json"], "needs the name of a file"),
+        (["--html", "scorers"], "cannot be written: is a directory"),
+        (["--html", "link.html"], "is a symbolic link"),
+    ],
+)
+def test_bad_arguments_are_refused_with_their_cause(machine, arguments, cause):
+    (machine.team / "link.html").symlink_to("teamai.yaml")
+    done = machine.run("labels", "report", *arguments)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert cause in done.stderr
