@@ -1,0 +1,36 @@
+import json
+import sys
+from typing import NamedTuple
+
+import pytest
+
+from teamlint.cli.group import run_command
+from teamlint.errors import CannotRun
+from teamlint.scoring import refusal
+
+
+class Said(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def runs(machine, monkeypatch, capsys):
+    """`teamlint runs …` in this process, which is quicker."""
+
+    def call(*arguments):
+        monkeypatch.setattr(refusal, "_said", set())
+        monkeypatch.setattr(sys, "argv", ["teamlint", "runs", *map(str, arguments)])
+        try:
+            status, cause = run_command(), ""
+        except CannotRun as error:
+            status, cause = 2, str(error)
+        out, err = capsys.readouterr()
+        return Said(status, out, err + cause)
+
+    return call
