@@ -61,6 +61,10 @@ def test_a_real_log(name):
     assert every_result(log(name))["test_framework_unknown"] is False
 
 
+def test_a_plugin_may_add_an_outcome_to_pytests_summary():
+    assert counts("== 1 failed, 2 passed, 3 retried, 4 subtests passed in 0.31s ==") == [("pytest", 2, 1, 0)]
+
+
 def test_a_hook_that_throws_is_in_none_of_nodes_counts():
     assert counts(log("node/hook")) == [("node", 3, 0, 1)] * 2
 

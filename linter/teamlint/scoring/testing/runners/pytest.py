@@ -6,13 +6,14 @@ from teamlint.scoring.testing.result import COUNT, SECONDS, Result, lines_like, 
 
 _OUTCOME = (
     rf"{COUNT} (?:subtests? )?"
-    r"(?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|reruns?|retried|flaky)"
+    r"(?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|reruns?)"
 )
+_ANY_OUTCOME = rf"{COUNT} (?:subtests? )?[a-z-]++"  # plugins add their own
 _FILE = r"[^\s:]{1,500}\.py"
 _LINES = lines_like(
     r"(?P<start>=++ test session starts =++)$",
     r"(?P<failures>=++ (?:FAILURES|ERRORS) =++)$",
-    rf" *+(?:=++ )?(?P<counts>no tests ran|{_OUTCOME}(?:, {_OUTCOME}){{0,12}}) in (?P<time>{SECONDS})(?:s| seconds)"
+    rf" *+(?:=++ )?(?P<counts>no tests ran|{_OUTCOME}(?:, {_ANY_OUTCOME}){{0,12}}) in (?P<time>{SECONDS})(?:s| seconds)"
     r"(?: \([^()\n]{1,30}\))?(?: =++)?$",
     rf"(?P<listing>(?:=++ )?(?:no|{COUNT}(?:/{COUNT})?) tests? collected\b)",
     r"(?P<stopped>!++ (?:KeyboardInterrupt|Interrupted|_pytest\.outcomes\.Exit|xdist\.dsession\.Interrupted)"
