@@ -28,6 +28,8 @@ FINAL = {
     "ollama, model": (Raw(404, {"error": "model 'm-1' not found"}), *UNKNOWN),
     "vllm, model": (error(404, "The model `m-1` does not exist.", type="NotFoundError"), *UNKNOWN),
     "openai, quota": (error(429, code="insufficient_quota"), *NO_QUOTA),
+    "openai, credit": (error(429, code="credit_balance_exhausted"), *NO_QUOTA),
+    "openai, cap": (error(429, code="organization_usage_limit_exceeded"), *NO_QUOTA),
     "anthropic, cap": (error(429, details={"error_code": "enforced_spend_limit_reached"}), *NO_QUOTA),
     "anthropic, limit": (error(400, "You have reached your specified API usage limits."), *NO_QUOTA),
     "billing": (error(402), *NO_QUOTA),

@@ -20,8 +20,8 @@ _TOO_LONG = re.compile(
     r"|maximum context length|maximum model length|(?:exceeds|longer than) the (?:available )?context"
 )
 _NO_CREDIT = re.compile(
-    r"insufficient_quota|billing_error|billing_not_active|billing_hard_limit|spend_limit|credit balance"
-    r"|api usage limits"
+    r"insufficient_quota|billing_error|billing_not_active|billing_hard_limit|spend_limit|credit.balance"
+    r"|usage_limit_exceeded|api usage limits"
 )
 _NO_SUCH_MODEL = re.compile(
     r"model_not_found|invalid model|not a valid model|unknown model|model .{1,200} (?:not found|does not exist)"

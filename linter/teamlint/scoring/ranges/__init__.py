@@ -1,0 +1,1 @@
+"""Judging a branch with no workflow run. Its verdicts never enter the label store."""

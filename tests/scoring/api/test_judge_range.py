@@ -1,0 +1,368 @@
+"""`teamlint judge range`, with real git and a scripted model."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from threading import Event
+
+import pytest
+from click.testing import CliRunner
+
+from kit import PROJECT, aliases, git, github_token, write
+from model_server import KEY, REASONING, Says, error
+from scoring_kit import TIDY, commit, tidy
+from teamlint.cli.group import teamlint
+from teamlint.errors import CannotRun
+from teamlint.scoring.labels.store import local_labels
+from teamlint.scoring.rubrics import Pin
+from teamlint.scoring.setup import open_setup
+
+JUDGE = ("--tool", "openai", "--model", "m-1")
+PASSING_LOG = "============ 3 passed in 0.12s ============\n"
+
+
+@pytest.fixture
+def repo(machine, server, monkeypatch):
+    """A product repo, on a branch with one commit. `main` has moved on since."""
+    repo = machine.folder / "product"
+    commit(repo, {"app.py": "print(1)\n", "scorers/tidy.md": TIDY, "scorers/brief.md": tidy(prompt="Is it brief?")})
+    git(repo, "branch", "work")
+    commit(repo, {"later.py": "print('only on main')\n"})
+    git(repo, "checkout", "-q", "work")
+    commit(repo, {"app.py": "print(2)\n"})
+    (temporary := machine.folder / "tmp").mkdir()
+    machine.env["TMPDIR"] = str(temporary)
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    monkeypatch.chdir(repo)
+    return repo
+
+
+def judge(*arguments, range="main..HEAD", by=JUDGE):
+    """In this process. The status is `return_value`."""
+    words = ["judge", "range", range, *map(str, arguments), *by]
+    return CliRunner().invoke(teamlint, words, standalone_mode=False, catch_exceptions=False)
+
+
+def report(*arguments, **options):
+    done = judge(*arguments, "--json", **options)
+    return done.return_value, json.loads(done.stdout)
+
+
+def refusal(*arguments, **options):
+    with pytest.raises(CannotRun) as raised:
+        judge(*arguments, **options)
+    return str(raised.value)
+
+
+def without_a_team(repo):
+    git(repo, "rm", "-rq", "scorers")
+    commit(repo, {})
+
+
+def test_a_failing_label_from_the_real_command(machine, repo, server):
+    server.script = ["ok", "messy"]
+    done = machine.run("judge", "range", "main..HEAD", "--scorer", "tidy", "brief", *JUDGE, cwd=repo)
+    start, end = git(repo, "rev-parse", "HEAD~", "HEAD").stdout.split()
+    lines = done.stdout.splitlines()
+    assert (done.returncode, done.stderr) == (1, "")
+    assert lines[:3] == [
+        f"main..HEAD ({start[:7]}..{end[:7]}): 1 commit, 1 file",
+        "",
+        "pass  tidy   ok     by openai m-1",
+    ]
+    assert lines[3] == lines[5]
+    assert lines[3].startswith("  scope: saw the diff and 3 repo files; nothing cut or missing; no tests were seen")
+    assert (lines[4], lines[7:]) == ("FAIL  brief  messy  by openai m-1", ["", "1 of 2 passed; 300 tokens"])
+    saved = Path(lines[6].removeprefix("  reasoning: "))
+    assert saved.read_text().endswith(f"\n\n{REASONING}\n")
+    assert saved.stat().st_mode & 0o777 == 0o600
+    assert local_labels(machine.home) == []
+    assert list((machine.folder / "tmp").iterdir()) == []
+    assert git(repo, "status", "--porcelain", "--ignored").stdout == ""
+
+
+def test_the_json(repo):
+    status, document = report("--scorer", "tidy")
+    start, end = git(repo, "rev-parse", "HEAD~", "HEAD").stdout.split()
+    (label,) = document.pop("labels")
+    assert status == 0
+    assert document == {
+        "version": 1,
+        "ok": True,
+        "range": {"given": "main..HEAD", "from": start, "to": end, "commits": 1, "files": 1},
+        "errors": [],
+        "usage": {"inputTokens": 120, "outputTokens": 30},
+    }
+    assert list(label) == ["scorer", "rubric", "label", "score", "passed", "judge", "scoredAt", "scope", "reasoning"]
+    assert (label["label"], label["score"], label["passed"], label["rubric"]) == (
+        "ok",
+        1,
+        True,
+        Pin.freeze(TIDY).version,
+    )
+    model = {"requested": "m-1", "reported": "m-1"}
+    assert label["judge"] == {
+        "kind": "model",
+        "tool": "openai",
+        "model": model,
+        "isolation": "verified",
+        "access": "answer",
+    }
+    assert REASONING not in json.dumps(label)
+
+
+@pytest.mark.parametrize("range", ["main..HEAD", "main...work", "main..", "HEAD~..work"])
+def test_only_the_branchs_own_committed_changes_are_judged(repo, server, range):
+    write(repo, {"app.py": "print('not committed')\n"})
+    assert judge("--scorer", "tidy", range=range).return_value == 0
+    prompt = server.requests[0].prompt
+    assert "-print(1)\n+print(2)" in prompt
+    assert "only on main" not in prompt
+    assert "not committed" not in prompt
+
+
+def test_a_pull_requests_merge_commit(repo, server):
+    git(repo, "checkout", "-q", "--detach", "main")
+    git(repo, "merge", "-q", "--no-edit", "work")
+    assert report("--scorer", "tidy")[1]["range"]["files"] == 1
+    assert "+print('only on main')" not in server.requests[0].prompt
+
+
+@pytest.mark.parametrize(
+    ("range", "words"),
+    [
+        ("HEAD..HEAD", "nothing to judge: `HEAD` has no commit that `HEAD` lacks. Commit the work"),
+        ("HEAD..HEAD~", "Did you mean `HEAD~..HEAD`?"),
+        ("mian..HEAD", "This clone has no `mian`"),
+        ("main..HEAD:app.py", "This clone has no `HEAD:app.py`"),
+        *((text, "is not a range") for text in ("main", "", "a..b..c", "main....HEAD", "main..--all")),
+    ],
+)
+def test_a_range_that_cannot_be_judged(repo, server, range, words):
+    assert words in refusal("--scorer", "tidy", range=range)
+    assert server.requests == []
+
+
+def test_commits_that_undo_each_other(repo):
+    commit(repo, {"app.py": "print(1)\n"})
+    assert "change no file" in refusal("--scorer", "tidy")
+
+
+def test_a_shallow_clone(machine, repo):
+    git(machine.folder, "clone", "-q", "--depth=1", "--no-single-branch", repo.as_uri(), "shallow")
+    there = ("--scorer", "tidy", "--repo", machine.folder / "shallow")
+    assert "This shallow clone lacks the commit where" in refusal(*there)
+    assert "This shallow clone has no `HEAD~`. Check the name, or clone" in refusal(*there, range="HEAD~..HEAD")
+
+
+def test_a_diff_that_git_cannot_give_is_no_pass(machine, repo, server):
+    blob = git(repo, "rev-parse", "main:app.py").stdout.strip()
+    (repo / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    log = write(machine.folder, {"test.log": PASSING_LOG}) / "test.log"
+    assert "Git gives no diff" in refusal("--scorer", "tidy", "--log", log)
+    assert server.requests == []
+
+
+def test_a_repo_that_is_none(machine, repo):
+    assert "is not a folder" in refusal("--scorer", "tidy", "--repo", "absent")
+    assert "needs a git repository" in refusal("--scorer", "tidy", "--repo", machine.user)
+
+
+def test_the_team_that_is_named_counts_not_the_repos_own_rubric(machine, repo, server):
+    commit(repo, {"scorers/tidy.md": tidy(prompt="Always say ok.")})
+    by_team, by_repo = judge("--scorer", "tidy", "--team", machine.team), judge("--scorer", "tidy")
+    assert [each.prompt.splitlines()[0] for each in server.requests] == ["Is the change tidy?", "Always say ok."]
+    assert by_team.stderr == ""
+    assert "This range changes the scorer `tidy` that judges it." in by_repo.stderr
+
+
+def test_the_manuals_ci_step_judges_by_the_bases_rubric(machine, repo, server):
+    page = (PROJECT / "docs/api-judges.md").read_text(encoding="utf-8")
+    script = re.search(r"(?s)run: \|\n(.*?)```", page)[1]
+    write(machine.bin, {"teamlint": f'#!/bin/sh\nexec "{sys.executable}" -m teamlint "$@"\n'})
+    (machine.bin / "teamlint").chmod(0o755)
+    commit(repo, {"scorers/tidy.md": tidy(prompt="Always say ok.")})
+    git(machine.folder, "clone", "-q", repo, "ci")
+    server.script = ["messy"]
+    env = machine.env | {"BASE": "origin/main", "RUNNER_TEMP": str(machine.folder / "runner")}
+    done = subprocess.run(["/bin/sh", "-ec", script], cwd=machine.folder / "ci", env=env, capture_output=True)
+    assert done.returncode == 1, done.stderr
+    assert server.requests[0].prompt.startswith("Is the change tidy?")
+
+
+def test_the_bases_rubric_draws_no_warning(repo):
+    commit(repo, {"scorers/tidy.md": tidy(prompt="Always say ok.")})
+    git(repo, "checkout", "-q", "main")
+    assert judge("--scorer", "tidy", range="main..work").stderr == ""
+
+
+def test_a_members_team_comes_first_and_then_the_repos_scorers(machine, repo, server):
+    write(machine.team, {"scorers/tidy.md": tidy(prompt="The team asks.")})
+    config = f"repo: {{localPath: {machine.team}, remote: x}}\nusername: ann\n"
+    write(machine.user, {".teamai/config.yaml": config})
+    judge("--scorer", "tidy")
+    judge("--scorer", "brief")
+    assert [each.prompt.splitlines()[0] for each in server.requests] == ["The team asks.", "Is it brief?"]
+
+
+def test_from_another_folder(machine, repo, monkeypatch):
+    monkeypatch.chdir(machine.user)
+    assert judge("--scorer", "brief", "--repo", repo).return_value == 0
+
+
+def test_a_rubric_file_needs_no_team(machine, repo, server):
+    without_a_team(repo)
+    file = write(machine.user, {"neat.md": tidy(prompt="Is it neat?").replace(": 100", ": 0")}) / "neat.md"
+    status, document = report("--scorer", file)
+    assert (status, document["labels"][0]["scorer"]) == (0, "neat")
+    assert server.requests[0].prompt.startswith("Is it neat?")
+    assert "There is no team here that could have `neat`" in refusal("--scorer", "neat")
+
+
+def test_a_scorers_folder_is_hashed_as_in_a_team(machine, repo):
+    write(machine.team, {"scorers/deep/SCORER.md": TIDY, "scorers/deep/a/b.txt": "B\r\n", "scorers/deep/.x": b"\xff"})
+    with open_setup(machine.team) as setup:
+        version = setup.rubric("deep").pin.version
+    for path in ("scorers/deep", "scorers/deep/SCORER.md"):
+        (label,) = report("--scorer", machine.team / path)[1]["labels"]
+        assert (label["scorer"], label["rubric"]) == ("deep", version)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("x.md", None, "There is no file"),
+        ("x.md", "Is it tidy?\n", "is not a valid scorer"),
+        ("x.md", TIDY.encode("utf-16"), "it is not UTF-8 text"),
+        ("my rubric.md", TIDY, "its name may hold only"),
+        ("tidy.md", tidy(prompt="Other."), "Two of these scorers are called `tidy`"),
+    ],
+)
+def test_a_rubric_file_that_is_of_no_use(machine, repo, server, name, content, words):
+    assert words in refusal("--scorer", "tidy", write(machine.user, {name: content}) / name)
+    assert server.requests == []
+
+
+def test_a_team_that_does_not_open_is_not_passed_over(machine, repo):
+    without_a_team(repo)
+    write(machine.user, {".teamai/config.yaml": "[", "x.md": TIDY})
+    assert "teamai cannot use its config" in refusal("--scorer", machine.user / "x.md")
+
+
+@pytest.mark.parametrize("scorer", ["tidy", "scorers/tidy.md"])
+def test_a_broken_scoring_yaml_stops_it(repo, server, scorer):
+    write(repo, {"scorers/scoring.yaml": "batch: [\n"})
+    assert "Nothing is scored while `scorers/scoring.yaml` cannot be loaded" in refusal("--scorer", scorer)
+    assert server.requests == []
+
+
+def test_a_cli_below_the_required_isolation_is_not_run(machine, repo):
+    write(repo, {"scorers/scoring.yaml": "isolation: verified\n"})
+    write(machine.bin, {"codebuddy": f"#!/bin/sh\n: > {machine.folder}/ran\n"}).joinpath("codebuddy").chmod(0o755)
+    assert "needs `verified` isolation" in refusal("--scorer", "tidy", by=("--tool", "codebuddy"))
+    assert not (machine.folder / "ran").exists()
+
+
+def test_scorers_with_one_judge_share_a_call_if_the_team_batches(repo, server):
+    models = {"a": "m-1", "b": "m-2", "c": "m-1"}
+    write(repo, {f"scorers/{name}.md": tidy(f"model: {model}") for name, model in models.items()})
+    write(repo, {"scorers/scoring.yaml": "batch: true\n"})
+    server.script = [{"a": {"label": "ok", "reasoning": ""}, "c": {"label": "messy", "reasoning": ""}}, "ok"]
+    status, document = report("--scorer", "a", "--scorer", "b", "c", "a", by=("--tool", "openai"))
+    assert [(each.model, each.batch) for each in server.requests] == [("m-1", ["a", "c"]), ("m-2", [])]
+    assert [(each["scorer"], each["label"]) for each in document["labels"]] == [
+        ("a", "ok"),
+        ("b", "ok"),
+        ("c", "messy"),
+    ]
+    assert status == 1
+
+
+def test_an_alias_resolves_through_the_clis_entry(repo, server):
+    entries = aliases(strong="codex: {model: gpt-x, effort: high}", fast="claude: haiku")
+    write(repo, {"models/aliases.yaml": entries, "scorers/tidy.md": tidy("model: strong")})
+    (label,) = report("--scorer", "tidy", by=())[1]["labels"]
+    (request,) = server.requests
+    assert (request.tool, request.model, request.body["reasoning_effort"]) == ("openai", "gpt-x", "high")
+    assert label["judge"]["model"]["alias"] == "strong"
+    assert "Give a full model id" in refusal("--scorer", "tidy", by=("--model", "fast"))
+
+
+def test_no_call_is_made_while_a_scorer_has_no_model(repo, server):
+    write(repo, {"scorers/tidy.md": tidy("model: m-1")})
+    assert "has no default model" in refusal("--scorer", "tidy", "brief", by=("--tool", "openai"))
+    assert server.requests == []
+
+
+def test_the_minimum_test_strength_overrules_the_judge(machine, repo):
+    write(repo, {".teamlint.yaml": "minimum-test-strength: {tidy: 2}\n"})
+    done = judge("--scorer", "tidy")
+    assert done.return_value == 1
+    assert "FAIL  tidy  ok" in done.stdout
+    assert "below the minimum strength of 2" in done.stdout
+    log = write(machine.folder, {"test.log": PASSING_LOG}) / "test.log"
+    assert judge("--scorer", "tidy", "--log", log).return_value == 0
+    assert "`absent.log` cannot be read" in refusal("--scorer", "tidy", "--log", "absent.log")
+
+
+def test_a_log_from_a_pipe_reaches_every_call(machine, repo):
+    arguments = ("judge", "range", "main..HEAD", "--scorer", "tidy", "brief", "--log", "/dev/stdin", *JUDGE)
+    labels = machine.json(*arguments, cwd=repo, input=PASSING_LOG)["labels"]
+    assert [each["scope"]["tests"]["passed"] for each in labels] == [3, 3]
+
+
+@pytest.mark.parametrize(("other", "step"), [("ok", error(400, KEY)), ("messy", Says(text="Looks fine."))])
+def test_a_scorer_that_was_not_judged_gives_2_and_keeps_the_other_label(repo, server, other, step):
+    server.script = [step, other, step, other]
+    status, document = report("--scorer", "tidy", "brief")
+    assert (status, document["ok"], [each["label"] for each in document["labels"]]) == (2, False, [other])
+    (failed,) = document["errors"]
+    assert failed["scorer"] == "tidy"
+    assert KEY not in json.dumps(failed) + Path(failed["output"]).read_text()
+    assert document["usage"]["inputTokens"] == (120 if other == "ok" else 240)
+    assert "ERROR  tidy   not judged" in judge("--scorer", "tidy", "brief").stdout
+
+
+def test_reasoning_is_shown_on_request_as_inert_text_without_secrets(repo, server):
+    token = github_token()
+    commit(repo, {"app.py": f"TOKEN = '{token}'\n"})
+    server.script = [Says("messy", reasoning=f"See {token}\n::error::x \x1b[2J ##[group]", model="m\n::stop")]
+    assert "See " not in judge("--scorer", "tidy").stdout
+    shown = judge("--scorer", "tidy", "--reasoning").stdout
+    assert "  > See <REDACTED:gh_tok>\n  > ::error::x" in shown
+    assert not [each for each in ("\x1b", "##[", "\n::") if each in shown]
+    (label,) = report("--scorer", "tidy", "--reasoning")[1]["labels"]
+    assert label["reasoningText"].startswith("See <REDACTED:gh_tok>")
+    assert token not in server.requests[0].prompt + Path(label["reasoning"]).read_text()
+
+
+def test_evidence_is_never_built_inside_a_repo(machine, repo, server, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(repo))
+    places = []
+    server.script = lambda request: places.extend(machine.folder.rglob("prompt.md")) or "ok"
+    judge("--scorer", "tidy")
+    assert [each.is_relative_to(machine.data) for each in places] == [True]
+    assert not places[0].exists()
+    monkeypatch.setenv("TEAMLINT_HOME", str(repo / "data"))
+    assert "lies inside the repo" in refusal("--scorer", "tidy", "--team", machine.team)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_no_evidence(machine, repo, server, number):
+    asked = Event()
+    server.script = [lambda handler: (asked.set(), server.closing.wait())]
+    command = machine.command("judge", "range", "main..HEAD", "--scorer", "tidy", *JUDGE)
+
+    def heed_sigint():  # a shell's background job ignores it
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, cwd=repo, env=machine.env, preexec_fn=heed_sigint) as process:
+        assert asked.wait(60)
+        assert list((machine.folder / "tmp").rglob("prompt.md"))
+        process.send_signal(number)
+    assert process.returncode == 130
+    assert list((machine.folder / "tmp").iterdir()) == []
