@@ -32,7 +32,7 @@ class Summary(NamedTuple):
 
 
 def summaries(home: Home, folder: Path, read: Callable[[str], Run | None]) -> list[Summary]:
-    """By id. `read` is called for each file that is new, changed or damaged."""
+    """In no order. `read` is called for each file that is new, changed or damaged."""
     path = home.path("cache", "runs")
     cached, kept, found = _load(path), {}, []
     started = time.time_ns()
@@ -47,9 +47,9 @@ def summaries(home: Home, folder: Path, read: Callable[[str], Run | None]) -> li
         else:
             continue
         found.append(Summary(id, *fields))
-    if kept.keys() != cached.keys():
+    if kept != cached:
         _save(home, path, kept)
-    return sorted(found)
+    return found
 
 
 def _files(folder: Path) -> Iterator[tuple[str, os.stat_result]]:

@@ -85,6 +85,7 @@ class Run:
         self.created_at = clock.instant(record.get("createdAt"))
         self.updated_at = clock.instant(record.get("updatedAt"))
         self.checkout = text(record.get("checkout"))
+        self._definitions: dict[str, Definition | None] = {}
 
     @cached_property
     def passes(self) -> list[Pass]:
@@ -103,16 +104,9 @@ class Run:
         return Pin.of(data) if fits("pin", data) else None
 
     def definition(self, path: str) -> Definition | None:
-        workflow, named, rest = self.record["definition"], [self.record["definition"]], path
-        while found := _step_at(workflow, rest):
-            step, rest = found
-            if not rest:
-                return Definition(step, tuple(named))
-            workflow = step.get("workflow")
-            if isinstance(workflow, str):
-                workflow = mapping(mapping(self.record.get("workflows")).get(workflow))
-                named.append(workflow)
-        return None
+        if path not in self._definitions:
+            self._definitions[path] = self._resolve(path)
+        return self._definitions[path]
 
     def is_judgeable(self, each: Pass) -> bool:
         definition = self.definition(each.step) if each.outcome == "success" else None
@@ -152,6 +146,18 @@ class Run:
     @cached_property
     def _instances(self) -> dict[str, Json]:
         return {each["id"]: each for each in map(mapping, self.record["steps"]) if text(each.get("id"))}
+
+    def _resolve(self, path: str) -> Definition | None:
+        workflow, named, rest = self.record["definition"], [self.record["definition"]], path
+        while found := _step_at(workflow, rest):
+            step, rest = found
+            if not rest:
+                return Definition(step, tuple(named))
+            workflow = step.get("workflow")
+            if isinstance(workflow, str):
+                workflow = mapping(mapping(self.record.get("workflows")).get(workflow))
+                named.append(workflow)
+        return None
 
     def _passes(self) -> Iterator[Pass]:
         for step, instance in self._instances.items():
@@ -200,8 +206,9 @@ def _recorded(step: str | None, fields: Json) -> Pass | None:
 
 def _step_at(workflow: Any, path: str) -> tuple[Json, str] | None:
     """The step that the path starts with, and the rest of the path. An id may itself hold a dot."""
-    steps = [step for step in map(mapping, items(mapping(workflow).get("steps"))) if text(step.get("id"))]
-    for step in sorted((step for step in steps if path.startswith(step["id"])), key=lambda step: -len(step["id"])):
+    steps = map(mapping, items(mapping(workflow).get("steps")))
+    leading = [step for step in steps if (id := text(step.get("id"))) and path.startswith(id)]
+    for step in sorted(leading, key=lambda step: -len(step["id"])):
         rest = path[len(step["id"]) :]
         rest = _INDEX.sub("", rest, count=1)
         if not rest or (rest[0] == "." and len(rest) > 1):

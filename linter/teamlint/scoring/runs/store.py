@@ -46,12 +46,12 @@ def recent_runs(home: Home, since: datetime) -> list[Run]:
     """Those that are running, or were updated after `since`."""
     limit = since.timestamp()
     recent = (each.id for each in _summaries(home) if each.status == "running" or each.updated_at > limit)
-    return list(read_runs(home, recent))
+    return list(read_runs(home, sorted(recent)))
 
 
 def newest_first(home: Home) -> list[Summary]:
     """Every run, by when it was created."""
-    return sorted(_summaries(home), key=lambda each: each.created_at, reverse=True)
+    return sorted(_summaries(home), key=lambda each: (-each.created_at, each.id))
 
 
 def refresh_index(home: Home) -> None:
