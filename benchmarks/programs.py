@@ -31,6 +31,17 @@ def teamlint(options: str = "") -> Program:
     return Program("teamlint", executable, f"check {options}", f"check {options} --json", _teamlint_read)
 
 
+def next_lease() -> Program:
+    can = {"judge": {"isolation": "verified", "tools": ["claude"]}}
+    offer = json.dumps({"driver": {"kind": "ci", "machine": "bench", "workspace": "", "can": can}}).replace(" ", "")
+    arguments = f"score --next --json {offer}"
+    return teamlint()._replace(arguments=arguments, proof_arguments=arguments, proof=_lease_read)
+
+
+def runs_list() -> Program:
+    return teamlint()._replace(arguments="runs list", proof_arguments="runs list --json", proof=_runs_read)
+
+
 def bare_python() -> Program:
     return Program("python", Path(sys.executable), "-c pass", "-c pass", lambda done, paths: "nothing")
 
@@ -74,6 +85,24 @@ def _teamlint_read(done: Done, paths: Collection[str]) -> str:
     if done.returncode:
         raise NotMeasured("the team has failures, which can cut a run short")
     return _at_least(json.loads(done.stdout)["scope"]["files"], len(paths), "files")
+
+
+def _lease_read(done: Done, run_ids: Collection[str]) -> str:
+    """Only the newest run has open work, so any other lease means that a label was missed."""
+    _refuse_warnings(done)
+    if json.loads(done.stdout)["data"]["lease"]["subject"]["runId"] != max(run_ids):
+        raise NotMeasured("it leased work that has a label")
+    return f"the open work among {len(run_ids):,} runs"
+
+
+def _runs_read(done: Done, run_ids: Collection[str]) -> str:
+    _refuse_warnings(done)
+    return _at_least(json.loads(done.stdout)["total"], len(run_ids), "runs")
+
+
+def _refuse_warnings(done: Done) -> None:
+    if done.stderr:
+        raise NotMeasured(f"it warned: {last_words(done)}")
 
 
 def _agnix_read(done: Done, paths: Collection[str]) -> str:

@@ -40,7 +40,7 @@ def _target_row(target: Target, value: float | None) -> list[str]:
 
 def _figures_row(result: Result) -> list[str]:
     program = result.job.program
-    row = [result.job.team, f"`{program.name} {program.arguments.strip()}`"]
+    row = [result.job.team, f"`{program.name} {program.arguments.partition('--json')[0].strip()}`"]
     if not result.runs:
         return [*row, f"not measured: {result.note}", "0", "", "", "", ""]
     wall, cpu, memory = result.median

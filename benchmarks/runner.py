@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import programs, teams
+from benchmarks import history, programs, teams
 from benchmarks.targets import tenfold
 from benchmarks.timing import Job, Result, measure
 
-ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS))
+ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "history")
 
 
 def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
@@ -33,6 +33,22 @@ def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
         if tenfold(name) in rows:
             jobs.append(_our_job(name, 10, scratch))
         yield from measure(jobs, home)
+    if "history" in rows:
+        click.echo("Measuring history…", err=True)
+        yield from measure(history_jobs(scratch), home)
+
+
+def history_jobs(scratch: Path, runs: int = history.RUNS) -> list[Job]:
+    """A lease that is handed back has its evidence already. A new one builds it, from outputs alone."""
+    team, data = scratch / "history", scratch / "history-data"
+    teams.generate("small", team)
+    again = Job(programs.next_lease(), "history", team, history.generate(data, runs), data)
+    return [
+        again,
+        again._replace(team="history, new lease", reset=lambda: history.forget_leases(data)),
+        again._replace(team="history, no cache", reset=lambda: history.forget_cache(data)),
+        again._replace(team="history, listed", program=programs.runs_list()),
+    ]
 
 
 def _our_job(name: str, times: int, scratch: Path) -> Job:

@@ -44,6 +44,7 @@ TARGETS = (
     Target("small, `--staged`: our time over `python -c pass`", "wall", _SMALL, ("small", "python"), "at most", 12),
     Target("large: time", "wall", _LARGE, None, "under", 3),
     Target("large: memory", "memory", _LARGE, None, "under", 300e6),
+    Target("history: `score --next`, evidence aside", "wall", ("history", "teamlint"), None, "under", 1),
     *(
         target
         for team, us in (_SKILLS, _SMALL, _LARGE)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -18,6 +19,8 @@ class Job(NamedTuple):
     team: str
     folder: Path
     paths: list[str]
+    data: Path | None = None  # the scoring runtime's data folder
+    reset: Callable[[], None] = lambda: None  # untimed, before each run
 
 
 class Run(NamedTuple):
@@ -79,6 +82,8 @@ def _time(job: Job, home: Path, expected_status: int) -> Run:
 def _start(command: list[str], job: Job, home: Path) -> Done:
     # An empty home holds no settings and no opt-in to telemetry.
     env = {"PATH": os.environ["PATH"], "HOME": str(home), "LC_ALL": "C.UTF-8", "DO_NOT_TRACK": "1"}
+    env |= {"TEAMLINT_HOME": str(job.data)} if job.data else {}
+    job.reset()
     return subprocess.run(
         command, cwd=job.folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
     )

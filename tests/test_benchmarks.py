@@ -142,3 +142,18 @@ def test_git_processes_do_not_grow_with_the_files(tmp_path, source):
         return len(log.read_text().splitlines())
 
     assert processes(500) == processes(5) > 0
+
+
+@pytest.mark.usefixtures("importable")
+def test_the_history_is_timed_only_while_its_labels_are_read(tmp_path, monkeypatch):
+    from benchmarks import runner, timing
+
+    monkeypatch.setattr(timing, "_MOST_RUNS", 1)
+    jobs = runner.history_jobs(tmp_path, runs=30)
+    labels, attempts = jobs[0].data / "scores/labels.jsonl", jobs[0].data / "scores/attempts"
+    assert len(labels.read_text().splitlines()) == len(list(attempts.glob("*/*.json"))) == 150
+    results = [(result.note, len(result.runs)) for result in timing.measure(jobs, tmp_path)]
+    assert results == [("the open work among 30 runs", 1)] * 3 + [("30 runs", 1)]
+    labels.unlink()
+    shutil.rmtree(attempts)
+    assert timing.measure(jobs[:1], tmp_path)[0].note == "it leased work that has a label"
