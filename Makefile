@@ -10,12 +10,15 @@ PYTHONS ?= python3.11 python3.14
 # pip compiles nothing for an editable install, and under PYTHONDONTWRITEBYTECODE no run would either.
 BYTECODE := $(BIN)/python -m compileall -q linter
 
-.PHONY: demo test test-differential test-pythons fuzz bench lint format docs
+.PHONY: demo demo-scoring test test-differential test-pythons fuzz bench lint format docs
 
 # The faulty team must exit 1. Any other status fails the target.
 demo: $(INSTALLED)
 	$(BIN)/teamlint check fixtures/faulty; test $$? -eq 1
 	$(BIN)/teamlint check fixtures/clean
+
+demo-scoring: $(INSTALLED)
+	$(BIN)/python examples/scoring-demo/run.py build/scoring-report.html
 
 test: $(DEV_INSTALLED)
 	$(BIN)/pytest -n auto

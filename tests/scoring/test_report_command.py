@@ -121,7 +121,7 @@ def test_the_terminal_report(machine):
         "tidy fix 11/12 92% 65–99%",
         "tidy 1/1 100% 21–100% 0 0 0 small sample",
         "claude (default model) 12 1,200 30 0.25 USD",
-        "Of 12 calls, 1 reported tokens and 1 a cost.",
+        "Only 1 of 12 calls reported tokens. Only 1 of 12 calls reported a cost.",
         "2026-11-03 tidy messy r000000000000000b fix#1 by claude (default model)",
     ]
     assert [line for line in shown if line in expected] == expected
@@ -138,7 +138,7 @@ def test_values_cannot_act_in_a_terminal_or_a_log(machine):
 
 
 def test_an_empty_report_says_what_to_do(machine):
-    assert text().startswith("There are no labels yet. `teamlint runs record`")
+    assert text().startswith("No labels were found. `teamlint runs record`")
     assert not machine.data.exists()
     keep(machine, judged())
     assert text("--since", "2030-01-01").startswith("No label matches the filters. Only since 2030-01-01 UTC.")

@@ -137,6 +137,7 @@ def test_a_chart_puts_each_rate_and_interval_in_its_place(show, machine):
     assert place(page.locator(".chart .band").nth(1)) == pytest.approx((3 / 8, 0.254, 0.746), abs=0.01)
     assert (page.locator(".chart .open").count(), page.locator(".chart .skips").count()) == (2, 1)
     assert page.inner_text("article tbody tr:nth-child(2)").split() == ["2026-11-03", "6/12", "50%", "25–75%"]
+    assert page.locator(".chart text").all_text_contents()[-2:] == ["2026-11-02", "2026-11-05"]
     assert page.locator(".failures li").count() == 8
     assert page.locator("#agreement .few").inner_text() == "small sample"
 
@@ -170,7 +171,7 @@ def test_light_and_dark_are_both_legible(show, machine):
 
 def test_an_empty_page_says_what_to_do(show):
     page = show(width=320)
-    assert page.inner_text(".empty h2") == "There are no labels yet."
+    assert page.inner_text(".empty h2") == "No labels were found."
     assert "Published labels were not read" in page.inner_text(".gaps")
     assert (page.evaluate(SPILLING), page.complaints) == ([], [])
 

@@ -6,10 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from teamlint.scoring.canon import Json
-from teamlint.scoring.reporting.periods import ordinal
+from teamlint.scoring.reporting.periods import ordinal, start_of
 
 _WIDEST_BAND = 6.0
 _MOST_DOTS = 32
+_MOST_CENTRED = 5  # with more periods, a date under the last would leave the chart
 
 
 class Point(NamedTuple):
@@ -31,8 +32,17 @@ class TimeAxis:
 
     def __init__(self, report: Json) -> None:
         self._period = report["period"]
-        self._first = self._ordinal(report["span"]["from"])
-        self.slots = self._ordinal(report["span"]["to"]) - self._first + 1
+        self._span = report["span"]["from"], report["span"]["to"]
+        self._first, last = map(self._ordinal, self._span)
+        self.slots = last - self._first + 1
+
+    def ends(self) -> list[tuple[str, float, str]]:
+        """The first and the last period, each with the place and the anchor of its date."""
+        first, last = (start_of(date.fromisoformat(day), self._period).isoformat() for day in self._span)
+        if self.slots > _MOST_CENTRED:
+            return [(first, 0, "start"), (last, 100, "end")]
+        inset = round(50 / self.slots, 2)
+        return [(first, inset, "middle"), (last, 100 - inset, "middle")]
 
     def chart(self, over_time: Sequence[Json]) -> Chart:
         points = [self._point(figures) for figures in over_time]

@@ -71,10 +71,13 @@ def tokens(row: Json, key: str) -> str:
 
 def unreported_spend(spend: Json) -> str:
     """Empty when every call gave both."""
-    calls, with_cost = spend["calls"], sum(cost["calls"] for cost in spend["costs"])
-    if spend["callsWithTokens"] == with_cost == calls:
-        return ""
-    return f"Of {counted(calls, 'call')}, {spend['callsWithTokens']:,} reported tokens and {with_cost:,} a cost."
+    calls = spend["calls"]
+    reported = {"tokens": spend["callsWithTokens"], "a cost": sum(cost["calls"] for cost in spend["costs"])}
+    return " ".join(
+        f"Only {count:,} of {calls:,} calls reported {what}." if count else f"No call reported {what}."
+        for what, count in reported.items()
+        if count < calls
+    )
 
 
 def subject(entry: Json) -> str:
@@ -119,4 +122,4 @@ def why_empty(report: Json) -> str:
     read = report["sources"]
     if read["local"]["labels"] or read["published"]["labels"]:
         return "No label matches the filters."
-    return "There are no labels yet."
+    return "No labels were found."

@@ -1,0 +1,3 @@
+version: 1
+defaults:
+  min-accuracy: 0.75
