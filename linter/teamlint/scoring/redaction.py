@@ -43,12 +43,14 @@ class Redactor:
 
     def _known_spans(self, text: str) -> Iterator[Span]:
         for value, name in self._known.items():
-            start = -1
-            while (start := text.find(value, start + 1)) >= 0:
+            end = 0
+            while (start := text.find(value, end)) >= 0:
                 end = start + len(value)
                 neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
                 if len(value) >= SHORTEST_GUESSED or not re.search(r"(?a)\w", neighbours):
                     yield Span(start, end, name)
+                else:
+                    end = start + 1
 
     def _outside_markers(self, text: str, spans: list[Span]) -> list[Span]:
         markers = list(MARKER.finditer(text))

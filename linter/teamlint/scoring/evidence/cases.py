@@ -1,20 +1,22 @@
 """Calibration cases: the material in a case's files, and the files that hold a pass's material."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from teamlint.scoring.canon import Json, encoded, parse
 from teamlint.scoring.evidence.checkout import Files, text_of
 from teamlint.scoring.evidence.material import Material
 from teamlint.scoring.evidence.names import file_name, is_safe_path
 from teamlint.scoring.evidence.readable import readable
-from teamlint.scoring.evidence.scrubbing import redact_log, redact_patch
+from teamlint.scoring.evidence.scrubbing import colourless, redact_log, redact_patch
 from teamlint.scoring.evidence.transcripts.reading import read_transcript
 from teamlint.scoring.redaction import Redactor, redact_value
 from teamlint.scoring.testing.facts import CommandOutput, assess
 from teamlint.source.store import Blob
+
+T = TypeVar("T")
 
 # A number keeps logs in the order in which they were made. A command's log starts with its command line.
 _COMMAND_LOG = "command.log"
@@ -32,7 +34,7 @@ def gather_case(files: Mapping[str, str], redact: Redactor) -> Material:
         material.outputs = redact_value(_json_or_text(texts["outputs.json"]), redact)
     for name, text in _below("transcripts/", texts).items():
         if name.endswith(".md"):  # rendered already, and within its limits
-            material.add_rendered(name.removesuffix(".md"), redact_log(text, redact))
+            material.add_rendered(name.removesuffix(".md"), redact(colourless(text)))
         elif (transcript := read_transcript(text, None)).entries:
             material.add_transcript(Path(name).stem, transcript.redacted(redact))
     for name, text in _below("logs/", texts).items():
@@ -48,34 +50,44 @@ def as_case(material: Material, redact: Redactor) -> dict[str, str]:
     if material.has_outputs:
         files["outputs.json"] = readable(material.outputs)
     files |= material.transcripts
-    kept = _about_tests(material)
+    kept = _needed_outputs(material)
     for number, output in enumerate(kept, 1):
         name = _COMMAND_LOG if output.name is None else file_name(output.name)
         lines = "".join(f"$ {line}\n" for line in (output.command or "").split("\n"))
         text = output.text if output.command is None else f"{lines}\n{output.text}"
         files[f"logs/{number:0{max(3, len(str(len(kept))))}}-{name}"] = text
     if material.repo:
-        changed = {change.path for change in material.changes}
-        paths = [path for path in material.repo.paths if path in changed and is_safe_path(path)]
+        paths = [path for path in _needed_files(material, kept) if is_safe_path(path)]
         texts = dict(zip(paths, map(text_of, material.repo.read(paths)), strict=True))
         files |= {f"repo/{path}": redact(text, path) for path, text in texts.items() if text is not None}
     return files
 
 
-def _about_tests(material: Material) -> list[CommandOutput]:
+def _needed_outputs(material: Material) -> list[CommandOutput]:
     """The logs, the commands that ran tests, and any other command without which the facts would change."""
-    outputs, changed = material.commands, [change.path for change in material.changes]
+    outputs = material.commands
 
-    def facts(numbers: Sequence[int]) -> Json:
-        return assess([outputs[number] for number in sorted(numbers)], changed, material.repo_paths, str)
+    def facts(numbers: Iterable[int]) -> Json:
+        return _facts(material, [outputs[number] for number in sorted(numbers)], material.repo_paths)
 
-    everything, nothing = set(range(len(outputs))), facts([])
-    whole = facts(list(everything))
+    everything = set(range(len(outputs)))
+    whole, nothing = facts(everything), facts([])
     doubtful = [at for at, each in enumerate(outputs) if each.command is not None and facts([at]) == nothing]
-    return [outputs[at] for at in sorted(_without(everything, doubtful, lambda rest: facts(list(rest)) == whole))]
+    return [outputs[at] for at in sorted(_without(everything, doubtful, lambda rest: facts(rest) == whole))]
 
 
-def _without(kept: set[int], doubtful: Sequence[int], suffices: Callable[[set[int]], bool]) -> set[int]:
+def _needed_files(material: Material, outputs: Sequence[CommandOutput]) -> list[str]:
+    """The changed files, and the rare other one that decides which file a test run means."""
+    paths, changed = material.repo_paths, {change.path for change in material.changes}
+    whole, unchanged = _facts(material, outputs, paths), [path for path in paths if path not in changed]
+    return sorted(_without(set(paths), unchanged, lambda rest: _facts(material, outputs, rest) == whole))
+
+
+def _facts(material: Material, outputs: Sequence[CommandOutput], paths: Iterable[str]) -> Json:
+    return assess(outputs, [change.path for change in material.changes], paths, redact=str)  # all is redacted
+
+
+def _without(kept: set[T], doubtful: Sequence[T], suffices: Callable[[set[T]], bool]) -> set[T]:
     """Drops as many of the doubtful as it can, by halves."""
     if not doubtful or suffices(kept.difference(doubtful)):
         return kept.difference(doubtful)

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun
-from teamlint.source.git import NoRepository, find_repository
+from teamlint.scoring.files import writing
+from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.source.objects import open_commit
 from teamlint.source.store import Blob, Entry
 
@@ -22,6 +24,7 @@ _SETTINGS = (
     "diff.renameLimit=1000",
     "diff.suppressBlankEmpty=false",
 )
+_DIFF_VARIABLES = ("GIT_DIFF_OPTS", "GIT_ATTR_SOURCE")
 _DIFF = (
     *(word for setting in _SETTINGS for word in ("-c", setting)),
     *("diff-tree", "--patch", "--find-renames", "--indent-heuristic", "--ignore-submodules=none"),
@@ -44,11 +47,12 @@ class Checkout:
             found = find_repository(folder)
         except (NoRepository, ValueError) as error:
             raise Unavailable from error
-        environment = {name: value for name, value in found.environment.items() if name != "GIT_DIFF_OPTS"}
+        environment = {name: value for name, value in found.environment.items() if name not in _DIFF_VARIABLES}
         self._repository = found._replace(environment=environment | {"GIT_NO_REPLACE_OBJECTS": "1"})
 
     def diff(self, start: str, end: str) -> str:
-        with self._repository.start(*_DIFF, self._id(start, "tree"), self._id(end, "tree"), "--") as git:
+        trees = self._id(start, "tree"), self._id(end, "tree")
+        with self._without_work_tree() as repository, repository.start(*_DIFF, *trees, "--") as git:
             assert git.stdout
             if len(patch := git.stdout.read(MOST_BYTES + 1)) > MOST_BYTES:
                 git.kill()
@@ -68,6 +72,14 @@ class Checkout:
                 yield from objects.read(paths)
 
         return Files([path for path, entry in objects.entries("").items() if entry is not Entry.SUBMODULE], read)
+
+    @contextmanager
+    def _without_work_tree(self) -> Iterator[Repository]:
+        """Else the judged work could hide its changes, with a `.gitattributes` that calls them binary."""
+        git_dir = os.fsdecode(self._repository.attempt("rev-parse", "--absolute-git-dir").stdout).removesuffix("\n")
+        with writing(Path(gettempdir())), TemporaryDirectory(prefix="teamlint-") as empty:
+            moved = {"GIT_DIR": git_dir, "GIT_WORK_TREE": empty, "GIT_INDEX_FILE": os.path.join(empty, "index")}
+            yield self._repository._replace(top=Path(empty), environment=self._repository.environment | moved)
 
     def _id(self, name: str, kind: str) -> str:
         if name.startswith("-") or not name.isprintable():

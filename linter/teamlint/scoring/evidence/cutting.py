@@ -1,10 +1,12 @@
 """Shortening text to a limit in UTF-16 code units, and sharing a limit between texts."""
 
+import re
 from collections.abc import Sequence
 
 from teamlint.scoring.canon import Json
 
 _NOTICE = 80  # the room left for the line that says how much is missing
+_LEAST_OF_A_PATCH = 300
 
 
 def units(text: str) -> int:
@@ -27,6 +29,18 @@ def cut_end(text: str, kept: int) -> tuple[str, int]:
     head = _head(text, kept)
     lost = size - units(head)
     return f"{head}\n{_notice(lost)}", lost
+
+
+def cut_patch(patch: str, limit: int) -> tuple[str, int]:
+    """File by file, so that a lock file does not push out the change that matters."""
+    if units(patch) <= limit:
+        return patch, 0
+    files = re.split("(?m)^(?=diff --git )", patch)
+    parts = share([units(each) for each in files], limit, _LEAST_OF_A_PATCH)
+    if any(each and not part for each, part in zip(files, parts, strict=True)):
+        return cut_middle(patch, limit)
+    cut = [cut_middle(each, part) for each, part in zip(files, parts, strict=True)]
+    return "".join(text for text, _ in cut), sum(lost for _, lost in cut)
 
 
 def share(sizes: Sequence[int], room: int, least: int) -> list[int]:

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from teamlint.scoring.canon import Json
-from teamlint.scoring.evidence.cutting import cut_middle, cut_record, share, units
+from teamlint.scoring.evidence.cutting import cut_middle, cut_patch, cut_record, share, units
 
 LIMIT = 200_000
 
@@ -64,7 +64,7 @@ def _shortened(sections: Sequence[Section], read: Callable[[str], str], room: in
         limit = allowed[each] - (each.cost - each.size)
         lost = max(each.size, 1)
         if limit >= min(each.size, _LEAST // 4):
-            text, lost = cut_middle(read(each.path), limit)
+            text, lost = (cut_patch if each.path == "diff.patch" else cut_middle)(read(each.path), limit)
             shown.append(_section(each.title, text))
         losses.setdefault(("repo/" if each.path.startswith("repo/") else each.title, each.rank), []).append(lost)
     cuts = [
@@ -76,4 +76,4 @@ def _shortened(sections: Sequence[Section], read: Callable[[str], str], room: in
 
 
 def _section(title: str, text: str) -> str:
-    return f"## {title}\n{text}\n\n"
+    return f"## {title}\n{text}\n" if text.endswith("\n") else f"## {title}\n{text}\n\n"

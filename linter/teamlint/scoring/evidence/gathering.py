@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from teamlint.scoring.canon import Json, encoded, present
 from teamlint.scoring.evidence.attachments import Log, kept_log, kept_transcript, read_log
 from teamlint.scoring.evidence.checkout import Checkout, Unavailable
 from teamlint.scoring.evidence.material import Material
-from teamlint.scoring.evidence.names import Names
 from teamlint.scoring.evidence.scrubbing import redact_patch
 from teamlint.scoring.evidence.transcripts.model import Transcript
 from teamlint.scoring.evidence.transcripts.reading import find_transcript
@@ -44,9 +44,11 @@ def gather_pass(home: Home, run: Run, subject: Pass, redact: Redactor) -> Materi
         _add_commits(material, Path(run.checkout), ranges, redact)
     else:
         material.gaps.append("commit_missing")
-    keys = Names()
+    count: Counter[tuple[str, int]] = Counter()
     for each in judged:
-        _add_pass(material, home, each, keys.claim(f"{each.step}#{each.number}"), redact)
+        count[each.key] += 1  # the passes of an inner loop can repeat their numbers
+        repeat = f"~{count[each.key]}" if count[each.key] > 1 else ""
+        _add_pass(material, home, each, f"{each.step}#{each.number}{repeat}", redact)
     return material
 
 

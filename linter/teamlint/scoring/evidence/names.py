@@ -5,7 +5,7 @@ import sys
 
 from teamlint.scoring.canon import digest, encoded
 
-_ORDINARY = re.compile(r"\w[\w.\[\]#@+ -]*")
+_ORDINARY = re.compile(r"\w[\w.\[\]#@+~ -]*")
 _LONGEST = 160  # bytes, which leaves room for a suffix
 # Also as NTFS and HFS+ read it.
 _GIT_FOLDER = re.compile(r"(?i)(?:\.git|git~1)[. ]*")

@@ -10,6 +10,7 @@ from teamlint.scoring.secret_shapes import Span
 _HUNK = re.compile(r"(?m)^(@@ -[\d,]++ \+[\d,]++ @@ ?)(.*+(?:\n[-+ \\].*+|\n+(?=\n[-+ ]))*+)")
 _PATH = re.compile(r'(?m)^(?:---|\+\+\+) "?[ab]/([^\t\n"]*)')
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-9A-Z])")
+_KEY_LINES = re.compile(r"(?:[ \t]*+(?![0-9A-Fa-f]{64})[A-Za-z0-9+/]{64,76}+\r?\n){3,}+")
 _XML = re.compile(r"\s*+<(?:\?xml|!|testsuite|coverage|report)")
 
 
@@ -34,6 +35,13 @@ def colourless(text: str) -> str:
     return _TERMINAL_CODE.sub("", text)
 
 
+def _secrets_in_excerpt(text: str, path: str, redact: Redactor) -> list[Span]:
+    """An edit in the middle of a private key shows neither of its ends."""
+    body = text.partition("\n")[2].rstrip()
+    is_inside_a_key = _KEY_LINES.fullmatch(f"{body}\n")
+    return [Span(0, len(text), "pem")] if is_inside_a_key else redact.spans(text, path)
+
+
 def _redact_hunk(hunk: str, path: str, redact: Redactor) -> str:
     # After `@@`, git quotes an earlier line of the file, so that counts as context too.
     lines = f" {hunk}".split("\n")
@@ -42,7 +50,7 @@ def _redact_hunk(hunk: str, path: str, redact: Redactor) -> str:
         numbers = [number for number, line in enumerate(lines) if line[:1] in ("", " ", side)]
         texts = [lines[number][1:] for number in numbers]
         starts = [0, *accumulate(len(text) + 1 for text in texts)]
-        for start, end, tag in redact.spans("\n".join(texts), path):
+        for start, end, tag in _secrets_in_excerpt("\n".join(texts), path, redact):
             for at in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
                 first, last = max(start - starts[at], 0), min(end - starts[at], len(texts[at]))
                 if first < last:
