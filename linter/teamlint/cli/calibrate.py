@@ -67,7 +67,7 @@ def calibrate(scorers: tuple[str, ...], replay: bool, where: Where, as_json: boo
         emit_json({"published": False, "results": results})
     else:
         emit(text.results_text(results))
-    return max(_EXIT_STATUS.get(result["status"], 0) for result in results)
+    return max(2 if "recordingError" in each else _EXIT_STATUS.get(each["status"], 0) for each in results)
 
 
 def _refuse_clashes(given: list[str]) -> None:

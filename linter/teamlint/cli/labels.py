@@ -2,4 +2,6 @@
 
 from teamlint.cli.group import subcommands
 
-labels = subcommands("labels", "Read, set, publish and verify labels.", "list", "set", "publish", "verify", "report")
+labels = subcommands(
+    "labels", "Read, set, publish and verify labels.", "list", "set", "publish", "verify", "report", "case"
+)

@@ -12,7 +12,7 @@ from teamlint.team import default_scorers
 from teamlint.team.documents import Documents, unread_fault
 from teamlint.team.items import Item
 from teamlint.team.model import Team
-from teamlint.wording import listed, quote, suggestion
+from teamlint.wording import listed, near_miss, quote, suggestion
 
 FOLDER = "calibration"
 THRESHOLDS_FILE = f"{FOLDER}/thresholds.yaml"
@@ -27,6 +27,7 @@ class Case(NamedTuple):
     name: str
     label: str
     by: str  # `person` or `model`
+    author: str | None  # the model that did the work, or else its tool
     files: dict[str, str]  # all that the judge may see, by path in the case's folder
 
 
@@ -41,24 +42,26 @@ class Suite:
         self.answers_path, self.recording_path = f"{self.folder}/{ANSWERS}", f"{self.folder}/{RECORDING}"
         self.faults: list[Fault] = []
         self.answers = read_checked(tree, self.answers_path, "calibration-answers", self.faults)["cases"].entries
-        has_answers = not any(fault.kind != "unknown-key" for fault in self.faults)
+        are_answers_whole = all(fault.kind == "unknown-key" for fault in self.faults)
         self.evidence = {name: self._read_case(f"{self.folder}/{name}") for name in self._case_names()}
-        self.unpaired = list(self._unpaired()) if has_answers else []
-        self.faults += self.unknown_labels(self._labels()) if self._labels() else []
+        self.unpaired = list(self._unpaired()) if are_answers_whole else []
+        self.faults += self._unknown_labels(self._labels()) if self._labels() else []
 
     @property
     def cases(self) -> list[Case]:
-        answers = sorted(self.answers.items())
-        return [Case(name, each["label"].text, each["by"].text, self.evidence[name]) for name, each in answers]
+        return [
+            Case(name, each["label"].text, each["by"].text, each["author"].string, self.evidence[name])
+            for name, each in sorted(self.answers.items())
+        ]
 
-    def unknown_labels(self, labels: list[str]) -> Iterator[Fault]:
+    def _unknown_labels(self, labels: list[str]) -> Iterator[Fault]:
         for answer in self.answers.values():
             if (label := answer["label"]).string is not None and label.text not in labels:
                 help = suggestion(label.text, labels, f"Use {listed(labels, 'or')}.")
                 yield Fault("invalid", label.span, f"{quote(label.text)} is not a label of {quote(self.scorer)}", help)
 
     def _labels(self) -> list[str]:
-        """Of any definition. None while one of them has lost its labels, which is reported there."""
+        """Of any definition. Empty while one of them has lost its labels, which is reported there."""
         values = [[label["value"].string for label in each.node["labels"].items] for each in self.definitions]
         if not all(each and all(each) for each in values):
             return []
@@ -94,6 +97,11 @@ class Suite:
         return dict(sorted(texts.items()))
 
     def _unpaired(self) -> Iterator[Fault]:
+        if self.evidence and self.answers_path not in self.tree.entries:
+            if not near_miss(ANSWERS, self.tree.children(self.folder)):  # which is reported as a stray
+                help = f"Add {quote(self.answers_path)}, with `version: 1` and each case's answer under `cases`."
+                yield Fault("invalid", Span(self.folder), "no case here has a known answer", help)
+            return
         unanswered = [name for name in self.evidence if name not in self.answers]
         caseless = [name for name in self.answers if name not in self.evidence]
         for name in unanswered:

@@ -1,6 +1,7 @@
 """Adding an answer to `answers.yaml` as text, so that its comments and layout stay."""
 
 import json
+from collections.abc import Mapping
 
 from teamlint.syntax.dialects import CORE
 from teamlint.syntax.nodes import Node
@@ -10,23 +11,24 @@ from teamlint.team.names import is_token
 EMPTY = "version: 1\ncases:\n"
 
 
-def answer_line(name: str, label: str, by: str) -> str:
-    return f"{_scalar(name)}: {{ label: {_scalar(label)}, by: {by} }}"
+def answer_line(name: str, answer: Mapping[str, str]) -> str:
+    fields = ", ".join(f"{key}: {_scalar(value)}" for key, value in answer.items())
+    return f"{_scalar(name)}: {{ {fields} }}"
 
 
-def with_answer(text: str, name: str, label: str, by: str) -> str | None:
+def with_answer(text: str, name: str, answer: Mapping[str, str]) -> str | None:
     """None unless the new text parses as the old one with just this answer added."""
     before = parse_yaml("", text, CORE)
     if not isinstance(before, Node) or not before["cases"] or name in before["cases"]:
         return None
-    cases, entry = before["cases"], answer_line(name, label, by)
+    cases, entry = before["cases"], answer_line(name, answer)
     if text.startswith("{", cases.start):
         edited = f"{text[: cases.start + 1]} {entry}{',' if cases.entries else ' '}{text[cases.start + 1 :]}"
     else:
         edited = _with_line(text, cases, entry)
     old = cases.data if cases.type == "mapping" else {}
     after = parse_yaml("", edited, CORE)
-    expected = before.data | {"cases": old | {name: {"label": label, "by": by}}}
+    expected = before.data | {"cases": old | {name: answer}}
     return edited if isinstance(after, Node) and after.data == expected else None
 
 

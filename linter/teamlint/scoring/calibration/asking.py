@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from functools import reduce
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from threading import Event
 from typing import NamedTuple
 from uuid import uuid4
 
-from teamlint.scoring import scope
 from teamlint.scoring.calibration.statistics import Ballot
 from teamlint.scoring.calibration.trials import Failure, Trial
 from teamlint.scoring.canon import Json, present
@@ -146,36 +145,27 @@ def trial_of(asked: Asked) -> Trial:
 
 
 def _judge_json(judge: Judge, answers: Sequence[Answer]) -> Json:
-    # A local server names its model by a path, which must not get into a recording.
-    reported = sorted({each.model for each in answers if each.model and model_names(reported=each.model)})
+    reported = sorted({name for each in answers if each.model and (name := _shareable(each.model))})
     how = {"isolation": answers[0].isolation, "access": answers[0].access} if answers else {}
     named = present(tool=judge.tool, model=judge.model, effort=judge.effort, alias=judge.alias)
     return {**named, "reportedModels": reported, **how}
+
+
+def _shareable(model: str) -> str | None:
+    """A local server names its model by a path, whose folders must not get into a recording."""
+    return next((name for name in (model, PureWindowsPath(model).name) if model_names(reported=name)), None)
 
 
 def _evidence_json(asked: Asked) -> Json:
     """For how many cases each thing is true."""
     seen = [question.seen for question, _ in asked]
     tests = [each["tests"] for each in seen if each["tests"]]
-    shared = [each for each in (_shares_family(*pair) for pair in asked) if each is not None]
     return {
         "saw": {kind: sum(bool(each["saw"][kind]) for each in seen) for kind in _KINDS_SEEN},
         "gaps": dict(sorted(Counter(gap for each in seen for gap in each["gaps"]).items())),
         "cut": sum(bool(each["cuts"]) for each in seen),
         "testsRan": sum(bool(each["test_evidence_strength"]) for each in tests) if tests else None,
-        "sameFamily": sum(shared) if shared else None,
     }
-
-
-def _shares_family(question: Question, replies: Replies) -> bool | None:
-    """Whether the judge and the case's author do, if that is known."""
-    if (reply := next((each for each in replies if isinstance(each, Answer)), None)) is None:
-        return None
-    rubric, judge, _ = question.variant
-    value = reply.answer["label"]
-    decision = scope.decide(rubric, value, question.seen, judge, reply.isolation, reply.access, reply.model, None)
-    shared: bool | None = decision.scope["families"]["shared"]
-    return shared
 
 
 @contextmanager

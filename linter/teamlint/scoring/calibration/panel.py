@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from teamlint.scoring.calibration.statistics import Ballot
-from teamlint.scoring.calibration.trials import Failure, Trial, failures_json, rubric_json, scope_of
+from teamlint.scoring.calibration.trials import Trial, failures_json, rubric_json, scope_of
 from teamlint.scoring.canon import Json
 from teamlint.scoring.judges.models import Judge
 from teamlint.team.calibration import Suite
@@ -56,13 +56,10 @@ def panel_result(suite: Suite, panel: Panel, trials: Sequence[Trial]) -> Json:
         _require_own_family(judge, trial)
         by_family.setdefault(str(family_of(judge)), []).append((judge, trial))
     families = [_family_result(name, members) for name, members in sorted(by_family.items())]
-    scope = scope_of(suite, trials[0])
-    # That differs by family.
-    scope["evidence"] = scope["evidence"] | {"sameFamily": None}
     return {
         "status": "drift" if any(family["drift"] for family in families) else "agreed",
         "rubric": rubric_json(trials[0].rubric),
-        "scope": scope,
+        "scope": scope_of(suite, trials),
         "families": families,
         "leftOut": [name_of(judge) for judge in panel.left_out],
     }
@@ -83,7 +80,7 @@ def _family_result(family: str, members: Sequence[tuple[Judge, Trial]]) -> Json:
         for failure in trial.failures:
             if failure.code != _BAD_ANSWER and (failure.case in undecided or not trial.was_answered):
                 raise unavailable(judge, failure.message)
-    failures: list[Failure] = [failure for trial in trials for failure in trial.failures]
+    failures = [failure for trial in trials for failure in trial.failures]
     return {
         "family": family,
         "judges": [trial.judge | {"usage": trial.usage} for trial in trials],

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from teamlint.errors import CannotRun
 from teamlint.scoring.calibration import panel as panels
 from teamlint.scoring.calibration.asking import Hearing, Question, Variant, open_hearing, trial_of
 from teamlint.scoring.calibration.panel import Panel, Skipped
@@ -15,6 +16,8 @@ from teamlint.scoring.calibration.team_files import writable_path
 from teamlint.scoring.calibration.trials import Trial, result_of
 from teamlint.scoring.canon import Json
 from teamlint.scoring.judges import launch
+from teamlint.scoring.judges.api.endpoint import endpoint_of
+from teamlint.scoring.judges.api.running import VENDORS
 from teamlint.scoring.judges.call import JudgeFailure
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.refusal import Refusal, warn
@@ -74,19 +77,21 @@ def _variants(setup: Setup, suite: Suite, rubric: Rubric, request: Request) -> l
 
 def _judge(setup: Setup, rubric: Rubric, tool: str | None, model: str | None) -> Judge:
     untrusted = (setup.clone.extent,)
-    return launch.local_judge(setup, rubric, launch.offered_tools(tool, untrusted), model, untrusted)
+    judge = launch.local_judge(setup, rubric, launch.offered_tools(tool, untrusted), model, untrusted)
+    if judge.tool in VENDORS:
+        endpoint_of(VENDORS[judge.tool])  # without a key, every call would fail
+    return judge
 
 
 def _panel_judge(setup: Setup, rubric: Rubric, written: str) -> Judge:
     tool, _, model = written.partition(":")
     launch.require_launchable(tool)
     try:
-        judge = _judge(setup, rubric, tool, model or None)
+        return _judge(setup, rubric, tool, model or None)
     except Refusal as refusal:
         if refusal.code not in _UNAVAILABLE:
             raise
         raise panels.unavailable(Judge(tool, model), str(refusal)) from refusal
-    return judge
 
 
 def _run(setup: Setup, hearing: Hearing, plan: Plan, request: Request) -> Json:
@@ -101,11 +106,18 @@ def _run(setup: Setup, hearing: Hearing, plan: Plan, request: Request) -> Json:
         result["reasoningPath"] = str(keep_reasoning(setup.home, plan.suite.scorer, asked))
     except Refusal as refusal:
         warn(str(refusal))
-    if request.record and trials[0].was_answered:
-        result["recording"] = record(setup, plan.suite, trials[0], plan.rubric_fingerprint, request.note)
-    elif request.record:
+    return result | _recorded(setup, plan, trials[0], request.note) if request.record else result
+
+
+def _recorded(setup: Setup, plan: Plan, trial: Trial, note: str | None) -> Json:
+    if not trial.was_answered:
         warn(f"No call was answered, so {quote(plan.suite.recording_path)} was not written.")
-    return result
+        return {}
+    try:
+        return {"recording": record(setup, plan.suite, trial, plan.rubric_fingerprint, note)}
+    except CannotRun as error:
+        warn(str(error))
+        return {"recordingError": str(error)}
 
 
 def _measured(plan: Plan, trials: Sequence[Trial]) -> Json:

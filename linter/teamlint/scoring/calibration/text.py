@@ -1,5 +1,6 @@
 """Calibration results, for a person."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from teamlint.report.columns import columns
@@ -15,6 +16,7 @@ _SEEN = {
     "outputs": "outputs",
     "logs": "logs",
 }
+_AUTHORS = {"same": "of the judge's family", "other": "of another family", "unknown": "family unknown"}
 _LABELLERS = {"person": "hand-labelled", "model": "model-labelled"}
 
 
@@ -74,25 +76,27 @@ def _judge(judge: Json) -> str:
     parts = [
         judge["tool"],
         judge.get("model", "its default model") + (f" (answered by {joined(reported)})" if reported else ""),
-        "effort" in judge and f"{judge['effort']} effort",
-        "isolation" in judge and f"{judge['isolation']} isolation",
+        f"{judge['effort']} effort" if "effort" in judge else None,
+        f"{judge['isolation']} isolation" if "isolation" in judge else None,
     ]
     return ", ".join(filter(None, parts))
 
 
 def _scope(scope: Json) -> list[list[str]]:
     labelled = joined(f"{count:,} {_LABELLERS[who]}" for who, count in scope["labelledBy"].items() if count)
-    rows = [["cases", f"{labelled}, with {counted(scope['repeats'], 'call')} each"]]
+    authors = ", ".join(f"{_AUTHORS[key]} in {count:,}" for key, count in scope["authorFamily"].items() if count)
+    rows = [["cases", f"{labelled}, with {counted(scope['repeats'], 'call')} each"], ["author", authors]]
     if (evidence := scope["evidence"]) is None:
         return [*rows, ["saw", "not recorded"]]
     saw = [f"{_SEEN.get(kind, kind)} in {count:,}" for kind, count in evidence["saw"].items() if count]
     lacks = [f"{gap} in {count:,}" for gap, count in evidence["gaps"].items()]
     lacks += [f"text cut in {evidence['cut']:,}"] if evidence["cut"] else []
-    tests, same = evidence["testsRan"], evidence["sameFamily"]
-    rows.append(["saw", ", ".join(saw)])
-    rows += [["gaps", ", ".join(lacks)]] if lacks else []
-    rows.append(["tests", "withheld" if tests is None else f"seen to run in {counted(tests, 'case')}"])
-    return rows + ([["author", f"of the judge's own family in {counted(same, 'case')}"]] if same is not None else [])
+    tests = evidence["testsRan"]
+    return [
+        *rows,
+        ["saw", f"{', '.join(saw)}; {', '.join(lacks) or 'nothing cut or missing'}"],
+        ["tests", "withheld" if tests is None else f"seen to run in {counted(tests, 'case')}"],
+    ]
 
 
 def _figures(metrics: Json, repeats: int) -> Iterator[list[str]]:
@@ -132,9 +136,9 @@ def _confusion(metrics: Json) -> str:
 
 def _given(case: Json) -> str:
     given: str = case["label"] or case["outcome"].upper()
-    votes = case["votes"]
-    tally = ", ".join(f"{votes.count(vote)} {vote or 'ERRORED'}" for vote in dict.fromkeys(votes))
-    return f"{given} ({tally})" if len(set(votes)) > 1 else given
+    votes = Counter(sorted(vote or "ERRORED" for vote in case["votes"]))
+    tally = ", ".join(f"{count} {vote}" for vote, count in votes.most_common())
+    return f"{given} ({tally})" if len(votes) > 1 else given
 
 
 def _failures(failures: Sequence[Json]) -> str:

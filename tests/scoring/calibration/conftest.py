@@ -1,0 +1,9 @@
+import pytest
+
+from model_server import ModelServer
+
+
+@pytest.fixture
+def server(machine, monkeypatch):
+    with ModelServer() as scripted:
+        yield scripted.serve(machine, monkeypatch)
