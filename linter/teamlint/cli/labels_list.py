@@ -105,10 +105,10 @@ def _table(listed: Sequence[Listed], *, published: bool, details: bool) -> str:
     lines = [head]
     for each, row in zip(listed, rows, strict=True):
         lines.append(row)
-        if details and each.scope:
-            lines.append(f"  scope: {log_safe(_scope_line(each.scope))}")
-        if details and each.reasoning:
-            lines.append(f"  reasoning: {log_safe(str(each.reasoning))}")
+        if details and (scope := each.scope):
+            lines.append(f"  scope: {log_safe(_scope_line(scope))}")
+        if details and (reasoning := each.reasoning):
+            lines.append(f"  reasoning: {log_safe(str(reasoning))}")
     return "\n".join(lines) + "\n"
 
 

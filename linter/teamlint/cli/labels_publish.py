@@ -21,9 +21,9 @@ member_option = click.option(
 @team_options
 @json_flag
 def command(where: Where, member: str | None, as_json: bool) -> int:
-    """Send the pending labels to the branch teamai-reports of the team's origin.
+    """Send the pending labels to the team.
 
-    Reasoning stays on this machine, and your checkout is left alone.
+    They go to the branch teamai-reports of origin. Reasoning stays on this machine, and your checkout is left alone.
     """
     with where.setup() as setup:
         try:

@@ -4,6 +4,7 @@ import base64
 import os
 import shutil
 import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -197,6 +198,19 @@ def test_a_remote_that_never_answers_is_given_up_with_its_helper(machine, remote
 
     assert has_ended(int(pid.read_text()))
     assert pending_labels(machine.home) == [label()]
+
+
+def test_ssh_finds_no_terminal_to_ask_on(machine, remote):
+    ssh = script(machine.bin / "ssh", "(: </dev/tty) 2>/dev/null && echo could ask >&2 || echo cannot ask >&2; exit 1")
+    git(machine.team, "config", "core.sshCommand", ssh)
+    git(machine.team, "remote", "set-url", "origin", "git@git.example.com:team.git")
+
+    def on_a_terminal(*command):
+        program = [sys.executable, "-c", "import pty, sys; pty.spawn(sys.argv[1:])", *command]
+        return subprocess.run(program, input="", capture_output=True, text=True).stdout
+
+    assert "could ask" in on_a_terminal("git", "fetch")
+    assert "cannot ask" in on_a_terminal(*machine.command("labels", "publish"))
 
 
 def has_ended(pid):

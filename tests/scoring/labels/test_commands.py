@@ -79,11 +79,11 @@ def test_a_damaged_scope_costs_only_its_own_line(machine, scope):
 
 def test_published_labels_stay_text_and_cannot_pose_as_local(three):
     hostile = label("\x1b[2J\n::error::x", number=5, reasoning="/etc/passwd", member="boss", pending=True)
-    report(three, {"scores/li/2026-11.jsonl": line(hostile)})
+    report(three, {"scores/li/2026-11.jsonl": line(hostile).replace(b"{", b'{"huge":1e999,', 1)})
 
     assert [each["member"] for each in listed("--published", "--no-fetch")] == ["unknown"]
     (theirs,) = listed("--published", "--member", "li")
-    assert (theirs["member"], theirs["pending"], "reasoning" in theirs) == ("li", False, False)
+    assert (theirs["member"], theirs["pending"], theirs["huge"], "reasoning" in theirs) == ("li", False, None, False)
     text = labels_command("list", "--published").stdout
     assert ("\x1b" in text, "\n::" in text, len(text.splitlines())) == (False, False, 5)
 

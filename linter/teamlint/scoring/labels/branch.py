@@ -11,6 +11,7 @@ from collections.abc import Callable
 from teamlint.member.clone import Clone
 from teamlint.scoring.labels.unattended import Done, UnattendedGit, complaint
 from teamlint.scoring.refusal import Refusal
+from teamlint.source.git import NoRepository, Repository, find_repository
 
 BRANCH = "teamai-reports"
 
@@ -33,18 +34,7 @@ class ReportsBranch:
     """Raises NoOrigin. Unless it is `online`, nothing opens a connection."""
 
     def __init__(self, clone: Clone, *, online: bool = True) -> None:
-        repository = clone.repository()
-        # A team that merely lies inside some repo, such as one of dotfiles, must not report to that repo's remote.
-        is_the_teams = repository and (
-            not clone.tree.prefix
-            or (
-                repository.top.is_relative_to(clone.extent)
-                and repository.attempt("--literal-pathspecs", "ls-files", "--", clone.tree.prefix).stdout
-            )
-        )
-        if not repository or not is_the_teams:
-            raise NoOrigin("The team is not in a git repo, so it has no reports branch. Use a clone of the team repo.")
-        self.git = UnattendedGit(repository, online=online)
+        self.git = UnattendedGit(_repository_of(clone), online=online)
         self._url = self.git.answer("remote", "get-url", "origin")
         self._push_url = self.git.answer("remote", "get-url", "--push", "origin")
         if not self._url:
@@ -89,6 +79,20 @@ class ReportsBranch:
     def _failure(self, what: str, done: Done, remedy: str) -> Refusal:
         said = complaint(done, (self._url, self._push_url))
         return Refusal("publish_failed", f"`{BRANCH}` {what} `origin`: {said}. {remedy}")
+
+
+def _repository_of(clone: Clone) -> Repository:
+    try:
+        repository = find_repository(clone.root)
+    except NoRepository as error:
+        raise NoOrigin(f"The team is not in a git repo that can be used: {error}") from error
+    # A team that merely lies inside some repo, such as one of dotfiles, must not report to that repo's remote.
+    if (prefix := clone.tree.prefix) and not (
+        repository.top.is_relative_to(clone.extent)
+        and repository.attempt("--literal-pathspecs", "ls-files", "--", prefix).stdout
+    ):
+        raise NoOrigin("The team is not in a git repo of its own, nor tracked by a project's. Use a clone of the team.")
+    return repository
 
 
 def _was_contended(done: Done) -> bool:

@@ -12,6 +12,7 @@ from teamlint.scoring.subjects import Subject
 
 _MODEL = re.compile(r"(?![A-Za-z]:)(?!.*(?:\.\.|:/))[A-Za-z0-9][A-Za-z0-9._:@/-]{0,79}")
 _EFFORT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,79}")
+_SUBJECT_KEYS = {"workflow": ("runId", "step", "pass"), "session": ("platform", "sessionId")}
 
 
 def new_label(
@@ -53,10 +54,15 @@ def is_label(value: object) -> bool:
 
 def label_id(label: Json) -> str:
     """Equal for labels of which only the newest counts."""
-    keys = ("runId", "step", "pass") if label["source"] == "workflow" else ("platform", "sessionId")
-    subject = {key: label["subject"][key] for key in keys}
+    subject = {key: label["subject"][key] for key in _SUBJECT_KEYS[label["source"]]}
     source_hash, kind = label["rubric"]["sourceHash"], label["judge"]["kind"]
     return digest(canon({"scorer": label["scorer"], "sourceHash": source_hash, "subject": subject, "judge": kind}))
+
+
+def merge_key(label: Json) -> tuple[object, ...]:
+    """Equal whenever the ids are, and far quicker to make."""
+    subject = (label["subject"][key] for key in _SUBJECT_KEYS[label["source"]])
+    return label["scorer"], label["rubric"]["sourceHash"], label["judge"]["kind"], *subject
 
 
 def label_version(label: Json) -> str:
@@ -78,10 +84,10 @@ def subject_name(label: Json) -> str:
 
 def merged(labels: Iterable[Json]) -> list[Json]:
     """The newest of each id, the first on a tie, in the order in which the ids first appear."""
-    newest: dict[str, Json] = {}
+    newest: dict[object, Json] = {}
     for label in labels:
-        if scored_at(label) > scored_at(newest.setdefault(id := label_id(label), label)):
-            newest[id] = label
+        if (key := merge_key(label)) not in newest or scored_at(label) > scored_at(newest[key]):
+            newest[key] = label
     return list(newest.values())
 
 

@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json, present
+from teamlint.scoring.canon import Json, compact, parse, present
 from teamlint.scoring.home import Home
-from teamlint.scoring.labels.label import label_id, label_version, scored_at
+from teamlint.scoring.labels.label import label_id, label_version, merge_key, scored_at
 from teamlint.scoring.labels.store import pending_labels, read_scope, reasoning_path
 
 
@@ -45,33 +45,38 @@ class Filter(NamedTuple):
 
 
 class Listed(NamedTuple):
+    """What is kept beside a label is looked up only when asked for, since a list can be long."""
+
+    home: Home
     label: Json
-    version: str
     member: str | None  # who published it
     is_pending: bool
-    reasoning: Path | None
-    scope: Json | None
+
+    @property
+    def reasoning(self) -> Path | None:
+        path = reasoning_path(self.home, label_version(self.label))
+        return path if os.path.exists(path) else None
+
+    @property
+    def scope(self) -> Json | None:
+        return read_scope(self.home, label_version(self.label))
 
     @property
     def json(self) -> Json:
         # A published label may have keys of these names, which must not pass for what this machine knows.
         own = {
             "labelId": label_id(self.label),
-            "labelVersion": self.version,
+            "labelVersion": label_version(self.label),
             "member": self.member,
             "pending": self.is_pending,
-            "reasoning": str(self.reasoning) if self.reasoning else None,
+            "reasoning": str(path) if (path := self.reasoning) else None,
             "scope": self.scope,
         }
-        return {key: value for key, value in self.label.items() if key not in own} | present(**own)
+        label = parse(compact(self.label)) if self.member else self.label  # Python would print 1e999 as `Infinity`
+        return {key: value for key, value in label.items() if key not in own} | present(**own)
 
 
 def with_details(home: Home, labels: Iterable[tuple[str | None, Json]]) -> list[Listed]:
-    pending = {label_version(label) for label in pending_labels(home)}
-    listed = []
-    for member, label in labels:
-        path = reasoning_path(home, version := label_version(label))
-        reasoning = path if os.path.exists(path) else None
-        is_pending = member is None and version in pending
-        listed.append(Listed(label, version, member, is_pending, reasoning, read_scope(home, version)))
-    return listed
+    """Each label comes with the member who published it, or None for one of this machine's."""
+    pending = {merge_key(label): label for label in pending_labels(home)}
+    return [Listed(home, label, by, by is None and pending.get(merge_key(label)) == label) for by, label in labels]

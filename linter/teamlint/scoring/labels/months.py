@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from teamlint.scoring.canon import Json, canon, compact, encoded
-from teamlint.scoring.labels.label import label_id, scored_at
+from teamlint.scoring.labels.label import merge_key, scored_at
 from teamlint.scoring.labels.store import read_label
 
 FOLDER = "scores"
@@ -46,7 +46,7 @@ def month_file(label: Json) -> str:
 def add_labels(content: bytes, labels: Iterable[Json]) -> Merge:
     lines = content.removesuffix(b"\n").split(b"\n") if content else []
     before, outdated = list(lines), []
-    rivals: dict[str, dict[int, Json]] = defaultdict(dict)
+    rivals: dict[object, dict[int, Json]] = defaultdict(dict)
     for at, line in enumerate(lines):
         if there := read_label(line):
             rivals[_finest_key(there)][at] = there
@@ -61,8 +61,8 @@ def add_labels(content: bytes, labels: Iterable[Json]) -> Merge:
     return Merge(content if lines == before else b"".join(line + b"\n" for line in lines), outdated)
 
 
-def _finest_key(label: Json) -> str:
-    return canon([label_id(label), label["judge"].get("tool"), label["judge"].get("model")])
+def _finest_key(label: Json) -> object:
+    return merge_key(label), label["judge"].get("tool"), canon(label["judge"].get("model"))
 
 
 def _has_only(known: Json, value: Any) -> bool:

@@ -90,9 +90,7 @@ def _send(branch: ReportsBranch, member: str, labels: Collection[Json]) -> str |
                 changed[name] = merge.content
             if merge.outdated:
                 path = quote(f"{FOLDER}/{member}/{name}")
-                warn(
-                    f"{path} keeps what it has in place of {counted(len(merge.outdated), 'label')} no newer than that."
-                )
+                warn(f"{path} is newer than {counted(len(merge.outdated), 'label')} from here, and keeps its own.")
         return folder.commit(changed, f"Publish {counted(len(labels), 'label')} of {member}\n") if changed else None
 
     return branch.advance(commit_on)

@@ -96,7 +96,11 @@ def complaint(done: Done, urls: Iterable[str] = ()) -> str:
     said = (line.removeprefix("fatal: ").removeprefix("error: ") for line in lines if not line.startswith(_NOISE))
     words = "; ".join(line.rstrip(".") for line in said if line not in ("", "remote:")).split()
     redacted = redactor(None)(" ".join(map(_without_credentials, words)))
-    return redacted[:_LONGEST_COMPLAINT] or f"exit status {done.returncode}"
+    return redacted[:_LONGEST_COMPLAINT] or _ending(done.returncode)
+
+
+def _ending(status: int) -> str:
+    return f"exit status {status}" if status >= 0 else (signal.strsignal(-status) or "killed").lower()
 
 
 def _without_credentials(word: str) -> str:
