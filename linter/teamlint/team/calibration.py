@@ -131,6 +131,7 @@ class Calibration:
         for name, own in self._thresholds["scorers"].entries.items():
             if name not in self.definitions:
                 self.faults.append(self._no_scorer(name, own.key_span, "Remove these thresholds."))
+        self.faults += self._forgotten_limits()
 
     @cached_property
     def is_used(self) -> bool:
@@ -154,6 +155,13 @@ class Calibration:
     def gated_scorers(self) -> list[str]:
         """Those with thresholds of their own."""
         return [name for name in self._thresholds["scorers"].entries if self.thresholds(name)]
+
+    def _forgotten_limits(self) -> Iterator[Fault]:
+        """YAML reads no value as null, which would lift the threshold unnoticed."""
+        for limits in (self._thresholds["defaults"], *self._thresholds["scorers"].entries.values()):
+            for name, node in limits.entries.items():
+                if node.type == "null" and not node.text:
+                    yield Fault("invalid", node.span, f"{quote(name)} has no value", "Give it a number, or `null`.")
 
     def _no_scorer(self, name: str, span: Span, advice: str) -> Fault:
         message = f"the team has no scorer {quote(name)} to calibrate"
@@ -191,7 +199,7 @@ def read_checked(tree: Tree, path: str, schema: str, faults: list[Fault]) -> Nod
 
 
 def _reworded(fault: Fault) -> Fault:
-    return fault._replace(message=fault.message.replace(", so teamai cannot read the file", ""))
+    return fault._replace(message=fault.message.partition(", so teamai ")[0])
 
 
 def _without_text(file: File) -> Fault:
