@@ -123,6 +123,11 @@ class Machine:
         monkeypatch.chdir(self.team)
         return self
 
+    def install(self):
+        """Puts `teamlint` on its PATH."""
+        (self.bin / "teamlint").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m teamlint "$@"\n')
+        (self.bin / "teamlint").chmod(0o755)
+
     def store(self, record):
         """Puts a run record straight into the data folder."""
         write(self.data, {f"workflows/runs/{record['id']}.json": json.dumps(record)})

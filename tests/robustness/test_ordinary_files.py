@@ -155,6 +155,10 @@ def test_a_conflict_in_text(lint_with):
     assert outcome.brief == [("warn", "merge-conflict-marker", path, "<<<<<<<") for path in paths]
 
 
+def test_a_conflict_in_what_teamai_generates_is_not_the_teams(lint_with):
+    assert lint_with(dict.fromkeys(["teamwiki/a.md", "workflows/runs/r1.json"], conflicted("x\n"))).brief == []
+
+
 @pytest.mark.parametrize(
     "text", ["```\n" + conflicted("a\n") + "```\n", "Title\n=======\n", "<<<<<<< SEARCH\na\n=======\n>>>>>>> REPLACE\n"]
 )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -282,6 +283,19 @@ class TestOpenWork:
         A.submit(A.lease(), outcome="released")
         write(machine.data, {"scores/labels.jsonl": json.dumps(label()) + "\n"})
         assert A.next() == IDLE
+
+    @pytest.mark.parametrize("change", ["the run grows", "the labels are removed"])
+    def test_a_finished_run_is_read_again_after_a_change(self, machine, change):
+        machine.store(run_record())
+        A.submit(A.lease())
+        cache = machine.data / "cache/finished.json"
+        # A file that has only just been written is not yet trusted to stay as it is.
+        assert any(A.next() == IDLE and cache.exists() for _ in range(2000))
+        if change == "the run grows":
+            machine.store(run_record(steps=passes(2)))
+        else:
+            shutil.rmtree(machine.data / "scores")
+        assert A.lease()["subject"]["pass"] == (2 if change == "the run grows" else 1)
 
     def test_an_invalid_pin_is_reported_and_costs_no_other_scorer(self, machine):
         machine.store(run_record(scorers={"bad": "No frontmatter.", "tidy": TIDY}))

@@ -3,16 +3,15 @@
 import json
 import resource
 import shutil
-import signal
 import subprocess
 import sys
-from itertools import count
 
 import pytest
 
 from drivers import Driver, attempt, attempts, code, logged, passes
 from kit import PROJECT, git, write
 from scoring_kit import TIDY, label, run_record, tidy
+from teamlint.scoring.audit.verifying import verify
 from teamlint.scoring.labels.store import pending_labels
 
 A = Driver()
@@ -26,19 +25,21 @@ driver = Driver(sys.argv[1])
 while lease := driver.next().get("lease"):
     print(driver.submit(lease)["data"]["label"]["labelId"])
 """
-# Each write syncs its file before it is put in place, and its folder after.
+# Each write syncs its file before it is put in place, and its folder after. A fork spares each run its start-up.
 KILLED = """
-import os, signal, sys
-from teamlint.cli import main
-left, sync = int(sys.argv.pop(1)), os.fsync
-def sync_or_die(handle):
-    global left
-    left -= 1
-    if left < 0:
-        os.kill(os.getpid(), signal.SIGKILL)
-    sync(handle)
-os.fsync = sync_or_die
-main()
+import itertools, os, shutil, signal, sys
+import teamlint.cli.score, teamlint.scoring.evidence.building, teamlint.scoring.leases.settling, teamlint.rules.run
+data = os.environ["TEAMLINT_HOME"]
+os.rename(data, data + "-before")
+for allowed in itertools.count():
+    shutil.copytree(data + "-before", data)
+    if not os.fork():
+        syncs = itertools.count()
+        os.fsync = lambda _: next(syncs) < allowed or os.kill(os.getpid(), signal.SIGKILL)
+        teamlint.cli.main()
+    if (status := os.waitstatus_to_exitcode(os.wait()[1])) != -signal.SIGKILL:
+        sys.exit(status)
+    os.rename(data, f"{data}-killed-{allowed}")
 """
 
 
@@ -59,15 +60,11 @@ def test_eight_drivers_label_each_of_200_entries_once(machine):
 
 
 def killed_stores(machine, *arguments):
-    """Leaves the store as a kill at each write leaves it, in turn."""
-    before = shutil.copytree(machine.data, machine.folder / "before")
-    for writes in count():
-        restore(machine, before)
-        done = subprocess.run([sys.executable, "-c", KILLED, str(writes), *arguments], capture_output=True)
-        if done.returncode != -signal.SIGKILL:
-            assert (done.returncode, writes > 8) == (0, True), done.stderr
-            return
-        yield writes
+    """The store as a kill at each of the command's writes leaves it."""
+    subprocess.run([sys.executable, "-c", KILLED, *arguments], check=True)
+    stores = list(machine.folder.glob("data-killed-*"))
+    assert len(stores) > 12
+    return stores
 
 
 def restore(machine, copy):
@@ -89,16 +86,14 @@ def assert_labelled_once(machine, answer):
 
 
 def test_a_kill_at_each_write_of_a_submit(machine):
-    from teamlint.scoring.audit.checking import check_trail
-
     answer = batch_of_two(machine)
     lease = A.lease()
     submit = ("score", "--lease", lease["ref"], "--submit", "--json", A.submit_payload(answer))
-    for writes in killed_stores(machine, *submit):
-        killed = shutil.copytree(machine.data, machine.folder / f"killed-{writes}")
+    for killed in killed_stores(machine, *submit):
+        restore(machine, killed)
         assert len(A.submit(lease, answer)["data"]["labels"]) == 2
         assert_labelled_once(machine, answer)
-        assert not check_trail(machine.home).faults
+        assert not verify(machine.home).faults
         restore(machine, killed)
         if again := A.next().get("lease"):
             assert again == lease | {"handedBack": True}
@@ -108,7 +103,8 @@ def test_a_kill_at_each_write_of_a_submit(machine):
 
 def test_a_kill_at_each_write_of_taking_a_lease(machine):
     answer = batch_of_two(machine)
-    for _ in killed_stores(machine, "score", "--next", "--json", A.next_payload()):
+    for killed in killed_stores(machine, "score", "--next", "--json", A.next_payload()):
+        restore(machine, killed)
         A.submit(A.lease(), answer)
         assert_labelled_once(machine, answer)
 

@@ -82,8 +82,7 @@ def test_the_real_command_prints_one_line_and_its_status(machine):
 
 def test_the_submit_command_works_from_anywhere_when_the_team_was_named(machine):
     machine.store(run_record())
-    (machine.bin / "teamlint").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m teamlint "$@"\n')
-    (machine.bin / "teamlint").chmod(0o755)
+    machine.install()
     command = Driver(flags=["--team", "."]).lease()["submit"]
     done = subprocess.run(
         command, shell=True, cwd=machine.user, input=A.submit_payload(), capture_output=True, text=True

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import click
 
 from teamlint.cli.output import emit
-from teamlint.cli.team_choices import chosen_members
 from teamlint.report.logs import log_json
 from teamlint.rules.lint import Lint
 from teamlint.rules.settings import Member
@@ -38,6 +37,8 @@ class Where(NamedTuple):
         return home
 
     def _member(self, lint: Lint) -> Member:
+        from teamlint.cli.team_choices import chosen_members
+
         ((_, member),) = chosen_members([lint], self.roles, self.projects)
         return member
 

@@ -75,14 +75,25 @@ class InvalidRubric(Exception):
 
 def read_rubric(name: str, pin: Pin) -> Rubric:
     """Raises InvalidRubric for any text that the linter would fail."""
-    document = _parsed(pin.content)
+    read = _read(pin.content)
+    if isinstance(read, str):
+        raise InvalidRubric(read)
+    return read._replace(name=name, pin=pin)
+
+
+@lru_cache(maxsize=256)
+def _read(content: str) -> Rubric | str:
+    """Many runs pin one text. The result has no name yet, or is the first fault."""
+    document = Document("scorers/pinned.md", "scorer", content.removeprefix("\ufeff"))
+    parse_frontmatter(document, document.text, required=True)
+    check_rubric(document, in_folder=True)
     if not document.is_valid:
-        raise InvalidRubric(next(fault.message for fault in document.faults if fault.level == "fail"))
+        return next(fault.message for fault in document.faults if fault.level == "fail")
     root = document.root
     choices = [Choice(*(label[key].data for key in Choice._fields)) for label in root["labels"].items]
     return Rubric(
-        name,
-        pin,
+        "",
+        Pin("", content),
         document.body,
         {choice.value: choice for choice in choices},
         root["passingScore"].data,
@@ -114,11 +125,3 @@ def meets(offered: str, required: str) -> bool:
 
 def _all_of(properties: Json) -> Json:
     return {"type": "object", "required": list(properties), "additionalProperties": False, "properties": properties}
-
-
-@lru_cache(maxsize=256)
-def _parsed(content: str) -> Document:
-    document = Document("scorers/pinned.md", "scorer", content.removeprefix("\ufeff"))
-    parse_frontmatter(document, document.text, required=True)
-    check_rubric(document, in_folder=True)
-    return document

@@ -102,4 +102,5 @@ def _what_tests_did(tests: Json | None) -> str:
         return "no test evidence was given"
     if (strength := tests["test_evidence_strength"]) is None:
         return "test output was not recognised"
-    return _STRENGTHS[strength] + ", and some test output was not recognised" * tests["test_framework_unknown"]
+    rest = ", and some test output was not recognised" if tests["test_framework_unknown"] else ""
+    return f"{_STRENGTHS[strength]}{rest}"

@@ -31,11 +31,11 @@ def recent(machine):
     return [run.id for run in store.recent_runs(machine.home, clock.now() - timedelta(days=14))]
 
 
-def test_a_second_call_parses_only_recent_runs_and_writes_nothing(machine, read):
+def test_a_second_call_parses_no_run_and_writes_nothing(machine, read):
     assert (recent(machine), set(read)) == ([NEW, RUNNING], {OLD, NEW, RUNNING})
     read.clear()
     before = (machine.data / "cache/runs").stat()
-    assert recent(machine) == read == [NEW, RUNNING]
+    assert (recent(machine), read) == ([NEW, RUNNING], [])
     assert (machine.data / "cache/runs").stat().st_ino == before.st_ino
     assert before.st_mode & 0o777 == 0o600
 

@@ -7,7 +7,7 @@ from teamlint.rules.causes import LOOK_ALIKE_RULE, parsed_documents
 from teamlint.rules.lint import Lint
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.conflicts import MERGE_MARKER, first_marker
-from teamlint.team.layout import copied_files
+from teamlint.team.layout import copied_files, is_generated
 from teamlint.team.texts import read_texts
 
 LOOK_ALIKE = Rule(LOOK_ALIKE_RULE, "warn", "format", "A character passes for YAML's punctuation, but is text.")
@@ -15,7 +15,7 @@ CONFLICT_MARKER = Rule("merge-conflict-marker", "warn", "format", "Members get a
 
 _DELIVERED = (
     *("skills/", "rules/", "claudemd/", "agents/", "prompts/", "scorers/", "workflows/", "hooks/", "mcp/"),
-    *("docs/", "learnings/", "teamwiki/", "culture.md"),
+    *("docs/", "learnings/", "culture.md"),
 )
 
 
@@ -28,7 +28,7 @@ def look_alike_characters(lint: Lint) -> Iterator[Finding]:
 @check(CONFLICT_MARKER, runs_last=True)
 def conflict_markers(lint: Lint) -> Iterator[Finding]:
     tree, opened = lint.team.tree, lint.team.documents.opened
-    paths = copied_files(tree, _DELIVERED)
+    paths = [path for path in copied_files(tree, _DELIVERED) if not is_generated(path)]
     for path, text in read_texts(tree, paths):
         marker = first_marker(text, is_markdown=path.lower().endswith((".md", ".markdown", ".mdc", ".mdx")))
         if marker and not (path in opened and any(MERGE_MARKER[0] in fault.message for fault in opened[path].faults)):

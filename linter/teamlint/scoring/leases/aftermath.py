@@ -21,5 +21,5 @@ def try_to_publish(setup: Setup) -> bool:
     try:
         return publish(setup).published
     except Refusal as refusal:
-        warn(str(refusal))
+        warn(f"{refusal} The label is kept, and stays pending until `teamlint labels publish`.")
         return False

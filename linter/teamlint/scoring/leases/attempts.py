@@ -14,7 +14,7 @@ from teamlint.scoring import clock
 from teamlint.scoring.canon import Json
 from teamlint.scoring.files import names_in, read_json, write_file
 from teamlint.scoring.home import Home
-from teamlint.scoring.runs.model import Run
+from teamlint.scoring.runs.model import Run, items, mapping
 from teamlint.scoring.subjects import ATTEMPT_ID, ENTRY_ID, entry_id
 from teamlint.scoring.usage import TOKENS
 
@@ -112,8 +112,8 @@ def requested_path(home: Home, run_id: str) -> Path:
 
 
 def requested_entries(home: Home, run_id: str) -> list[str]:
-    listed = read_json(requested_path(home, run_id))
-    return [id for id in listed if isinstance(id, str) and ENTRY_ID.fullmatch(id)] if isinstance(listed, list) else []
+    listed = items(mapping(read_json(requested_path(home, run_id))).get("entries"))
+    return [id for id in listed if isinstance(id, str) and ENTRY_ID.fullmatch(id)]
 
 
 def scoring_totals(home: Home, run: Run) -> Json:

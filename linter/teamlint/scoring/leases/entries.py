@@ -10,10 +10,11 @@ from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import scored_at
 from teamlint.scoring.labels.store import logged_labels, pending_model_label
 from teamlint.scoring.leases.attempts import active_entries, is_live, leased_at, read_attempts, read_request
+from teamlint.scoring.leases.finished import FinishedRuns
 from teamlint.scoring.refusal import warn
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, read_rubric
 from teamlint.scoring.runs.model import Pass, Run
-from teamlint.scoring.runs.store import read_run, recent_runs
+from teamlint.scoring.runs.store import read_runs, recent_runs
 from teamlint.scoring.subjects import Subject, entry_id, is_sampled
 from teamlint.wording import quote
 
@@ -67,22 +68,17 @@ class Work:
         self._home = home
         active = active_entries(home) if only is None else only
         self.requests = {id: request for id in active if (request := read_request(home, id))}
-        runs = {run.id: run for run in recent_runs(home, now - WINDOW)} if only is None else {}
-        live = (each for id in active for each in read_attempts(home, id) if is_live(each, now))
-        named = {each["subject"]["runId"] for each in (*self.requests.values(), *live)} - set(runs)
-        runs |= {id: run for id in named if (run := read_run(home, id))}
-        self._labelled_at = _newest_model_labels(home, runs)
         self.entries: dict[str, Entry] = {}
-        self.labelled: set[str] = set()  # only those that were active
-        for run in sorted(runs.values(), key=lambda run: (run.created_at, run.id)):
-            for entry in _sampled(run, home.install_id) if only is None else ():
-                if not self._is_logged(entry) and entry.id not in self.requests:
-                    self.entries[entry.id] = entry
-            for entry in _requested(run, self.requests.values()):
-                if self._is_logged(entry):
-                    self.labelled.add(entry.id)
-                else:
-                    self.entries[entry.id] = entry
+        self.labelled: set[str] = set()  # of the requested ones
+        live = (each for id in active for each in read_attempts(home, id) if is_live(each, now))
+        named = {each["subject"]["runId"] for each in (*self.requests.values(), *live)}
+        finished, recent = FinishedRuns(home), recent_runs(home, now - WINDOW) if only is None else []
+        ids = named | {each.id for each in recent if each.identity not in finished.identities}
+        self._labelled_at = _newest_model_labels(home, ids)
+        runs = sorted(read_runs(home, ids), key=lambda run: (run.created_at, run.id))
+        unfinished = ids - {run.id for run in runs if not self._add(run, with_sampled=only is None)}
+        if only is None:
+            finished.remember({each.identity for each in recent if each.identity and each.id not in unfinished})
         self.states = {id: self.state(id, now) for id in self.entries}
 
     def state(self, id: str, now: datetime) -> State:
@@ -93,6 +89,18 @@ class Work:
             return state
         label = pending_model_label(self._home, entry.rubric.name, entry.rubric.pin.source_hash, entry.subject)
         return "labelled" if label and scored_at(label) >= requested_at(entry.request) else state
+
+    def _add(self, run: Run, *, with_sampled: bool) -> bool:
+        """Whether any of its sampled entries lacks a label."""
+        sampled = _sampled(run, self._home.install_id) if with_sampled else ()
+        unlabelled = {entry.id: entry for entry in sampled if not self._is_logged(entry)}
+        self.entries |= {id: entry for id, entry in unlabelled.items() if id not in self.requests}
+        for entry in _requested(run, self.requests.values()):
+            if self._is_logged(entry):
+                self.labelled.add(entry.id)
+            else:
+                self.entries[entry.id] = entry
+        return bool(unlabelled)
 
     def _is_logged(self, entry: Entry) -> bool:
         at = self._labelled_at.get((entry.rubric.name, entry.rubric.pin.source_hash, entry.subject))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from teamlint.scoring import clock, transaction
 from teamlint.scoring.audit import trail
 from teamlint.scoring.canon import Json, present
+from teamlint.scoring.evidence.folder import is_ready
 from teamlint.scoring.files import read_json, remove, write_json
 from teamlint.scoring.home import Home
 from teamlint.scoring.judges.models import Judge
@@ -128,10 +129,10 @@ def rubric_path(home: Home, source_hash: str) -> Path:
 
 def prepare_evidence(setup: Setup, lease: Lease) -> None:
     """Raises `evidence_empty`."""
-    from teamlint.scoring.evidence import building
+    if not is_ready(lease.evidence) or lease.seen is None:
+        from teamlint.scoring.evidence.building import for_pass
 
-    if not building.is_ready(lease.evidence) or lease.seen is None:
-        seen = building.for_pass(lease.evidence, setup, lease.run, lease.judged, lease.rubrics)
+        seen = for_pass(lease.evidence, setup, lease.run, lease.judged, lease.rubrics)
         write_json(_seen_path(lease.home, lease.id), seen)
 
 

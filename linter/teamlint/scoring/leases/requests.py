@@ -51,5 +51,5 @@ def request(home: Home, subject: Subject, rubrics: Sequence[Rubric], *, batch: b
         for id in ids:
             mark_active(home, id)
         ever = sorted({*requested_entries(home, subject.run_id), *ids})
-        transaction.commit(home, [], {**records, requested_path(home, subject.run_id): ever})
+        transaction.commit(home, [], {**records, requested_path(home, subject.run_id): {"entries": ever}})
     return ids

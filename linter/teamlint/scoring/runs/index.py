@@ -29,6 +29,7 @@ class Summary(NamedTuple):
     status: str
     created_at: float  # seconds since 1970
     updated_at: float
+    identity: str | None = None  # changes with the file; None while the file is too new for that
 
 
 def summaries(home: Home, folder: Path, read: Callable[[str], Run | None]) -> list[Summary]:
@@ -46,7 +47,8 @@ def summaries(home: Home, folder: Path, read: Callable[[str], Run | None]) -> li
                 kept[identity] = fields
         else:
             continue
-        found.append(Summary(id, *fields))
+        name, status, created_at, updated_at = fields
+        found.append(Summary(id, name, status, created_at, updated_at, identity if identity in kept else None))
     if kept != cached:
         _save(home, path, kept)
     return found

@@ -42,11 +42,10 @@ def all_runs(home: Home) -> Iterator[Run]:
     return read_runs(home, names_in(_folder(home), ".json"))
 
 
-def recent_runs(home: Home, since: datetime) -> list[Run]:
+def recent_runs(home: Home, since: datetime) -> list[Summary]:
     """Those that are running, or were updated after `since`."""
     limit = since.timestamp()
-    recent = (each.id for each in _summaries(home) if each.status == "running" or each.updated_at > limit)
-    return list(read_runs(home, sorted(recent)))
+    return sorted(each for each in _summaries(home) if each.status == "running" or each.updated_at > limit)
 
 
 def newest_first(home: Home) -> list[Summary]:
