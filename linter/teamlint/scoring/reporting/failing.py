@@ -7,11 +7,11 @@ from teamlint.scoring import scope
 from teamlint.scoring.canon import Json
 from teamlint.scoring.files import read_bytes
 from teamlint.scoring.home import Home
-from teamlint.scoring.labels.label import label_version
+from teamlint.scoring.labels.label import label_version, subject_of
 from teamlint.scoring.labels.store import read_scope, reasoning_path, reasoning_text
 from teamlint.scoring.reporting.marks import Mark
 
-_SUBJECT_KEYS = {"workflow": ("runId", "step", "pass"), "session": ("platform", "sessionId")}
+_SESSION_KEYS = ("platform", "sessionId")
 
 
 def failing(home: Home, verdicts: Collection[Mark], limit: int, *, with_reasoning: bool) -> Json:
@@ -22,13 +22,13 @@ def failing(home: Home, verdicts: Collection[Mark], limit: int, *, with_reasonin
 
 def _entry(home: Home, mark: Mark, with_reasoning: bool) -> Json:
     """Known keys only: a key of a later teamai's could hold reasoning."""
-    label, version = mark.label, label_version(mark.label)
+    label, version, subject = mark.label, label_version(mark.label), subject_of(mark.label)
     entry = {
         "scorer": mark.scorer,
         "label": label["label"],
         "sourceHash": mark.version,
         "source": label["source"],
-        "subject": {key: label["subject"][key] for key in _SUBJECT_KEYS[label["source"]]},
+        "subject": subject.json if subject else {key: label["subject"][key] for key in _SESSION_KEYS},
         "byHand": not mark.model,
         "tool": mark.model and mark.model.tool,
         "model": mark.model and mark.model.name,
