@@ -62,6 +62,12 @@ def test_a_monorepo_has_every_embedded_team_linted(clone, source):
     assert paths(lint_folder(top / "apps/web", *source)) == [web]
 
 
+def test_a_team_inside_a_calibration_case_is_only_evidence(project):
+    copy = ".teamai/calibration/tidy/one/repo/.teamai"
+    top = project({".teamai/teamai.yaml": SELF, f"{copy}/teamai.yaml": SELF, f"{copy}/scorers/bad.md": BROKEN})
+    assert f"{copy}/scorers/bad.md" not in paths(lint_folder(top))
+
+
 def test_an_unmarked_teamai_folder_is_no_team(project):
     top = project({".teamai/teamai.yaml": TEAM, ".teamai/scorers/bad.md": BROKEN})
     assert "mode: self" in refusal(run(cwd=top))

@@ -65,6 +65,8 @@ def _is_root(store: Store, folder: str) -> bool:
 
 def _embedded_roots(store: Store, start: str) -> list[str]:
     folders = {folder for folder in _settings_folders(store, start) if posixpath.basename(folder) == EMBEDDED_ROOT}
+    # A calibration case may hold a copy of the repo that it was judged in.
+    folders = {folder for folder in folders if f"/{EMBEDDED_ROOT}/calibration/" not in f"/{folder}"}
     return sorted(folder for folder in folders | {join(start, EMBEDDED_ROOT)} if _is_root(store, folder))
 
 
