@@ -86,7 +86,8 @@ def _text(changes: Range, results: Results, with_reasoning: bool) -> str:
     lines += rows[len(results.judged) :]
     passed = sum(each.label["passed"] for each in results.judged)
     spend = f"; {counted(tokens(results.usage), 'token')}" if results.usage else ""
-    return "\n".join([*lines, f"{passed} of {len(results.judged) + len(unjudged)} passed{spend}\n"])
+    missing = f", {len(unjudged)} not judged" if unjudged else ""
+    return "\n".join([*lines, f"{passed} of {len(results.judged) + len(unjudged)} passed{missing}{spend}\n"])
 
 
 def _row(label: Json) -> list[str]:

@@ -267,6 +267,19 @@ def test_a_cli_below_the_required_isolation_is_not_run(machine, repo):
     assert not (machine.folder / "ran").exists()
 
 
+def test_a_cli_can_judge_a_range(machine, repo):
+    result = json.dumps({"type": "result", "structured_output": {"label": "messy", "reasoning": ""}})
+    write(machine.bin, {"codebuddy": f"#!/bin/sh\necho '{result}'\n"}).joinpath("codebuddy").chmod(0o755)
+    status, document = report("--scorer", "tidy", by=())
+    (label,) = document["labels"]
+    assert (status, label["judge"]["tool"], label["scope"]["isolation"]) == (1, "codebuddy", "best-effort")
+
+
+def test_a_minimum_that_cannot_be_read_stops_it(repo):
+    write(repo, {".teamlint.yaml": "minimum-test-strength: {tidy: high}\n"})
+    assert "Nothing is scored while the minimum test strengths" in refusal("--scorer", "tidy")
+
+
 def test_scorers_with_one_judge_share_a_call_if_the_team_batches(repo, server):
     models = {"a": "m-1", "b": "m-2", "c": "m-1"}
     write(repo, {f"scorers/{name}.md": tidy(f"model: {model}") for name, model in models.items()})
@@ -324,7 +337,9 @@ def test_a_scorer_that_was_not_judged_gives_2_and_keeps_the_other_label(repo, se
     assert failed["scorer"] == "tidy"
     assert KEY not in json.dumps(failed) + Path(failed["output"]).read_text()
     assert document["usage"]["inputTokens"] == (120 if other == "ok" else 240)
-    assert "ERROR  tidy   not judged" in judge("--scorer", "tidy", "brief").stdout
+    text = judge("--scorer", "tidy", "brief").stdout
+    assert "ERROR  tidy   not judged" in text
+    assert " of 2 passed, 1 not judged; " in text
 
 
 def test_reasoning_is_shown_on_request_as_inert_text_without_secrets(repo, server):
@@ -342,6 +357,7 @@ def test_reasoning_is_shown_on_request_as_inert_text_without_secrets(repo, serve
 
 def test_evidence_is_never_built_inside_a_repo(machine, repo, server, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(repo))
+    (machine.folder / ".git").mkdir()  # which is no repo
     places = []
     server.script = lambda request: places.extend(machine.folder.rglob("prompt.md")) or "ok"
     judge("--scorer", "tidy")

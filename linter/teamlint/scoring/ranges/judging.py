@@ -24,7 +24,6 @@ from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import Rubric, answer_schema
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.usage import added
-from teamlint.source.git import apparent_top
 from teamlint.wording import quote
 
 
@@ -147,9 +146,15 @@ class RangeJudging:
     def _scratch(self) -> Iterator[Path]:
         """Under a checkout, some judges can read the rest of it, and obey its instruction files."""
         places = (Path(os.path.realpath(each)) for each in (tempfile.gettempdir(), self._setup.home.path("ranges")))
-        if (place := next((each for each in places if not apparent_top(each)), None)) is None:
+        if (place := next((each for each in places if not _is_in_a_repo(each)), None)) is None:
             cause = "The temporary folder and the data folder both lie inside a git repo, where no evidence is built."
             raise Refusal("scoring_unavailable", f"{cause} Set TMPDIR to a folder outside it.")
         make_folder(place)
         with tempfile.TemporaryDirectory(prefix="teamlint-range-", dir=place, ignore_cleanup_errors=True) as folder:
             yield Path(folder)
+
+
+def _is_in_a_repo(folder: Path) -> bool:
+    """An empty `.git` makes no repo, for git either."""
+    marks = (above / ".git" for above in (folder, *folder.parents))
+    return any(os.path.isfile(mark) or os.path.lexists(mark / "HEAD") for mark in marks)

@@ -85,18 +85,22 @@ class _Exchange:
 
     def _send(self) -> Response:
         url, exchange = self._endpoint.url.url, self
+        patience = max(self._deadline - time.monotonic(), 0) + 1  # the caller gives up first
         with _manager(self._endpoint) as manager:
             pool: Any = manager.connection_from_url(url)
 
             class Watched(pool.ConnectionCls):  # type: ignore[misc]
+                """Hands over its socket before anything is sent."""
+
                 def request(self, *arguments: Any, **options: Any) -> None:
                     if self.is_closed:
                         self.connect()
                     exchange._adopt(self.sock)
+                    self.timeout = patience  # or the upload would get only the time for connecting
                     super().request(*arguments, **options)
 
             pool.ConnectionCls = Watched
-            timeout = Timeout(connect=_CONNECT_TIMEOUT, read=max(self._deadline - time.monotonic(), 0) + 1)
+            timeout = Timeout(connect=_CONNECT_TIMEOUT, read=patience)
             options: dict[str, Any] = {"retries": False, "preload_content": False, "decode_content": False}
             with manager.urlopen(
                 "POST", url, redirect=False, body=self._body, headers=self._endpoint.headers, timeout=timeout, **options
