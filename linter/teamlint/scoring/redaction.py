@@ -58,8 +58,11 @@ class Redactor:
 
         def is_marker(span: Span) -> bool:
             at = bisect_right(starts, span.start)
-            if not at or span.end > (marker := markers[at - 1]).end():
+            if not at:
                 return False
+            if span.end > (marker := markers[at - 1]).end():
+                # What follows the marker was left by the first pass, as in `token = <REDACTED:kv>(line)`.
+                return span.tag == "kv" and span.start < marker.end()
             # A secret that is dressed as a marker is still a secret.
             return marker[1] in self._tags or span.start < marker.start(1)
 

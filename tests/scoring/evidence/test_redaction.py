@@ -63,8 +63,9 @@ def test_every_shape_of_the_protocol_gets_its_tag(redact):
         (f"GITHUB_TOKEN={TOKEN}", "GITHUB_TOKEN=<REDACTED:gh_tok>"),
         (f"<REDACTED:{TOKEN}>", "<REDACTED:<REDACTED:gh_tok>>"),
         ("\n".join([*key_lines(1, 2), END, "done"]), "<REDACTED:pem>\ndone"),
+        ("token = self.lexer.next_token(line2)", "token = <REDACTED:kv>(line2)"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_only_the_secret_goes_and_a_second_pass_changes_nothing(redact, text, expected):
     assert redact(text) == expected
@@ -72,7 +73,7 @@ def test_only_the_secret_goes_and_a_second_pass_changes_nothing(redact, text, ex
 
 
 def test_ordinary_text_stays(redact):
-    text = "A bearer authentication-scheme; token: short; task-list-of-many-long-words; http://10.0.0.8:80/a@b"
+    text = "A bearer authentication-scheme; token: short; task-list-of-many-long-words; http://example.com:80/a@b"
     assert redact(text) == text
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from kit import write
+from kit import workflow, write
 from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
 from teamlint.scoring.refusal import Refusal
 from transcript_kit import (
@@ -236,3 +236,18 @@ def test_an_unreadable_file_is_refused(machine, keep):
         with pytest.raises(Refusal, match=f"{name}` cannot be read: {cause}"):
             keep(machine.home, machine.folder / name, str)
     assert not machine.data.exists()
+
+
+def test_a_recorded_transcript_reaches_a_lease_through_the_real_commands(desk, machine):
+    write(machine.team, {"workflows/mend.yaml": workflow("mend", "id: fix, prompt: Mend it., scorers: [tidy]")})
+    desk.change({"cart.py": "a = 1\n"}, {"cart.py": "a = 2\n"})
+    session = write(machine.folder, {"s.jsonl": lines(user("Use red kite."), *bash("pytest", PASSING))}) / "s.jsonl"
+    step = ("--workflow", "mend", "--step", "fix", "--range", "HEAD~1..HEAD", "--repo", desk.app)
+    machine.json("runs", "record", *step, "--transcript", session, env={"WIKI_PASSWORD": "red kite"})
+    session.unlink()
+    can = {"judge": {"tools": ["claude"], "isolation": "best-effort"}}
+    payload = json.dumps({"driver": {"kind": "test", "machine": "m", "workspace": "w", "can": can}})
+    lease = json.loads(machine.run("score", "--next", "--stdin", input=payload).stdout)["data"]["lease"]
+    prompt = (machine.folder / lease["prompt"]).read_text(encoding="utf-8")
+    for part in ("Use <REDACTED:WIKI_PASSWORD>.", "\n+a = 2\n", '"test_evidence_strength": 3', '"gaps": []'):
+        assert part in prompt
