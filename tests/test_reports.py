@@ -148,6 +148,12 @@ def test_a_command_that_cannot_run_says_why_in_one_line(team, arguments, says):
     assert says in done.stderr
 
 
+@pytest.mark.parametrize("arguments", [(), ("check", "-v", "--profile", "strict"), ("show",), ("rules",)])
+def test_linting_does_not_import_the_scoring_runtime(arguments):
+    done = run(*arguments, cwd=PROJECT / "fixtures/calibrated", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert ("teamlint.team" in done.stderr, "teamlint.scoring" in done.stderr) == (True, False)
+
+
 def test_a_clean_lint_imports_no_slow_package():
     done = run(cwd=PROJECT / "fixtures/clean", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}

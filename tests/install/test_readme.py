@@ -31,7 +31,8 @@ def shell(script, folder):
 
 def test_the_twins_have_the_same_examples_and_links():
     assert blocks(README) == blocks(TWIN)
-    assert re.findall(r"\((docs/.*?)\)", README) == re.findall(r"\((docs/.*?)\)", TWIN)
+    english, chinese = (re.findall(r"\((docs/.*?)\)", text.replace(".zh-CN", "")) for text in (README, TWIN))
+    assert english == chinese
 
 
 def test_the_first_screen_leads_from_a_clone_to_a_working_hook(published, tmp_path):

@@ -61,7 +61,7 @@ def subcommands(name: str, help: str, *names: str) -> click.Group:
 @click.group(cls=_Commands, no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="teamlint %(version)s")
 def teamlint() -> None:
-    """Lint a TeamAI team repo by computing what every member would receive.
+    """Lint a TeamAI team repo by computing what every member would receive, and judge agent work with its scorers.
 
     Without a command, runs `check`.
     """
