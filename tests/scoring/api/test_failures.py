@@ -82,17 +82,27 @@ def test_a_refusal_is_quoted_from_its_own_field(server, failure):
     assert [str(failure("openai")), str(failure("anthropic"))] == [expected, expected]
 
 
-def test_a_prompt_that_the_server_cut_in_silence_gives_no_label(server, ask, failure, tmp_path):
+def test_a_prompt_that_ollama_cut_in_silence_gives_no_label(server, ask, failure, tmp_path):
     (tmp_path / "prompt.md").write_text("word " * 5000)
-    server.script = [Says("ok", tokens=(2050, 9)), Says("ok", tokens=(5000, 9))]
+    counts, ollama = iter([2050, 5000]), {"system_fingerprint": "fp_ollama"}
+    server.script = lambda request: Raw(200, Says("ok", tokens=(next(counts), 9)).body(request) | ollama)
     failed = failure()
     assert "the server cut it: it read 2,050 tokens of 5,000 words" in str(failed)
     assert failed.usage == {"inputTokens": 2050, "outputTokens": 9}
     assert ask().usage["inputTokens"] == 5000
 
 
+@pytest.mark.parametrize("tool", VENDORS)
+def test_another_servers_low_count_costs_no_answer(server, ask, tmp_path, capsys, tool):
+    (tmp_path / "prompt.md").write_text("word " * 5000)
+    server.script = [Says("ok", tokens=(1234, 9))]
+    assert json.loads(ask(tool, model=tool).answer)["label"] == "ok"
+    assert "may have seen only part of the prompt: it reports 1,234 tokens of 5,000 words" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
-    ("tool", "path", "advice"), [("openai", "", "usually ends in `/v1`"), ("anthropic", "/v1/x", "ends before `/v1`")]
+    ("tool", "path", "advice"),
+    [("openai", "", "usually ends in `/v1`"), ("anthropic", "/v1/x", "ends before `/v1/messages`")],
 )
 def test_a_wrong_path_names_the_convention(server, failure, monkeypatch, tool, path, advice):
     monkeypatch.setenv(f"{tool.upper()}_BASE_URL", server.url + path)
@@ -169,7 +179,9 @@ def test_evidence_that_is_gone(failure, tmp_path):
     assert "is gone" in str(failure())
 
 
-_KEYS = st.sampled_from(["choices", "message", "content", "type", "text", "usage", "input_tokens", "stop_reason"])
+_KEYS = st.sampled_from(
+    ["choices", "message", "content", "type", "text", "tool_use", "input", "usage", "input_tokens", "stop_reason"]
+)
 _ANY_JSON = st.recursive(
     st.none() | st.integers() | _KEYS, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(_KEYS, inner)
 )

@@ -98,6 +98,41 @@ def test_a_gateway_keeps_its_path_and_query(server, ask, monkeypatch):
     assert server.requests[0].path == "/team/v1/chat/completions?api-version=7"
 
 
+@pytest.mark.parametrize(
+    ("tool", "base", "paths"),
+    [
+        ("anthropic", "/v1/", ["/v1/messages"]),
+        ("anthropic", "/team", ["/team/v1/messages"]),
+        ("openai", "", ["/chat/completions", "/v1/chat/completions"]),
+        ("openai", "/team/", ["/team/chat/completions", "/team/v1/chat/completions"]),
+    ],
+)
+def test_a_base_url_may_have_v1_or_not(server, ask, monkeypatch, tool, base, paths):
+    monkeypatch.setenv(f"{tool.upper()}_BASE_URL", server.url + base)
+    assert json.loads(ask(tool).answer)["label"] == "ok"
+    assert [each.path for each in server.requests] == paths
+
+
+ANSWER = {"label": "messy", "reasoning": "Why."}
+WRITTEN = json.dumps(ANSWER)
+
+
+@pytest.mark.parametrize(
+    ("tool", "body"),
+    [
+        ("anthropic", {"content": [{"text": WRITTEN}]}),
+        ("anthropic", {"content": WRITTEN}),
+        ("anthropic", {"content": [{"type": "text", "text": "Here."}, {"type": "tool_use", "input": ANSWER}]}),
+        ("openai", {"choices": [{"message": {"content": ANSWER}}]}),
+        ("openai", {"choices": [{"message": {"content": WRITTEN, "tool_calls": []}}]}),
+        ("openai", {"choices": [{"message": {"content": None, "tool_calls": [{"function": {"arguments": WRITTEN}}]}}]}),
+    ],
+)
+def test_an_answer_is_found_where_a_gateway_puts_it(server, ask, tool, body):
+    server.script = [Raw(200, body)]
+    assert json.loads(ask(tool).answer) == ANSWER
+
+
 def test_the_default_endpoints(machine, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)

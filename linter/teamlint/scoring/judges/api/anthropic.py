@@ -25,11 +25,13 @@ def _request(question: Question, host: str) -> Json:
 
 
 def _completion(body: Any) -> Completion | None:
-    if not isinstance(content := field(body, "content"), list):
+    if not isinstance(content := field(body, "content"), list | str):
         return None
     if (reason := string(body, "stop_reason")) == "refusal":
         return Completion(Ending.REFUSED, string(body, "stop_details", "explanation") or text_of(content))
-    return Completion(_ENDINGS.get(reason, Ending.COMPLETE), text_of(content))
+    # Some gateways meet a schema with a forced tool call.
+    called = next((field(block, "input") for block in content if field(block, "type") == "tool_use"), None)
+    return Completion(_ENDINGS.get(reason, Ending.COMPLETE), text_of(called or content))
 
 
 def _usage(body: Any) -> Json:
@@ -41,8 +43,8 @@ ANTHROPIC = Vendor(
     keys={"ANTHROPIC_API_KEY": "x-api-key", "ANTHROPIC_AUTH_TOKEN": "authorization"},
     base_variable="ANTHROPIC_BASE_URL",
     default_base="https://api.anthropic.com",
-    path="/v1/messages",
-    base_advice="which ends before `/v1`",
+    paths=("/v1/messages",),
+    base_advice="which ends before `/v1/messages`",
     headers={"anthropic-version": "2023-06-01"},
     request=_request,
     completion=_completion,

@@ -28,6 +28,9 @@ class Inquiry:
         request = encoded(compact(self._vendor.request(self._question, str(self._endpoint.url.host))))
         attempt = 1
         while isinstance(outcome := self._attempt(request), Fault):
+            if outcome.wrong_path and (other := self._endpoint.other_url):
+                self._endpoint = self._endpoint._replace(url=other, other_url=None)
+                continue
             if attempt >= outcome.attempts:
                 raise self._failure(outcome, attempt)
             left, asked = self._deadline - time.monotonic(), self._asked_pause

@@ -31,6 +31,7 @@ class Proxy(NamedTuple):
 
 class Endpoint(NamedTuple):
     url: Url  # without its credentials
+    other_url: Url | None  # to try if nothing is served at the first
     headers: dict[str, str]
     key_variable: str | None
     proxy: Proxy | None
@@ -75,14 +76,22 @@ def endpoint_of(vendor: Vendor) -> Endpoint:
     if address := _proxy_for(base):
         proxy = Proxy(address._replace(auth=None), _basic_header("proxy-authorization", address))
         secrets += _credentials(address)
-    url = base._replace(auth=None, path=(base.path or "").rstrip("/") + vendor.path, fragment=None)
-    return Endpoint(url, headers, key_variable, proxy, tuple(filter(None, secrets)))
+    url, *others = (base._replace(auth=None, path=path, fragment=None) for path in _paths(base, vendor))
+    return Endpoint(url, next(iter(others), None), headers, key_variable, proxy, tuple(filter(None, secrets)))
 
 
 def is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return (address := ip_address(host)).is_loopback or address.is_unspecified
     return f".{host}".endswith(".localhost")
+
+
+def _paths(base: Url, vendor: Vendor) -> list[str]:
+    """One vendor's base URL has `/v1` and the other's has not, and users mix them up."""
+    start = (base.path or "").rstrip("/")
+    if start.endswith("/v1"):
+        return [start + vendor.paths[0].removeprefix("/v1")]
+    return [start + path for path in vendor.paths]
 
 
 def _variable(name: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from teamlint.scoring.judges.api.endpoint import Endpoint
 from teamlint.scoring.judges.api.transport import LARGEST_BODY, NoResponse, Response
 from teamlint.scoring.judges.api.vendor import Completion, Ending, Vendor, field, string
+from teamlint.scoring.refusal import warn
 from teamlint.wording import counted, joined, quote
 
 _FAILED, _NO_TOOL, _NO_MODEL = "judge_failed", "judge_tool_unavailable", "judge_model_unavailable"
@@ -34,6 +35,7 @@ class Fault(NamedTuple):
     remedy: str
     said: str = ""  # by the server
     attempts: int = 1  # how many are worth making in all
+    wrong_path: bool = False
 
 
 class Diagnosis(NamedTuple):
@@ -87,11 +89,13 @@ class Diagnosis(NamedTuple):
         model = f"The model {quote(self.model)}"
         if completion.ending is Ending.REFUSED:
             return Fault(_FAILED, f"{model} refused to judge this", "Try another model.", completion.text)
-        # Ollama drops what does not fit, the rubric first, and says nothing. No word takes less than a token.
+        # No word takes less than a token. But a gateway's count may be an estimate, or leave out a cache.
         if _SMALLEST_CONTEXT <= tokens_read < (words := len(prompt.split())):
-            cause = f"The prompt is too long for {quote(self.model)}, and the server cut it"
-            remedy = f"{_LARGER_CONTEXT} Ollama's setting is OLLAMA_CONTEXT_LENGTH."
-            return Fault(_FAILED, f"{cause}: it read {tokens_read:,} tokens of {words:,} words", remedy)
+            count = f"{tokens_read:,} tokens of {words:,} words"
+            if completion.cuts_prompts:
+                cause = f"The prompt is too long for {quote(self.model)}, and the server cut it: it read {count}"
+                return Fault(_FAILED, cause, f"{_LARGER_CONTEXT} Ollama's setting is OLLAMA_CONTEXT_LENGTH.")
+            warn(f"{model} may have seen only part of the prompt: it reports {count}. Check the server's context size.")
         if completion.ending is Ending.CUT_OFF:
             remedy = "Use a lower effort or a larger context, or judge fewer scorers in one batch."
             return Fault(_FAILED, f"The reply of {quote(self.model)} was cut off before its end", remedy)
@@ -125,7 +129,8 @@ class Diagnosis(NamedTuple):
         if status in (401, 403):
             return Fault(_NO_TOOL, f"{where} wants a key {http}", f"Set {joined(self.vendor.keys, 'or')}.")
         if status in (404, 405, 501):
-            return Fault(_NO_TOOL, f"{where} does not serve this API at that path {http}", self._check_base)
+            cause = f"{where} does not serve this API at that path {http}"
+            return Fault(_NO_TOOL, cause, self._check_base, wrong_path=True)
         if status in (408, 409, 429) or status >= 500:
             state = "is limiting the rate of requests" if status == 429 else "is failing or overloaded"
             return Fault(_FAILED, f"{where} {state} {http}", "Run it again later.", attempts=_ATTEMPTS_WHEN_BUSY)

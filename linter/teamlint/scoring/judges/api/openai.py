@@ -27,7 +27,10 @@ def _completion(body: Any) -> Completion | None:
     reason = string(body, "choices", 0, "finish_reason")
     if (refusal := string(message, "refusal")) or reason == "content_filter":
         return Completion(Ending.REFUSED, refusal or "a content filter withheld the reply")
-    return Completion(Ending.CUT_OFF if reason in _CUT_SHORT else Ending.COMPLETE, text_of(message.get("content")))
+    # Some gateways meet a schema with a forced tool call.
+    text = text_of(field(message, "tool_calls", 0, "function", "arguments") or message.get("content"))
+    is_ollama = string(body, "system_fingerprint") == "fp_ollama"
+    return Completion(Ending.CUT_OFF if reason in _CUT_SHORT else Ending.COMPLETE, text, cuts_prompts=is_ollama)
 
 
 def _usage(body: Any) -> Json:
@@ -39,7 +42,7 @@ OPENAI = Vendor(
     keys={"OPENAI_API_KEY": "authorization"},
     base_variable="OPENAI_BASE_URL",
     default_base="https://api.openai.com/v1",
-    path="/chat/completions",
+    paths=("/chat/completions", "/v1/chat/completions"),
     base_advice="which usually ends in `/v1`",
     headers={},
     request=_request,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import Json, present
+from teamlint.scoring.canon import Json, compact, present
 
 _MOST_TOKENS = 10**12
 
@@ -26,13 +26,14 @@ class Question(NamedTuple):
 class Completion(NamedTuple):
     ending: Ending
     text: str  # the answer, or what was said of a refusal
+    cuts_prompts: bool = False  # whether this server is known to, without an error
 
 
 class Vendor(NamedTuple):
     keys: Mapping[str, str]  # the header for each variable; the first that is set counts
     base_variable: str
     default_base: str
-    path: str
+    paths: tuple[str, ...]  # after a base URL that does not end in `/v1`, in the order tried
     base_advice: str
     headers: Mapping[str, str]
     request: Callable[[Question, str], Json]  # also given the endpoint's host
@@ -56,10 +57,10 @@ def string(value: Any, *path: str | int) -> str:
 
 
 def text_of(content: Any) -> str:
-    """Of a string, or of a list of blocks, without the blocks of thinking."""
+    """Of a string, an object or a list of blocks, without the blocks of thinking."""
     if isinstance(content, list):
-        return "".join(string(block, "text") for block in content if field(block, "type") == "text")
-    return string(content)
+        return "".join(string(block, "text") for block in content if field(block, "type") in ("text", None))
+    return compact(content) if isinstance(content, dict) else string(content)
 
 
 def tokens(body: Any, inputs: tuple[str, ...], output: str) -> Json:
