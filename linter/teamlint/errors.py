@@ -1,5 +1,14 @@
-"""The one error that ends a command early."""
+"""The errors that end a command early."""
 
 
 class CannotRun(Exception):
     """The command could not run. The message is one line that gives the cause and the remedy."""
+
+
+class NoTeam(CannotRun):
+    """There is no team repo at that place, as opposed to one that does not open."""
+
+    @classmethod
+    def caused(cls, error: BaseException | None) -> bool:
+        """Callers reword it on its way up."""
+        return error is not None and (isinstance(error, cls) or cls.caused(error.__cause__))

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from teamlint.errors import CannotRun
+from teamlint.errors import NoTeam
 from teamlint.source.decoding import decode
 from teamlint.source.store import Store, join
 from teamlint.wording import quote
@@ -44,7 +44,7 @@ def find_roots(store: Store, start: str, *, in_git: bool, where: str) -> list[st
         related = folder == start or way_down in _RESOURCES or (in_git and not folder)
         if related and posixpath.basename(folder) != EMBEDDED_ROOT and _has_resources(store, folder):
             return [folder]
-    raise CannotRun(f"No TeamAI team repo {where}. {_advice(store, start)}")
+    raise NoTeam(f"No TeamAI team repo {where}. {_advice(store, start)}")
 
 
 def _upwards(start: str) -> list[str]:

@@ -12,7 +12,7 @@ from threading import Event
 import pytest
 from click.testing import CliRunner
 
-from kit import PROJECT, aliases, git, github_token, write
+from kit import PROJECT, TEAM, aliases, git, github_token, write
 from model_server import KEY, REASONING, Says, error
 from scoring_kit import TIDY, commit, tidy
 from teamlint.cli.group import teamlint
@@ -109,6 +109,7 @@ def test_the_json(repo):
         "kind": "model",
         "tool": "openai",
         "model": model,
+        "usage": {"inputTokens": 120, "outputTokens": 30},
         "isolation": "verified",
         "access": "answer",
     }
@@ -168,8 +169,8 @@ def test_a_diff_that_git_cannot_give_is_no_pass(machine, repo, server):
 
 
 def test_a_repo_that_is_none(machine, repo):
-    assert "is not a folder" in refusal("--scorer", "tidy", "--repo", "absent")
-    assert "needs a git repository" in refusal("--scorer", "tidy", "--repo", machine.user)
+    assert "it is no folder. Give the work's git repo as --repo" in refusal("--scorer", "tidy", "--repo", "absent")
+    assert "not a git repository" in refusal("--scorer", "tidy", "--repo", machine.user)
 
 
 def test_the_team_that_is_named_counts_not_the_repos_own_rubric(machine, repo, server):
@@ -253,6 +254,12 @@ def test_a_team_that_does_not_open_is_not_passed_over(machine, repo):
     assert "teamai cannot use its config" in refusal("--scorer", machine.user / "x.md")
 
 
+def test_several_teams_are_not_taken_for_none(machine, repo):
+    without_a_team(repo)
+    commit(repo, {f"{name}/.teamai/teamai.yaml": f"{TEAM}mode: self\n" for name in "ab"})
+    assert "several teams" in refusal("--scorer", machine.team / "scorers/tidy.md")
+
+
 @pytest.mark.parametrize("scorer", ["tidy", "scorers/tidy.md"])
 def test_a_broken_scoring_yaml_stops_it(repo, server, scorer):
     write(repo, {"scorers/scoring.yaml": "batch: [\n"})
@@ -292,6 +299,8 @@ def test_scorers_with_one_judge_share_a_call_if_the_team_batches(repo, server):
         ("b", "ok"),
         ("c", "messy"),
     ]
+    spend = [("usage" in each["judge"], each["judge"].get("batched")) for each in document["labels"]]
+    assert spend == [(True, True), (True, None), (False, True)]
     assert status == 1
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from teamlint.errors import CannotRun
 from teamlint.scoring.canon import Json
 from teamlint.scoring.refusal import Refusal
-from teamlint.source.git import NoRepository, Repository, find_repository
+from teamlint.scoring.runs.commits import open_repository
+from teamlint.source.git import Repository
 from teamlint.source.history import merge_base
 from teamlint.source.objects import commit_id
 from teamlint.wording import quote
@@ -35,7 +36,7 @@ class Range(NamedTuple):
 def resolve_range(folder: Path, given: str) -> Range:
     """Raises CannotRun for a range that holds nothing to judge."""
     base, head = _sides(given)
-    repository = _repository(folder)
+    repository = open_repository(folder)
     base_id, end = (_commit(repository, ref) for ref in (base, head))
     if (start := merge_base(repository.top, base, head)) == end:
         hint = "Commit the work, or name the branch that it started from."
@@ -60,15 +61,6 @@ def _sides(given: str) -> tuple[str, str]:
             "invalid_arguments", f"{quote(given)} is not a range. Give BASE..HEAD, such as `origin/main..HEAD`."
         )
     return base or "HEAD", head or "HEAD"
-
-
-def _repository(folder: Path) -> Repository:
-    if not os.path.isdir(folder):
-        raise Refusal("invalid_arguments", f"{quote(str(folder))} is not a folder. Give --repo the folder of a clone.")
-    try:
-        return find_repository(Path(os.path.realpath(folder)))
-    except NoRepository as error:
-        raise CannotRun(f"A range needs a git repository: {error}") from error
 
 
 def _commit(repository: Repository, ref: str) -> str:

@@ -91,10 +91,10 @@ class RangeJudging:
         remove(evidence)
         self._usage = added(self._usage, answer.usage)
         answers = answers_by_scorer(answer.answer, rubrics)
-        return [self._verdict(rubric, answers[rubric.name], judge, answer, seen) for rubric in rubrics]
+        return [self._verdict(rubric, answers[rubric.name], batch, answer, seen) for rubric in rubrics]
 
-    def _verdict(self, rubric: Rubric, own: Json, judge: Judge, answer: launch.Answer, seen: Json) -> Judged:
-        value, reasoning = own["label"], self._redact(own["reasoning"])
+    def _verdict(self, rubric: Rubric, own: Json, batch: _Batch, answer: launch.Answer, seen: Json) -> Judged:
+        judge, value, reasoning = batch.judge, own["label"], self._redact(own["reasoning"])
         minimum = self._setup.policy.minimum_test_strength.get(rubric.name)
         decision = scope.decide(rubric, value, seen, judge, answer.isolation, answer.access, answer.model, minimum)
         label = {
@@ -108,8 +108,10 @@ class RangeJudging:
                 tool=judge.tool,
                 model=present(requested=judge.model, reported=answer.model, alias=judge.alias) or None,
                 effort=present(requested=judge.effort) or None,
+                usage=answer.usage if rubric is batch.rubrics[0] else None,
                 isolation=answer.isolation,
                 access=answer.access,
+                batched=len(batch.rubrics) > 1 or None,
             ),
             "scoredAt": clock.stamp(clock.now()),
             "scope": decision.scope,

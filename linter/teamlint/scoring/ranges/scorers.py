@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
-from teamlint.member.clone import Clone
+from teamlint.errors import NoTeam
+from teamlint.member.clone import Clone, nearest_folder
 from teamlint.member.config import find_configs
 from teamlint.scoring.files import read_bytes
 from teamlint.scoring.ranges.commits import Range
@@ -22,9 +23,6 @@ from teamlint.team.scorers import MARKER
 from teamlint.wording import listed, quote
 
 OpenTeam = Callable[[Path | None], AbstractContextManager[Setup]]
-
-# Any other reason why a team does not open must stop the command, or its settings would be passed over.
-_NO_TEAM = "No TeamAI team repo"
 
 
 class _NoFiles(DiskStore):
@@ -45,7 +43,8 @@ def open_team(open_at: OpenTeam, team: Path | None, repo: Path, scorers: Sequenc
             try:
                 return stack.enter_context(open_at(place))
             except Refusal as refusal:
-                if team or not str(refusal).startswith(_NO_TEAM):
+                # A team that does not open, or that a broken config may name, has settings that must not be missed.
+                if team or not NoTeam.caused(refusal) or find_configs(nearest_folder(place or Path())).problems:
                     raise
                 return None
 
