@@ -58,9 +58,14 @@ def test_what_cannot_succeed_is_asked_once(server, failure, response, code, word
     [
         ("anthropic", Says(text="I decline.", ending="refusal"), FAILED, "refused to judge this: I decline."),
         ("openai", Says(text="", ending="content_filter"), FAILED, "refused to judge this: a content filter"),
-        ("anthropic", Says("ok", ending="max_tokens"), FAILED, "was cut off"),
+        (
+            "anthropic",
+            Says("ok", ending="max_tokens"),
+            FAILED,
+            "cut off before its end: its `stop_reason` is",
+        ),
         ("anthropic", Says("ok", ending="model_context_window_exceeded"), FAILED, "was cut off"),
-        ("openai", Says("ok", ending="length"), FAILED, "was cut off"),
+        ("openai", Says("ok", ending="length"), FAILED, "was cut off before its end: its `finish_reason` is `length`"),
         ("anthropic", Says("ok", ending="schema_enforcement_failed"), "judge_answer_invalid", "fits the schema"),
         ("openai", Says(text=" "), "judge_answer_invalid", "gave no answer"),
     ],

@@ -29,9 +29,11 @@ def _completion(body: Any) -> Completion | None:
         return None
     if (reason := string(body, "stop_reason")) == "refusal":
         return Completion(Ending.REFUSED, string(body, "stop_details", "explanation") or text_of(content))
+    if reason in _ENDINGS:
+        return Completion(_ENDINGS[reason], f"its `stop_reason` is `{reason}`")
     # Some gateways meet a schema with a forced tool call.
     called = next((field(block, "input") for block in content if field(block, "type") == "tool_use"), None)
-    return Completion(_ENDINGS.get(reason, Ending.COMPLETE), text_of(called or content))
+    return Completion(Ending.COMPLETE, text_of(called or content))
 
 
 def _usage(body: Any) -> Json:

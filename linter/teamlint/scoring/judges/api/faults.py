@@ -98,7 +98,9 @@ class Diagnosis(NamedTuple):
             warn(f"{model} may have seen only part of the prompt: it reports {count}. Check the server's context size.")
         if completion.ending is Ending.CUT_OFF:
             remedy = "Use a lower effort or a larger context, or judge fewer scorers in one batch."
-            return Fault(_FAILED, f"The reply of {quote(self.model)} was cut off before its end", remedy)
+            return Fault(
+                _FAILED, f"The reply of {quote(self.model)} was cut off before its end", remedy, completion.text
+            )
         if completion.ending is Ending.OFF_SCHEMA or not completion.text.strip():
             cause = f"{model} gave no answer that fits the schema"
             return Fault("judge_answer_invalid", cause, "Run it again, or try another model.")

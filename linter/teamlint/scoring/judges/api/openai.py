@@ -27,10 +27,12 @@ def _completion(body: Any) -> Completion | None:
     reason = string(body, "choices", 0, "finish_reason")
     if (refusal := string(message, "refusal")) or reason == "content_filter":
         return Completion(Ending.REFUSED, refusal or "a content filter withheld the reply")
+    is_ollama = string(body, "system_fingerprint") == "fp_ollama"
+    if reason in _CUT_SHORT:
+        return Completion(Ending.CUT_OFF, f"its `finish_reason` is `{reason}`", cuts_prompts=is_ollama)
     # Some gateways meet a schema with a forced tool call.
     text = text_of(field(message, "tool_calls", 0, "function", "arguments") or message.get("content"))
-    is_ollama = string(body, "system_fingerprint") == "fp_ollama"
-    return Completion(Ending.CUT_OFF if reason in _CUT_SHORT else Ending.COMPLETE, text, cuts_prompts=is_ollama)
+    return Completion(Ending.COMPLETE, text, cuts_prompts=is_ollama)
 
 
 def _usage(body: Any) -> Json:

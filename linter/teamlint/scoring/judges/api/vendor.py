@@ -25,7 +25,7 @@ class Question(NamedTuple):
 
 class Completion(NamedTuple):
     ending: Ending
-    text: str  # the answer, or what was said of a refusal
+    text: str  # the answer, else what the server said of its ending
     cuts_prompts: bool = False  # whether this server is known to, without an error
 
 
@@ -44,9 +44,11 @@ class Vendor(NamedTuple):
 def field(value: Any, *path: str | int) -> Any:
     """None where the path leads nowhere."""
     for step in path:
-        try:
-            value = value[step] if isinstance(value, dict | list) else None
-        except (LookupError, TypeError):
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
+        else:
             return None
     return value
 
