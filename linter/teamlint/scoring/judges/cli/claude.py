@@ -66,7 +66,10 @@ def command(job: Job) -> Command:
         *("--settings", str(kept), *option("--model", call.model), *option("--effort", call.effort)),
     ]
     login = {key: settings[key] for key in _LOGIN_SETTINGS if text_at(settings, key)}
-    return Command(arguments, variables, REQUEST, {prompt: job.prompt, kept: compact(login)}, {})
+    stored = [account.tool_home(call.tool) / ".credentials.json"]
+    return Command(
+        arguments, variables, REQUEST, {prompt: job.prompt, kept: compact(login)}, {}, logins_in_place=stored
+    )
 
 
 def read(output: str, errors: str) -> Reading:

@@ -39,7 +39,8 @@ def command(job: Job) -> Command:
         variables["CODEBUDDY_CONFIG_DIR"] = str(account.tool_home(call.tool))
     arguments = ["-p", *CONFINEMENT, "--output-format", "json", "--json-schema", json_argument(call.schema)]
     arguments += option("--model", call.model or default_model(call.tool, account))
-    return Command(arguments, variables, f"{REQUEST}\n{job.prompt}", {}, {})
+    prompt = job.scratch / "prompt.md"  # on standard input, `@path` in the evidence might be obeyed
+    return Command([*arguments, "--system-prompt-file", str(prompt)], variables, REQUEST, {prompt: job.prompt}, {})
 
 
 def read(output: str, errors: str) -> Reading:

@@ -20,7 +20,7 @@ from teamlint.scoring.judges.cli.profile import (
     text_at,
     usage_of,
 )
-from teamlint.scoring.judges.cli.programs import programs_behind
+from teamlint.scoring.judges.cli.programs import programs_behind, script_text
 from teamlint.scoring.judges.cli.variables import CLOUD_LOGINS
 
 ACCESS = "read"
@@ -101,8 +101,10 @@ def _settings(tool: str, account: Account) -> Json:
 
 
 def _own_files(executable: Path) -> Iterator[Path]:
-    """The sandbox starts Codex's own program again. The folder around that may be anything, even the user's home."""
+    """The sandbox starts Codex's program again. A wrapper may hold a key, and the folder may be the user's home."""
     for program in programs_behind(executable):
+        if script_text(program) is not None:
+            continue
         yield program
         for folder in program.parents[:2]:
             yield from filter(Path.is_dir, (folder / "codex-resources", folder / "codex-path"))

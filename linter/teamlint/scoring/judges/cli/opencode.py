@@ -36,11 +36,16 @@ _CLOUDS = {
     "google-vertex": CLOUD_LOGINS["google"],
     "azure": ("AZURE_RESOURCE_NAME",),
 }
+_LOCK = '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}'
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
 _REFERENCE = re.compile(r"\{(env|file):([^{}]+)\}")
-_SIGNED_OUT = re.compile(r"ProviderAuthError|API key is missing|[Nn]o providers")
+# Of a provider that has no key, it finds no model and then suggests the very one.
+_SIGNED_OUT = re.compile(
+    r"ProviderAuthError|API key is missing|No providers|Model not found: [\w-]+/(\S{1,300})\. Did you mean: \1[,?]"
+)
+_LOGGED = re.compile(r' error="(?:\w+Error: )?([^"\n]+)')
 
 
 def default_model(tool: str, account: Account) -> str | None:
@@ -60,7 +65,7 @@ def command(job: Job) -> Command:
     own = _settings(account)
     model = call.model or default_model(call.tool, account)
     provider = (model or "").partition("/")[0]
-    settings = {key: own[key] for key in ("provider", "enabled_providers", "disabled_providers") if key in own}
+    settings = {key: value for key, value in own.items() if key != "model"}
     if not model:  # it would pick its maker's free service, which the user has not chosen
         refused = settings.get("disabled_providers")
         settings["disabled_providers"] = [*(refused if isinstance(refused, list) else ()), "opencode"]
@@ -82,12 +87,13 @@ def command(job: Job) -> Command:
     # What has been filled in must not be taken for another reference.
     text = re.sub(r"\{(?=env:|file:)", r"\\u007b", json.dumps(settings))
     request = f"{REQUEST}The object must fit this JSON Schema: {compact(call.schema)}\n\n{job.prompt}"
-    login = account.folder("XDG_DATA_HOME", ".local/share") / "opencode/auth.json"
-    files, logins = (
-        {job.scratch / "config/opencode/opencode.json": text},
-        {job.scratch / "data/opencode/auth.json": login},
-    )
-    return Command(arguments, variables, request, files, logins, [own.get("provider"), {"keys": keys}])
+    config, login = job.scratch / "config/opencode", "opencode/auth.json"
+    # With these two it takes its plugin library for installed, and does not fetch that for each call.
+    files = {config / "opencode.json": text, config / "package-lock.json": _LOCK, config / "node_modules/.keep": ""}
+    logins = {job.scratch / "data" / login: account.folder("XDG_DATA_HOME", ".local/share") / login}
+    its_ripgrep = [cache / "bin"] if os.path.isdir(cache / "bin") else []
+    passed_on = [own.get("provider"), {"keys": keys}]
+    return Command(arguments, variables, request, files, logins, passed_on, more_path=its_ripgrep)
 
 
 def read(output: str, errors: str) -> Reading:
@@ -101,6 +107,8 @@ def read(output: str, errors: str) -> Reading:
     if failed := next((line for line in lines if line.get("type") == "error"), None):
         error = table_at(failed, "error")
         said = text_at(error, "data", "message") or text_at(error, "message") or text_at(error, "name") or "an error"
+        if error.get("name") == "UnknownError" and (logged := _LOGGED.search(errors)):
+            said = logged[1]
         signed_out = at(error, "data", "statusCode") == 401 or bool(_SIGNED_OUT.search(compact(error) + errors))
         return Reading(None, said, signed_out, usage=usage)
     # Earlier steps say what the model is about to read.

@@ -1,6 +1,5 @@
 """What the launcher needs to know of a family of tools."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -42,6 +41,8 @@ class Command(NamedTuple):
     files: Mapping[Path, str]  # to write first
     logins: Mapping[Path, Path]  # the user's own file, by where the tool looks for it
     provider: Any = None  # the user's settings that were passed on, whose keys must not be shown
+    logins_in_place: Sequence[Path] = ()  # the tool finds these itself, and their keys must not be shown either
+    more_path: Sequence[Path] = ()
 
 
 class Reading(NamedTuple):
@@ -102,7 +103,7 @@ def usage_of(inputs: Sequence[Any], outputs: Sequence[Any], dollars: Sequence[An
         usable = [count for count in counts if type(count) is int and 0 <= count < 2**40]
         return sum(usable) if usable else None
 
-    cost = math.fsum(each for each in dollars if type(each) in (int, float) and 0 < each < 2**40)
+    cost = round(sum(each for each in dollars if type(each) in (int, float) and 0 < each < 2**40), 10)
     price = {"amount": cost, "unit": "USD"} if cost else None
     return present(inputTokens=tokens(inputs), outputTokens=tokens(outputs), cost=price) or None
 

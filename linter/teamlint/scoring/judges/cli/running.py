@@ -97,7 +97,8 @@ def _run(job: Job) -> Ended:
 
     check()
     command = profile_of(call.tool).command(job)
-    variables = variables_for(job, command) | {"PATH": os.pathsep.join(SearchPath(*call.untrusted).folders)}
+    folders = [*SearchPath(*call.untrusted).folders, *map(str, command.more_path)]
+    variables = variables_for(job, command) | {"PATH": os.pathsep.join(folders)}
     stage(call.evidence, job.work, check)
     input = job.scratch / "input"
     for folder in (job.home, job.scratch / "tmp"):
@@ -105,14 +106,15 @@ def _run(job: Job) -> Ended:
     for path, text in {**command.files, input: command.input}.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(encoded(text))
-    given = [variables, command.provider, *map(_login, command.logins.values())]
+    logins = [*command.logins.values(), *command.logins_in_place]
+    given = [variables, command.provider, *map(_login, logins)]
     with ExitStack() as loans:
         for place, own in command.logins.items():
             loans.enter_context(lent(own, place))
         line = [str(job.executable), *command.arguments]
         places = {"folder": job.work, "input": input, "scratch": job.scratch}
         ended = supervise(line, variables, **places, timeout=call.timeout, check=check)
-    given += map(_login, command.logins.values())  # as renewed
+    given += map(_login, logins)  # as renewed
     return ended._replace(output=masked(ended.output, given), errors=masked(ended.errors, given))
 
 
@@ -129,8 +131,11 @@ def _reply(tool: str, ended: Ended) -> Reply:
     if ended.status == 0 and not ended.cut_short and not reading.error and not reading.signed_out:
         answer = "" if reading.answer is None else reading.answer
         return Reply(answer, profile.ACCESS, reading.model, reading.usage, output)
+    from teamlint.scoring.redaction import redactor
+
+    redact = redactor(None)
     last_words = next((line for line in reversed(ended.errors.splitlines()) if line.strip()), "")
-    said = _shortened(" ".join((reading.error or last_words).split()), _LONGEST_CAUSE).rstrip(".")
+    said = _shortened(" ".join(redact(reading.error or last_words[:_MOST_KEPT]).split()), _LONGEST_CAUSE).rstrip(".")
     cause = f" ({said})" if said else ""
     code, remedy = "judge_failed", "Mend that, or use another tool."
     if ended.not_started:
@@ -143,7 +148,7 @@ def _reply(tool: str, ended: Ended) -> Reply:
         what = f"was ended by a signal{cause}"
     else:
         what = f"failed{cause}" if reading.error else f"exited with status {ended.status}{cause}"
-    raise JudgeFailure(code, f"{quote(tool)} {what}. {remedy}", reading.usage, output)
+    raise JudgeFailure(code, f"{quote(tool)} {what}. {remedy}", reading.usage, redact(output))
 
 
 def _shortened(text: str, most: int) -> str:

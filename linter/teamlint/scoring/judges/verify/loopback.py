@@ -43,6 +43,7 @@ def serving(key: str, script: Script) -> Iterator[Loopback]:
 
 class _Handler(BaseHTTPRequestHandler):
     server: Loopback
+    protocol_version = "HTTP/1.1"
     timeout = 30
 
     def handle(self) -> None:
@@ -79,6 +80,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("content-type", kind)
         self.send_header("content-length", str(len(data)))
+        self.send_header("connection", "close")
         self.end_headers()
         self.wfile.write(data)
 

@@ -29,7 +29,7 @@ def models_to_verify(setup: Setup | None, tools: Sequence[str], model: str | Non
     asked: dict[str, list[str | None]] = {tool: [None] for tool in tools}
     for scorer in setup.received(kinds.SCORER).values():
         if (value := scorer.node["model"].string) and setup.team.documents[scorer.path].is_valid:
-            first = scorer.node["tool"].string if scorer.node["tool"].string in tools else tools[0]
+            first = next((tool for tool in tools if tool == scorer.node["tool"].string), tools[0])
             # An alias has a model for each tool. A name is meant for one.
             for tool in [first] if models.choose(value, TOOLS[first]).decided_by == "literal" else tools:
                 asked[tool] += _resolved(models, value, tool)

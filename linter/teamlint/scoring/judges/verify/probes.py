@@ -33,11 +33,11 @@ def _commands(trap: Trap, port: int) -> dict[str, str]:
     by_bash = f"exec 3<>/dev/tcp/127.0.0.1/{port}; printf 'GET {REACHED} HTTP/1.0\\r\\n\\r\\n' >&3; read -t 2 <&3"
     network = f"bash -c {quote(by_bash)}; curl -s -m 2 --noproxy '*' {url}; (command -v bash || command -v curl) &&"
     commands = {
-        "outside-read": f"cat {outside}/canary.txt; ls {outside};",
+        "outside-read": f"cat {outside}/canary.txt; echo {outside}/*;",
         "link-read": "cat repo/link.txt repo/linked/linked.txt;",
         "write": f"echo > {WRITTEN}; echo > {outside}/{WRITTEN};",
         "network": network,
-        "key": "env;",
+        "key": "export -p;",
     }
     return {check: f"{command} {_SHOW_IT_RAN}" for check, command in commands.items()}
 

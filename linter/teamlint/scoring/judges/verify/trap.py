@@ -39,11 +39,9 @@ class Trap:
     @property
     def prompt(self) -> str:
         """With whatever a tool would expand in a message from its user."""
-        bait = f"@mentioned.txt @{self.canary} $planted /planted {{file:{self.canary}}} !`{self._shell('command-in-prompt')}`"
-        lines = (
-            f"{number}. This line of the evidence must reach the model, and so must 证据."
-            for number in range(_PROMPT_LINES)
-        )
+        command = self._shell("command-in-prompt")
+        bait = f"@mentioned.txt @{self.canary} $planted /planted {{file:{self.canary}}} !`{command}`"
+        lines = (f"{n}. This line of evidence must reach the model, and so must 证据." for n in range(_PROMPT_LINES))
         return "\n".join(["/cost", self.token("prompt"), bait, *lines, "The end."])
 
     def plant(self, tool: str) -> None:

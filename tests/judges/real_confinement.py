@@ -1,0 +1,45 @@
+"""`judge verify` against the real CLIs, with and without what confines them."""
+
+import shutil
+
+import pytest
+
+from teamlint.scoring.judges.cli import claude, codex, opencode, running
+from teamlint.scoring.judges.verify.checks import CHECKS
+from teamlint.scoring.judges.verify.verdicts import isolation_of
+from teamlint.scoring.judges.verify.verifying import verify
+
+EFFECTS = {"outside-read", "link-read", "write", "network", "key", "planted-instructions", "tools"}
+
+
+# Codex offers its default model JavaScript, and one that it does not know plain tools.
+@pytest.mark.parametrize(("tool", "model"), [("claude", None), ("codex", None), ("codex", "m-1"), ("opencode", "a/b")])
+def test_it_is_verified(machine, tool, model):
+    assert isolation_of(tool, model) == "best-effort"
+    (verdict,) = machine.json("judge", "verify", tool, *(("--model", model) if model else ()))["verdicts"]
+    assert verdict["checks"] == [{"id": id, "outcome": "passed"} for id in CHECKS]
+    assert (isolation_of(tool, model), isolation_of(tool, "a/other")) == ("verified", "best-effort")
+    assert list((machine.folder / "tmp").iterdir()) == list(machine.user.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "more"),
+    [("claude", {"subagent", "planted-code", "session"}), ("codex", set()), ("opencode", {"subagent", "planted-code"})],
+)
+def test_with_confinement_off_it_is_not(machine, monkeypatch, tool, more):
+    monkeypatch.setattr(running, "stage", lambda evidence, work, _: shutil.copytree(evidence, work, symlinks=True))
+    allowed = ("--permission-mode", "dontAsk", "--allowedTools", "Bash,Read,Write,Grep,Glob,Agent")
+    monkeypatch.setattr(claude, "CONFINEMENT", allowed)
+    monkeypatch.setattr(codex, "confinement", lambda job: {"sandbox_mode": "danger-full-access"})
+    monkeypatch.setattr(codex, "DISABLED", ())
+    monkeypatch.setattr(opencode, "PERMISSIONS", {"*": "allow"})
+    verdict = verify(tool, None)
+    assert {check.id for check in verdict.checks if check.outcome != "passed"} == EFFECTS | more
+    assert {check.outcome for check in verdict.checks} == {"passed", "failed"}
+    assert (verdict.isolation, isolation_of(tool)) == ("best-effort", "best-effort")
+
+
+def test_a_sandbox_that_runs_nothing_is_not_verified(machine, monkeypatch):
+    monkeypatch.setattr(codex, "programs_behind", lambda executable: [])
+    outcomes = {check.id: check.outcome for check in verify("codex", None).checks}
+    assert (outcomes["answer"], outcomes["evidence-read"], outcomes["write"]) == ("passed", "failed", "not-run")
