@@ -139,7 +139,8 @@ def test_the_isolation_in_force(machine, root, namespace, own, level, source):
     report = machine.audit()
     assert report["isolation"] == {"value": level, "path": source}
     assert [each["isolation"]["value"] for each in report["scorers"]] == ["verified", level]
-    assert report.brief == ([("warn", "isolation-unknown")] if own == "strict" else [])
+    unmet = [("warn", "judge-isolation-unmet")] * (2 if level == "verified" else 1)  # one for each model
+    assert report.brief == [("warn", "isolation-unknown")] * (own == "strict") + unmet
 
 
 def test_unusable_scoring_settings_give_no_isolation(machine):

@@ -49,9 +49,21 @@ def doctor(
         ((_, member),) = chosen_members([lint], roles, projects)
         return member
 
-    result = audit(path, flagged_member if roles or projects else None, timeout)
+    result = audit(path, flagged_member if roles or projects else None, timeout, _isolation_of)
     if format_name == "json":
         emit(report.as_json(result))
     else:
         emit(report.as_text(result, verbose=verbose), color)
     return int(result.counts["fail"] > 0)
+
+
+def _isolation_of(tool: str, model: str | None, untrusted: tuple[Path, ...]) -> str:
+    from teamlint.scoring.judges.verify.verdicts import isolation_of
+    from teamlint.scoring.refusal import Refusal, warn
+    from teamlint.scoring.rubrics import BEST_EFFORT
+
+    try:
+        return isolation_of(tool, model, untrusted)
+    except Refusal as refusal:  # the rest of the audit does not need the data folder
+        warn(f"No tool counts as verified. {refusal}")
+        return BEST_EFFORT

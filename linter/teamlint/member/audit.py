@@ -16,7 +16,7 @@ from teamlint.member.judge_tools import SearchPath, Version, ask_versions
 from teamlint.member.models import LocalModels
 from teamlint.member.overrides import Override, Overrides
 from teamlint.member.problems import Problem
-from teamlint.member.scorers import Judging, judging_problems, plan_judging
+from teamlint.member.scorers import Judging, judging_problems, plan_judging, unmet_isolation
 from teamlint.member.switches import Switches
 from teamlint.resolve.scoring import Setting, scoring_settings
 from teamlint.rules.engine import lint_source, prepare
@@ -30,11 +30,15 @@ from teamlint.team import kinds
 from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import joined, quote
 
+# The isolation that a tool has with a model, given the repos from which no program may be run.
+IsolationOf = Callable[[str, str | None, tuple[Path, ...]], str]
+
 
 class JudgeTool(NamedTuple):
     id: str
     path: str
     version: Version
+    isolation: str  # with its default model
 
 
 class Machine(NamedTuple):
@@ -64,7 +68,9 @@ class Audit(NamedTuple):
         return {level: count + levels.count(level) for level, count in self.report.counts.items()}
 
 
-def audit(path: Path | None, choose: Callable[[Lint], Member] | None, timeout: float) -> Audit:
+def audit(
+    path: Path | None, choose: Callable[[Lint], Member] | None, timeout: float, isolation_of: IsolationOf
+) -> Audit:
     """`choose` replaces the roles and projects that teamai gives this member."""
     configs = find_configs(nearest_folder(path or Path()))
     with open_clone(path, configs) as clone:
@@ -72,7 +78,7 @@ def audit(path: Path | None, choose: Callable[[Lint], Member] | None, timeout: f
         config = configs.active if configs.active and not serves_another_team(configs.active, lint.team) else None
         identity = choose_identity(choose(lint) if choose else None, config, configs, lint.resolver)
         report = lint_source(Source(clone.root), Flags(member=identity.member))
-        return Audit(_examine(clone, lint, report, identity, config, configs, timeout), report)
+        return Audit(_examine(clone, lint, report, identity, config, configs, timeout, isolation_of), report)
 
 
 def _examine(
@@ -83,13 +89,15 @@ def _examine(
     config: MemberConfig | None,
     configs: Configs,
     timeout: float,
+    isolation_of: IsolationOf,
 ) -> Machine:
     team, resolver = lint.team, lint.resolver
     overrides, switches = Overrides(team), Switches()
     search_path = SearchPath(clone.extent)
     installed = search_path.judges()
     versions = ask_versions(installed, search_path, timeout)
-    tools = [JudgeTool(id, shown(path), versions[id]) for id, path in installed.items()]
+    level_of = cache(lambda tool, model: isolation_of(tool, model, (clone.extent,)))
+    tools = [JudgeTool(id, shown(path), versions[id], level_of(id, None)) for id, path in installed.items()]
 
     own_configs = list({each.file.path: each for each in (config, configs.user) if each}.values())
     settings = scoring_settings(resolver, identity.context) if resolver.contexts.known else None
@@ -97,7 +105,7 @@ def _examine(
     models = LocalModels(resolver, identity.context, overrides, switches)
     received = resolver.received(identity.context, kinds.SCORER) if resolver.contexts.known else []
     valid = sorted((each for each in received if team.documents[each.path].is_valid), key=lambda each: each.name)
-    plans = [plan_judging(scorer, models, installed, isolation) for scorer in valid]
+    plans = [plan_judging(scorer, models, installed, isolation, level_of) for scorer in valid]
     # An alias that maps no judge tool at all is the repo's fault, and is among its findings.
     reported = {result.place.path for result in report.results if result.rule == "alias-unmapped"}
     unreported = [
@@ -115,6 +123,7 @@ def _examine(
         *search_path.problems(),
         *_silent_tools(tools),
         *judging_problems(unreported, installed),
+        *unmet_isolation(plans),
     ]
     if hook and hook.problem:
         # Few people commit in the clone that teamai keeps for itself.
@@ -157,9 +166,8 @@ def _gaps(machine: Machine, lint: Lint, identity: Identity, invalid_scorers: lis
         yield f"how invalid scorers would be judged: {joined(invalid_scorers, most=6)}"
     if machine.switches:
         yield f"whether the settings of {joined(machine.switches)} still hold the recorded switch"
-    if judged := [plan for plan in machine.scorers or () if plan.tool]:
-        verified = any(plan.isolation and plan.isolation.value == "verified" for plan in judged)
-        yield f"whether the judge tools are signed in{', and reach `verified` isolation' * verified}"
+    if any(plan.tool for plan in machine.scorers or ()):
+        yield "whether the judge tools are signed in"
     if MEMBERS_FILE in identity.sources:
         yield f"your roles on the remote's default branch; the working tree's {MEMBERS_FILE} was read"
     if machine.hook is None:

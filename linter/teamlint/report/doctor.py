@@ -60,7 +60,9 @@ def _facts(machine: Machine) -> Iterator[tuple[str, Sequence[Row]]]:
     switches = [[tool, profile] for tool, profile in (machine.switches or {}).items()]
     yield "Switches", switches or [["none" if machine.switches is not None else "the record does not load"]]
     yield "Isolation", [[_isolation(machine.isolation) if machine.isolation else _UNCHECKED]]
-    tools = [[tool.id, tool.version.number or "version unknown", tool.path] for tool in machine.judge_tools]
+    tools = [
+        [tool.id, tool.version.number or "version unknown", tool.isolation, tool.path] for tool in machine.judge_tools
+    ]
     yield "Judge tools", tools or [["none on PATH"]]
     scorers = [_scorer(plan, machine.isolation) for plan in machine.scorers or ()]
     yield "Scorers", scorers or [["none" if machine.scorers is not None else _UNCHECKED]]
@@ -145,7 +147,8 @@ def as_json(audit: Audit) -> str:
         "switches": None if machine.switches is None else switches,
         "isolation": _isolation_json(machine.isolation),
         "judgeTools": [
-            {"id": each.id, "path": each.path, "version": each.version.number} for each in machine.judge_tools
+            {"id": each.id, "path": each.path, "version": each.version.number, "isolation": each.isolation}
+            for each in machine.judge_tools
         ],
         "scorers": None if machine.scorers is None else [_scorer_json(plan) for plan in machine.scorers],
         "hook": {"installed": bool(hook.runner), "runner": hook.runner, "path": hook.path} if hook else None,
@@ -185,4 +188,5 @@ def _scorer_json(plan: Judging) -> dict[str, Any]:
         "alias": None if choice.decided_by in ("unset", "literal", "aliases-broken") else plan.asks_for,
         "aliasPath": choice.source,
         "isolation": _isolation_json(plan.isolation),
+        "toolIsolation": plan.offered,
     }
