@@ -1,9 +1,11 @@
 """The hashes, ids and sampling that teamai would compute for the same input."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scoring_kit import RUN, TIDY, label
-from teamlint.scoring.canon import canon, parse
+from teamlint.scoring.canon import _written, canon, compact, parse
 from teamlint.scoring.labels.label import label_id, label_version
 from teamlint.scoring.rubrics import Pin
 from teamlint.scoring.subjects import Subject, entry_id, is_sampled
@@ -52,6 +54,14 @@ def test_a_labels_id_and_version():
 )
 def test_canonical_json(value, text):
     assert canon(value) == text
+
+
+LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.text(st.characters(codec="ascii"))
+
+
+@given(st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(st.text("aZ1é😀"), inner), max_leaves=4))
+def test_the_quick_way_prints_what_the_exact_one_does(value):
+    assert (canon(value), compact(value)) == (_written(value, sort=True), _written(value, sort=False))
 
 
 @pytest.mark.parametrize("text", ["NaN", "[Infinity]", "", "[" * 300 + "]" * 300, "[" * 100_000, b"\xff"])

@@ -13,27 +13,40 @@ _LARGEST_EXACT = 2**53
 # Every value that passes is printed again, by functions that recurse.
 _DEEPEST = 200
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# Numbers that Python prints unlike JavaScript. A string that looks like one only costs time.
+_ODD_NUMBER = re.compile(r"\.0(?![0-9])|e[+-][0-9]{2}|NaN|Infinity")
+_ENCODERS = {
+    sort: json.JSONEncoder(separators=(",", ":"), sort_keys=sort, ensure_ascii=False) for sort in (False, True)
+}
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not JSON")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse)
 
 
 def parse(text: str | bytes) -> Any:
     """Raises ValueError for what is not JSON, NaN included. A byte order mark may come first."""
+    if isinstance(text, bytes):
+        text = text.decode(json.detect_encoding(text), "surrogatepass")
     try:
-        value = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text, parse_constant=_refuse)
+        value = _DECODER.decode(text.removeprefix("\ufeff"))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    brackets = text.count("[") + text.count("{") if isinstance(text, str) else text.count(b"[") + text.count(b"{")
-    if brackets > _DEEPEST and _is_too_deep(value):
+    if text.count("[") + text.count("{") > _DEEPEST and _is_too_deep(value):
         raise ValueError("it is nested too deeply")
     return value
 
 
 def compact(value: Any) -> str:
     """One line, with keys in the order given."""
-    return _written(value, sort=False)
+    return _printed(value, sort=False)
 
 
 def canon(value: Any) -> str:
-    return _written(value, sort=True)
+    return _printed(value, sort=True)
 
 
 def digest(text: str) -> str:
@@ -53,10 +66,6 @@ def present(**fields: Any) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _refuse(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is not JSON")
-
-
 def _is_too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(_DEEPEST):
@@ -64,6 +73,12 @@ def _is_too_deep(value: Any) -> bool:
         if not (level := [item for container in containers for item in container]):
             return False
     return True
+
+
+def _printed(value: Any, *, sort: bool) -> str:
+    """Python's own encoder is many times quicker, and agrees on ASCII and on ordinary numbers."""
+    text = _ENCODERS[sort].encode(value)
+    return text if text.isascii() and not _ODD_NUMBER.search(text) else _written(value, sort=sort)
 
 
 def _written(value: Any, *, sort: bool) -> str:

@@ -46,10 +46,11 @@ def is_label(value: object) -> bool:
     if not isinstance(value, dict) or not fits("label", value) or clock.instant(value["scoredAt"]) == clock.LONG_AGO:
         return False
     judge = value["judge"]
-    named = ((_MODEL, judge.get("model", {})), (_EFFORT, judge.get("effort", {})))
-    return judge["kind"] == "human" or all(
-        pattern.fullmatch(names[key]) for pattern, names in named for key in ("requested", "reported") if key in names
-    )
+    return judge["kind"] == "human" or (_all_fit(_MODEL, judge.get("model")) and _all_fit(_EFFORT, judge.get("effort")))
+
+
+def _all_fit(pattern: re.Pattern[str], names: Json | None) -> bool:
+    return not names or all(pattern.fullmatch(names[key]) for key in ("requested", "reported") if key in names)
 
 
 def label_id(label: Json) -> str:

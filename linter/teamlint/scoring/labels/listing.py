@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,7 +46,8 @@ class Filter(NamedTuple):
         )
 
 
-class Listed(NamedTuple):
+@dataclass
+class Listed:
     """What is kept beside a label is looked up only when asked for, since a list can be long."""
 
     home: Home
@@ -52,21 +55,25 @@ class Listed(NamedTuple):
     member: str | None  # who published it
     is_pending: bool
 
+    @cached_property
+    def version(self) -> str:
+        return label_version(self.label)
+
     @property
     def reasoning(self) -> Path | None:
-        path = reasoning_path(self.home, label_version(self.label))
+        path = reasoning_path(self.home, self.version)
         return path if os.path.exists(path) else None
 
     @property
     def scope(self) -> Json | None:
-        return read_scope(self.home, label_version(self.label))
+        return read_scope(self.home, self.version)
 
     @property
     def json(self) -> Json:
         # A published label may have keys of these names, which must not pass for what this machine knows.
         own = {
             "labelId": label_id(self.label),
-            "labelVersion": label_version(self.label),
+            "labelVersion": self.version,
             "member": self.member,
             "pending": self.is_pending,
             "reasoning": str(path) if (path := self.reasoning) else None,
