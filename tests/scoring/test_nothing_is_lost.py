@@ -8,10 +8,11 @@ import sys
 
 import pytest
 
-from drivers import Driver, attempt, attempts, code, logged, passes
+from drivers import Driver, attempt, attempts, code, logged, passes, score
 from kit import PROJECT, git, write
-from scoring_kit import TIDY, label, run_record, tidy
+from scoring_kit import RUN, TIDY, label, run_record, tidy
 from teamlint.scoring.audit.verifying import verify
+from teamlint.scoring.labels import publishing
 from teamlint.scoring.labels.store import pending_labels
 
 A = Driver()
@@ -158,7 +159,7 @@ def test_a_disk_that_fills_up_on_the_way_leaves_the_label_pending(machine):
     log.symlink_to("/dev/full")
     done = A.submit(lease)
     assert (code(done), "no space left" in done["error"]["message"]) == ("storage_failed", True)
-    assert len(pending_labels(machine.home)) == 1
+    assert (len(pending_labels(machine.home)), "The change is kept" in done["error"]["message"]) == (1, True)
     log.unlink()
     assert A.next() == IDLE
     assert [each["label"] for each in logged(machine)] == ["ok"]
@@ -173,3 +174,45 @@ def test_an_unreachable_remote_does_not_fail_the_submit(machine):
     assert (done["data"]["published"], "pending" in done["stderr"]) == (False, True)
     moved.rename(remote)
     assert A.submit(lease)["data"]["published"]
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"), [(PermissionError(13, "Permission denied"), "permission denied"), (KeyError(), "KeyError")]
+)
+def test_no_failure_of_publishing_fails_a_stored_label(machine, monkeypatch, error, cause):
+    def fail(*_):
+        raise error
+
+    machine.store(run_record())
+    monkeypatch.setattr(publishing, "ReportsBranch", fail)
+    done = A.submit(A.lease())
+    assert (done["data"]["published"], cause in done["stderr"], len(pending_labels(machine.home))) == (False, True, 1)
+
+
+def test_a_file_that_cannot_be_cleared_away_does_not_fail_the_submit(machine):
+    machine.store(run_record())
+    lease = A.lease()
+    shutil.rmtree(machine.data / "scores/seen")
+    (machine.data / "scores/seen").touch()
+    assert A.submit(lease)["data"]["label"]["passed"]
+
+
+def test_an_unknown_audit_level_refuses_each_change_before_it_is_made(machine, monkeypatch):
+    machine.store(run_record(steps=passes(3)))
+    settled = A.lease()
+    verdict = A.submit(settled)["data"]["label"]
+    held = A.lease()
+
+    def stored():
+        return {path: path.read_bytes() for path in machine.data.glob("scores/attempts/*/*")}
+
+    before = stored()
+    monkeypatch.setenv("TEAMLINT_AUDIT_LEVEL", "everything")
+    refused = [
+        score("--next", "--json", A.next_payload(held["ref"])),
+        score("--next", "--json", Driver("b").next_payload()),
+        score("--run", RUN, "--step", "fix", "--scorer", "tidy", "--queue"),
+        *(A.submit(held, outcome=outcome) for outcome in ("success", "failed", "released")),
+    ]
+    assert (set(map(code, refused)), stored(), len(logged(machine))) == ({"audit_level_invalid"}, before, 1)
+    assert A.submit(settled)["data"]["label"] == verdict

@@ -12,7 +12,7 @@ from teamlint.report.logs import log_safe
 from teamlint.scoring import scope
 from teamlint.scoring.canon import Json
 from teamlint.scoring.judges.call import Wishes
-from teamlint.scoring.leases.aftermath import try_to_publish
+from teamlint.scoring.labels.publishing import try_to_publish
 from teamlint.scoring.leases.draining import Drain, Miss
 from teamlint.scoring.subjects import Subject
 from teamlint.scoring.usage import tokens
@@ -42,7 +42,7 @@ def command(where: Where, wishes: Wishes, jobs: int, max_tokens: int | None, as_
         progress = _Progress(drain)
         drain.run(progress.show)
         is_interrupted = drain.stopped_by == "interrupt"
-        published = bool(drain.verdicts) and not is_interrupted and try_to_publish(setup)
+        published = bool(drain.verdicts) and not is_interrupted and try_to_publish(setup).published
     stopped_by = None if drain.stopped_by == "budget" and not drain.left["open"] else drain.stopped_by
     if as_json:
         misses, left = [miss.json for miss in drain.misses], None if is_interrupted else drain.left

@@ -61,9 +61,9 @@ def command(
         raise CannotRun(f"{'--member' if members else '--no-fetch'} concerns published labels. Add --published.")
     wanted = Filter(since=_moment(since), **filters)
     home, found = _published(where, members, fetch=not no_fetch) if published else _local(where, wanted, pending)
-    found = sorted(
-        (each for each in found if wanted.admits(each[1])), key=lambda each: scored_at(each[1]), reverse=True
-    )
+    if wanted != Filter():
+        found = [each for each in found if wanted.admits(each[1])]
+    found.sort(key=lambda each: scored_at(each[1]), reverse=True)
     listed = with_details(home, found[:limit])
     if as_json:
         emit_json({"labels": [each.json for each in listed], "total": len(found)})
@@ -106,17 +106,10 @@ def _table(listed: Sequence[Listed], *, published: bool, details: bool) -> str:
     for each, row in zip(listed, rows, strict=True):
         lines.append(row)
         if details and (scope := each.scope):
-            lines.append(f"  scope: {log_safe(_scope_line(scope))}")
+            lines.append(f"  scope: {log_safe(describe(scope))}")
         if details and (reasoning := each.reasoning):
             lines.append(f"  reasoning: {log_safe(str(reasoning))}")
     return "\n".join(lines) + "\n"
-
-
-def _scope_line(scope: Json) -> str:
-    try:
-        return describe(scope)
-    except (LookupError, TypeError, ValueError, AttributeError):
-        return "its file is damaged"
 
 
 def _row(each: Listed) -> list[str]:

@@ -10,12 +10,9 @@ from teamlint.scoring import transaction
 from teamlint.scoring.labels.consent import member_name
 from teamlint.scoring.labels.hand import set_label
 from teamlint.scoring.labels.listing import with_details
-from teamlint.scoring.labels.publishing import Published, publish
-from teamlint.scoring.labels.store import outbox_files
+from teamlint.scoring.labels.publishing import try_to_publish
 from teamlint.scoring.leases.requests import find_pass, rubric_for
-from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.runs.store import require_run
-from teamlint.scoring.setup import Setup
 
 
 @click.command("set")
@@ -41,7 +38,7 @@ def command(
         run = require_run(setup.home, run_id)
         subject = run.subject(find_pass(run, step, number))
         label = set_label(setup.home, rubric_for(setup, run, scorer), subject, value)
-        outcome = _try_to_publish(setup, member)
+        outcome = try_to_publish(setup, member)
     if as_json:
         (listed,) = with_details(setup.home, [(None, label)])
         emit_json({"label": listed.json, **outcome.json})
@@ -49,12 +46,3 @@ def command(
         verdict = f"{scorer}: {value} ({'passed' if label['passed'] else 'failed'}) for {subject}, by hand."
         emit(f"{log_line(verdict)}\n{summary(outcome)}")
     return 0
-
-
-def _try_to_publish(setup: Setup, member: str | None) -> Published:
-    """The label is stored, so a failure here does not fail the command."""
-    try:
-        return publish(setup, member)
-    except Refusal as error:
-        warn(f"{error} `teamlint labels publish` tries again.")
-        return Published(False, 0, len(outbox_files(setup.home)), None)

@@ -51,7 +51,7 @@ def wait_for_teamai(home: Home) -> None:
 
 
 def _busy(path: Path) -> Refusal:
-    return Refusal("busy", f"Another process holds {quote(str(path))}. Nothing was changed; try again.")
+    return Refusal("busy", f"Another process holds {quote(str(path))}. Try again.")
 
 
 def _holder(path: Path) -> object:

@@ -10,6 +10,7 @@ from teamlint.scoring.leases.taking import Offer, Turn
 from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.runs.store import require_run
 from teamlint.scoring.setup import Setup
+from teamlint.wording import quote
 
 # What only some forms need is imported in them, since drivers poll `--next`.
 
@@ -76,8 +77,13 @@ def on_demand(
 
 
 def _labelled(setup: Setup, verdicts: list[Json]) -> Json:
-    from teamlint.scoring.leases.aftermath import point_to_reasoning, try_to_publish
+    from teamlint.scoring.labels.publishing import try_to_publish
+    from teamlint.scoring.scope import overruled
 
-    point_to_reasoning(verdicts)
+    for verdict in verdicts:
+        if not verdict["passed"]:
+            why = overruled(verdict.get("scope")) or f"it is labelled {quote(verdict['label'])}"
+            subject = "{step}#{pass} of {runId}".format_map(verdict["subject"])
+            warn(f"{subject} did not pass {quote(verdict['scorer'])}: {why}. The reasoning: {verdict['reasoning']}")
     labels = {"labels": verdicts} if len(verdicts) > 1 else {"label": verdicts[0]}
-    return {**labels, "published": try_to_publish(setup)}
+    return {**labels, "published": try_to_publish(setup).published}

@@ -55,16 +55,23 @@ def decide(
 
 def overruled(scope: Json | None) -> str | None:
     """Why the work cannot pass whatever its label, if that is so."""
-    gate = (scope or {}).get("testGate")
-    if not gate or gate["result"] == "met":
-        return None
-    if gate["result"] == "unknown":
-        return f"its test output was not recognised, so the minimum test strength of {gate['minimum']} is not shown"
-    return f"its test evidence is below the minimum strength of {gate['minimum']}"
+    match scope:
+        case {"testGate": {"result": "unknown", "minimum": minimum}}:
+            return f"its test output was not recognised, so the minimum test strength of {minimum} is not shown"
+        case {"testGate": {"result": "below", "minimum": minimum}}:
+            return f"its test evidence is below the minimum strength of {minimum}"
+    return None
 
 
 def describe(scope: Json) -> str:
-    """One line."""
+    """One line. A scope that was read from a file may have any shape."""
+    try:
+        return _described(scope)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return "its scope is on record, but damaged"
+
+
+def _described(scope: Json) -> str:
     parts = [
         _what_was_seen(scope.get("saw")),
         f"gaps: {', '.join(scope['gaps'])}" if scope.get("gaps") else "nothing cut or missing" * bool(scope.get("saw")),

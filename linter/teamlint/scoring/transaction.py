@@ -44,7 +44,10 @@ def commit(home: Home, verdicts: Sequence[Verdict], records: Mapping[Path, Json]
     audit = {"level": chosen_level(), "after": head.seq if head else 0}
     journal = {"verdicts": verdicts, "records": files, "audit": audit}
     write_json(_journal_path(home), journal)
-    _apply(home, journal, again=False)
+    try:
+        _apply(home, journal, again=False)
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{refusal} The change is kept, and the next command completes it.") from refusal
 
 
 def _apply(home: Home, journal: Json, *, again: bool) -> None:

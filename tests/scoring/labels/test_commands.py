@@ -74,7 +74,7 @@ def test_scope_and_reasoning_are_at_hand(three):
 @pytest.mark.parametrize("scope", [{"saw": 3}, {"tests": {"test_evidence_strength": 9}}, {"families": None}])
 def test_a_damaged_scope_costs_only_its_own_line(machine, scope):
     keep(machine, label(), scope=scope)
-    assert "  scope: its file is damaged\n" in labels_command("list", "--details").stdout
+    assert "  scope: its scope is on record, but damaged\n" in labels_command("list", "--details").stdout
 
 
 def test_published_labels_stay_text_and_cannot_pose_as_local(three):
@@ -142,7 +142,7 @@ def test_a_failed_publish_does_not_fail_the_label(machine):
     machine.store(run_record())
     done = machine.run("labels", *SET, "ok")
     assert (done.returncode, done.stdout.splitlines()[1]) == (0, "1 label is still pending.")
-    assert "`teamlint labels publish` tries again" in done.stderr
+    assert "stays pending until `teamlint labels publish`" in done.stderr
 
 
 @pytest.mark.parametrize(

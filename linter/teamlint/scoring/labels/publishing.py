@@ -5,6 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
+from teamlint.errors import CannotRun
 from teamlint.scoring import lock, transaction
 from teamlint.scoring.audit import trail
 from teamlint.scoring.audit.levels import chosen_level
@@ -17,7 +18,7 @@ from teamlint.scoring.labels.months import FOLDER, add_labels, month_file
 from teamlint.scoring.labels.store import clear_from_outbox, outbox_files, read_outbox
 from teamlint.scoring.labels.trees import Folder
 from teamlint.scoring.labels.unattended import time_limit
-from teamlint.scoring.refusal import Refusal, warn
+from teamlint.scoring.refusal import Refusal, reason_of, warn
 from teamlint.scoring.setup import Setup
 from teamlint.wording import counted, quote
 
@@ -58,6 +59,22 @@ def publish(setup: Setup, member: str | None = None, *, needs_origin: bool = Fal
             with transaction.locked(home):
                 clear_from_outbox(home, outbox)
         return _outcome(home, len(outbox))
+
+
+def try_to_publish(setup: Setup, member: str | None = None) -> Published:
+    """For a command that has stored a label, which no failure here may report as lost."""
+    try:
+        return publish(setup, member)
+    except CannotRun as error:
+        cause = str(error)
+    except OSError as error:
+        cause = f"Publishing failed: {reason_of(error)}{f': {error.filename}' if error.filename else ''}."
+    except Exception as error:
+        cause = f"Publishing met an internal error ({type(error).__name__}). Please report it."
+    warn(f"{cause} The label is kept, and stays pending until `teamlint labels publish`.")
+    with suppress(OSError):
+        return _outcome(setup.home)
+    return Published(False, 0, 1, None)  # the outbox cannot be counted, and holds the new label at least
 
 
 def _outcome(home: Home, count: int = 0, why_not: str | None = None) -> Published:

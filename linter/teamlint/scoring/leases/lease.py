@@ -1,5 +1,6 @@
 """One lease as it is stored: its attempts, the rubrics kept for it, and its evidence."""
 
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -137,8 +138,10 @@ def prepare_evidence(setup: Setup, lease: Lease) -> None:
 
 
 def discard_evidence(home: Home, attempt_id: str) -> None:
-    remove(home.path("scores", "evidence", attempt_id))
-    remove(_seen_path(home, attempt_id))
+    """The lease has ended by now, so a file that cannot be removed fails nothing."""
+    with suppress(Refusal):
+        remove(home.path("scores", "evidence", attempt_id))
+        remove(_seen_path(home, attempt_id))
 
 
 def renew(home: Home, members: list[Json], now: datetime) -> None:
