@@ -284,18 +284,38 @@ class TestOpenWork:
         write(machine.data, {"scores/labels.jsonl": json.dumps(label()) + "\n"})
         assert A.next() == IDLE
 
-    @pytest.mark.parametrize("change", ["the run grows", "the labels are removed"])
+    @pytest.mark.parametrize("change", ["the run grows", "the labels are removed", "the label is edited"])
     def test_a_finished_run_is_read_again_after_a_change(self, machine, change):
         machine.store(run_record())
-        A.submit(A.lease())
+        write(machine.data, {"scores/labels.jsonl": json.dumps(label()) + "\n"})
         cache = machine.data / "cache/finished.json"
         # A file that has only just been written is not yet trusted to stay as it is.
         assert any(A.next() == IDLE and cache.exists() for _ in range(2000))
         if change == "the run grows":
             machine.store(run_record(steps=passes(2)))
+        elif change == "the label is edited":
+            log = machine.data / "scores/labels.jsonl"
+            log.write_text(log.read_text().replace('"model"', '"human"'))
         else:
             shutil.rmtree(machine.data / "scores")
         assert A.lease()["subject"]["pass"] == (2 if change == "the run grows" else 1)
+
+    def test_a_lease_that_was_copied_in_is_handed_back_with_its_evidence(self, machine):
+        machine.store(run_record())
+        lease = A.lease()
+        shutil.rmtree(machine.data / "scores/active")
+        assert (B.next(), os.path.exists(lease["prompt"])) == ({"idle": {"open": 0, "leased": 1}}, True)
+        assert A.lease() == lease | {"handedBack": True}
+
+    def test_a_label_from_before_a_request_does_not_answer_an_older_lease(self, machine):
+        machine.store(run_record())
+        lease = A.lease()
+        earlier = label(scoredAt=ago(minutes=5))
+        backdated = attempt(machine, lease) | {"leasedAt": ago(minutes=10)}
+        planted = {f"attempts/{lease['ref']}.json": backdated, f"pending/{label_id(earlier)}.json": earlier}
+        write(machine.data / "scores", {name: json.dumps(each) for name, each in planted.items()})
+        score(*QUEUE)
+        assert A.submit(lease, "messy")["data"]["label"]["label"] == "messy"
 
     def test_an_invalid_pin_is_reported_and_costs_no_other_scorer(self, machine):
         machine.store(run_record(scorers={"bad": "No frontmatter.", "tidy": TIDY}))
@@ -328,10 +348,14 @@ class TestSweeping:
         B.next()
         assert not (machine.data / f"scores/raw/{id}.txt").exists()
 
+    def test_evidence_goes_in_the_call_that_releases_its_lease(self, time):
+        released, taken = A.lease(), Driver("a", tools=["codex"]).lease()
+        assert [os.path.exists(each["evidence"]) for each in (released, taken)] == [False, True]
+
     def test_a_rubric_stays_while_any_attempt_names_it(self, machine, time):
         A.submit(A.lease())
         time.minute = 15 * 24 * 60
         for _ in range(2):
             assert A.next() == IDLE
-            (machine.data / "scores/users.json").unlink()
+            (machine.data / "cache/users.json").unlink()
         assert len(list(machine.data.glob("scores/rubrics/*"))) == 1

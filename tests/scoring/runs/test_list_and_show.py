@@ -90,6 +90,19 @@ def test_a_verdict_shows_its_scope_reasoning_and_cost_and_leaves_the_run_alone(m
     assert path.read_bytes() == before
 
 
+def test_a_published_runs_scoring_is_counted_from_its_models_labels(machine, runs):
+    machine.store(run_record(publication={}))
+    usage = {"inputTokens": 900, "outputTokens": 40}
+    keep(machine, Verdict(label(judge=label()["judge"] | {"usage": usage})), Verdict(label(**HAND)))
+    assert runs("show", RUN, "--json").json["scoring"] == {"judged": 1, **usage}
+
+
+def test_a_damaged_scope_costs_only_its_own_line(machine, runs):
+    machine.store(run_record())
+    keep(machine, Verdict(label(), None, {"saw": 3}))
+    assert "  tidy: ok (passed)\n    its scope is on record, but damaged\n" in runs("show", RUN).out
+
+
 def test_tokens_are_counted_once_and_only_when_they_are_counts(machine, runs):
     spent = {"build": {"input": 30}, "build.a": {"input": 10}, "build.b": {"input": 20, "cachedInput": 4}}
     spent |= {"alone": {"input": 100, "output": "many"}, "odd": {"input": -1, "output": None}, "none": []}

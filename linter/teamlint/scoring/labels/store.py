@@ -2,19 +2,19 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json, compact, encoded, parse
+from teamlint.scoring.canon import Json, compact, parse
 from teamlint.scoring.files import append_line, names_in, read_bytes, read_json, remove, write_file, write_json
 from teamlint.scoring.home import Home
-from teamlint.scoring.labels.label import is_label, label_id, label_version, merged, scored_at
+from teamlint.scoring.labels.label import is_label, label_id, label_version, merged, scored_at, subject_of
 from teamlint.scoring.refusal import warn
 from teamlint.scoring.subjects import Subject
 from teamlint.wording import joined, quote
 
-_RUN_OF_LINE = re.compile(rb'"runId"\s*:\s*"([^"]*)"')
+_RUN_OF_LINE = re.compile(rb'"runId"\s*:\s*"([0-9a-z]*)"')
 _ID = re.compile(r"[0-9a-f]{64}")
 
 
@@ -49,13 +49,18 @@ def local_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Jso
     return merged([*logged_labels(home, run_ids), *pending])
 
 
-def logged_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Json]:
+def read_log(home: Home) -> bytes:
+    return (read_bytes(log_path(home)) or b"").removeprefix(BOM_UTF8)
+
+
+def logged_labels(
+    home: Home, run_ids: Collection[str] | None = None, log: bytes | None = None, on_skip: Callable[[str], None] = warn
+) -> list[Json]:
     """Every version, oldest first. Lines that are no labels stay in the file, and are reported."""
-    data = read_bytes(log_path(home)) or b""
     wanted = None if run_ids is None else {id.encode() for id in run_ids}
     labels, damaged = [], []
-    for number, line in enumerate(data.removeprefix(BOM_UTF8).split(b"\n"), 1):
-        if wanted is not None and line.endswith(b'Z"}') and (run := _RUN_OF_LINE.search(line)) and run[1] not in wanted:
+    for number, line in enumerate((read_log(home) if log is None else log).split(b"\n"), 1):
+        if wanted is not None and (run := _RUN_OF_LINE.search(line)) and run[1] not in wanted and _looks_whole(line):
             continue
         if label := read_label(line):
             labels.append(label)
@@ -63,7 +68,7 @@ def logged_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Js
             damaged.append(str(number))
     if damaged:
         lines = f"line{'s' * (len(damaged) > 1)} {joined(damaged, most=5)}"
-        warn(f"{quote(str(log_path(home)))} is torn or damaged at {lines}. Every other label was read.")
+        on_skip(f"{quote(str(log_path(home)))} is torn or damaged at {lines}. Every other label was read.")
     return labels
 
 
@@ -76,7 +81,7 @@ def outbox_files(home: Home) -> list[Path]:
     return [home.path("scores", "pending", f"{id}.json") for id in ids]
 
 
-def read_outbox(home: Home) -> dict[Path, Json]:
+def read_outbox(home: Home, on_skip: Callable[[str], None] = warn) -> dict[Path, Json]:
     outbox = {}
     for path in outbox_files(home):
         if (data := read_bytes(path)) is None:
@@ -84,7 +89,7 @@ def read_outbox(home: Home) -> dict[Path, Json]:
         if label := read_label(data):
             outbox[path] = label
         else:
-            warn(f"{quote(str(path))} is left out, since it holds no label.")
+            on_skip(f"{quote(str(path))} is left out, since it holds no label.")
     return outbox
 
 
@@ -138,13 +143,19 @@ def reasoning_text(label: Json, reasoning: str) -> str:
     return "".join(f"{key}: {value}\n" for key, value in head.items()) + f"\n{reasoning}\n"
 
 
+def _looks_whole(line: bytes) -> bool:
+    """Whatever the order of its keys, a torn line has a brace open, even if another has been appended to it."""
+    return line.count(b"{") == line.count(b"}")
+
+
 def _scope_path(home: Home, version: str) -> Path:
     return home.path("scores", "scopes", f"{version}.json")
 
 
-def _log_missing(home: Home, labels: Iterable[Json]) -> None:
-    log = read_bytes(log_path(home)) or b""
-    logged = set(log.removeprefix(BOM_UTF8).splitlines())
-    for line in map(compact, labels):
-        if encoded(line) not in logged:
-            append_line(log_path(home), line)
+def _log_missing(home: Home, labels: Collection[Json]) -> None:
+    """By version, since another program may have logged the same label in other bytes."""
+    runs = {subject.run_id for subject in map(subject_of, labels) if subject}
+    logged = set(map(label_version, logged_labels(home, runs)))
+    for label in labels:
+        if label_version(label) not in logged:
+            append_line(log_path(home), compact(label))

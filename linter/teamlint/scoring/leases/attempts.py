@@ -5,7 +5,7 @@ request. It is written before either.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,6 @@ from teamlint.scoring.files import names_in, read_json, write_file
 from teamlint.scoring.home import Home
 from teamlint.scoring.runs.model import Run, items, mapping
 from teamlint.scoring.subjects import ATTEMPT_ID, ENTRY_ID, entry_id
-from teamlint.scoring.usage import TOKENS
 
 LIFETIME = timedelta(minutes=30)
 
@@ -74,6 +73,10 @@ def is_live(attempt: Json, now: datetime) -> bool:
     return attempt["status"] == "leased" and clock.instant(attempt["expiresAt"]) > now
 
 
+def live_attempts(home: Home, entries: Iterable[str], now: datetime) -> list[Json]:
+    return [each for entry in entries for each in read_attempts(home, entry) if is_live(each, now)]
+
+
 def settled(attempt: Json, status: str, now: datetime, **fields: object) -> Json:
     return {**attempt, "status": status, "settledAt": clock.stamp(now), **fields}
 
@@ -116,11 +119,8 @@ def requested_entries(home: Home, run_id: str) -> list[str]:
     return [id for id in listed if isinstance(id, str) and ENTRY_ID.fullmatch(id)]
 
 
-def scoring_totals(home: Home, run: Run) -> Json:
-    """How many labels judges gave, and the tokens of every attempt, with or without a label."""
-    attempts = [each for entry in set(_entries_of(home, run)) for each in read_attempts(home, entry)]
-    spent = {key: sum(each.get("usage", {}).get(key, 0) for each in attempts) for key in TOKENS}
-    return {"judged": sum(each["status"] == "succeeded" for each in attempts), **spent}
+def attempts_on(home: Home, run: Run) -> list[Json]:
+    return [each for entry in set(_entries_of(home, run)) for each in read_attempts(home, entry)]
 
 
 def _entries_of(home: Home, run: Run) -> Iterator[str]:

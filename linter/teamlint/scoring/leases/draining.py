@@ -10,7 +10,7 @@ from teamlint.scoring import clock, transaction
 from teamlint.scoring.canon import Json
 from teamlint.scoring.judges import launch
 from teamlint.scoring.judges.call import JudgeFailure, Wishes
-from teamlint.scoring.leases.attempts import LIFETIME, Driver, active_entries, is_live, read_attempts
+from teamlint.scoring.leases.attempts import LIFETIME, Driver, active_entries, is_live, live_attempts
 from teamlint.scoring.leases.judging import call_for, keep_failure, local_offer, submit_answer
 from teamlint.scoring.leases.lease import Lease, close, discard_evidence, renew
 from teamlint.scoring.leases.taking import Turn
@@ -173,9 +173,9 @@ class Drain:
             discard_evidence(home, id)
 
     def _held(self) -> list[Json]:
-        home, now = self._setup.home, clock.now()
-        attempts = (each for entry in active_entries(home) for each in read_attempts(home, entry))
-        return [each for each in attempts if is_live(each, now) and Driver.of(each["driver"]) == self._offer.driver]
+        home = self._setup.home
+        live = live_attempts(home, active_entries(home), clock.now())
+        return [each for each in live if Driver.of(each["driver"]) == self._offer.driver]
 
 
 def _estimate(lease: Lease) -> int:

@@ -8,8 +8,15 @@ from teamlint.scoring import clock
 from teamlint.scoring.canon import Json
 from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import scored_at
-from teamlint.scoring.labels.store import logged_labels, pending_model_label
-from teamlint.scoring.leases.attempts import active_entries, is_live, leased_at, read_attempts, read_request
+from teamlint.scoring.labels.store import logged_labels, pending_model_label, read_log
+from teamlint.scoring.leases.attempts import (
+    active_entries,
+    is_live,
+    leased_at,
+    live_attempts,
+    read_attempts,
+    read_request,
+)
 from teamlint.scoring.leases.finished import FinishedRuns
 from teamlint.scoring.refusal import warn
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, read_rubric
@@ -70,11 +77,11 @@ class Work:
         self.requests = {id: request for id in active if (request := read_request(home, id))}
         self.entries: dict[str, Entry] = {}
         self.labelled: set[str] = set()  # of the requested ones
-        live = (each for id in active for each in read_attempts(home, id) if is_live(each, now))
-        named = {each["subject"]["runId"] for each in (*self.requests.values(), *live)}
-        finished, recent = FinishedRuns(home), recent_runs(home, now - WINDOW) if only is None else []
+        named = {each["subject"]["runId"] for each in (*self.requests.values(), *live_attempts(home, active, now))}
+        log = read_log(home)
+        finished, recent = FinishedRuns(home, log), recent_runs(home, now - WINDOW) if only is None else []
         ids = named | {each.id for each in recent if each.identity not in finished.identities}
-        self._labelled_at = _newest_model_labels(home, ids)
+        self._labelled_at = _newest_model_labels(logged_labels(home, ids, log))
         runs = sorted(read_runs(home, ids), key=lambda run: (run.created_at, run.id))
         unfinished = ids - {run.id for run in runs if not self._add(run, with_sampled=only is None)}
         if only is None:
@@ -119,9 +126,9 @@ def _rubric(run: Run, name: str, pin: Pin | None) -> Rubric | None:
         return None
 
 
-def _newest_model_labels(home: Home, runs: Collection[str]) -> dict[_LabelKey, datetime]:
+def _newest_model_labels(labels: list[Json]) -> dict[_LabelKey, datetime]:
     newest: dict[_LabelKey, datetime] = {}
-    for label in logged_labels(home, runs):
+    for label in labels:
         if label["judge"]["kind"] == "model" and label["source"] == "workflow":
             key = label["scorer"], label["rubric"]["sourceHash"], Subject.of(label["subject"])
             newest[key] = max(scored_at(label), newest.get(key, clock.LONG_AGO))

@@ -3,31 +3,30 @@
 It holds for as long as the run's file is unchanged and the log of labels has only grown.
 """
 
-import os
+import zlib
 from contextlib import suppress
 
 from teamlint.scoring.canon import parse
 from teamlint.scoring.files import read_bytes, write_json
 from teamlint.scoring.home import Home
-from teamlint.scoring.labels.store import log_path
 from teamlint.scoring.refusal import Refusal
 
 
 class FinishedRuns:
-    """Make it before the log is read. `identities` are those of `runs.index`."""
+    """`identities` are those of `runs.index`."""
 
-    def __init__(self, home: Home) -> None:
-        self._path = home.path("cache", "finished.json")
-        self._basis, self._size = home.install_id, 0
+    def __init__(self, home: Home, log: bytes) -> None:
+        self._path, self._install_id, self._log = home.path("cache", "finished.json"), home.install_id, log
         self.identities: set[str] = set()
-        with suppress(OSError, Refusal, ValueError, LookupError, TypeError):
-            log = os.stat(log_path(home))
-            self._basis, self._size = f"{home.install_id} {log.st_ino}", log.st_size
+        with suppress(Refusal, ValueError, LookupError, TypeError):
             cached = parse(read_bytes(self._path) or "")
-            if cached["basis"] == self._basis and cached["size"] <= self._size:
+            if cached["basis"] == self._basis(cached["size"]):
                 self.identities = set(cached["runs"])
 
     def remember(self, identities: set[str]) -> None:
-        if identities != self.identities and self._size:
+        if identities != self.identities and (size := len(self._log)):
             with suppress(Refusal):
-                write_json(self._path, {"basis": self._basis, "size": self._size, "runs": list(identities)})
+                write_json(self._path, {"basis": self._basis(size), "size": size, "runs": list(identities)})
+
+    def _basis(self, size: int) -> str:
+        return f"{self._install_id} {zlib.crc32(memoryview(self._log)[:size])}"

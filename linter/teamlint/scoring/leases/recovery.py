@@ -5,7 +5,8 @@ from teamlint.scoring.canon import Json
 from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import label_id, label_version, scored_at
 from teamlint.scoring.labels.store import Verdict, pending_model_label, save
-from teamlint.scoring.leases.attempts import by_path, leased_at, read_attempts, settled
+from teamlint.scoring.leases.attempts import by_path, leased_at, read_attempts, read_request, settled
+from teamlint.scoring.leases.entries import requested_at
 from teamlint.scoring.subjects import Subject
 
 
@@ -18,7 +19,7 @@ def adopt_orphaned_label(home: Home, attempt: Json) -> bool:
     """Under the lock. Whether the attempt, which is leased, turned out to have its label already."""
     subject = Subject.of(attempt["subject"])
     label = pending_model_label(home, attempt["scorer"], attempt["rubric"]["sourceHash"], subject)
-    if not label or scored_at(label) < leased_at(attempt):
+    if not label or scored_at(label) < max(leased_at(attempt), requested_at(read_request(home, attempt["entry"]))):
         return False
     attempts = read_attempts(home, attempt["entry"])
     versions = [each["verdict"]["version"] for each in attempts if each["status"] == "succeeded"]

@@ -65,7 +65,7 @@ def _sweep_rubrics_and_raw(home: Home, active: dict[str, list[Json]]) -> None:
 
 def _users(home: Home, names: set[str], active: dict[str, list[Json]]) -> dict[str, list[str]]:
     """For each rubric's hash and attempt id, entries that use it. Remembered, since a search may read every attempt."""
-    path = home.path("scores", "users.json")
+    path = home.path("cache", "users.json")
     remembered = read_json(path, "users") or {}
     users = {name: remembered[name] for name in names if name in remembered}
     attempts = chain(*active.values(), _every_attempt(home))

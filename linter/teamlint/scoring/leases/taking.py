@@ -69,11 +69,13 @@ class Turn:
         home = self._home
         with transaction.locked(home):
             now = clock.now()
+            for entry in (id for id, state in self._work.states.items() if state == "leased"):
+                stored.mark_active(home, entry)  # a lease that was copied in has no marker
             active = {entry: stored.read_attempts(home, entry) for entry in stored.active_entries(home)}
             sweep(home, self._work, active, now)
             live = [each for attempts in active.values() for each in attempts if is_live(each, now)]
-            stale = stale_evidence(home, {each["attempt"] for each in live})
             waiting = self._tend([each for each in live if not adopt_orphaned_label(home, each)], now)
+            stale = stale_evidence(home, {each["attempt"] for each in stored.live_attempts(home, active, now)})
             self.handed_back = bool(waiting)
             lease = waiting[0] if waiting else self._take(now) if self._offer.takes_work else None
         for folder in stale:

@@ -10,9 +10,10 @@ from teamlint.scoring.canon import Json
 from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import standing, subject_of
 from teamlint.scoring.labels.store import local_labels
-from teamlint.scoring.leases.attempts import scoring_totals
+from teamlint.scoring.leases.attempts import attempts_on
 from teamlint.scoring.runs.model import Pass, Run, mapping
 from teamlint.scoring.subjects import Subject
+from teamlint.scoring.usage import TOKENS
 
 _TOKENS = ("input", "output", "cachedInput")
 
@@ -22,10 +23,6 @@ class Standing(NamedTuple):
     passes: list[tuple[Pass, list[Json]]]  # each with its labels, by scorer
     tokens: Json  # the work's own
     scoring: Json
-
-    @property
-    def labels(self) -> list[Json]:
-        return [label for _, labels in self.passes for label in labels]
 
     @property
     def json(self) -> Json:
@@ -45,15 +42,30 @@ class Standing(NamedTuple):
 
 
 def standings(home: Home, runs: Sequence[Run]) -> list[Standing]:
-    labels: dict[Subject | None, list[Json]] = defaultdict(list)
-    for label in sorted(standing(local_labels(home, {run.id for run in runs})), key=lambda each: each["scorer"]):
-        labels[subject_of(label)].append(label)
-    return [
-        Standing(
-            run, [(each, labels[run.subject(each)]) for each in run.passes], _spent(run), scoring_totals(home, run)
-        )
-        for run in runs
-    ]
+    by_run = defaultdict(list)
+    for label in local_labels(home, {run.id for run in runs}):
+        if subject := subject_of(label):
+            by_run[subject.run_id].append(label)
+    return [_standing(home, run, by_run[run.id]) for run in runs]
+
+
+def _standing(home: Home, run: Run, labels: list[Json]) -> Standing:
+    counting: dict[Subject | None, list[Json]] = defaultdict(list)
+    for label in sorted(standing(labels), key=lambda each: each["scorer"]):
+        counting[subject_of(label)].append(label)
+    passes = [(each, counting[run.subject(each)]) for each in run.passes]
+    return Standing(run, passes, _spent(run), _scoring(home, run, labels))
+
+
+def _scoring(home: Home, run: Run, labels: list[Json]) -> Json:
+    """Over every attempt, with or without a label. For a run that teamai has published, over its models' labels."""
+    if run.record.get("publication") is None:
+        calls = attempts_on(home, run)
+        judged = sum(each["status"] == "succeeded" for each in calls)
+    else:
+        calls = [label["judge"] for label in labels if label["judge"]["kind"] == "model"]
+        judged = len(calls)
+    return {"judged": judged} | {key: sum(each.get("usage", {}).get(key, 0) for each in calls) for key in TOKENS}
 
 
 def _brief(label: Json) -> Json:

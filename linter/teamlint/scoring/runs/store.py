@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
-from teamlint.scoring.files import names_in, read_json
+from teamlint.scoring.files import read_json
 from teamlint.scoring.home import Home
 from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.runs.index import Summary, summaries
@@ -36,10 +36,6 @@ def require_run(home: Home, run_id: str) -> Run:
 
 def read_runs(home: Home, run_ids: Iterable[str]) -> Iterator[Run]:
     return filter(None, (read_run(home, id) for id in run_ids))
-
-
-def all_runs(home: Home) -> Iterator[Run]:
-    return read_runs(home, names_in(_folder(home), ".json"))
 
 
 def recent_runs(home: Home, since: datetime) -> list[Summary]:
