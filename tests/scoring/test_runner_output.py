@@ -13,11 +13,11 @@ from teamlint.scoring.testing.facts import CommandOutput, assess, every_result
 
 # Passed, failed and errored, from the tests in the projects of `record.py`.
 COUNTS = {
-    "pytest/pass pytest/quiet pytest/verbose-tty pytest/coverage": (2, 0, 0),
-    "pytest/fail pytest/fail-tty pytest/quiet-fail pytest/xdist pytest/junit": (3, 1, 1),
+    "pytest/pass pytest/quiet pytest/silent pytest/verbose-tty pytest/coverage": (2, 0, 0),
+    "pytest/fail pytest/fail-tty pytest/quiet-fail pytest/silent-fail pytest/xdist pytest/junit": (3, 1, 1),
     "pytest/long pytest/deselected": (1, 0, 0),
-    "pytest/interrupted": (1, 0, 1),
-    "pytest/collection-error cargo/compile-error mocha/broken": (0, 0, 1),
+    "pytest/interrupted pytest/exit": (1, 0, 1),
+    "pytest/collection-error pytest/conftest cargo/compile-error mocha/broken": (0, 0, 1),
     "pytest/no-tests pytest/skipped go/no-test-files go/no-tests go/skipped cargo/filtered": (0, 0, 0),
     "jest/no-tests vitest/no-tests mocha/no-tests": (0, 0, 0),
     "go/pass go/cached go/coverage": (1, 0, 0),
@@ -34,13 +34,21 @@ COUNTS = {
     "cargo/fail jest/fail jest/fail-tty vitest/fail vitest/fail-tty mocha/fail mocha/fail-tty": (3, 1, 0),
     "mocha/dot mocha/junit node/tap-fail node/spec-fail-tty node/junit": (3, 1, 0),
     "jest/broken jest/threshold vitest/broken vitest/unhandled": (2, 0, 1),
+    "pytest/threshold jest/teardown mocha/threshold mocha/late": (2, 0, 1),
 }
 EXPECTED = {
     name: ("junit" if name.endswith("junit") else name.partition("/")[0], *counts)
     for names, counts in COUNTS.items()
     for name in names.split()
 }
-UNKNOWN = ["pytest/unittest", "pytest/died", "pytest/collect-only"]
+UNKNOWN = ["pytest/unittest", "pytest/died", "pytest/collect-only", "go/functions"]
+SEVERAL = {
+    # With the spec reporter, and then with TAP. None of node's counts holds a hook or a suite that throws.
+    "node/hook": [("node", 3, 0, 1)] * 2,
+    "node/suite": [("node", 2, 0, 1)] * 2,
+    "node/todo": [("node", 2, 0, 0)] * 2,
+    "cargo/no-fail-fast": [("cargo", 3, 1, 0), ("cargo", 1, 0, 0)],
+}
 
 
 def counts(text):
@@ -52,7 +60,7 @@ def prefixed(prefix):
 
 
 def test_every_recorded_log_has_an_expectation():
-    assert {f"{path.parent.name}/{path.stem}" for path in LOGS.glob("*/*.log")} == {*EXPECTED, *UNKNOWN, "node/hook"}
+    assert {f"{path.parent.name}/{path.stem}" for path in LOGS.glob("*/*.log")} == {*EXPECTED, *UNKNOWN, *SEVERAL}
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -65,8 +73,34 @@ def test_a_plugin_may_add_an_outcome_to_pytests_summary():
     assert counts("== 1 failed, 2 passed, 3 retried, 4 subtests passed in 0.31s ==") == [("pytest", 2, 1, 0)]
 
 
-def test_a_hook_that_throws_is_in_none_of_nodes_counts():
-    assert counts(log("node/hook")) == [("node", 3, 0, 1)] * 2
+@pytest.mark.parametrize("name", SEVERAL)
+def test_a_real_log_with_several_results(name):
+    assert counts(log(name)) == SEVERAL[name]
+
+
+def test_runs_of_pytest_without_a_summary_stay_apart():
+    names = [
+        "pytest/silent-fail",
+        "pytest/quiet",
+        "pytest/silent",
+        "pytest/silent-fail",
+        "pytest/pass",
+        "pytest/silent",
+    ]
+    assert counts("".join(map(log, names))) == [EXPECTED[name] for name in names]
+
+
+@pytest.mark.parametrize(
+    ("name", "kept", "expected"),
+    [
+        ("pytest/fail", r"===.*(?:starts|FAILURES)|tests/", ("pytest", 3, 1, 1)),
+        ("go/verbose-fail", r"--- FAIL", ("go", 0, 1, 0)),
+        ("jest/broken", r"FAIL|Tests:", ("jest", 2, 0, 1)),
+        ("vitest/broken", r".*(?:Failed Suites|Tests )", ("vitest", 2, 0, 1)),
+    ],
+)
+def test_a_failure_that_a_filter_left_still_fails(name, kept, expected):
+    assert counts("\n".join(line for line in log(name).split("\n") if re.match(kept, line))) == [expected]
 
 
 @pytest.mark.parametrize(
@@ -121,6 +155,7 @@ def test_runners_in_one_log_keep_their_order():
         ("vitest/fail", 4, ("vitest", 3, 1, 0)),
         ("go/build-failure", 2, ("go", 1, 0, 1)),
         ("cargo/fail", 1, ("cargo", 0, 0, 1)),
+        ("cargo/no-fail-fast", 5, ("cargo", 1, 0, 1)),
         ("node/tap-fail", 6, ("node", 3, 1, 0)),
     ],
 )

@@ -101,6 +101,12 @@ def test_a_coverage_report_after_the_run(report):
     assert (found["test_evidence_strength"], found["test_framework_unknown"]) == (3, False)
 
 
+def test_the_functions_that_go_tool_cover_lists():
+    other = log("go/pass").replace("cart", "art")
+    found = [strength(other + log("go/functions"), changed=[path]) for path in ("cart/cart.go", "tax/tax.go")]
+    assert (found, strength(other, changed=["cart/cart.go"])) == ([3, 2], 2)
+
+
 def test_a_name_that_fits_two_packages_needs_the_folder():
     repo = [f"{package}/{path}" for package in ("web", "api") for path in ("src/cart.js", "test/cart.test.js")]
     commands = ("jest", "cd api && jest", "cd web && jest", "cd /src/shop/web; jest")
@@ -205,6 +211,8 @@ HISTORIES = {
     "another runner": ([FAILS, ("npm test", log("jest/pass"))], 1),
     "another folder": ([("cd api && pytest", log("pytest/fail")), ("cd web && pytest", ALL_PASS)], 1),
     "two environments of one command": ([("tox", log("pytest/fail") + PRICE_PASSES)], 1),
+    "no summary, mended": ([("pytest -qq", log("pytest/silent-fail")), ("pytest -qq", log("pytest/silent"))], 2),
+    "passes, then fails with no summary": ([log("pytest/pass"), ("pytest -qq", log("pytest/silent-fail"))], 1),
     "passes, then fails": ([("pytest tests", ALL_PASS), FAILS], 1),
     "passes, then dies": ([("pytest", log("pytest/pass")), ("pytest", log("pytest/died"))], None),
     "passes, and a filter matches nothing": ([log("pytest/pass"), ("pytest -k x", log("pytest/no-tests"))], 2),

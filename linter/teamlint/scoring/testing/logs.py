@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from teamlint.scoring.canon import Json
+from teamlint.scoring.testing.aftermath import add_late_failures
 from teamlint.scoring.testing.coverage import covered_files
 from teamlint.scoring.testing.result import Result
 from teamlint.scoring.testing.runners import cargo, go, jest, junit, mocha, node, pytest, vitest
@@ -37,6 +38,7 @@ def read_log(text: str) -> Log:
         before_is_nearer = after == len(ends) or (after and position - ends[after - 1] < ends[after] - position)
         if was_run:
             results[after - bool(before_is_nearer)].exercised.add(file)
+    add_late_failures(outside, results)
     return Log(results, None)
 
 

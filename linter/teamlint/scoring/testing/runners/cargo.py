@@ -15,11 +15,12 @@ _LINES = lines_like(
     rf"(?:; {COUNT} measured)?(?:; (?P<filtered>{COUNT}) filtered out)?(?:; finished in (?P<time>{SECONDS})s)?$",
     r"error: could not compile `[^`\n]++`(?P<target>.*)",
     r"(?P<stopped>(?:test \S++ \.\.\. )?error: (?:doc)?test failed, to rerun pass .*)",
+    rf"(?P<recap>error: {COUNT} targets? failed:)$",
 )
 
 
 def results(text: str) -> Iterator[Result]:
-    result, roots, started = Result("cargo"), list[str](), None
+    result, roots, started, saw_failure = Result("cargo"), list[str](), None, False
     for line in _LINES.finditer(text):
         if line["built"] or (line["target"] is not None and (result.passed or result.failed)):
             yield from _ended(result, started)
@@ -44,7 +45,10 @@ def results(text: str) -> Iterator[Result]:
             is_test = bool(re.search(r"\btest\b", line["target"]))
             result.may_be_a_build = not is_test and (result.may_be_a_build or not result.errored)
             result.close(line).errored = 1
-        elif line["stopped"]:
+        elif line["recap"] and saw_failure:
+            saw_failure = False
+        elif line["stopped"] or line["recap"]:  # of `--no-fail-fast`, where `| tail` may leave only what passed
+            saw_failure = bool(line["stopped"])
             result.errored += bool(started) or not result.fails
             result.forget_partial_failures()
             yield result.close(line)

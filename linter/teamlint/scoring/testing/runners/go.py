@@ -40,7 +40,8 @@ def results(text: str) -> Iterator[Result]:
         result.errored += not result.fails and text.startswith("\nFAIL\n", result.end)
         yield result
     if verdicts and last:
-        yield Result("go", finished=False).close(last)
+        failed = sum(verdict == "FAIL" for tests in verdicts.values() for verdict in tests.values())
+        yield Result("go", failed=failed, finished=bool(failed)).close(last)
 
 
 def _event(line: str) -> tuple[str, re.Match[str] | None]:

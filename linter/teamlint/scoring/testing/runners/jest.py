@@ -28,7 +28,7 @@ def results(text: str) -> Iterator[Result]:
         else:
             tests = tally(line["tests"] or "")
             result.passed, result.failed = tests.get("passed", 0), tests.get("failed", 0)
-            failed_suites = tally(line["suites"] or "").get("failed", 0)
+            failed_suites = tally(line["suites"]).get("failed", 0) if line["suites"] else len(result.failing)
             result.errored = len(broken) if result.failed else failed_suites or int(under_threshold)
             result.filtered = "with tests matching" in (line["scope"] or "")
             result.exercised |= result.passing

@@ -1,6 +1,5 @@
 """`node --test`, with the TAP or the spec reporter."""
 
-import re
 from collections.abc import Iterator
 
 from teamlint.scoring.testing.result import COUNT, SECONDS, Result, lines_like, seconds
@@ -8,10 +7,15 @@ from teamlint.scoring.testing.result import COUNT, SECONDS, Result, lines_like, 
 _LINES = lines_like(
     rf"(?:ok {COUNT} -|✔) (?P<file>\S{{1,500}}\.[cm]?[jt]s)(?: \({SECONDS}ms\))?$",
     rf"(?:[#ℹ] tests {COUNT}\n)?(?:[#ℹ] suites {COUNT}\n)?[#ℹ] pass (?P<passed>{COUNT})\n[#ℹ] fail (?P<failed>{COUNT})$"
-    rf"(?:\n[#ℹ] cancelled (?P<cancelled>{COUNT}))?(?:\n[#ℹ] (?:skipped|todo) {COUNT}){{0,2}}"
-    rf"(?:\n[#ℹ] duration_ms (?P<time>{SECONDS})[0-9]*+)?",
+    rf"(?:\n[#ℹ] cancelled (?P<cancelled>{COUNT}))?(?:\n[#ℹ] skipped {COUNT})?"
+    rf"(?:\n[#ℹ] todo (?P<todo>{COUNT}))?(?:\n[#ℹ] duration_ms (?P<time>{SECONDS})[0-9]*+)?",
 )
-_FAILED_HOOK = re.compile(r"\n *+failureType: 'hookFailed'")
+# A suite whose body or `after` hook throws is in none of the counts. A `todo` test may fail.
+_UNCOUNTED = lines_like(
+    rf"not ok {COUNT} - (?!.* # TODO\b)",
+    rf"✖ .* \({SECONDS}ms\)$",
+    r"[#ℹ] Error: .* generated asynchronous activity after the test ended",
+)
 
 
 def results(text: str) -> Iterator[Result]:
@@ -22,8 +26,8 @@ def results(text: str) -> Iterator[Result]:
         elif line["passed"]:
             result.passed, result.failed = int(line["passed"]), int(line["failed"])
             result.errored = int(line["cancelled"] or 0)
-            # A suite whose `after` hook throws is in none of the counts.
-            if text.startswith("\n\n✖ failing tests:", line.end()) or _FAILED_HOOK.search(text, start, line.end()):
+            lists_failures = text.startswith("\n\n✖ failing tests:", line.end()) and not int(line["todo"] or 0)
+            if lists_failures or _UNCOUNTED.search(text, start, line.end()):
                 result.errored += not result.fails
             result.add_time(seconds(line["time"], "ms"))
             yield result.close(line)

@@ -27,7 +27,7 @@ def results(text: str) -> Iterator[Result]:
         else:
             tests, files = tally(line["tests"] or ""), tally(line["files"] or "")
             result.passed, result.failed = tests.get("passed", 0), tests.get("failed", 0)
-            result.errored = (broken if result.failed else files.get("failed", 0)) + int(line["errors"] or 0)
+            result.errored = max(broken, 0 if result.failed else files.get("failed", 0)) + int(line["errors"] or 0)
             result.finished = result.fails or sum(files.values()) >= int(line["all_files"] or 0)
             result.exercised |= result.passing
             result.add_time(seconds(line["time"], line["unit"]))
