@@ -33,6 +33,8 @@ def answers(old, new):
         ({"calibration/thresholds.yml": ""}, INVALID, "calibration/thresholds.yml", None),
         (thresholds("min-accuracy: 80"), INVALID, THRESHOLDS, "80"),
         ({THRESHOLDS: "version: 1\ndefaults:\n  min-kappa:\n"}, INVALID, THRESHOLDS, "min-kappa"),
+        (thresholds("min-accuracy: .nan"), INVALID, THRESHOLDS, ".nan"),
+        (thresholds("min-kappa: .inf"), INVALID, THRESHOLDS, ".inf"),
         (thresholds("min-acuracy: 0.8"), INVALID, THRESHOLDS, "min-acuracy"),
         ({THRESHOLDS: "version: 1\nscorers: { tidi: { min-cases: 1 } }\n"}, INVALID, THRESHOLDS, "tidi"),
         ({"scorers/tidy.md": "No frontmatter."}, "invalid-frontmatter", "scorers/tidy.md", "No frontmatter."),

@@ -157,11 +157,12 @@ class Calibration:
         return [name for name in self._thresholds["scorers"].entries if self.thresholds(name)]
 
     def _forgotten_limits(self) -> Iterator[Fault]:
-        """YAML reads no value as null, which would lift the threshold unnoticed."""
+        """No value, `.nan` and `.inf` all read as None, which would lift the threshold unnoticed."""
         for limits in (self._thresholds["defaults"], *self._thresholds["scorers"].entries.values()):
             for name, node in limits.entries.items():
-                if node.type == "null" and not node.text:
-                    yield Fault("invalid", node.span, f"{quote(name)} has no value", "Give it a number, or `null`.")
+                if (node.type == "null" and not node.text) or (node.type == "number" and node.number is None):
+                    message = f"{quote(name)} {'is not finite' if node.text else 'has no value'}"
+                    yield Fault("invalid", node.span, message, "Give it a number, or `null`.")
 
     def _no_scorer(self, name: str, span: Span, advice: str) -> Fault:
         message = f"the team has no scorer {quote(name)} to calibrate"
