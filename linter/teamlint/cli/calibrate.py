@@ -6,10 +6,12 @@ from typing import Any
 
 import click
 
+from teamlint.cli.judge_options import interrupted_by_signals, wish_options
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.errors import CannotRun
 from teamlint.scoring.calibration.request import Request
+from teamlint.scoring.judges.call import Wishes
 
 _EXIT_STATUS = {"failed": 1, "stale": 1, "drift": 1, "skipped": 3}
 _COMPARING = ("compare_rubric", "compare_tool", "compare_model", "compare_without_tests")
@@ -23,8 +25,7 @@ _CLASHES = {
 
 @click.command(short_help="Measure a judge on cases with known answers.")
 @click.argument("scorers", metavar="[SCORER]...", nargs=-1)
-@click.option("--tool", metavar="ID", help="The judge's tool. The default is the first that is available.")
-@click.option("--model", metavar="NAME", help="A model or an alias, in place of the scorer's own.")
+@wish_options
 @click.option("--repeats", metavar="N", type=click.IntRange(1, 100), help="Calls for each case. The default is 1.")
 @click.option("--jobs", metavar="N", type=click.IntRange(1, 64), help="Calls at a time. The default is 1.")
 @click.option("--record", is_flag=True, help="Keep the judge's answers in the team repo.")
@@ -42,7 +43,9 @@ _CLASHES = {
 @click.option("--panel", metavar="TOOL[:MODEL]", multiple=True, help="A judge on a cross-family panel. Repeatable.")
 @team_options
 @json_flag
-def calibrate(scorers: tuple[str, ...], replay: bool, where: Where, as_json: bool, **options: Any) -> int:
+def calibrate(
+    scorers: tuple[str, ...], replay: bool, wishes: Wishes, where: Where, as_json: bool, **options: Any
+) -> int:
     """Measure a judge on the known-answer cases in calibration/SCORER/. Without a name, on all of them.
 
     Exits 1 for a missed threshold, a stale recording or drift, and 3 for a panel that had to be skipped.
@@ -50,10 +53,11 @@ def calibrate(scorers: tuple[str, ...], replay: bool, where: Where, as_json: boo
     from teamlint.scoring.calibration import recording, suites, text
     from teamlint.team.calibration import Calibration
 
+    options |= {name: value for name, value in wishes._asdict().items() if value != Wishes._field_defaults[name]}
     given = {name: value for name, value in options.items() if value not in (None, False, ())}
     _refuse_clashes([*given, *(["replay"] if replay else [])])
     gc.enable()
-    with where.setup() as setup:
+    with interrupted_by_signals(), where.setup() as setup:
         calibration = Calibration(setup.team)
         chosen = suites.chosen_suites(setup, calibration, scorers)
         if replay:
@@ -67,7 +71,9 @@ def calibrate(scorers: tuple[str, ...], replay: bool, where: Where, as_json: boo
         emit_json({"published": False, "results": results})
     else:
         emit(text.results_text(results))
-    return max(2 if "recordingError" in each else _EXIT_STATUS.get(each["status"], 0) for each in results)
+    statuses = {2 if "recordingError" in each else _EXIT_STATUS.get(each["status"], 0) for each in results}
+    # CI may let a skipped panel through, so it must not hide another scorer's drift.
+    return next((status for status in (2, 1, 3) if status in statuses), 0)
 
 
 def _refuse_clashes(given: list[str]) -> None:

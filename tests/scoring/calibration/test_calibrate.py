@@ -78,7 +78,8 @@ def test_a_cli_judge_finds_no_name_in_its_folder_or_its_arguments(machine):
     reply = {"type": "result", "subtype": "success", "result": json.dumps({"label": "ok", "reasoning": "Fine."})}
     judge = (
         f"#!{sys.executable}\nimport os, sys\n"
-        f"print(os.getcwd(), sys.argv, list(os.walk('.')), sys.stdin.read(), file=open({str(seen)!r}, 'w'))\n"
+        "given = [open(each).read() for each in sys.argv[1:] if os.path.isfile(each)], sys.stdin.read()\n"
+        f"print(os.getcwd(), sys.argv, list(os.walk('.')), given, file=open({str(seen)!r}, 'w'))\n"
         f"print({json.dumps(reply)!r})\n"
     )
     (write(machine.bin, {"codebuddy": judge}) / "codebuddy").chmod(0o755)
@@ -199,16 +200,41 @@ def test_names_and_labels_stay_text(machine, server):
     assert ("error::" in out, "::error" in out, "\x1b" in out) == (True, False, False)
 
 
-def test_an_interrupt_ends_the_calls_and_leaves_nothing(machine, server):
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_ends_the_calls_and_leaves_nothing(machine, server, sent):
     write(machine.team, cases("ok", "ok", "ok"))
     called = threading.Event()
     server.script = [lambda _: (called.set(), server.closing.wait())]
     command = machine.command("calibrate", *JUDGE, "--record")
     with subprocess.Popen(command, cwd=machine.team, env=machine.env, stderr=subprocess.PIPE) as process:
         assert called.wait(60)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(sent)
         assert (process.wait(60), process.stderr.read().strip(), len(server.requests)) == (130, b"", 1)
     assert [*machine.data.glob("calibration/evidence/*"), *machine.team.rglob("recording.json")] == []
+
+
+def test_the_next_run_removes_the_evidence_of_a_killed_one_and_not_of_a_live_one(machine, server):
+    write(machine.team, cases("ok"))
+    called = threading.Event()
+    server.script = by_model({"gpt-scripted": votes("ok"), "slow": lambda _: (called.set(), server.closing.wait())})
+    command = machine.command("calibrate", "--tool=openai", "--model=slow")
+    with subprocess.Popen(command, cwd=machine.team, env=machine.env) as process:
+        try:
+            assert called.wait(60)
+            assert calibrate(*JUDGE).status == 0
+        finally:
+            process.kill()
+    assert len(list(machine.data.glob("calibration/evidence/*/*/prompt.md"))) == 1
+    assert calibrate(*JUDGE).status == 0
+    assert list(machine.data.glob("calibration/evidence/*")) == []
+
+
+def test_a_call_that_outlasts_the_timeout_is_errored(machine, server):
+    write(machine.team, cases("ok"))
+    server.script = [lambda _: server.closing.wait()]
+    result = calibrate(*JUDGE, "--timeout", 1, "--json").result
+    assert result["cases"][0]["outcome"] == "errored"
+    assert "1 s" in result["failures"][0]["message"]
 
 
 def test_two_models_are_compared_case_by_case(machine, server, snapshot):

@@ -5,6 +5,7 @@ import pytest
 from calibration_kit import FAILS, by_model, calibrate, cases, votes
 from kit import write
 from model_server import Says, error
+from scoring_kit import TIDY
 
 GPT, CLAUDE = "openai:gpt-a", "anthropic:claude-a"
 RIGHT = ("ok", "messy")
@@ -85,6 +86,13 @@ def test_a_family_that_drops_out_is_not_replaced(server, step, says):
     assert (done.status, sorted(done.result), done.result["status"]) == (3, ["reason", "scorer", "status"], "skipped")
     assert "`anthropic:claude-a` is unavailable" in done.result["reason"]
     assert says in done.result["reason"]
+
+
+def test_a_skipped_panel_hides_no_drift_on_another_scorer(machine, server):
+    write(machine.team, cases("messy", scorer="neat") | {"scorers/neat.md": TIDY})
+    server.script = by_model({"gpt-a": votes("ok", "messy"), "claude-a": votes("ok", error(401))})
+    done = calibrate(*panel(GPT, CLAUDE), "--json")
+    assert (done.status, [each["status"] for each in done.json["results"]]) == (1, ["drift", "skipped"])
 
 
 def test_no_call_follows_the_loss_of_a_family(server):

@@ -11,11 +11,11 @@ from threading import Event
 from typing import NamedTuple
 from uuid import uuid4
 
+from teamlint.scoring.calibration.scratch import evidence_folder
 from teamlint.scoring.calibration.statistics import Ballot
 from teamlint.scoring.calibration.trials import Failure, Trial
 from teamlint.scoring.canon import Json, present
 from teamlint.scoring.evidence.building import for_case
-from teamlint.scoring.files import make_folder, remove
 from teamlint.scoring.judges import launch
 from teamlint.scoring.judges.call import Call, JudgeFailure
 from teamlint.scoring.judges.launch import Answer
@@ -53,9 +53,10 @@ Asked = Sequence[tuple[Question, Replies]]  # one variant, on every case
 class Hearing:
     """Holds the evidence for one run of the command."""
 
-    def __init__(self, setup: Setup, folder: Path) -> None:
+    def __init__(self, setup: Setup, folder: Path, timeout: float) -> None:
         self._setup = setup
         self._folder = folder
+        self._timeout = timeout
         self._built: dict[tuple[object, ...], tuple[Path, Json]] = {}
 
     def questions(self, suite: Suite, variant: Variant) -> list[Question]:
@@ -113,7 +114,7 @@ class Hearing:
     def _call(self, question: Question, cancel: Event) -> Answer | JudgeFailure:
         setup, (rubric, judge, _) = self._setup, question.variant
         schema, untrusted = answer_schema([rubric]), (setup.clone.extent,)
-        call = Call(judge.tool, question.folder, schema, judge.model, judge.effort, untrusted=untrusted, cancel=cancel)
+        call = Call(judge.tool, question.folder, schema, judge.model, judge.effort, self._timeout, untrusted, cancel)
         try:
             return launch.ask(setup.home, call, setup.policy.isolation_for([rubric]))
         except JudgeFailure as failure:
@@ -121,14 +122,9 @@ class Hearing:
 
 
 @contextmanager
-def open_hearing(setup: Setup) -> Iterator[Hearing]:
-    folder = setup.home.path("calibration", "evidence", uuid4().hex)
-    setup.home.prepare()
-    make_folder(folder)
-    try:
-        yield Hearing(setup, folder)
-    finally:
-        remove(folder)
+def open_hearing(setup: Setup, timeout: float) -> Iterator[Hearing]:
+    with evidence_folder(setup.home) as folder:
+        yield Hearing(setup, folder, timeout)
 
 
 def trial_of(asked: Asked) -> Trial:

@@ -3,12 +3,15 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from teamlint.scoring.judges.call import TIMEOUT
+
 
 class Request(NamedTuple):
     tool: str | None = None
     model: str | None = None
     repeats: int = 1
     jobs: int = 1
+    timeout: float = TIMEOUT
     record: bool = False
     note: str | None = None
     compare_rubric: Path | None = None

@@ -42,7 +42,7 @@ def run_live(setup: Setup, calibration: Calibration, suites: Sequence[Suite], re
     """A result for each suite. Whatever can stop the run does so before the first call."""
     if request.compare_rubric and len(suites) > 1:
         raise Refusal("calibration_invalid", "--compare-rubric stands in for one scorer. Name that one.")
-    with open_hearing(setup) as hearing:
+    with open_hearing(setup, request.timeout) as hearing:
         plans: list[Plan | Skipped] = []
         for suite in suites:
             try:
