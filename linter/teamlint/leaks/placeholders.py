@@ -4,6 +4,9 @@ from teamlint.leaks.model import regex
 from teamlint.leaks.phrases import is_pointer
 from teamlint.leaks.words import is_counting, is_wordy, pieces
 
+# What scoring leaves in a secret's place, also as XML spells it.
+MARKER = r"(?:<|&lt;)REDACTED:(\w{1,200})(?:>|&gt;)"
+
 # Short fragments of the sample credentials that vendors and standards publish.
 _SAMPLES = (
     "EXAMPLE",  # AWS, Tencent Cloud
@@ -46,6 +49,7 @@ def is_placeholder(value: str) -> bool:
         any(fragment in value for fragment in _SAMPLES)
         or value.endswith("example")
         or is_masked(value)
+        or _is_redacted(value)
         or is_counting(value)
         or _is_stock_phrase(value)
         or _is_instruction(value)
@@ -55,6 +59,14 @@ def is_placeholder(value: str) -> bool:
 
 def is_masked(value: str) -> bool:
     return "xxxxx" in value or regex(_MASKED).search(value) is not None
+
+
+def _is_redacted(value: str) -> bool:
+    """A marker with the code that stood around the secret, as in `<REDACTED:kv>(line)`."""
+    if "REDACTED:" not in value:
+        return False
+    rest, markers = regex(MARKER).subn(" ", value)
+    return markers > 0 and all(map(is_wordy, regex("[A-Za-z0-9]{8,}").findall(rest)))
 
 
 def _is_stock_phrase(value: str) -> bool:

@@ -1,24 +1,26 @@
 """Replacing secrets with `<REDACTED:tag>`: known values, the protocol's shapes, and whatever the linter finds."""
 
-import json
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from html import escape
+from collections.abc import Callable, Iterable, Mapping
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
-from teamlint.leaks import find_leaks
-from teamlint.scoring.canon import compact, encoded
+from teamlint.leaks import find_leaks, placeholders
+from teamlint.scoring.canon import compact
 from teamlint.scoring.secret_shapes import TAGS, Span, shaped_secrets, tag_of
-from teamlint.scoring.secret_values import SHORTEST_GUESSED, known_secrets
+from teamlint.scoring.secret_spellings import KnownValue
+from teamlint.scoring.secret_values import known_secrets
 
 if TYPE_CHECKING:
     from teamlint.scoring.setup import Setup
 
 Redact = Callable[[str], str]
 
-MARKER = re.compile(r"(?:<|&lt;)REDACTED:(\w{1,200})(?:>|&gt;)", re.ASCII)
+MARKER = re.compile(placeholders.MARKER, re.ASCII)
+
+# Also as JSON or a snapshot of a test spells it.
+_COLOUR = re.compile(r"(?:\x1b|\\{1,4}+(?:u001[bB]|x1[bB]|033))\[[0-9;]{0,40}+[mK]")
 
 
 class Redactor:
@@ -26,7 +28,7 @@ class Redactor:
 
     def __init__(self, known: Mapping[str, str]) -> None:
         names = {value: re.sub(r"(?a)\W", "_", name)[:200] for value, name in known.items()}
-        self._known = {spelling: name for value, name in names.items() for spelling in _spellings(value)}
+        self._known = [(KnownValue(value), name) for value, name in names.items()]
         self._tags = {*TAGS, *names.values()}
 
     def __call__(self, text: str, path: str = "") -> str:
@@ -35,22 +37,27 @@ class Redactor:
 
     def spans(self, text: str, path: str = "") -> list[Span]:
         """They may overlap. The one that should give the tag comes first."""
-        leaks = (leak for leak in find_leaks(text, path) if leak.kind == "credential")
-        found = [*shaped_secrets(text), *(Span(leak.start, leak.end, tag_of(leak.label)) for leak in leaks)]
-        known = sorted(self._known_spans(text), key=lambda span: span.start - span.end)
-        spans = known + sorted(found, key=lambda span: TAGS.index(span.tag))
+        spans = self._found_in(text, path)
+        if _COLOUR.search(text):
+            spans += self._found_under_colours(text, path)
         return self._outside_markers(text, spans) if spans else []
 
-    def _known_spans(self, text: str) -> Iterator[Span]:
-        for value, name in self._known.items():
-            end = 0
-            while (start := text.find(value, end)) >= 0:
-                end = start + len(value)
-                neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
-                if len(value) >= SHORTEST_GUESSED or not re.search(r"(?a)\w", neighbours):
-                    yield Span(start, end, name)
-                else:
-                    end = start + 1
+    def _found_in(self, text: str, path: str) -> list[Span]:
+        known = [Span(*place, name) for value, name in self._known for place in value.places_in(text)]
+        leaks = (leak for leak in find_leaks(text, path) if leak.kind == "credential")
+        found = [*shaped_secrets(text), *(Span(leak.start, leak.end, tag_of(leak.label)) for leak in leaks)]
+        known.sort(key=lambda span: span.start - span.end)
+        return known + sorted(found, key=lambda span: TAGS.index(span.tag))
+
+    def _found_under_colours(self, text: str, path: str) -> list[Span]:
+        """A colour code hides where a token starts, or splits it."""
+        pieces = _COLOUR.split(text)
+        ends = list(accumulate(map(len, pieces)))
+        shifts = [0, *accumulate(map(len, _COLOUR.findall(text)))]
+        return [
+            Span(start + shifts[bisect_right(ends, start)], end + shifts[bisect_right(ends, end - 1)], tag)
+            for start, end, tag in self._found_in("".join(pieces), path)
+        ]
 
     def _outside_markers(self, text: str, spans: list[Span]) -> list[Span]:
         markers = list(MARKER.finditer(text))
@@ -114,10 +121,3 @@ def _under_key(text: str, redact: Redact, key: str) -> str:
     before = f'"{redact(key[-100:])}": "'
     pair = redact(f'{before}{text}"')
     return pair.removeprefix(before).removesuffix('"') if pair.startswith(before) else text
-
-
-def _spellings(value: str) -> set[str]:
-    """As it is, and as JSON, a URL, XML or a file from Windows would hold it."""
-    in_json = (json.dumps(value, ensure_ascii=only_ascii)[1:-1] for only_ascii in (False, True))
-    in_xml = (escape(value), escape(value, quote=False))
-    return {value, *in_json, *in_xml, quote(encoded(value), safe=""), value.replace("\n", "\r\n")}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from teamlint.leaks.model import regex
 from teamlint.leaks.prefilter import Prefilter
+from teamlint.leaks.words import is_wordy
 
 
 class Span(NamedTuple):
@@ -28,9 +29,11 @@ _WORD, _ALNUM = r"[\w-]", "[A-Za-z0-9]"
 _KEY_LINE = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_END = f"-----END {_KEY_LINE}"
 _KEY = rf"-----BEGIN {_KEY_LINE}(?:[^-]++|-(?!----(?:BEGIN|END) ))*+{_KEY_END}"
-_QUOTE = r"(?:\\?[\"'])?"
+_QUOTE = r"(?:\\{0,7}+[\"'])?"
 _ONLY_WORDS = r"[a-z]++(?:[._-][a-z]++)++\.?(?![\w.-])"
 _LONGEST_KEY = 16_000
+_NAME = r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+"
+_OWNER = r"(?:self|this|cls|process|settings|config|cfg|options|opts|args|ctx|request|req|response|res|secrets|var)\."
 
 
 def _token(tag: str, prefixes: str, body: str) -> _Shape:
@@ -59,7 +62,7 @@ _SHAPES = (
     _Shape(
         "kv",
         "secret token passw api access private",
-        rf"(?i:secret|token|passw(?:or)?d|(?:api|access|private)[_-]?key){_QUOTE}\s*+[:=]\s*+{_QUOTE}"
+        rf"(?i:secret|token|passw(?:or)?d|(?:api|access|private|secret)[_-]?key){_QUOTE}\s*+[:=]\s*+{_QUOTE}"
         r"(?P<secret>[\w./+=-]{16,}+)",
     ),
     _Shape("authz", "bearer", rf"(?i:bearer)\s++(?:{_ONLY_WORDS}|(?P<secret>[\w.-]{{16}}[\w.~+/=-]*+))"),
@@ -103,9 +106,17 @@ def shaped_secrets(text: str) -> Iterator[Span]:
             for shape in shapes[trigger]:
                 if position >= read_to[shape] and (match := regex(shape.pattern).match(text, position)):
                     read_to[shape] = match.end()
-                    if match["secret"]:
+                    if match["secret"] and not (shape.tag == "kv" and _is_code(text, *match.span("secret"))):
                         yield Span(*match.span("secret"), shape.tag)
     yield from _key_tails(text)
+
+
+def _is_code(text: str, start: int, end: int) -> bool:
+    """As in `token = read_token_from(file)`. With a marker there, a judge would see a hard-coded secret."""
+    value = text[start:end]
+    if text[start - 1] in "\"'" or not regex(_NAME).fullmatch(value):
+        return False
+    return (text.startswith(("(", "["), end) or regex(_OWNER).match(value) is not None) and is_wordy(value)
 
 
 def _key_tails(text: str) -> Iterator[Span]:

@@ -1,13 +1,16 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import quote
+from html import escape
+from urllib.parse import quote, quote_plus
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kit import github_token, made_up, write
 from teamlint.leaks import find_leaks
-from teamlint.scoring.redaction import redact_value, redactor
+from teamlint.scoring.redaction import Redactor, redact_value, redactor
 from teamlint.scoring.setup import open_setup
 from transcript_kit import assistant, bash, lines, tool, user
 
@@ -63,9 +66,16 @@ def test_every_shape_of_the_protocol_gets_its_tag(redact):
         (f"GITHUB_TOKEN={TOKEN}", "GITHUB_TOKEN=<REDACTED:gh_tok>"),
         (f"<REDACTED:{TOKEN}>", "<REDACTED:<REDACTED:gh_tok>>"),
         ("\n".join([*key_lines(1, 2), END, "done"]), "<REDACTED:pem>\ndone"),
-        ("token = self.lexer.next_token(line2)", "token = <REDACTED:kv>(line2)"),
+        (f"token = {X}(line2)", "token = <REDACTED:kv>(line2)"),
+        (f"token = self.{made_up(20)}", "token = <REDACTED:kv>"),
+        ("token = 'self.lexer.next_token'", "token = '<REDACTED:kv>'"),
+        ("password=correct.horse.battery", "password=<REDACTED:kv>"),
+        (f"SECRET_KEY={X}", "SECRET_KEY=<REDACTED:kv>"),
+        (json.dumps(json.dumps(f'"token": "{X}"')), json.dumps(json.dumps('"token": "<REDACTED:kv>"'))),
+        (f"\x1b[1m{TOKEN}\x1b[0m.", "\x1b[1m<REDACTED:gh_tok>\x1b[0m."),
+        (json.dumps(f"a \x1b[31m\x1b[K{TOKEN[:4]}\x1b[m{TOKEN[4:]} b"), r'"a \u001b[31m\u001b[K<REDACTED:gh_tok> b"'),
     ],
-    ids=range(9),
+    ids=range(16),
 )
 def test_only_the_secret_goes_and_a_second_pass_changes_nothing(redact, text, expected):
     assert redact(text) == expected
@@ -75,6 +85,42 @@ def test_only_the_secret_goes_and_a_second_pass_changes_nothing(redact, text, ex
 def test_ordinary_text_stays(redact):
     text = "A bearer authentication-scheme; token: short; task-list-of-many-long-words; http://example.com:80/a@b"
     assert redact(text) == text
+
+
+def test_code_that_fetches_a_secret_stays(redact):
+    code = (
+        "token = self.lexer.next_token\npassword = request.form.get('password')\napi_key = settings.OPENAI_API_KEY\n"
+        "secret = get_secret_from_vault(name)\nconst c = { apiKey: process.env.OPENAI_API_KEY };\n"
+    )
+    assert redact(code) == redact(code, "a.py") == code
+
+
+def test_the_linter_accepts_a_marker_but_not_a_secret_beside_it():
+    for text in ("token = @()", "password = @[0]", 'password = "@\\n"', "password=@:@", "password = @(settings)!"):
+        assert find_leaks(text.replace("@", "<REDACTED:kv>"), "diff.patch") == []
+    assert len(find_leaks(f"password = <REDACTED:kv>{made_up(20)}", "diff.patch")) == 1
+
+
+def test_a_known_value_is_found_in_any_escape():
+    value = f'{made_up(6)} /&<"\\é😀%\n{made_up(6, 1)}'
+    once = json.dumps(value)[1:-1]
+    spellings = [
+        *(value, value.replace("\n", "\r\n"), escape(value), quote(value), quote(value, safe=""), quote_plus(value)),
+        *(once, json.dumps(once)[1:-1], once.replace("/", "\\/").replace("&", "\\u0026")),
+    ]
+    redact = Redactor({value: "ODD", "4711": "PIN", "a%25&amp;b": "RAW"})
+    assert {redact(f"({each})") for each in spellings} == {"(<REDACTED:ODD>)"}
+    assert redact(r"a\n4711\n pin%3D4711 n4711 a%25&amp;b") == (
+        r"a\n<REDACTED:PIN>\n pin%3D<REDACTED:PIN> n4711 <REDACTED:RAW>"
+    )
+
+
+@given(st.text('a1 \\"/%&\n\té', min_size=8, max_size=30), st.integers(0, 3))
+def test_no_layer_of_json_hides_a_known_value(value, layers):
+    text = value = f"Z{value}Z"
+    for _ in range(layers):
+        text = json.dumps(text)[1:-1]
+    assert Redactor({value: "ODD"})(text) == "<REDACTED:ODD>"
 
 
 def test_values_of_the_environment(machine, monkeypatch):
