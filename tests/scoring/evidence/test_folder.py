@@ -10,7 +10,7 @@ import pytest
 
 from kit import git, write
 from scoring_kit import RUN, commit, run_record
-from teamlint.scoring.evidence.building import is_ready
+from teamlint.scoring.evidence.folder import is_ready
 from teamlint.scoring.refusal import Refusal
 
 BUILD = """
@@ -217,14 +217,13 @@ def test_no_step_name_leaves_the_folder_or_takes_another_file(desk):
 
 def test_a_ready_folder_is_reused_and_any_other_is_rebuilt(desk):
     first = desk.build(outputs="first", tool="claude")
-    again = desk.build(outputs="second", folder=first.folder)
+    again = desk.build(outputs="second", tool="claude", folder=first.folder)
     assert (again.seen, again.files) == (first.seen, first.files)
     write(first.folder, {".ready": None, "repo/deep/stale": "x"})
     assert not is_ready(first.folder)
     rebuilt = desk.build(outputs="second", folder=first.folder)
     assert ("second" in rebuilt.prompt, rebuilt.below("repo/"), is_ready(first.folder)) == (True, {}, True)
-    write(first.folder, {".seen.json": ""})  # as a power cut can leave it
-    assert "third" in desk.build(outputs="third", folder=first.folder).prompt
+    assert sorted(rebuilt.files) == [".ready", "evidence.json", "outputs.json", "prompt.md"]
 
 
 def test_processes_that_build_one_folder_all_get_it_whole(desk):

@@ -7,13 +7,13 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from teamlint.scoring.canon import Json, compact
+from teamlint.scoring.canon import Json
 from teamlint.scoring.evidence.cases import as_case, gather_case
-from teamlint.scoring.evidence.folder import READY, drafting, is_ready
+from teamlint.scoring.evidence.folder import drafting, is_ready
 from teamlint.scoring.evidence.gathering import gather_pass, gather_range
 from teamlint.scoring.evidence.material import Material
 from teamlint.scoring.evidence.writing import Writer
-from teamlint.scoring.files import read_json, remove
+from teamlint.scoring.files import remove
 from teamlint.scoring.redaction import Redactor, redactor
 from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import Rubric
@@ -21,26 +21,16 @@ from teamlint.scoring.runs.model import Pass, Run
 from teamlint.scoring.setup import Setup
 from teamlint.wording import quote
 
-__all__ = ["case_files", "for_case", "for_pass", "for_range", "is_ready"]
-
-_SEEN = ".seen.json"
-
 
 def for_pass(folder: Path, setup: Setup, run: Run, each: Pass, rubrics: Sequence[Rubric]) -> Json:
-    """A ready folder is reused, and any other is replaced."""
-    if is_ready(folder):
-        if seen := _seen_in(folder):
-            return seen
-        remove(folder / READY)  # its files did not survive a crash
+    """A ready folder stands, since another process may have handed it out. Any other is replaced."""
     redact = redactor(setup)
     material = gather_pass(setup.home, run, each, redact)
     if material.is_empty:
         cause = f"{quote(str(run.subject(each)))} has no diff, outputs, transcript or log, so there is nothing to judge"
         raise _empty(f"{cause}. Record at least one of them.", material)
     with drafting(folder, clear=True) as draft:
-        seen = Writer(draft, material, redact).write(rubrics, _location(folder), with_tests=True)
-        draft.write(_SEEN, compact(seen))
-    return _seen_in(folder) or seen  # another process may have been first
+        return Writer(draft, material, redact).write(rubrics, _location(folder), with_tests=True)
 
 
 def for_range(
@@ -80,11 +70,6 @@ def _build_anew(
         remove(folder)
     with drafting(folder, clear=False) as draft:
         return Writer(draft, material, redact).write(rubrics, location, with_tests=with_tests)
-
-
-def _seen_in(folder: Path) -> Json | None:
-    seen = read_json(folder / _SEEN)
-    return seen if isinstance(seen, dict) else None
 
 
 def _location(folder: Path) -> str:

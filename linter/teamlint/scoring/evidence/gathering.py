@@ -24,8 +24,8 @@ _SEGMENT = re.compile(r"((?:[^\[]|\[(?![0-9]+\]))*+)(.*)", re.DOTALL)
 
 
 def gather_pass(home: Home, run: Run, subject: Pass, redact: Redactor) -> Material:
-    is_workflow = _is_workflow(run, subject)
-    judged = [each for each in run.children(subject) if not _is_workflow(run, each)] if is_workflow else [subject]
+    definition, judged = run.definition(subject.step), run.judged(subject)
+    is_workflow = bool(definition and definition.is_workflow)
     copy = _copy_range(run, subject, judged) if is_workflow else None
     ranged = [*([(subject, copy)] if copy else []), *((each, each.range) for each in judged if each.range)]
     main = copy or subject.range
@@ -110,11 +110,6 @@ def _authors(each: Pass, transcript: Transcript | None) -> list[Json]:
     named = each.text("model") or text(mapping(each.fields.get("agent")).get("model"))
     models = transcript.models if transcript and not named else ()
     return [present(tool=tool, model=model) for model in models] or [present(tool=tool, model=named)]
-
-
-def _is_workflow(run: Run, each: Pass) -> bool:
-    definition = run.definition(each.step)
-    return bool(definition and definition.is_workflow)
 
 
 def _range_json(found: Range) -> Json:
