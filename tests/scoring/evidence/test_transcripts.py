@@ -73,8 +73,57 @@ def test_subagents_of_claude_code_follow_their_parents(desk):
     outline = [line for line in text_of(built).split("\n") if line.startswith(("### Subagent", "task"))]
     assert outline[1::2] == ["task b", "task c", "task a", "task d"]
     assert [line[-2] for line in outline[::2]] == ["1", "2", "1", "1"]
-    assert (built.gaps, built.strength) == (FOUND, 2)
-    assert claude(desk, user("Go."), **{"subagents/agent-e.jsonl": b"\0\1\2"}).gaps == [*FOUND, "subagents_unread"]
+    assert (built.gaps, built.strength) == ([*FOUND, "transcript_damaged"], 2)
+    assert claude(desk, user("Go."), **{"subagents/agent-e.jsonl": b"\0\1\2"}).gaps[-1] == "subagents_unread"
+
+
+def test_a_subagent_that_is_not_found_is_a_gap(desk):
+    call, result = tool("a", "Task", {}, "ok")
+    assert claude(desk, call, result).gaps == [*FOUND, "subagents_unread"]
+    refused = user([{"type": "tool_result", "tool_use_id": "a", "content": "No such agent.", "is_error": True}])
+    built = claude(desk, call, refused)
+    assert (built.gaps, text_of(built).endswith("[result: Task]\n[error]\nNo such agent.\n")) == (FOUND, True)
+
+    sessions = {"agent-a.jsonl": SESSION, "agent-b.jsonl": "another"}
+    older = {name: lines(user(f"for {id}", sessionId=id, isSidechain=True)) for name, id in sessions.items()}
+    write((desk.machine.user / ".claude" / PROJECT).parent, older)
+    built = claude(desk, call, result)
+    assert (built.gaps, text_of(built).partition("(depth 1)")[2]) == (FOUND, f"\n\n### user\n\nfor {SESSION}\n")
+
+
+@pytest.mark.parametrize("damage", ['{"type":"assi', "not json\nnor this\n", "[1]\n"])
+def test_a_damaged_record_is_a_gap(desk, machine, damage):
+    damaged = [*FOUND, "transcript_damaged"]
+    for record in (user("Go."), message("user", "Go.")):
+        built = desk.build(transcript=desk.keep("session.jsonl", lines(record) + damage))
+        assert (built.gaps, text_of(built)) == (damaged, "### user\n\nGo.\n")
+    write(machine.user / ".claude", {f"{PROJECT}.jsonl": f"{damage}\n{lines(user('Go.'))}"})
+    assert desk.build(tool="claude", session=SESSION).gaps == damaged
+    child = lines(meta("c", SESSION), message("user", "C.")) + damage
+    assert codex(desk, message("user", "Go."), **{rollout("c"): child}).gaps[:2] == damaged
+
+
+def test_a_sparse_rollout_loses_nothing(desk):
+    asked, said = (
+        {"type": "event_msg", "payload": {"type": f"{who}_message", "message": who}} for who in ("user", "agent")
+    )
+    assert text_of(codex(desk, asked, said)) == "### user\n\nuser\n\n### assistant\n\nagent\n"
+    failed = function("a", "shell", {"command": ["false"]}, json.dumps({"output": "", "metadata": {"exit_code": 2}}))
+    assert "[result: shell]\n[exit status 2]\n" in text_of(codex(desk, *failed))
+    assert codex(desk, *function("a", "shell", {"command": ["pytest"]}, json.dumps({"output": PASSING}))).strength == 2
+    unnumbered = lines(meta("c", SESSION, subagent_history_start_ordinal=1), message("user", "C."))
+    built = codex(desk, asked, **{rollout("c"): unnumbered})
+    assert (built.gaps[-1], text_of(built).endswith("C.\n")) == ("subagent_boundary_unknown", True)
+
+
+def test_a_rollout_is_found_by_its_session_whatever_its_date(desk, machine):
+    for id, name in {"a": "rollout-a", "b": "2026/11/02/rollout-2026-11-02-b", "c": "old/rollout-1793610000-c"}.items():
+        write(machine.user / ".codex/sessions", {f"{name}.jsonl": lines(meta(id), message("user", f"in {id}"))})
+        assert text_of(desk.build(tool="codex", session=id)).endswith(f"in {id}\n")
+
+
+def test_commands_stay_apart_when_their_calls_share_an_id(desk):
+    assert claude(desk, *bash("ls", "cart.py\n"), *bash("pytest", PASSING)).strength == 2
 
 
 def test_a_session_of_codex_with_subagents(desk):
@@ -89,15 +138,18 @@ def test_a_session_of_codex_with_subagents(desk):
         {"type": "turn_context", "payload": {"model": "gpt-x"}},
         message("developer", "Rules."),
         message("user", "Mend it."),
+        {"type": "event_msg", "payload": {"type": "user_message", "message": "Mend it."}},
         item("reasoning", summary=[{"type": "summary_text", "text": "Patch it."}], content=None),
         item("custom_tool_call", call_id="p", name="apply_patch", input="*** Begin Patch"),
         item("custom_tool_call_output", call_id="p", output=json.dumps({"output": "Done", "metadata": {}})),
-        {"type": "event_msg", "payload": {"type": "agent_message", "message": "Twice."}},
+        {"type": "event_msg", "payload": {"type": "agent_message", "message": "Once."}},
+        message("assistant", "Once."),
         **{rollout("c", "03"): child, rollout("x"): lines(meta("x", "another"), message("user", "Unrelated."))},
     )
     assert text_of(built) == (
         "### user\n\nMend it.\n\n### assistant\n\n[thinking]\nPatch it.\n\n[call: apply_patch] *** Begin Patch\n\n"
-        "### tool\n\n[result: apply_patch]\nDone\n\n### Subagent 1 (depth 1)\n\n### user\n\nC.\n"
+        "### tool\n\n[result: apply_patch]\nDone\n\n### assistant\n\nOnce.\n\n"
+        "### Subagent 1 (depth 1)\n\n### user\n\nC.\n"
     )
     assert (built.gaps, built.seen["authors"]) == (FOUND, [{"tool": "codex", "model": "gpt-x"}])
     built = codex(desk, message("user", "Go."), **{rollout("g", "03"): lines(meta("g", "c"), message("user", "G."))})

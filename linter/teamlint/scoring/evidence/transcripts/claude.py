@@ -8,10 +8,19 @@ from pathlib import Path
 
 from teamlint.scoring.canon import Json
 from teamlint.scoring.evidence.transcripts.model import TEXT, THINKING, Thread, Transcript, assemble, descendants
-from teamlint.scoring.evidence.transcripts.records import content_text, json_or_text, read_text, records_in, string
+from teamlint.scoring.evidence.transcripts.records import (
+    Records,
+    content_text,
+    first_record,
+    json_or_text,
+    read_text,
+    records_in,
+    string,
+)
 from teamlint.scoring.runs.model import items, mapping
 
 _SHELLS = ("Bash", "PowerShell")
+_DELEGATING = ("Agent", "Task")
 _MAIN = ""
 _IN_BACKGROUND = re.compile(r"Command [^\n]{0,80}?background\w* with ID: ([\w-]+)")
 _SET_ASIDE = re.compile(r"<persisted-output>\n[^\n]{0,80}saved to: [^\n]*[/\\]tool-results[/\\](\w[\w.-]*)\n")
@@ -29,19 +38,22 @@ def read_claude(records: Sequence[Json], path: Path | None) -> Transcript:
     folder = path.with_suffix("") if path else None
     threads, gaps = _threads(records, folder), []
     try:
-        files = _agent_files(folder / "subagents") if folder else []
+        files = [*_agent_files(folder / "subagents"), *_older_agent_files(folder)] if folder else []
     except OSError:
         files, gaps = [], ["subagents_unread"]
     for file in files:
         try:
-            thread = _Reader(folder).read(records_in(read_text(file)))
+            own = records_in(read_text(file))
         except OSError:
-            thread = Thread()
-        if thread.entries:
+            own = Records([])
+        if (thread := _Reader(folder).read(own.intact)).entries:
+            gaps += own.gaps
             call = _starting_call(file)
             threads[call if call and call not in threads else str(file)] = thread
         else:
             gaps.append("subagents_unread")
+    if sum(len(thread.delegations) for thread in threads.values()) >= len(threads):
+        gaps.append("subagents_unread")  # more were started than were found
     # A subagent goes by the call that started it. One whose call is not known counts as the session's own.
     children = {id: [call for call in thread.tools if call in threads] for id, thread in threads.items()}
     claimed = {id for _, id in descendants(_MAIN, children)}
@@ -71,6 +83,12 @@ def _agent_files(folder: Path) -> list[Path]:
 
     found = (Path(top, name) for top, _, names in os.walk(folder, onerror=fail) for name in names)
     return sorted(path for path in found if path.name.startswith("agent-") and path.suffix == ".jsonl")
+
+
+def _older_agent_files(folder: Path) -> list[Path]:
+    """Older releases keep them beside the session's file, among those of other sessions."""
+    beside = sorted(path for path in folder.parent.glob("agent-*.jsonl") if path.is_file())
+    return [path for path in beside if first_record(path).get("sessionId") == folder.name != path.stem]
 
 
 def _starting_call(file: Path) -> str:
@@ -105,7 +123,10 @@ class _Reader:
             self._thread.call(string(block.get("id")), string(block.get("name")), block.get("input", {}))
         elif kind == "tool_result":
             id, text = string(block.get("tool_use_id")), content_text(block.get("content"))
-            self._thread.answer(id, text)
+            self._thread.answer(id, f"[error]\n{text}" if block.get("is_error") else text)
+            given = self._inputs.get(id, {})
+            if self._thread.tools.get(id) in _DELEGATING and not (block.get("is_error") or given.get("resume")):
+                self._thread.delegations.add(id)
             self._note_command(id, text, string(record.get("timestamp")))
         elif kind in ("text", "image", "document"):
             self._thread.say(record["type"], TEXT, content_text([block]))

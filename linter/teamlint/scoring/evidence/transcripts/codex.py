@@ -8,24 +8,36 @@ from typing import Any
 
 from teamlint.scoring.canon import Json
 from teamlint.scoring.evidence.transcripts.model import TEXT, THINKING, Thread, Transcript, assemble, descendants
-from teamlint.scoring.evidence.transcripts.records import content_text, json_or_text, read_text, records_in, string
+from teamlint.scoring.evidence.transcripts.records import (
+    content_text,
+    first_record,
+    json_or_text,
+    read_text,
+    records_in,
+    string,
+)
 from teamlint.scoring.runs.model import items, mapping
 
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
 _ROLLOUTS = "rollout-*.jsonl"
 _DAY = re.compile(r"rollout-\d{4}-\d\d-\d\d")
+_STAMP = re.compile(r"\Arollout-(?:\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-)?")
 _HEADER = re.compile(r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token|Total output)[^\n]*\n){1,8}Output:\n")
 _STILL_RUNNING = re.compile(r"Process running with session ID (\d+)")
-_LONGEST_FIRST_LINE = 4 << 20
+_SPEAKERS = {"user_message": "user", "agent_message": "assistant"}
 
 
 def is_codex(record: Json) -> bool:
-    return record.get("type") in ("response_item", "item.completed")
+    return record.get("type") in ("response_item", "event_msg", "item.completed")
 
 
 def find_session(home: Path, session: str) -> Path | None:
-    name = f"rollout-????-??-??T??-??-??-{session}.jsonl"
-    return max([*home.glob(f"sessions/*/*/*/{name}"), *home.glob(f"archived_sessions/{name}")], default=None)
+    def is_its(path: Path) -> bool:
+        # The name alone could end with the tail of another session's id.
+        return _STAMP.sub("", path.stem) == session or _meta([first_record(path)]).get("id") == session
+
+    found = (home.glob(f"{store}/**/rollout-*{session}.jsonl") for store in ("sessions", "archived_sessions"))
+    return max((path for paths in found for path in paths if path.is_file() and is_its(path)), default=None)
 
 
 def read_codex(records: Sequence[Json], path: Path | None) -> Transcript:
@@ -38,7 +50,7 @@ def read_codex(records: Sequence[Json], path: Path | None) -> Transcript:
         rollouts, gaps = [], ["subagents_unread"]
     for file in rollouts:
         try:
-            meta = _first_meta(file)
+            meta = _meta([first_record(file)])
         except OSError:
             gaps.append("subagents_unread")  # it may be one
             continue
@@ -48,22 +60,18 @@ def read_codex(records: Sequence[Json], path: Path | None) -> Transcript:
             children.setdefault(parent, []).append(string(meta.get("id")))
     for depth, id in descendants(session, children):
         try:
-            own, is_exact = _own_records(records_in(read_text(files[id])))
+            whole = records_in(read_text(files[id]))
         except OSError:
             gaps.append("subagents_unread")
             continue
+        own, is_exact = _own_records(whole.intact)
         agents.append((depth, _Reader().read(own)))
-        gaps += [] if is_exact else ["subagent_boundary_unknown"]
+        gaps += whole.gaps + ([] if is_exact else ["subagent_boundary_unknown"])
     return assemble("codex", _Reader().read(records), agents, gaps)
 
 
 def _meta(records: Sequence[Json]) -> Json:
     return next((mapping(each.get("payload")) for each in records if each.get("type") == "session_meta"), {})
-
-
-def _first_meta(file: Path) -> Json:
-    with open(file, "rb") as lines:
-        return _meta(records_in(lines.readline(_LONGEST_FIRST_LINE).decode("utf-8-sig", "replace")))
 
 
 def _rollouts_since(path: Path) -> list[Path]:
@@ -77,15 +85,20 @@ def _rollouts_since(path: Path) -> list[Path]:
 def _own_records(records: list[Json]) -> tuple[list[Json], bool]:
     """A subagent's rollout can start with a copy of its parent's. Also whether it says where that ends."""
     start = _meta(records).get("subagent_history_start_ordinal")
-    if not isinstance(start, int):
+    if not isinstance(start, int) or not all(isinstance(each.get("ordinal"), int) for each in records[1:]):
         return records, False
-    return [each for each in records if isinstance(each.get("ordinal"), int) and each["ordinal"] >= start], True
+    return [each for each in records[1:] if each["ordinal"] >= start], True
 
 
 def _command_line(command: Any) -> str | None:
     words = [string(word) for word in items(command)]
     is_script = len(words) == 3 and words[1].lower() in ("-c", "-lc", "-command")
     return string(command) or (words[2] if is_script else shlex.join(words)) or None
+
+
+def _with_status(output: str, status: Any) -> str:
+    """A command can fail without a word. It comes first, since a long result loses its end."""
+    return f"[exit status {status}]\n{output}" if isinstance(status, int) and status else output
 
 
 class _Reader:
@@ -96,12 +109,17 @@ class _Reader:
         self._ended: set[str] = set()  # calls whose whole output an event has given
 
     def read(self, records: Sequence[Json]) -> Thread:
+        # Events repeat the messages, so they speak only for a role that has no other record.
+        payloads = (mapping(each.get("payload")) for each in records if each.get("type") == "response_item")
+        heard = {string(each.get("role")) for each in payloads if each.get("type") == "message"}
         for record in records:
             kind, payload, at = record.get("type"), mapping(record.get("payload")), string(record.get("timestamp"))
             if kind == "response_item":
                 self._read_item(payload, at)
             elif kind == "event_msg":
                 self._read_event(payload, at)
+                if (role := _SPEAKERS.get(string(payload.get("type")))) and role not in heard:
+                    self._thread.say(role, TEXT, string(payload.get("message")))
             elif kind == "item.completed":
                 self._read_streamed(mapping(record.get("item")))
             elif kind == "turn_context" and (model := string(payload.get("model"))):
@@ -120,9 +138,10 @@ class _Reader:
             self._thread.call(id, string(item.get("name")) or item["type"].removesuffix("_call"), arguments)
         elif kind in ("function_call_output", "custom_tool_call_output"):
             text = content_text(item.get("output"))
-            if "metadata" in (wrapped := mapping(json_or_text(text))) and isinstance(wrapped.get("output"), str):
-                text = wrapped["output"]
-            self._thread.answer(id, text)
+            wrapped, status = mapping(json_or_text(text)), None
+            if wrapped.keys() <= {"output", "metadata"} and isinstance(wrapped.get("output"), str):
+                text, status = wrapped["output"], mapping(wrapped.get("metadata")).get("exit_code")
+            self._thread.answer(id, _with_status(text, status))
             self._note_command(id, text, at)
 
     def _note_command(self, id: str, text: str, at: str) -> None:
@@ -151,7 +170,7 @@ class _Reader:
         elif kind == "command_execution":
             output = string(item.get("aggregated_output"))
             self._thread.call(id, "shell", {"command": item.get("command")})
-            self._thread.answer(id, output)
+            self._thread.answer(id, _with_status(output, item.get("exit_code")))
             self._thread.printed(id, _command_line(item.get("command")), output, "")
         elif kind:
             self._thread.call(id, kind, {key: value for key, value in item.items() if key not in ("id", "type")})

@@ -84,12 +84,15 @@ class Thread:
         self.commands: dict[str, Command] = {}  # by the call that started each
         self.models: dict[str, None] = {}
         self.tools: dict[str, str] = {}  # by call, in order
+        self.delegations: set[str] = set()  # the calls that started a subagent
 
     def say(self, role: str, kind: str, text: str) -> None:
         if text.strip():
             self.entries.append(Entry(role, kind, text))
 
     def call(self, id: str, tool: str, arguments: Any) -> None:
+        if id in self.commands:  # ids can be missing, or used again
+            self.commands[f"{id} before {len(self.entries)}"] = self.commands.pop(id)
         self.tools[id] = tool
         self.entries.append(Entry("assistant", CALL, arguments, tool))
 

@@ -10,7 +10,7 @@ from teamlint.member.config import CONFIG_FILE
 from teamlint.member.files import LocalFile, home, teamai_home
 from teamlint.scoring.evidence.transcripts import claude, codex
 from teamlint.scoring.evidence.transcripts.model import PLAIN, Entry, Transcript
-from teamlint.scoring.evidence.transcripts.records import read_text, records_in
+from teamlint.scoring.evidence.transcripts.records import Records, read_text, records_in
 
 _SESSION = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}")
 _FINDERS = {
@@ -23,10 +23,10 @@ _HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
 def read_transcript(text: str, path: Path | None) -> Transcript:
     """`path` is where the text came from, if from disk. Subagents are looked for beside it."""
     records = records_in(text)
-    for fits, read in ((claude.is_claude, claude.read_claude), (codex.is_codex, codex.read_codex)):
-        if any(map(fits, records)) and (transcript := read(records, path)).entries:
-            return transcript
-    return Transcript("text", [Entry("", PLAIN, text)] if text.strip() else [])
+    # Prose may quote a record.
+    is_prose = records.damaged >= len(records.intact) and not text.lstrip().startswith("{")
+    transcript = None if is_prose else _read_session(records, path)
+    return transcript or Transcript("text", [Entry("", PLAIN, text)] if text.strip() else [])
 
 
 def find_transcript(tool: str | None, session: str | None) -> Transcript | None:
@@ -34,10 +34,16 @@ def find_transcript(tool: str | None, session: str | None) -> Transcript | None:
         return None
     for folder in _homes(tool):
         with suppress(OSError, ValueError):
-            if path := _FINDERS[tool](folder, session):
-                transcript = read_transcript(read_text(path), path)
-                if transcript.format != "text":
-                    return transcript
+            path = _FINDERS[tool](folder, session)
+            if path and (transcript := _read_session(records_in(read_text(path)), path)):
+                return transcript
+    return None
+
+
+def _read_session(records: Records, path: Path | None) -> Transcript | None:
+    for fits, read in ((claude.is_claude, claude.read_claude), (codex.is_codex, codex.read_codex)):
+        if any(map(fits, records.intact)) and (transcript := read(records.intact, path)).entries:
+            return transcript._replace(gaps=[*records.gaps, *transcript.gaps])
     return None
 
 

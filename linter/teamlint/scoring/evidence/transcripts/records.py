@@ -5,13 +5,22 @@ import os
 import stat
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from teamlint.scoring.canon import Json, compact, parse
 from teamlint.scoring.runs.model import items, mapping
 from teamlint.source.decoding import decode
 
-_MOST_BYTES = 512 << 20
+_MOST_BYTES, _LONGEST_FIRST_LINE = 512 << 20, 4 << 20
+
+
+class Records(NamedTuple):
+    intact: list[Json]
+    damaged: int = 0  # lines
+
+    @property
+    def gaps(self) -> list[str]:
+        return ["transcript_damaged"] if self.damaged else []
 
 
 def read_text(path: Path, *, may_be_pipe: bool = False) -> str:
@@ -28,14 +37,19 @@ def read_text(path: Path, *, may_be_pipe: bool = False) -> str:
     return decoded.text
 
 
-def records_in(text: str) -> list[Json]:
-    """Without torn lines. None at all unless most of the text is records, since prose may quote one."""
+def records_in(text: str) -> Records:
     if text.lstrip().startswith("[") and isinstance(array := json_or_text(text), list):
-        return [each for each in array if isinstance(each, dict)]
-    lines = [line for line in map(str.strip, text.replace("\r", "\n").split("\n")) if line]
-    starts = [line for line in lines if line.startswith("{")]
-    records = [each for each in map(json_or_text, starts) if isinstance(each, dict)]
-    return records if 2 * len(starts) > len(lines) else []
+        values = array
+    else:
+        values = [json_or_text(line) for line in map(str.strip, text.replace("\r", "\n").split("\n")) if line]
+    intact = [each for each in values if isinstance(each, dict)]
+    return Records(intact, len(values) - len(intact))
+
+
+def first_record(path: Path) -> Json:
+    """Without reading the rest of the file."""
+    with open(path, "rb") as lines:
+        return mapping(json_or_text(lines.readline(_LONGEST_FIRST_LINE).decode("utf-8-sig", "replace")))
 
 
 def json_or_text(value: Any) -> Any:
