@@ -78,6 +78,20 @@ def test_no_team_is_needed_with_a_data_folder(machine):
     assert machine.run("labels", "report", "--team", machine.user).returncode == 2
 
 
+def test_a_team_that_does_not_open_is_a_gap_with_its_cause(machine):
+    write(
+        machine.user, {".teamai/config.yaml": f"repo: {{localPath: {machine.folder}/gone, remote: x}}\nusername: ann\n"}
+    )
+    (gap,) = machine.json("labels", "report", cwd=machine.user)["gaps"]
+    assert gap["code"] == "no_team"
+    assert "gone`, which is not there" in gap["message"]
+
+
+def test_damage_is_one_gap_however_often_it_was_warned_of(machine):
+    write(machine.data, {"scores/labels.jsonl": "torn", f"scores/pending/{'0' * 64}.json": "{"})
+    assert gaps(report()) == gaps(report()) == ["no_origin", "local_lines_skipped"]
+
+
 def test_lines_that_cannot_be_read_are_gaps(machine):
     write(machine.data, {"scores/labels.jsonl": lines([judged()]) + '{"scorer":"ti'})
     later = [judged(run=2, judge={"kind": "stage"}), judged(run=3, runMode="ci", agent={"v": 1})]

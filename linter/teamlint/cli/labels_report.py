@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from teamlint.cli.output import emit
-from teamlint.cli.reports import _refuse_links
+from teamlint.cli.reports import refuse_links
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.logs import log_safe
 from teamlint.scoring import clock, transaction
@@ -126,7 +126,7 @@ def _sources(where: Where, *, fetch: bool) -> Sources:
             if refusal.code != "not_initialized" or where.team or not (home := chosen_home()):
                 raise
             transaction.complete(home)
-            return read_without_team(home)
+            return read_without_team(home, refusal)
         transaction.complete(setup.home)
         return read_team(setup, fetch=fetch)
 
@@ -135,7 +135,7 @@ def _write_page(path: Path, report: Json, *, private: bool) -> None:
     from teamlint.scoring.reporting.page import as_page
 
     content = encoded(as_page(report))
-    _refuse_links(path)
+    refuse_links(path)
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666)) as file:

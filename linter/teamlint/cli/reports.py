@@ -36,7 +36,7 @@ def destinations(_context: click.Context, _option: click.Parameter, values: tupl
 
 def write_reports(report: Report, wanted: list[Destination], *, verbose: bool) -> None:
     for name, path in wanted:
-        _refuse_links(path)
+        refuse_links(path)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(click.unstyle(render(name, report, verbose=verbose)).encode("utf-8", "backslashreplace"))
@@ -45,7 +45,7 @@ def write_reports(report: Report, wanted: list[Destination], *, verbose: bool) -
             raise CannotRun(f"{quote(str(path))} cannot be written: {reason}. Name another file.") from error
 
 
-def _refuse_links(path: Path) -> None:
+def refuse_links(path: Path) -> None:
     """CI writes to fixed names in the checkout, where a branch could have put a link to any file."""
     here, location = Path.cwd(), Path(os.path.abspath(path))
     for part in (location, *location.parents):

@@ -1,6 +1,7 @@
 """The labels that the team has published."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from teamlint.scoring.canon import Json
 from teamlint.scoring.labels.branch import BRANCH, NoOrigin, ReportsBranch
@@ -25,7 +26,7 @@ def published_labels(setup: Setup, fetch: bool) -> list[tuple[str, Json]]:
     return labels_on(branch, branch.fetch() if fetch else branch.last_fetched())
 
 
-def labels_on(branch: ReportsBranch, tip: str | None) -> list[tuple[str, Json]]:
+def labels_on(branch: ReportsBranch, tip: str | None, on_skip: Callable[[str], None] = warn) -> list[tuple[str, Json]]:
     everything = entries(branch.git, tip, "-r") if tip else {}
     named = ((path.decode(errors="replace"), entry) for path, entry in everything.items() if entry.is_file)
     files = [(path, entry) for path, entry in named if _is_month_file(path)]
@@ -39,7 +40,7 @@ def labels_on(branch: ReportsBranch, tip: str | None) -> list[tuple[str, Json]]:
                 unread.append(path)
     if unread:
         where = f"{listed(dict.fromkeys(unread), most=2)} on `{BRANCH}`"
-        warn(f"Left out as damaged, or written by a newer teamai: {counted(len(unread), 'line')} of {where}.")
+        on_skip(f"Left out as damaged, or written by a newer teamai: {counted(len(unread), 'line')} of {where}.")
     return [(member, label) for member, labels in by_member.items() for label in merged(labels)]
 
 

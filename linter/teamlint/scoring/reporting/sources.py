@@ -1,17 +1,15 @@
 """Where a report's labels come from, and what could not be read."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
-from io import StringIO
+from functools import partial
 from typing import NamedTuple
 
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, NoTeam
 from teamlint.scoring.canon import Json
 from teamlint.scoring.home import Home
 from teamlint.scoring.labels.branch import BRANCH, NoOrigin, ReportsBranch
 from teamlint.scoring.labels.published import labels_on
-from teamlint.scoring.labels.store import logged_labels, pending_labels
+from teamlint.scoring.labels.store import logged_labels, read_outbox
+from teamlint.scoring.refusal import warn
 from teamlint.scoring.reporting.marks import Mark, distinct
 from teamlint.scoring.setup import Setup
 
@@ -47,9 +45,9 @@ def read_team(setup: Setup, *, fetch: bool) -> Sources:
     return _together(setup.home, settings.root["team"].string if settings else None, published)
 
 
-def read_without_team(home: Home) -> Sources:
-    gap = Gap("no_team", f"{_UNREAD} Run this in the team repo, or give `--team`.")
-    return _together(home, None, Published("unread", [], [gap]))
+def read_without_team(home: Home, why: CannotRun) -> Sources:
+    cause = "Run this in the team repo, or give `--team`." if NoTeam.caused(why) else why
+    return _together(home, None, Published("unread", [], [Gap("no_team", f"{_UNREAD} {cause}")]))
 
 
 def _published(branch: ReportsBranch, fetch: bool) -> Published:
@@ -65,14 +63,15 @@ def _published(branch: ReportsBranch, fetch: bool) -> Published:
         never = Gap("never_fetched", f"{_UNREAD} This clone has never fetched `{BRANCH}`.")
         return Published("unread", [], gaps or [never])
     left_out = Gap("published_lines_skipped", "Some published lines are damaged or of a newer kind, and do not count.")
-    with _if_warned(gaps, left_out):
-        return Published(status, labels_on(branch, tip), gaps)
+    return Published(status, labels_on(branch, tip, partial(_note, gaps, left_out)), gaps)
 
 
 def _together(home: Home, team: str | None, published: Published) -> Sources:
     gaps = list(published.gaps)
-    with _if_warned(gaps, Gap("local_lines_skipped", "Some labels on this machine are damaged, and do not count.")):
-        local = distinct(map(Mark.of, [*logged_labels(home), *pending_labels(home)]))
+    left_out = Gap("local_lines_skipped", "Some labels on this machine are damaged, and do not count.")
+    on_skip = partial(_note, gaps, left_out)
+    pending = read_outbox(home, on_skip).values()  # first, since publishing moves a label from there to the log
+    local = distinct(map(Mark.of, [*logged_labels(home, on_skip=on_skip), *pending]))
     shared = distinct(Mark.of(label, member) for member, label in published.labels)
     # The local copy comes first, since its scope and reasoning are kept under its exact text.
     versions = distinct([*local, *shared]) if local and shared else local or shared
@@ -88,15 +87,8 @@ def _together(home: Home, team: str | None, published: Published) -> Sources:
     return Sources(home, team, versions, read, gaps)
 
 
-@contextmanager
-def _if_warned(gaps: list[Gap], gap: Gap) -> Iterator[None]:
-    """Readers of labels warn of what they skip. Whoever is sent the page never sees a warning, so it is a gap too."""
-    said = StringIO()
-    try:
-        with redirect_stderr(said):
-            yield
-    finally:
-        if said.getvalue():
-            gaps.append(gap)
-            if sys.stderr:
-                sys.stderr.write(said.getvalue())
+def _note(gaps: list[Gap], gap: Gap, detail: str) -> None:
+    """Whoever is sent the page never sees a warning, so it is a gap too."""
+    warn(detail)
+    if gap not in gaps:
+        gaps.append(gap)
