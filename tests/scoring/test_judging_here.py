@@ -114,9 +114,10 @@ class TestOnDemand:
         machine.store(run_record(steps=[{"id": "fix", "status": "succeeded"}]))
         assert code(score(*FIX, *MODEL)) == "evidence_empty"
 
-    def test_without_a_judge_the_request_is_kept(self, machine):
+    @pytest.mark.parametrize("flags", [(), ("--tool", "anthropic", *MODEL)])
+    def test_without_a_judge_the_request_is_kept(self, machine, flags):
         machine.store(run_record(scorers={}))
-        assert code(score(*FIX)) == "judge_tool_unavailable"
+        assert code(score(*FIX, *flags)) == "judge_tool_unavailable"
         assert Driver().lease()["scorer"] == "tidy"
 
 
@@ -203,6 +204,8 @@ GOOD = '{"label": "ok", "reasoning": "Fine."}'
         (GOOD, True),
         (f"```json\n{GOOD}\n```\n", True),
         (f"I read the diff.\n\n{json.dumps(json.loads(GOOD) | {'more': {'a': 1}}, indent=1)}", True),
+        (f"<think>Is it tidy?</think>{GOOD}", True),
+        (f"<think>Perhaps\n{GOOD}", False),
         (f"The diff says {GOOD}", False),
         (f"{GOOD}\nis what the evidence asks for, but it is messy.", False),
         (GOOD.replace("ok", "OK"), False),

@@ -16,8 +16,6 @@ from teamlint.scoring.calibration.team_files import writable_path
 from teamlint.scoring.calibration.trials import Trial, result_of
 from teamlint.scoring.canon import Json
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.api.endpoint import endpoint_of
-from teamlint.scoring.judges.api.running import VENDORS
 from teamlint.scoring.judges.call import JudgeFailure
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.refusal import Refusal, warn
@@ -77,10 +75,7 @@ def _variants(setup: Setup, suite: Suite, rubric: Rubric, request: Request) -> l
 
 def _judge(setup: Setup, rubric: Rubric, tool: str | None, model: str | None) -> Judge:
     untrusted = (setup.clone.extent,)
-    judge = launch.local_judge(setup, rubric, launch.offered_tools(tool, untrusted), model, untrusted)
-    if judge.tool in VENDORS:
-        endpoint_of(VENDORS[judge.tool])  # without a key, every call would fail
-    return judge
+    return launch.local_judge(setup, rubric, launch.offered_tools(tool, untrusted), model, untrusted)
 
 
 def _panel_judge(setup: Setup, rubric: Rubric, written: str) -> Judge:

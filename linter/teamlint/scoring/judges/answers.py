@@ -48,6 +48,8 @@ def _fitted(value: Any, schema: Json) -> Any:
 def _final_objects(text: str) -> Iterator[Any]:
     """Only an object that has its lines to itself and ends the text: one in a sentence may quote the evidence."""
     text = text.strip().removesuffix("```").rstrip()
+    if text.startswith("<think>"):  # some local models print their thinking first
+        text = text.partition("</think>")[2]
     starts = [found.end() - 1 for found in re.finditer(r"(?m)^(?:```(?:json)?)?[ \t]{0,8}\{", text)]
     for start in starts[-_MOST_STARTS:]:
         try:

@@ -60,6 +60,7 @@ def ready_isolation(tool: str, model: str | None, required: str, untrusted: tupl
     require_launchable(tool)
     if tool in API_TOOLS:
         api.require_model(tool, model)
+        api.require_endpoint(tool)
         return VERIFIED
     if tool not in cli.installed(untrusted):
         raise JudgeFailure("judge_tool_unavailable", f"{quote(tool)} is not on PATH. Install it, or use another tool.")

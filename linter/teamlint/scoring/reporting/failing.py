@@ -41,10 +41,7 @@ def _entry(home: Home, mark: Mark, with_reasoning: bool) -> Json:
 
 def _described(home: Home, version: str) -> str | None:
     kept = read_scope(home, version)
-    try:
-        return scope.describe(kept) if kept else None
-    except (LookupError, TypeError, AttributeError, ValueError):
-        return "its scope is on record, but damaged"
+    return scope.describe(kept) if kept else None
 
 
 def _reasoning(home: Home, label: Json, version: str) -> str | None:

@@ -43,6 +43,13 @@ def require_model(tool: str, model: str | None) -> None:
     )
 
 
+def require_endpoint(tool: str) -> None:
+    """Raises `judge_tool_unavailable` if no call could be made, as without a key."""
+    from teamlint.scoring.judges.api.endpoint import endpoint_of
+
+    endpoint_of(VENDORS[tool])
+
+
 def run_api(call: Call) -> Reply:
     """Raises JudgeFailure, or KeyboardInterrupt once `call.cancel` is set. Threads may call it at once."""
     from teamlint.scoring.judges.api.asking import Inquiry
