@@ -283,3 +283,12 @@ def test_the_linter_reports_a_wrong_minimum(tmp_path, entry, marked, says):
     found = lint_folder(write(tmp_path, {"teamai.yaml": TEAM, "scorers/tidy.md": scorer(), ".teamlint.yaml": config}))
     assert found.only.brief == ("fail", "invalid-config", ".teamlint.yaml", marked)
     assert says in found.only.says
+
+
+@pytest.mark.parametrize("marker", ["Exit code 1\n", "[exit status 2]\n"])
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [("pytest -q", 1), ("cd app && CI=1 pytest -q 2>&1", 1), ("pytest -q && ruff check", 2), ("pytest | grep x", 2)],
+)
+def test_an_exit_status_counts_where_it_is_the_runners_own(marker, command, expected):
+    assert strength((command, marker + ALL_PASS)) == expected

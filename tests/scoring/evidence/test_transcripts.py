@@ -303,3 +303,13 @@ def test_a_recorded_transcript_reaches_a_lease_through_the_real_commands(desk, m
     prompt = (machine.folder / lease["prompt"]).read_text(encoding="utf-8")
     for part in ("Use <REDACTED:WIKI_PASSWORD>.", "\n+a = 2\n", '"test_evidence_strength": 3', '"gaps": []'):
         assert part in prompt
+
+
+@pytest.mark.parametrize(("status", "strength"), [(0, 2), (1, 1)])
+@pytest.mark.parametrize("form", ["wrapped", "headed"])
+def test_codex_gives_the_exit_status_of_a_test_run(desk, form, status, strength):
+    output = f"Wall time: 1 seconds\nProcess exited with code {status}\nOutput:\n{PASSING}"
+    if form == "wrapped":
+        output = json.dumps({"output": PASSING, "metadata": {"exit_code": status}})
+    built = codex(desk, *function("c", "exec_command", {"cmd": "pytest"}, output))
+    assert built.seen["tests"]["test_evidence_strength"] == strength

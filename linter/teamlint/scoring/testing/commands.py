@@ -62,16 +62,19 @@ class Command(NamedTuple):
     invocation: Invocation | None  # None in a recorded log
     writes: set[str]
     words: set[str]
+    is_alone: bool = False  # one test command and nothing else, so that the exit status is its own
 
 
 def read_command(text: str) -> Command:
     invocations, writes, words, folder, only_shows = [], set[str](), set[str](), "", True
+    programs = 0
     for simple, redirected in _simple_commands(text, _DEEPEST_SHELL):
         words.update(simple)
         writes.update(redirected, _reports(simple))
         names = [_program(word) for word in simple]
         start = next((at for at, name in enumerate(names) if not _WRAPPERS.fullmatch(name)), len(simple))
         program, arguments = names[start] if start < len(simple) else "", simple[start + 1 :]
+        programs += bool(simple) and program != "cd"
         if program == "cd" and arguments:
             folder = posixpath.normpath(posixpath.join(folder, arguments[-1]))[-500:]
         elif program == "tee":
@@ -82,7 +85,7 @@ def read_command(text: str) -> Command:
             only_shows = False
     if len(invocations) == 1:
         is_cut = bool(writes or words & {"tail", "head", "grep"})
-        return Command("tests", invocations[0]._replace(is_cut=is_cut), writes, words)
+        return Command("tests", invocations[0]._replace(is_cut=is_cut), writes, words, programs == 1)
     return Command(
         "tests" if invocations else "shows" if only_shows else "other", Invocation("", (text,)), writes, words
     )

@@ -15,6 +15,8 @@ from teamlint.scoring.testing.result import Result
 
 # How a shell, `set -x`, npm and GitHub Actions show a command in a log.
 _ECHOED = re.compile(r"\n(?:[$+>]|##\[group\]Run) (\S.{0,2000})")
+# How Claude Code, and the reader of Codex's transcripts, mark a command that failed.
+_FAILED = re.compile(r"\n?(?:Exit code|\[exit status) [1-9]")
 _RECORDED = Command("tests", None, set(), set())
 
 
@@ -61,6 +63,8 @@ def _attempts(outputs: Sequence[CommandOutput]) -> Iterator[Attempt]:
             last.exercised |= coverage
         results = [each for each in results if command.kind == "tests" or not each.may_be_a_build]
         results = [each for each in results if not _was_typed(each, typed)]
+        if results and command.is_alone and _FAILED.match(text) and all(each.passes for each in results):
+            results[-1].errored = 1
         start = 0
         for last in results:
             yield Attempt(last, command.invocation, source, text[start : last.end])
@@ -85,7 +89,7 @@ def _sections(outputs: Sequence[CommandOutput]) -> Iterator[tuple[str, Command, 
             if not (shown := sorted(file for file in command.words if file in writers)):
                 continue
             # Looking at part of that file says nothing unless a summary is in it.
-            command = writers[shown[0]]._replace(kind="other")
+            command = writers[shown[0]]._replace(kind="other", is_alone=False)
         typed = _words(re.sub(r"\\[nt]", " ", output.command))
         yield _without_typed_lines(plain_text(output.text), command), command, typed
 

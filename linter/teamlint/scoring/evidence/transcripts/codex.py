@@ -23,6 +23,7 @@ _ROLLOUTS = "rollout-*.jsonl"
 _DAY = re.compile(r"rollout-\d{4}-\d\d-\d\d")
 _STAMP = re.compile(r"\Arollout-(?:\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-)?")
 _HEADER = re.compile(r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token|Total output)[^\n]*\n){1,8}Output:\n")
+_STATUS = re.compile(r"(?:Exit code:|Process exited with code) ([0-9]{1,9})")
 _STILL_RUNNING = re.compile(r"Process running with session ID (\d+)")
 _SPEAKERS = {"user_message": "user", "agent_message": "assistant"}
 
@@ -142,9 +143,9 @@ class _Reader:
             if wrapped.keys() <= {"output", "metadata"} and isinstance(wrapped.get("output"), str):
                 text, status = wrapped["output"], mapping(wrapped.get("metadata")).get("exit_code")
             self._thread.answer(id, _with_status(text, status))
-            self._note_command(id, text, at)
+            self._note_command(id, text, status, at)
 
-    def _note_command(self, id: str, text: str, at: str) -> None:
+    def _note_command(self, id: str, text: str, status: Any, at: str) -> None:
         tool, given = self._thread.tools.get(id), self._arguments.get(id, {})
         call = self._running.get(str(given.get("session_id"))) if tool == "write_stdin" else id
         if call is not None and call not in self._ended and self._thread.tools.get(call) in _SHELLS:
@@ -152,7 +153,8 @@ class _Reader:
             if process := _STILL_RUNNING.search(header):
                 self._running[process[1]] = call
             line = _command_line(given.get("cmd") or given.get("command"))
-            self._thread.printed(call, line, text.removeprefix(header), at)
+            status = int(stated[1]) if (stated := _STATUS.search(header)) else status
+            self._thread.printed(call, line, _with_status(text.removeprefix(header), status), at)
 
     def _read_event(self, event: Json, at: str) -> None:
         """An event has all of a command's output, and is the only trace of one that a script ran."""
@@ -161,16 +163,17 @@ class _Reader:
             id = string(item.get("call_id") or item.get("id")) or f"event {len(self._ended)}"
             self._ended.add(id)
             self._thread.commands.pop(id, None)
-            self._thread.printed(id, _command_line(item.get("command")), item["aggregated_output"], at)
+            output = _with_status(item["aggregated_output"], item.get("exit_code"))
+            self._thread.printed(id, _command_line(item.get("command")), output, at)
 
     def _read_streamed(self, item: Json) -> None:
         kind, id = string(item.get("type")), f"item {len(self._thread.entries)}"
         if kind in ("agent_message", "reasoning"):
             self._thread.say("assistant", THINKING if kind == "reasoning" else TEXT, string(item.get("text")))
         elif kind == "command_execution":
-            output = string(item.get("aggregated_output"))
+            output = _with_status(string(item.get("aggregated_output")), item.get("exit_code"))
             self._thread.call(id, "shell", {"command": item.get("command")})
-            self._thread.answer(id, _with_status(output, item.get("exit_code")))
+            self._thread.answer(id, output)
             self._thread.printed(id, _command_line(item.get("command")), output, "")
         elif kind:
             self._thread.call(id, kind, {key: value for key, value in item.items() if key not in ("id", "type")})
