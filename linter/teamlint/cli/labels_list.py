@@ -14,10 +14,10 @@ from teamlint.report.logs import log_safe
 from teamlint.scoring import clock
 from teamlint.scoring.canon import Json
 from teamlint.scoring.home import Home
-from teamlint.scoring.labels.branch import BRANCH, ReportsBranch
+from teamlint.scoring.labels.branch import BRANCH
 from teamlint.scoring.labels.label import scored_at, subject_name
 from teamlint.scoring.labels.listing import Filter, Listed, with_details
-from teamlint.scoring.labels.published import labels_on
+from teamlint.scoring.labels.published import published_labels
 from teamlint.scoring.labels.store import local_labels, pending_labels
 from teamlint.scoring.scope import describe
 from teamlint.wording import counted, quote
@@ -94,8 +94,7 @@ def _local(where: Where, wanted: Filter, only_pending: bool) -> tuple[Home, _Fou
 
 def _published(where: Where, members: Sequence[str], *, fetch: bool) -> tuple[Home, _Found]:
     with where.setup() as setup:
-        branch = ReportsBranch(setup.clone, online=fetch)
-        labels = labels_on(branch, branch.fetch() if fetch else branch.last_fetched())
+        labels = published_labels(setup, fetch)
         return setup.home, [(member, label) for member, label in labels if not members or member in members]
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from teamlint.scoring.canon import Json
-from teamlint.scoring.labels.branch import BRANCH, NoOrigin, ReportsBranch
+from teamlint.scoring.labels.branch import BRANCH, ReportsBranch
 from teamlint.scoring.labels.label import merged
 from teamlint.scoring.labels.months import FOLDER, SUFFIX
 from teamlint.scoring.labels.store import read_label
@@ -15,14 +15,11 @@ from teamlint.wording import counted, listed
 
 
 def published_labels(setup: Setup, fetch: bool) -> list[tuple[str, Json]]:
-    """Each member's newest label of each id, with the member. None for a team that has no `origin`.
+    """Each member's newest label of each id, with the member.
 
-    Without `fetch` they are as last fetched, and no connection is opened. A failed fetch raises `publish_failed`.
+    Without `fetch` they are as last fetched, and no connection is opened. Raises `no_origin` or `publish_failed`.
     """
-    try:
-        branch = ReportsBranch(setup.clone, online=fetch)
-    except NoOrigin:
-        return []
+    branch = ReportsBranch(setup.clone, online=fetch)
     return labels_on(branch, branch.fetch() if fetch else branch.last_fetched())
 
 
