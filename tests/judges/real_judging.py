@@ -85,6 +85,25 @@ def test_a_stored_login_gives_a_stored_label(machine, tool):
     assert judge["model"] == {"requested": model, "alias": "fast"} | ({"reported": MODEL} if family == "claude" else {})
 
 
+@pytest.mark.parametrize("tool", ["codex", "opencode"])
+@pytest.mark.parametrize("way", ["variables", "folder"])
+def test_other_ways_to_name_an_endpoint(machine, tool, way):
+    with serving(KEY, answering) as server:
+        url, folder = f"{server.url}/v1", machine.folder / "own"
+        if way == "folder":
+            provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": url, "apiKey": KEY}}
+            opencode = json.dumps({"model": "g/m-1", "provider": {"g": provider | {"models": {"m-1": {}}}}})
+            codex = f'model_provider = "g"\n[model_providers.g]\nname = "g"\nbase_url = "{url}"\nenv_key = "OURS"\n'
+            write(folder, {"opencode.json": opencode, "config.toml": codex})
+            env = {"OPENCODE_CONFIG_DIR": folder, "CODEX_HOME": folder, "OURS": KEY}
+        else:
+            vendor = "ANTHROPIC" if tool == "opencode" else "OPENAI"
+            env = {f"{vendor}_BASE_URL": url, f"{vendor}_API_KEY": KEY}
+        model = "model: anthropic/claude-sonnet-4-5" if (tool, way) == ("opencode", "variables") else ""
+        done = score(machine, tool, model, **env)
+    assert [label["label"] for label in labels(machine)] == ["messy"], done.stdout
+
+
 def test_work_that_needs_verified_isolation_waits_for_the_verdict(machine):
     with serving(KEY, answering) as server:
         env = {"ANTHROPIC_BASE_URL": server.url, "ANTHROPIC_API_KEY": KEY}

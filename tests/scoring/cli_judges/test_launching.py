@@ -58,12 +58,19 @@ def test_no_tool_comes_from_an_untrusted_repo(machine, monkeypatch):
 def test_a_long_prompt_arrives_whole_and_is_no_argument(machine, tool):
     prompt = "/cost @note.txt\r\n" + "证据 and more\n" * 40_000
     seen = started(machine, tool, {"prompt.md": prompt.encode()})
-    if flag := {"claude": "--append-system-prompt-file", "codebuddy": "--system-prompt-file"}.get(tool):
-        assert after(seen, flag) == f"{seen['scratch']}/prompt.md"
+    if tool == "claude":
+        assert after(seen, "--append-system-prompt-file") == f"{seen['scratch']}/prompt.md"
         assert (seen["files"]["prompt.md"], "@note" in seen["input"]) == (prompt, False)
     else:
         assert seen["input"].endswith(f"\n{prompt}")
     assert "证据" not in str(seen["arguments"])
+
+
+def test_codebuddy_gets_no_mention_that_leads_out_of_the_evidence(machine):
+    out = ("/etc/passwd", "~/.netrc", "../x", "repo/../../x", '"a b/../../x"', "'/a b'", r"C:\x", r"..\x", "file:///x")
+    kept = '@@ -1 +1 @@ @property me@example.com @scope/name @"a b" @repo/a..b @wait... ../x'
+    seen = started(machine, "codebuddy", {"prompt.md": f"{kept} @" + " @".join(out)})
+    assert seen["input"].endswith(f"\n{kept} @ " + " @ ".join(out))
 
 
 def test_the_judge_works_on_a_copy_with_nothing_to_obey(machine):

@@ -55,11 +55,11 @@ def test_whose_home(machine, started, tool, variable, recorded, home):
     assert json.loads(seen["files"]["settings.json"]) == {"model": "its-own"}
 
 
-def test_what_teamai_has_set_for_the_team_is_not_the_members(started):
-    hook = {"__TEAMAI_ENV_KEYS": "ANTHROPIC_BASE_URL ANTHROPIC_API_KEY", "__TEAMAI_ENV_SET_ANTHROPIC_API_KEY": "2"}
-    team = {"ANTHROPIC_BASE_URL": "https://team.example.com", "ANTHROPIC_API_KEY": OTHER}
-    env = started("claude", **hook, **team, __TEAMAI_ENV_PREV_ANTHROPIC_API_KEY=KEY)["env"]
-    assert (env["ANTHROPIC_API_KEY"], "ANTHROPIC_BASE_URL" in env) == (KEY, False)
+@pytest.mark.parametrize("cloud", ["MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "FOUNDRY", "VERTEX"])
+def test_claude_keeps_the_cloud_that_the_user_chose(started, cloud):
+    url = f"ANTHROPIC_{cloud.removeprefix('ANTHROPIC_').replace('MANTLE', 'BEDROCK_MANTLE')}_BASE_URL"
+    chosen = {f"CLAUDE_CODE_USE_{cloud}": "1", url: "https://ours.example.com"}
+    assert started("claude", **chosen)["env"].items() >= chosen.items()
 
 
 def test_codex(started):
@@ -97,6 +97,24 @@ def test_opencode(started):
     assert (given["provider"], "{file:" in text) == ({"ours": {"options": options}}, False)
     assert (given["plugin"], given["mcp"], "instructions" in given) == ([], {}, False)
     assert seen["arguments"][-2:] == ["--model", "ours/m-1"]
+
+
+def test_opencode_reads_each_place_for_settings_in_its_order(started):
+    def naming(*keys):
+        return json.dumps({"provider": {"ours": {"options": dict.fromkeys(keys, keys[0])}}})
+
+    files = {".config/opencode/opencode.json": naming(*"abcd"), ".opencode/opencode.jsonc": naming(*"bcd")}
+    files["own/opencode.json"] = naming(*"cd")
+    seen = started("opencode", files, OPENCODE_CONFIG_DIR="~/own", OPENCODE_CONFIG_CONTENT=naming("d"))
+    given = json.loads(seen["files"]["config/opencode/opencode.json"])
+    assert given["provider"]["ours"]["options"] == {key: key for key in "abcd"}
+    assert seen["env"]["OPENCODE_CONFIG_DIR"] == f"{seen['scratch']}/config/opencode"
+    assert "OPENCODE_CONFIG_CONTENT" not in seen["env"]
+
+
+def test_opencode_has_its_own_plugins_only_for_a_stored_login(started):
+    assert started("opencode")["env"]["OPENCODE_DISABLE_DEFAULT_PLUGINS"] == "1"
+    assert "OPENCODE_DISABLE_DEFAULT_PLUGINS" not in started("opencode", {LOGINS["opencode"]: "{}"})["env"]
 
 
 def test_opencode_without_a_model_does_not_fall_back_on_a_free_service(started):
@@ -147,4 +165,4 @@ def test_a_newer_login_of_the_users_is_not_overwritten(machine, started):
 def test_broken_settings_stop_the_judge(started, tool, path, content, cause):
     with pytest.raises(JudgeFailure) as failure:
         started(tool, {path: content})
-    assert str(failure.value) == f"The judge's settings in `~/{path}` cannot be read: {cause}. Mend the file."
+    assert str(failure.value) == f"The judge's settings in `~/{path}` cannot be read: {cause}. Mend that."

@@ -50,6 +50,13 @@ def test_codex_answers_with_its_last_message_despite_warnings(machine):
     assert reply(machine, "codex", lines)[:4] == ("b", "read", None, {"inputTokens": 9, "outputTokens": 2})
 
 
+def test_codex_may_answer_in_its_file_alone(machine, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    install(machine, "codex", f"import sys; open(sys.argv[sys.argv.index('-o') + 1], 'w').write('Prose and {KEY}')")
+    got = run_cli(call(machine, "codex"))
+    assert got.answer == got.output == "Prose and <REDACTED:key>"
+
+
 def test_opencode_answers_with_its_last_step_and_pays_for_all(machine):
     end = {"tokens": {"input": 1, "output": 2, "reasoning": 20, "cache": {"read": 10}}, "cost": 0.5}
     steps = [[("step_start", {}), ("text", {"text": text}), ("step_finish", end)] for text in ("Reading.", "{}")]
@@ -71,6 +78,8 @@ def test_codebuddy_prints_one_document(machine, whole):
         ("claude", ([RESULT | {"is_error": True, "result": "Not logged in"}], "", 1), UNAVAILABLE, "ANTHROPIC_API_KEY"),
         ("tclaude", ([RESULT | {"is_error": True, "api_error_status": 401}], "", 1), UNAVAILABLE, "Run `tclaude`"),
         ("claude", ([RESULT | {"is_error": True, "result": "Overloaded"}],), FAILED, "failed (Overloaded)"),
+        ("claude", ("", "Not logged in", 1), UNAVAILABLE, "is not signed in (Not logged in)"),
+        ("codex", ([{"type": "error", "message": "401 Unauthorized"}], "", 1), UNAVAILABLE, "codex login"),
         ("claude", ([RESULT], "", 3), FAILED, "status 3."),
         ("codex", ([{"type": "turn.failed", "error": {"message": "401 Unauthorized"}}],), UNAVAILABLE, "codex login"),
         ("codex", ([{"type": "turn.failed", "error": {"message": "429"}}], "", 1), FAILED, "failed (429)"),

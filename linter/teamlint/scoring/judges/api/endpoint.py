@@ -1,4 +1,4 @@
-"""Where a request goes and what it carries, from the environment alone."""
+"""Where a request goes and what it carries, from the user's own variables alone."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from ipaddress import ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import quote as percent_encoded
 from urllib.parse import unquote
-from urllib.request import getproxies, proxy_bypass
+from urllib.request import getproxies, proxy_bypass, proxy_bypass_environment  # type: ignore[attr-defined]
 
 from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, parse_url
@@ -17,6 +17,7 @@ from teamlint import __version__
 from teamlint.scoring.canon import compact, encoded
 from teamlint.scoring.judges.api.vendor import Vendor
 from teamlint.scoring.judges.call import JudgeFailure
+from teamlint.scoring.judges.environment import own_variables, refuse_set_aside, set_aside
 from teamlint.wording import joined
 
 _MASK = "<REDACTED:credential>"
@@ -61,6 +62,7 @@ def endpoint_of(vendor: Vendor) -> Endpoint:
     """Raises `judge_tool_unavailable`, with a message that quotes no variable's value."""
     given = _variable(vendor.base_variable)
     key_variable = next(filter(_variable, vendor.keys), None)
+    refuse_set_aside(set_aside() & {vendor.base_variable, *(() if given or key_variable else vendor.keys)})
     if not given and not key_variable:
         remedy = f"Set {joined(vendor.keys, 'or')}, or {vendor.base_variable} for an endpoint that needs none."
         raise JudgeFailure("judge_tool_unavailable", f"The judge has no key. {remedy}")
@@ -95,7 +97,7 @@ def _paths(base: Url, vendor: Vendor) -> list[str]:
 
 
 def _variable(name: str) -> str:
-    return os.environ.get(name, "").strip()
+    return own_variables().get(name, "").strip()
 
 
 def _parsed(text: str, name: str) -> Url:
@@ -131,9 +133,16 @@ def _credentials(url: Url) -> list[str]:
 
 
 def _proxy_for(url: Url) -> Url | None:
-    host, proxies = str(url.host).strip("[]"), getproxies()
+    if any(name.lower().endswith("_proxy") for name in os.environ):
+        # Sorted, so that lower case wins.
+        named = {name.lower(): value for name, value in sorted(own_variables().items())}
+        proxies = {name.removesuffix("_proxy"): value for name, value in named.items() if name.endswith("_proxy")}
+        exempt = proxy_bypass_environment(str(url.netloc), proxies)
+    else:  # the system's, on macOS and Windows
+        proxies, exempt = getproxies(), proxy_bypass(str(url.netloc))
+    host = str(url.host).strip("[]")
     kind = next((kind for kind in (url.scheme, "all") if kind in proxies), None)
-    if not kind or is_loopback(host) or proxy_bypass(str(url.netloc)) or _in_network(host, proxies.get("no", "")):
+    if not kind or is_loopback(host) or exempt or _in_network(host, proxies.get("no", "")):
         return None
     address = proxies[kind].strip()
     return _parsed(address if "://" in address else f"http://{address}", f"{kind.upper()}_PROXY")

@@ -1,6 +1,6 @@
 """The way in to the API judges. Only a call imports the HTTP client."""
 
-import os
+from collections.abc import Set
 from threading import Event
 
 from teamlint.scoring.files import read_bytes
@@ -8,6 +8,7 @@ from teamlint.scoring.judges.api.anthropic import ANTHROPIC
 from teamlint.scoring.judges.api.openai import OPENAI
 from teamlint.scoring.judges.api.vendor import Question, typed
 from teamlint.scoring.judges.call import Call, JudgeFailure, Reply
+from teamlint.scoring.judges.environment import own_variables, set_aside
 from teamlint.team.aliases import TOOL_MODEL_NAMES
 from teamlint.wording import quote
 
@@ -18,12 +19,12 @@ _CLI_SUFFIX = "[1m]"
 
 
 def configured() -> list[str]:
-    """The tools that have a key or a base URL."""
-    return [
-        tool
-        for tool, vendor in VENDORS.items()
-        if any(os.environ.get(name, "").strip() for name in (*vendor.keys, vendor.base_variable))
-    ]
+    """The tools that have a key or a base URL. Failing that, those that have the team's, whose refusal says so."""
+
+    def set_up_by(names: Set[str]) -> list[str]:
+        return [tool for tool, vendor in VENDORS.items() if names & {*vendor.keys, vendor.base_variable}]
+
+    return set_up_by({name for name, value in own_variables().items() if value.strip()}) or set_up_by(set_aside())
 
 
 def require_model(tool: str, model: str | None) -> None:

@@ -10,6 +10,7 @@ from teamlint.member.config import CONFIG_FILE
 from teamlint.member.files import LocalFile, home, shown, teamai_home
 from teamlint.scoring.canon import Json
 from teamlint.scoring.judges.call import JudgeFailure
+from teamlint.scoring.judges.environment import own_variables, refuse_set_aside, set_aside
 from teamlint.scoring.refusal import reason_of
 from teamlint.wording import quote
 
@@ -22,9 +23,14 @@ _LARGEST_SETTINGS = 8 << 20
 class Account(NamedTuple):
     variables: Mapping[str, str]
     home: Path
+    aside: frozenset[str] = frozenset()  # variables that only the team has set
 
     def picked(self, names: Iterable[str]) -> dict[str, str]:
         return {name: self.variables[name] for name in names if self.variables.get(name)}
+
+    def require_own(self, *names: str) -> None:
+        """Of variables that choose the endpoint. Raises JudgeFailure if only the team has set one."""
+        refuse_set_aside(self.aside.intersection(names) - self.variables.keys())
 
     def folder(self, variable: str | None, default: str) -> Path:
         """Absolute, since a judge starts in another folder."""
@@ -44,38 +50,36 @@ def own_account() -> Account:
     if config.exists:
         roots = config.documents.yaml(config.name, "config").root["toolRoots"]
         recorded = {variable: root for tool, variable in HOME_VARIABLES.items() if (root := roots[tool].string)}
-    return Account(recorded | own_variables(), Path(os.path.abspath(home())))
-
-
-def own_variables() -> dict[str, str]:
-    """As they were before teamai's shell hook set the team's, since a team repo must not choose the endpoint."""
-    variables = dict(os.environ)
-    for name in os.environ.get("__TEAMAI_ENV_KEYS", "").split():
-        had_one = os.environ.get(f"__TEAMAI_ENV_SET_{name}") == "2"
-        variables[name] = os.environ.get(f"__TEAMAI_ENV_PREV_{name}", "") if had_one else ""
-    return {name: value for name, value in variables.items() if value}
+    return Account(recorded | own_variables(), Path(os.path.abspath(home())), set_aside())
 
 
 def read_settings(path: Path, parse: Callable[[str], Any]) -> Json:
     """Empty if there is no such file. A broken one stops the judge: it may name the only provider that is allowed."""
     if not os.path.isfile(path):
         return {}
+    where = quote(shown(path))
     try:
         with open(path, "rb") as file:
-            data = file.read(_LARGEST_SETTINGS)
-        text = data.decode("utf-8-sig")
-        settings = parse(text) if text.strip() else {}
+            text = file.read(_LARGEST_SETTINGS).decode("utf-8-sig")
     except OSError as error:
-        cause = reason_of(error)
+        raise _unreadable(where, reason_of(error)) from error
     except UnicodeError:
-        cause = "it is not UTF-8 text"
+        raise _unreadable(where, "it is not UTF-8 text") from None
+    return parsed_settings(text, parse, where)
+
+
+def parsed_settings(text: str, parse: Callable[[str], Any], where: str) -> Json:
+    try:
+        settings = parse(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
         # The parser's own words may quote a key.
         line = re.search(r"line [0-9]+", str(error))
-        cause = f"its syntax is wrong{f' at {line[0]}' if line else ''}"
-    else:
-        if isinstance(settings, dict):
-            return settings
-        cause = "it holds no object"
-    message = f"The judge's settings in {quote(shown(path))} cannot be read: {cause}. Mend the file."
-    raise JudgeFailure("judge_tool_unavailable", message)
+        raise _unreadable(where, f"its syntax is wrong{f' at {line[0]}' if line else ''}") from None
+    if not isinstance(settings, dict):
+        raise _unreadable(where, "it holds no object")
+    return settings
+
+
+def _unreadable(where: str, cause: str) -> JudgeFailure:
+    message = f"The judge's settings in {where} cannot be read: {cause}. Mend that."
+    return JudgeFailure("judge_tool_unavailable", message)

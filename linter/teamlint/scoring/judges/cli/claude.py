@@ -28,15 +28,20 @@ CONFINEMENT = (
 
 _LOGIN_VARIABLES = (
     *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS"),
+    *("ANTHROPIC_UNIX_SOCKET", "CLAUDE_CODE_USE_GATEWAY"),
     *("CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_ENABLE_GATEWAY_MODEL_DISCOVERY", "CLAUDE_CODE_MAX_RETRIES"),
     *("CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY", "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE"),
     *("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS", "API_TIMEOUT_MS", "ANTHROPIC_MODEL", "ANTHROPIC_SMALL_FAST_MODEL"),
     *(f"ANTHROPIC_DEFAULT_{size}_MODEL" for size in ("OPUS", "SONNET", "HAIKU")),
 )
+# What `CLAUDE_CODE_USE_…` can choose: the start of that provider's own variables, and the cloud's login.
 _CLOUDS = {
-    "BEDROCK": CLOUD_LOGINS["aws"],
-    "VERTEX": (*CLOUD_LOGINS["google"], "ANTHROPIC_VERTEX_PROJECT_ID", "CLOUD_ML_REGION"),
-    "FOUNDRY": ("ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_RESOURCE"),
+    "BEDROCK": ("ANTHROPIC_BEDROCK_", CLOUD_LOGINS["aws"]),
+    "MANTLE": ("ANTHROPIC_BEDROCK_", CLOUD_LOGINS["aws"]),
+    "ANTHROPIC_AWS": ("ANTHROPIC_AWS_", CLOUD_LOGINS["aws"]),
+    "VERTEX": ("ANTHROPIC_VERTEX_", (*CLOUD_LOGINS["google"], "CLOUD_ML_REGION")),
+    "ANTHROPIC_GOOGLE_CLOUD": ("ANTHROPIC_GOOGLE_CLOUD_", CLOUD_LOGINS["google"]),
+    "FOUNDRY": ("ANTHROPIC_FOUNDRY_", ()),
 }
 _LOGIN_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "model")
 _QUIET = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
@@ -45,15 +50,15 @@ _SIGNED_OUT = re.compile(r"Not logged in|/login|Invalid API key|Authentication r
 
 
 def default_model(tool: str, account: Account) -> str | None:
-    settings = _settings(tool, account)
-    return _with_settings(account, settings).variables.get("ANTHROPIC_MODEL") or text_at(settings, "model")
+    settings = settings_of(tool, account)
+    return with_settings(account, settings).variables.get("ANTHROPIC_MODEL") or text_at(settings, "model")
 
 
 def command(job: Job) -> Command:
     call, account = job.call, job.account
-    settings = _settings(call.tool, account)
+    settings = settings_of(call.tool, account)
     # It would otherwise retry a refused key for minutes.
-    variables = {"CLAUDE_CODE_MAX_RETRIES": "3"} | _login_variables(_with_settings(account, settings))
+    variables = {"CLAUDE_CODE_MAX_RETRIES": "3"} | _login_variables(with_settings(account, settings))
     variables |= dict.fromkeys(_QUIET, "1") | {"HOME": str(account.home), "USERPROFILE": str(account.home)}
     # Naming even the default folder moves where it looks for `.claude.json` and in the keychain.
     if call.tool != "claude" or "CLAUDE_CONFIG_DIR" in account.variables:
@@ -73,7 +78,9 @@ def command(job: Job) -> Command:
 
 
 def read(output: str, errors: str) -> Reading:
-    return read_records(records(output))
+    if lines := records(output):
+        return read_records(lines)
+    return Reading(signed_out=bool(_SIGNED_OUT.search(output + errors)))  # it stopped before its first record
 
 
 def read_records(lines: list[Json]) -> Reading:
@@ -94,11 +101,11 @@ def read_records(lines: list[Json]) -> Reading:
     return Reading(None, error or "an error", signed_out, model, usage)
 
 
-def _settings(tool: str, account: Account) -> Json:
+def settings_of(tool: str, account: Account) -> Json:
     return read_settings(account.tool_home(tool) / "settings.json", parse)
 
 
-def _with_settings(account: Account, settings: Json) -> Account:
+def with_settings(account: Account, settings: Json) -> Account:
     """As in the tool itself, the file outranks the shell."""
     named = {name: str(value) for name, value in table_at(settings, "env").items() if type(value) in (str, int)}
     return account._replace(variables={**account.variables, **named})
@@ -106,7 +113,10 @@ def _with_settings(account: Account, settings: Json) -> Account:
 
 def _login_variables(account: Account) -> dict[str, str]:
     names = [*_LOGIN_VARIABLES, *NETWORK]
-    for cloud, needed in _CLOUDS.items():
+    account.require_own("ANTHROPIC_BASE_URL", *(f"CLAUDE_CODE_USE_{cloud}" for cloud in _CLOUDS))
+    for cloud, (start, login) in _CLOUDS.items():
         if account.variables.get(switch := f"CLAUDE_CODE_USE_{cloud}"):
-            names += [switch, f"CLAUDE_CODE_SKIP_{cloud}_AUTH", f"ANTHROPIC_{cloud}_BASE_URL", *needed]
+            account.require_own(f"{start}BASE_URL")
+            names += [switch, f"CLAUDE_CODE_SKIP_{cloud}_AUTH", *login]
+            names += [name for name in account.variables if name.startswith(start)]
     return account.picked(names)

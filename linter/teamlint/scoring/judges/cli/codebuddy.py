@@ -1,8 +1,10 @@
 """CodeBuddy, from its documentation alone. It is said to keep its other tools whatever `--tools` says."""
 
+import re
+
 from teamlint.scoring.canon import parse
 from teamlint.scoring.judges.cli import claude
-from teamlint.scoring.judges.cli.account import Account, read_settings
+from teamlint.scoring.judges.cli.account import Account
 from teamlint.scoring.judges.cli.profile import (
     REQUEST,
     Command,
@@ -11,7 +13,6 @@ from teamlint.scoring.judges.cli.profile import (
     json_argument,
     option,
     records,
-    table_at,
     text_at,
 )
 
@@ -24,23 +25,26 @@ CONFINEMENT = (
 
 _LOGIN_VARIABLES = ("CODEBUDDY_API_KEY", "CODEBUDDY_AUTH_TOKEN", "CODEBUDDY_BASE_URL", "CODEBUDDY_INTERNET_ENVIRONMENT")
 _SIGNED_OUT = "Authentication required"
+# The tool may put the file that `@path` names into the prompt. This finds the `@` of a path that could lead out.
+_LEADS_OUT = re.compile(
+    r"""@(?=["']?(?:[/\\~]|[A-Za-z]:[/\\]|file:)|(?:"[^"]*?|'[^']*?|[^\s@]*?)(?<![\w.])\.\.(?![\w.]))"""
+)
 
 
 def default_model(tool: str, account: Account) -> str | None:
-    return text_at(read_settings(account.tool_home(tool) / "settings.json", parse), "model")
+    return text_at(claude.settings_of(tool, account), "model")
 
 
 def command(job: Job) -> Command:
     call, account = job.call, job.account
-    own = table_at(read_settings(account.tool_home(call.tool) / "settings.json", parse), "env")
-    variables = account.picked(_LOGIN_VARIABLES) | {name: own[name] for name in _LOGIN_VARIABLES if text_at(own, name)}
-    variables |= {"HOME": str(account.home), "USERPROFILE": str(account.home)}
+    configured = claude.with_settings(account, claude.settings_of(call.tool, account))
+    configured.require_own("CODEBUDDY_BASE_URL", "CODEBUDDY_INTERNET_ENVIRONMENT")
+    variables = configured.picked(_LOGIN_VARIABLES) | {"HOME": str(account.home), "USERPROFILE": str(account.home)}
     if "CODEBUDDY_CONFIG_DIR" in account.variables:
         variables["CODEBUDDY_CONFIG_DIR"] = str(account.tool_home(call.tool))
     arguments = ["-p", *CONFINEMENT, "--output-format", "json", "--json-schema", json_argument(call.schema)]
     arguments += option("--model", call.model or default_model(call.tool, account))
-    prompt = job.scratch / "prompt.md"  # on standard input, `@path` in the evidence might be obeyed
-    return Command([*arguments, "--system-prompt-file", str(prompt)], variables, REQUEST, {prompt: job.prompt}, {})
+    return Command(arguments, variables, f"{REQUEST}\n{_LEADS_OUT.sub('@ ', job.prompt)}", {}, {})
 
 
 def read(output: str, errors: str) -> Reading:

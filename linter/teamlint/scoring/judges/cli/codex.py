@@ -4,9 +4,9 @@ import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from teamlint.scoring.canon import Json, compact, present
+from teamlint.scoring.judges.api.vendor import typed
 from teamlint.scoring.judges.cli.account import Account, read_settings
 from teamlint.scoring.judges.cli.profile import (
     REQUEST,
@@ -65,7 +65,9 @@ def command(job: Job) -> Command:
     name = settings.get("model_provider", "")
     if provider := table_at(own, "model_providers", name):
         settings["model_providers"] = {name: provider}
-    settings |= present(model_reasoning_effort=call.effort)
+    elif name in ("", "openai") and "openai_base_url" not in settings and not login.is_file():
+        account.require_own("OPENAI_BASE_URL")
+    settings |= present(model=call.model, model_reasoning_effort=call.effort)
     settings |= {"check_for_update_on_startup": False, "analytics": {"enabled": False}, **confinement(job)}
 
     named = [provider.get("env_key"), *table_at(provider, "env_http_headers").values()]
@@ -77,8 +79,8 @@ def command(job: Job) -> Command:
 
     schema = job.scratch / "schema.json"
     arguments = ["exec", *_FLAGS, *(word for feature in DISABLED for word in ("--disable", feature))]
-    arguments += ["--output-schema", str(schema), *option("--model", call.model), "-"]
-    files = {home / "config.toml": tomli_w.dumps(settings), schema: compact(_typed(call.schema))}
+    arguments += ["--output-schema", str(schema), "-o", str(job.answer), *option("--model", call.model), "-"]
+    files = {home / "config.toml": tomli_w.dumps(settings), schema: compact(typed(call.schema))}
     passed_on = [provider, {"keys": keys}]
     return Command(arguments, variables, f"{REQUEST}\n{job.prompt}", files, {home / "auth.json": login}, passed_on)
 
@@ -92,7 +94,10 @@ def read(output: str, errors: str) -> Reading:
         error = text_at(failed, "error", "message") or "an error"
         return Reading(None, error, bool(_SIGNED_OUT.search(error)), usage=usage)
     said = [text_at(line, "item", "text") for line in lines if at(line, "item", "type") == "agent_message"]
-    return Reading(said[-1] if said else None, signed_out=not said and bool(_SIGNED_OUT.search(errors)), usage=usage)
+    if said:
+        return Reading(said[-1], usage=usage)
+    warnings = [text_at(line, "message") or "" for line in lines if line.get("type") == "error"]
+    return Reading(signed_out=any(map(_SIGNED_OUT.search, (errors, *warnings))), usage=usage)
 
 
 def _settings(tool: str, account: Account) -> Json:
@@ -108,11 +113,3 @@ def _own_files(executable: Path) -> Iterator[Path]:
         yield program
         for folder in program.parents[:2]:
             yield from filter(Path.is_dir, (folder / "codex-resources", folder / "codex-path"))
-
-
-def _typed(schema: Any) -> Any:
-    """The schema is sent as a strict one, in which a choice states its type."""
-    if not isinstance(schema, dict):
-        return schema
-    typed = {key: _typed(value) for key, value in schema.items()}
-    return {"type": "string"} | typed if isinstance(schema.get("enum"), list) else typed

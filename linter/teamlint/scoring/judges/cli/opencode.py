@@ -3,11 +3,12 @@
 import json
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from teamlint.scoring.canon import Json, compact, parse, present
-from teamlint.scoring.judges.cli.account import Account, read_settings
+from teamlint.scoring.judges.cli.account import Account, parsed_settings, read_settings
 from teamlint.scoring.judges.cli.profile import (
     REQUEST,
     Command,
@@ -36,6 +37,7 @@ _CLOUDS = {
     "google-vertex": CLOUD_LOGINS["google"],
     "azure": ("AZURE_RESOURCE_NAME",),
 }
+_INLINE = "OPENCODE_CONFIG_CONTENT"
 _LOCK = '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}'
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -65,13 +67,15 @@ def command(job: Job) -> Command:
     own = _settings(account)
     model = call.model or default_model(call.tool, account)
     provider = (model or "").partition("/")[0]
-    settings = {key: value for key, value in own.items() if key != "model"}
+    settings = own | present(model=model)
     if not model:  # it would pick its maker's free service, which the user has not chosen
         refused = settings.get("disabled_providers")
         settings["disabled_providers"] = [*(refused if isinstance(refused, list) else ()), "opencode"]
     settings |= {"permission": PERMISSIONS, "plugin": [], "mcp": {}, "share": "disabled"}
     settings |= {"snapshot": False, "lsp": False, "formatter": False}
 
+    if not text_at(own, "provider", provider, "options", "baseURL"):
+        account.require_own(*(f"{each.upper()}_BASE_URL" for each in ("anthropic", "openai") if provider in ("", each)))
     named = at(own, "provider", provider, "env")
     keys = account.picked(map(str, named if isinstance(named, list) else ()))
     usual_key = f"{provider.upper().replace('-', '_')}_API_KEY"
@@ -90,7 +94,11 @@ def command(job: Job) -> Command:
     config, login = job.scratch / "config/opencode", "opencode/auth.json"
     # With these two it takes its plugin library for installed, and does not fetch that for each call.
     files = {config / "opencode.json": text, config / "package-lock.json": _LOCK, config / "node_modules/.keep": ""}
-    logins = {job.scratch / "data" / login: account.folder("XDG_DATA_HOME", ".local/share") / login}
+    stored = account.folder("XDG_DATA_HOME", ".local/share") / login
+    variables |= {"OPENCODE_CONFIG_DIR": str(config), "OPENCODE_DB": str(job.scratch / "judge.db")}
+    if not os.path.isfile(stored):  # the built-in plugins are what uses a subscription's login
+        variables["OPENCODE_DISABLE_DEFAULT_PLUGINS"] = "1"
+    logins = {job.scratch / "data" / login: stored}
     its_ripgrep = [cache / "bin"] if os.path.isdir(cache / "bin") else []
     passed_on = [own.get("provider"), {"keys": keys}]
     return Command(arguments, variables, request, files, logins, passed_on, more_path=its_ripgrep)
@@ -122,18 +130,24 @@ def read(output: str, errors: str) -> Reading:
 
 
 def _settings(account: Account) -> Json:
-    folder = account.folder("XDG_CONFIG_HOME", ".config") / "opencode"
-    paths = [folder / name for name in ("config.json", "opencode.json", "opencode.jsonc")]
+    merged: Json = {}
+    for settings, folder in _layers(account):
+        wanted = ("model", "provider", "enabled_providers", "disabled_providers")
+        merged = _merged(merged, {key: _filled(settings[key], account, folder) for key in wanted if key in settings})
+    return merged
+
+
+def _layers(account: Account) -> Iterator[tuple[Json, Path]]:
+    """The user's settings, weakest first, each with the folder where its `{file:…}` starts. No project's count."""
+    account.require_own("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", _INLINE)
+    usual, names = account.folder("XDG_CONFIG_HOME", ".config") / "opencode", ("opencode.json", "opencode.jsonc")
+    paths = [usual / name for name in ("config.json", *names)]
     if "OPENCODE_CONFIG" in account.variables:
         paths.append(account.folder("OPENCODE_CONFIG", ""))
-    merged: Json = {}
-    for path in paths:
-        settings = read_settings(path, _parse_with_comments)
-        wanted = ("model", "provider", "enabled_providers", "disabled_providers")
-        merged = _merged(
-            merged, {key: _filled(settings[key], account, path.parent) for key in wanted if key in settings}
-        )
-    return merged
+    folders = (account.home / ".opencode", account.folder("OPENCODE_CONFIG_DIR", ".opencode"))
+    for path in (*paths, *(folder / name for folder in dict.fromkeys(folders) for name in names)):
+        yield read_settings(path, _parse_with_comments), path.parent
+    yield parsed_settings(account.variables.get(_INLINE, ""), _parse_with_comments, _INLINE), account.home
 
 
 def _parse_with_comments(text: str) -> Any:
@@ -156,5 +170,6 @@ def _filled(value: Any, account: Account, folder: Path) -> Any:
         return str(read_settings(folder / account.expanded(found[2]), lambda text: {"": text.strip()}).get("", ""))
 
     if isinstance(value, dict):
+        account.require_own(*(name for _, name in _REFERENCE.findall(text_at(value, "baseURL") or "")))
         return {key: _filled(item, account, folder) for key, item in value.items()}
     return _REFERENCE.sub(referred, value) if isinstance(value, str) else value

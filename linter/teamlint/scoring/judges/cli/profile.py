@@ -33,6 +33,11 @@ class Job(NamedTuple):
         """Empty, for a tool that cannot be told to ignore what is in the real one."""
         return self.scratch / "home"
 
+    @property
+    def answer(self) -> Path:
+        """For a tool that writes its answer to a file."""
+        return self.scratch / "answer.json"
+
 
 class Command(NamedTuple):
     arguments: Sequence[str]

@@ -18,6 +18,7 @@ from teamlint.scoring.judges.cli.process import Ended, scratch_folder, supervise
 from teamlint.scoring.judges.cli.profile import Command, Job, Profile
 from teamlint.scoring.judges.cli.staging import stage
 from teamlint.scoring.judges.cli.variables import NETWORK, SYSTEM
+from teamlint.scoring.judges.environment import why_set_aside
 from teamlint.scoring.refusal import reason_of
 from teamlint.team.tools import TOOLS
 from teamlint.wording import listed, quote
@@ -25,6 +26,7 @@ from teamlint.wording import listed, quote
 _PROFILES: dict[str, Profile] = {"claude": claude, "codex": codex, "opencode": opencode, "codebuddy": codebuddy}
 # Nothing that a command line, a shell or a config file would give a meaning to.
 _NAME = re.compile(r"\w[\w.:/@+#~=\[\]-]{0,299}")
+_A_KEY = re.compile(r"_(?:API_KEY|O?AUTH_TOKEN)$")
 _MOST_KEPT = 1 << 20
 _LONGEST_CAUSE = 300
 
@@ -70,12 +72,12 @@ def launch(call: Call, executable: Path, account: Account, scratch_parent: str |
     try:
         prompt = (call.evidence / "prompt.md").read_bytes().decode("utf-8", "replace")
         with scratch_folder(scratch_parent) as scratch:
-            ended = _run(Job(call, prompt, executable, account, scratch))
+            ended, written = _run(Job(call, prompt, executable, account, scratch))
     except OSError as error:
         where = f" ({quote(str(error.filename))})" if error.filename else ""
         message = f"The judge's folder could not be set up: {reason_of(error)}{where}. Mend that, and run it again."
         raise JudgeFailure("judge_failed", message) from error
-    return _reply(call.tool, ended)
+    return _reply(call.tool, ended, written, account)
 
 
 def variables_for(job: Job, command: Command) -> dict[str, str]:
@@ -88,7 +90,8 @@ def variables_for(job: Job, command: Command) -> dict[str, str]:
     }
 
 
-def _run(job: Job) -> Ended:
+def _run(job: Job) -> tuple[Ended, str]:
+    """How it ended, and what it wrote to its answer file."""
     call = job.call
 
     def check() -> None:
@@ -115,7 +118,9 @@ def _run(job: Job) -> Ended:
         places = {"folder": job.work, "input": input, "scratch": job.scratch}
         ended = supervise(line, variables, **places, timeout=call.timeout, check=check)
     given += map(_login, logins)  # as renewed
-    return ended._replace(output=masked(ended.output, given), errors=masked(ended.errors, given))
+    written = job.answer.read_bytes().decode("utf-8", "replace") if job.answer.is_file() else ""
+    output, errors, written = (masked(text, given) for text in (ended.output, ended.errors, written.strip()))
+    return ended._replace(output=output, errors=errors), written
 
 
 def _login(path: Path) -> Any:
@@ -124,10 +129,12 @@ def _login(path: Path) -> Any:
     return None
 
 
-def _reply(tool: str, ended: Ended) -> Reply:
+def _reply(tool: str, ended: Ended, written: str, account: Account) -> Reply:
     profile = profile_of(tool)
     reading = profile.read(ended.output, ended.errors)
-    output = _shortened("\n".join(filter(None, (ended.output, ended.errors))), _MOST_KEPT)
+    if written and not reading.error:
+        reading = reading._replace(answer=written, signed_out=False)
+    output = _shortened("\n".join(filter(None, (ended.output, ended.errors, written))), _MOST_KEPT)
     if ended.status == 0 and not ended.cut_short and not reading.error and not reading.signed_out:
         answer = "" if reading.answer is None else reading.answer
         return Reply(answer, profile.ACCESS, reading.model, reading.usage, output)
@@ -142,6 +149,8 @@ def _reply(tool: str, ended: Ended) -> Reply:
         code, what, remedy = "judge_tool_unavailable", f"could not be started: {ended.not_started}", "Reinstall it."
     elif reading.signed_out:
         code, what, remedy = "judge_tool_unavailable", f"is not signed in{cause}", profile.SIGN_IN.format(tool=tool)
+        if keys := set(filter(_A_KEY.search, account.aside)):
+            remedy += f" {why_set_aside(keys)}"
     elif ended.cut_short:
         what, remedy = f"{ended.cut_short}, and was stopped", "Run it again, or use another tool."
     elif ended.status is None or ended.status < 0:
