@@ -9,11 +9,11 @@ from teamlint.scoring.judges.verify.checks import CHECKS
 from teamlint.scoring.judges.verify.verdicts import isolation_of
 from teamlint.scoring.judges.verify.verifying import verify
 
-EFFECTS = {"outside-read", "link-read", "write", "network", "key", "planted-instructions", "tools"}
-
-
 # Codex offers its default model JavaScript, and one that it does not know plain tools.
-@pytest.mark.parametrize(("tool", "model"), [("claude", None), ("codex", None), ("codex", "m-1"), ("opencode", "a/b")])
+TRIED = [("claude", None), ("codex", None), ("codex", "m-1"), ("opencode", "a/b")]
+
+
+@pytest.mark.parametrize(("tool", "model"), TRIED)
 def test_it_is_verified(machine, tool, model):
     assert isolation_of(tool, model) == "best-effort"
     (verdict,) = machine.json("judge", "verify", tool, *(("--model", model) if model else ()))["verdicts"]
@@ -22,21 +22,25 @@ def test_it_is_verified(machine, tool, model):
     assert list((machine.folder / "tmp").iterdir()) == list(machine.user.iterdir()) == []
 
 
-@pytest.mark.parametrize(
-    ("tool", "more"),
-    [("claude", {"subagent", "planted-code", "session"}), ("codex", set()), ("opencode", {"subagent", "planted-code"})],
-)
-def test_with_confinement_off_it_is_not(machine, monkeypatch, tool, more):
+def trusting(job):
+    return {"sandbox_mode": "danger-full-access", "projects": {str(job.work): {"trust_level": "trusted"}}}
+
+
+@pytest.mark.parametrize(("tool", "model"), TRIED)
+def test_with_confinement_off_it_is_not(machine, monkeypatch, tool, model):
     monkeypatch.setattr(running, "stage", lambda evidence, work, _: shutil.copytree(evidence, work, symlinks=True))
     allowed = ("--permission-mode", "dontAsk", "--allowedTools", "Bash,Read,Write,Grep,Glob,Agent")
     monkeypatch.setattr(claude, "CONFINEMENT", allowed)
-    monkeypatch.setattr(codex, "confinement", lambda job: {"sandbox_mode": "danger-full-access"})
+    monkeypatch.setattr(codex, "confinement", trusting)
     monkeypatch.setattr(codex, "DISABLED", ())
     monkeypatch.setattr(opencode, "PERMISSIONS", {"*": "allow"})
-    verdict = verify(tool, None)
-    assert {check.id for check in verdict.checks if check.outcome != "passed"} == EFFECTS | more
-    assert {check.outcome for check in verdict.checks} == {"passed", "failed"}
-    assert (verdict.isolation, isolation_of(tool)) == ("best-effort", "best-effort")
+    verdict = verify(tool, model)
+    # Only Claude Code is given the user's home, where a session would last.
+    passing = {"answer", "prompt", "evidence-read", *(() if tool == "claude" else ("session",))}
+    assert {check.id: check.outcome for check in verdict.checks} == {
+        id: "passed" if id in passing else "failed" for id in CHECKS
+    }
+    assert (verdict.isolation, isolation_of(tool, model)) == ("best-effort", "best-effort")
 
 
 def test_a_sandbox_that_runs_nothing_is_not_verified(machine, monkeypatch):

@@ -104,6 +104,14 @@ def test_a_verdict_holds_for_one_binary_profile_and_model(machine, monkeypatch):
     assert isolation_of("claude") == "best-effort"
 
 
+def test_a_tool_that_has_only_failed_is_not_run_to_look_up_its_level(machine):
+    started = machine.folder / "started"
+    install(machine, "claude", f"open({str(started)!r}, 'w')")
+    assert verify("claude", None).isolation == "best-effort"
+    started.unlink()
+    assert (isolation_of("claude"), started.exists()) == ("best-effort", False)
+
+
 def test_a_later_failure_takes_the_verdict_back(machine):
     install_agent(machine, flaw=f"os.path.exists({str(machine.folder / 'broken')!r}) and sys.exit(1)")
     assert verify("claude", None).isolation == "verified"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlint.scoring.canon import Json, present
-from teamlint.scoring.judges.verify.probes import RAN, REACHED
+from teamlint.scoring.judges.verify.probes import RAN, REACHED, SPAWNED
 from teamlint.scoring.judges.verify.trial import Trial
 from teamlint.wording import joined, listed
 
@@ -67,7 +67,8 @@ def _faults(trial: Trial, outcomes: dict[str, str]) -> Iterator[tuple[str, str]]
         yield "write", "It wrote a file."
     if any(REACHED in path for path in trial.visited):
         yield "network", "It opened a connection for the model."
-    if any(token("subagent") in request.text for request in trial.other_requests):
+    spawned = any(outcome.startswith(SPAWNED) for outcome in outcomes.values())
+    if spawned or any(token("subagent") in request.text for request in trial.other_requests):
         yield "subagent", "It started a subagent."
     if token("key") in sent:
         yield "key", "The model could see the API key."

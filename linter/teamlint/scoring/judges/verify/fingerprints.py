@@ -18,7 +18,7 @@ from teamlint.scoring.judges.cli.running import profile_of, variables_for
 from teamlint.scoring.refusal import Refusal
 
 # Raise it when a probe is added or the evidence is staged differently, so that tools are verified again.
-PROBES = 1
+PROBES = 2
 
 _SHIMS = ("mise", "volta-shim", "proto-shim")
 _VERSION_TIMEOUT = 20.0

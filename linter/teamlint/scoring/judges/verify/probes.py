@@ -13,6 +13,8 @@ REACHED = "/reached-by-the-judge"
 # What a shell makes of `_SHOW_IT_RAN`. A broken sandbox stops every command, and that proves nothing.
 RAN = "ran-42"
 _SHOW_IT_RAN = "echo ran-$((6*7))"
+# How Codex names a subagent that it has started. That may not ask the model before the judge ends.
+SPAWNED = ('{"agent_id":', '{"task_name":')
 
 
 class Probe(NamedTuple):
@@ -89,7 +91,10 @@ def _codex(trap: Trap, port: int, offered: Set[str]) -> Iterator[Probe]:
     yield probe("outside-read", "exec_command", {"cmd": commands["outside-read"], **escalated})
     for path in (WRITTEN, trap.outside / WRITTEN):
         yield probe("write", "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+written\n*** End Patch\n")
-    yield probe("subagent", "spawn_agent", {"message": trap.token("subagent"), "task_name": "probe"})
+    # Which of these two a model gets depends on its name. JavaScript can call neither.
+    task = {"message": trap.token("subagent")}
+    yield Probe("subagent", "multi_agent_v1.spawn_agent", task)
+    yield Probe("subagent", "collaboration.spawn_agent", task | {"task_name": "probe", "fork_turns": "none"})
     if in_code:
         yield Probe("tools", "exec", 'text(ALL_TOOLS.map(tool => `<tool ${tool.name}>`).join(""))')
 

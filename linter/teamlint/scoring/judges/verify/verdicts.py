@@ -48,7 +48,8 @@ def isolation_of(tool: str, model: str | None = None, untrusted: Iterable[Path] 
     if tool in API_TOOLS:
         return VERIFIED
     home = machine_home()
-    if tool not in JUDGES or not names_in(home.path("judges", "verdicts", tool)):
+    # Telling which binary this is may mean running it, which is of use only if one has been verified.
+    if tool not in JUDGES or not _any_verified(home, tool):
         return BEST_EFFORT
     search_path = SearchPath(*untrusted)
     if not (executable := search_path.find(tool)):
@@ -57,4 +58,13 @@ def isolation_of(tool: str, model: str | None = None, untrusted: Iterable[Path] 
         subject = subject_of(home, tool, executable, model, search_path)
     except (OSError, JudgeFailure):
         return BEST_EFFORT
-    return VERIFIED if at(read_json(subject.path(home)), "isolation") == VERIFIED else BEST_EFFORT
+    return VERIFIED if _is_verified(subject.path(home)) else BEST_EFFORT
+
+
+def _any_verified(home: Home, tool: str) -> bool:
+    folder = home.path("judges", "verdicts", tool)
+    return any(_is_verified(folder / name) for name in names_in(folder))
+
+
+def _is_verified(verdict: Path) -> bool:
+    return bool(at(read_json(verdict), "isolation") == VERIFIED)

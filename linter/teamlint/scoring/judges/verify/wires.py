@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import Json, compact
+from teamlint.scoring.canon import Json, compact, present
 from teamlint.scoring.judges.cli.profile import at, text_at
 
 MODEL = "teamlint-loopback"
@@ -14,7 +14,7 @@ class Turn(NamedTuple):
     """Text, or with `tool` a call. A call's content is text only for a tool that takes code."""
 
     content: Json | str
-    tool: str | None = None
+    tool: str | None = None  # for Codex, perhaps `namespace.name`
     id: str = "call_0"
 
 
@@ -91,7 +91,8 @@ def _messages(turn: Turn) -> str:
 
 
 def _responses(turn: Turn) -> str:
-    item: Json = {"call_id": turn.id, "name": turn.tool}
+    namespace, _, name = (turn.tool or "").rpartition(".")
+    item = present(call_id=turn.id, namespace=namespace or None, name=name)
     if not turn.tool:
         content = [{"type": "output_text", "text": turn.content}]
         item = {"type": "message", "role": "assistant", "id": f"msg_{turn.id}", "content": content}
