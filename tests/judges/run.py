@@ -71,7 +71,7 @@ def main(folder, *arguments):
             os.symlink(shutil.which(name), f"{scratch}/bin/{name}")
         places = {"PATH": f"{scratch}/bin", "HOME": f"{scratch}/home", "TMPDIR": f"{scratch}/tmp"}
         environment = places | {"LANG": "C.UTF-8", "JUDGES_FOLDER": str(folder)}
-        command = [sys.executable, "-m", "pytest", "-o", "python_files=real_*.py", HERE, *arguments]
+        command = [sys.executable, "-m", "pytest", "-n", "auto", "-o", "python_files=real_*.py", HERE, *arguments]
         return subprocess.run(command, env=environment, cwd=HERE.parents[1]).returncode
 
 
