@@ -152,7 +152,8 @@ def test_a_conflict_in_yaml(lint_with, path):
 def test_a_conflict_in_text(lint_with):
     paths = sorted(set(FILES) - set(YAML))
     outcome = lint_with({path: FILES[path] + conflicted("Be brief.\n") for path in paths})
-    assert outcome.brief == [("warn", "merge-conflict-marker", path, "<<<<<<<") for path in paths]
+    written = [path for path in paths if not path.startswith("teamwiki/")]
+    assert outcome.brief == [("warn", "merge-conflict-marker", path, "<<<<<<<") for path in written]
 
 
 def test_a_conflict_in_what_teamai_generates_is_not_the_teams(lint_with):
