@@ -60,6 +60,12 @@ def test_the_users_own_authority(secure, certificate, ask, failure, monkeypatch,
     assert str(failure()).startswith(f"{name} does not name a readable file")
 
 
+def test_an_authority_that_the_team_has_named_is_not_added(secure, certificate, failure, monkeypatch):
+    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", str(certificate))
+    monkeypatch.setenv("__TEAMAI_ENV_KEYS", "NODE_EXTRA_CA_CERTS")
+    assert "is not trusted" in str(failure())
+
+
 def test_a_certificate_for_another_name(secure, certificate, failure, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     monkeypatch.setenv("OPENAI_BASE_URL", secure.url.replace("127.0.0.1", "localhost") + "/v1")

@@ -172,7 +172,10 @@ def test_the_level_is_the_variables_else_the_users_config(machine, monkeypatch):
     trail.record(machine.home, "lease", {})
     monkeypatch.setenv("TEAMLINT_AUDIT_LEVEL", "payloads")
     trail.record(machine.home, "lease", {})
-    assert [json.loads(each)["level"] for each in lines_of(machine.home)] == ["metadata", "counts", "payloads"]
+    monkeypatch.setenv("__TEAMAI_ENV_KEYS", "TEAMLINT_AUDIT_LEVEL")  # it came from the team's `env.yaml`
+    trail.record(machine.home, "lease", {})
+    levels = [json.loads(each)["level"] for each in lines_of(machine.home)]
+    assert levels == ["metadata", "counts", "payloads", "counts"]
 
 
 @pytest.mark.parametrize(

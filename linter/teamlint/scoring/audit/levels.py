@@ -1,9 +1,8 @@
 """How much the trail keeps. The user chooses that, and a team repo has no say."""
 
-import os
-
 from teamlint.member.files import LocalFile, shown
 from teamlint.scoring.canon import Json
+from teamlint.scoring.environment import own_variables
 from teamlint.scoring.refusal import Refusal
 from teamlint.wording import listed, near_miss, quote
 
@@ -15,7 +14,7 @@ _KEY = "audit-level"
 
 def chosen_level() -> str:
     """Raises `audit_level_invalid`, since a guess could keep more than the user wants, or less."""
-    if level := os.environ.get(_VARIABLE):
+    if level := own_variables().get(_VARIABLE):
         return _known(level, _VARIABLE)
     from platformdirs import user_config_path
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from urllib3 import PoolManager, ProxyManager, Timeout
 from urllib3.exceptions import HTTPError
 
+from teamlint.scoring.environment import own_variables
 from teamlint.scoring.judges.api.endpoint import Endpoint
 from teamlint.scoring.judges.call import JudgeFailure
 
@@ -128,7 +129,7 @@ def _trust() -> ssl.SSLContext:
     """The system's authorities, and those that the user has named to other tools."""
     context = ssl.create_default_context()
     for name in _CA_VARIABLES:
-        if path := os.environ.get(name):
+        if path := own_variables().get(name):
             try:
                 context.load_verify_locations(**{"capath" if os.path.isdir(path) else "cafile": path})
             except OSError as error:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from teamlint.member.config import CONFIG_FILE
 from teamlint.member.files import LocalFile, home, shown, teamai_home
 from teamlint.scoring.canon import Json
+from teamlint.scoring.environment import own_variables, refuse_set_aside, set_aside
 from teamlint.scoring.judges.call import JudgeFailure
-from teamlint.scoring.judges.environment import own_variables, refuse_set_aside, set_aside
 from teamlint.scoring.refusal import reason_of
 from teamlint.wording import quote
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from teamlint.member.judge_tools import JUDGES, SearchPath
 from teamlint.scoring.canon import encoded, parse
+from teamlint.scoring.environment import why_set_aside
 from teamlint.scoring.judges.call import Call, JudgeFailure, Reply
 from teamlint.scoring.judges.cli import claude, codebuddy, codex, opencode
 from teamlint.scoring.judges.cli.account import Account, own_account
@@ -18,7 +19,6 @@ from teamlint.scoring.judges.cli.process import Ended, scratch_folder, supervise
 from teamlint.scoring.judges.cli.profile import Command, Job, Profile
 from teamlint.scoring.judges.cli.staging import stage
 from teamlint.scoring.judges.cli.variables import NETWORK, SYSTEM
-from teamlint.scoring.judges.environment import why_set_aside
 from teamlint.scoring.refusal import reason_of
 from teamlint.team.tools import TOOLS
 from teamlint.wording import listed, quote

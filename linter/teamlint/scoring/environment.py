@@ -1,4 +1,4 @@
-"""The user's own variables. teamai's shell hook also sets a team's, and a team repo must not choose for a judge."""
+"""The user's own variables. teamai's shell hook also sets a team's, which must not steer a judge or the audit."""
 
 import os
 from collections.abc import Collection
