@@ -317,6 +317,20 @@ class TestOpenWork:
         score(*QUEUE)
         assert A.submit(lease, "messy")["data"]["label"]["label"] == "messy"
 
+    def test_a_label_that_is_only_in_the_outbox_closes_the_entry(self, machine):
+        machine.store(run_record())
+        write(machine.data, {f"scores/pending/{label_id(label())}.json": json.dumps(label())})
+        assert A.next() == IDLE
+
+    def test_work_behind_a_backlog_that_the_driver_cannot_take_is_found_and_counted(self, machine):
+        for number in range(3):
+            scorers = {"tidy": tidy("isolation: verified")}
+            machine.store(run_record(f"r0000000{number}", scorers, createdAt=ago(days=2), steps=passes(40)))
+        machine.store(run_record())
+        lease = A.lease()
+        assert (lease["subject"], A.lease()) == (SUBJECT, lease | {"handedBack": True})
+        assert A.next(lease["ref"]) == {"idle": {"open": 120, "leased": 1}}
+
     def test_an_invalid_pin_is_reported_and_costs_no_other_scorer(self, machine):
         machine.store(run_record(scorers={"bad": "No frontmatter.", "tidy": TIDY}))
         done = score("--next", "--json", A.next_payload())

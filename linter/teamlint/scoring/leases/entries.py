@@ -28,6 +28,9 @@ from teamlint.wording import quote
 WINDOW = timedelta(days=14)
 TOLERATED_LAPSES = 3
 
+# Open entries to find before the lock is taken. Other drivers may be about to lease some of them.
+_READ_AHEAD = 50
+
 State = Literal["labelled", "leased", "failed", "expired", "open"]
 _LabelKey = tuple[str, str, Subject]  # the scorer, its rubric's hash, and the subject
 
@@ -69,24 +72,37 @@ def state_by_attempts(attempts: Sequence[Json], request: Json | None, run: Run, 
 
 
 class Work:
-    """The entries without a label, in the order in which they are offered. `only` limits them to some requests."""
+    """The entries without a label. `only` limits them to some requests.
+
+    Runs are read oldest first, and only as far as needed, so that a backlog does not slow each call.
+    """
 
     def __init__(self, home: Home, now: datetime, only: Collection[str] | None = None) -> None:
-        self._home = home
+        self._home, self._now, self._with_sampled = home, now, only is None
         active = active_entries(home) if only is None else only
         self.requests = {id: request for id in active if (request := read_request(home, id))}
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, Entry] = {}  # so far, in the order in which they are offered
+        self.states: dict[str, State] = {}
         self.labelled: set[str] = set()  # of the requested ones
         named = {each["subject"]["runId"] for each in (*self.requests.values(), *live_attempts(home, active, now))}
         log = read_log(home)
         finished, recent = FinishedRuns(home, log), recent_runs(home, now - WINDOW) if only is None else []
-        ids = named | {each.id for each in recent if each.identity not in finished.identities}
-        self._labelled_at = _newest_model_labels(logged_labels(home, ids, log))
-        runs = sorted(read_runs(home, ids), key=lambda run: (run.created_at, run.id))
-        unfinished = ids - {run.id for run in runs if not self._add(run, with_sampled=only is None)}
+        created_at = {each.id: each.created_at for each in recent if each.identity not in finished.identities}
+        created_at |= {run.id: run.created_at.timestamp() for run in read_runs(home, named)}
+        self._labelled_at = _newest_model_labels(logged_labels(home, created_at, log))
+        self._unread = read_runs(home, sorted(created_at, key=lambda id: (created_at[id], id)))
+        self._unfinished = set(created_at)
+        open_entries = 0
+        while open_entries < _READ_AHEAD and (ids := self._read_next()) is not None:
+            open_entries += sum(self.states[id] == "open" for id in ids)
         if only is None:
-            finished.remember({each.identity for each in recent if each.identity and each.id not in unfinished})
-        self.states = {id: self.state(id, now) for id in self.entries}
+            finished.remember({each.identity for each in recent if each.identity and each.id not in self._unfinished})
+
+    def in_order(self) -> Iterator[str]:
+        """Every entry's id."""
+        yield from list(self.entries)
+        while (ids := self._read_next()) is not None:
+            yield from ids
 
     def state(self, id: str, now: datetime) -> State:
         """As the files have it now. It holds only for as long as the lock is held."""
@@ -97,17 +113,22 @@ class Work:
         label = pending_model_label(self._home, entry.rubric.name, entry.rubric.pin.source_hash, entry.subject)
         return "labelled" if label and scored_at(label) >= requested_at(entry.request) else state
 
-    def _add(self, run: Run, *, with_sampled: bool) -> bool:
-        """Whether any of its sampled entries lacks a label."""
-        sampled = _sampled(run, self._home.install_id) if with_sampled else ()
-        unlabelled = {entry.id: entry for entry in sampled if not self._is_logged(entry)}
-        self.entries |= {id: entry for id, entry in unlabelled.items() if id not in self.requests}
+    def _read_next(self) -> list[str] | None:
+        """Adds one run's entries, and returns their ids. None after the last run."""
+        if (run := next(self._unread, None)) is None:
+            return None
+        sampled = _sampled(run, self._home.install_id) if self._with_sampled else ()
+        if not (unlabelled := {entry.id: entry for entry in sampled if not self._is_logged(entry)}):
+            self._unfinished.discard(run.id)
+        added = {id: entry for id, entry in unlabelled.items() if id not in self.requests}
         for entry in _requested(run, self.requests.values()):
             if self._is_logged(entry):
                 self.labelled.add(entry.id)
             else:
-                self.entries[entry.id] = entry
-        return bool(unlabelled)
+                added[entry.id] = entry
+        self.entries |= added
+        self.states |= {id: self.state(id, self._now) for id in added}
+        return list(added)
 
     def _is_logged(self, entry: Entry) -> bool:
         at = self._labelled_at.get((entry.rubric.name, entry.rubric.pin.source_hash, entry.subject))

@@ -62,7 +62,7 @@ class Turn:
 
     @property
     def counts(self) -> dict[str, int]:
-        states = list(self._work.states.values())
+        states = [self._work.states[id] for id in self._work.in_order()]
         return {state: states.count(state) for state in ("open", "leased")}
 
     def _lease(self) -> Lease | None:
@@ -125,8 +125,8 @@ class Turn:
         )
 
     def _take(self, now: datetime) -> Lease | None:
-        for id, entry in self._work.entries.items():
-            judge = self._judge_if_open(id, now)
+        for id in self._work.in_order():
+            entry, judge = self._work.entries[id], self._judge_if_open(id, now)
             if isinstance(judge, Refusal):
                 self.skipped[id] = Skipped(entry, judge)
             elif judge:
