@@ -44,7 +44,10 @@ _BARE = _CHARACTER + "++"
 _LONG_ENOUGH = f"{_CHARACTER}{{{MIN_LENGTH['password']}}}"
 _BARE_IN_URL = rf"(?:(?![&#\"'`<>)\\]){_CHARACTER})++"
 _BARE_IN_EXPANSION = rf"(?:(?!\}}){_CHARACTER})++"
-_NEXT_FIELD = r"[;&,](?:[a-z_]{3,}(?:[A-Z][a-z]+)*|(?:[A-Z][a-z]+ ?){1,3})[=:]|</[a-zA-Z_:.-]+>|<br ?/?>|\\n"
+_NEXT_FIELD = (
+    r"[;&,](?:[a-z_]{3,}(?:[A-Z][a-z]+)*|(?:[A-Z][a-z]+ ?){1,3})[=:]|</[a-zA-Z_:.-]+>|<br ?/?>|\\n"
+    r'|[}\]]{0,8}+,[{\[]{0,4}+\\?"[^\s"]{1,64}+":'  # JSON without spaces
+)
 _MORE_WORDS = r"(?<!,) [A-Za-z(]++(?![\w.]*+[:=])"
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
