@@ -81,7 +81,7 @@ def test_figures_match_the_references(rows):
     if len(rows[0]) == 2:
         assert metrics["calibrationError"] is None
     else:
-        right, confident = calibration_curve(correct, shares, n_bins=97, pos_label=True)
+        right, confident = calibration_curve(correct, shares, n_bins=97, pos_label=True, strategy="uniform")
         weights = np.unique(shares, return_counts=True)[1]
         assert metrics["calibrationError"] == near(np.average(abs(right - confident), weights=weights))
 

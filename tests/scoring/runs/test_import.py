@@ -72,7 +72,7 @@ def test_a_run_grows_and_never_shrinks(machine, runs, saved):
         (b'{\n"id": }', "it is not JSON at line 2, column 7"),
         (b'{"name": "\xff"}', "it is not UTF-8 text"),
         (b'{"revision": NaN}', "NaN is not JSON"),
-        (b"[" * 5000, "it is nested too deeply"),
+        (b"[" * 5000 + b"]" * 5000, "it is nested too deeply"),
         ([], "it is no run record: it must be an object"),
         (run_record("../../escape"), "`id` must be `r` and 16 hex digits"),
         (run_record(RUN + "\n"), "`id` must be `r` and 16 hex digits"),
