@@ -12,3 +12,8 @@ class NoTeam(CannotRun):
     def caused(cls, error: BaseException | None) -> bool:
         """Callers reword it on its way up."""
         return error is not None and (isinstance(error, cls) or cls.caused(error.__cause__))
+
+
+def reason_of(error: OSError) -> str:
+    """To follow a colon in a message."""
+    return (error.strerror or str(error)).lower()

@@ -1,15 +1,15 @@
 """What the commands that call a judge have in common."""
 
 import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import wraps
 from typing import Any
 
 import click
 
 from teamlint.scoring.judges.call import TIMEOUT, Wishes
+from teamlint.scoring.signals import on_ending_signals
 
 _LONGEST_TIMEOUT = 1500  # a call must end within its lease
 
@@ -33,16 +33,6 @@ def wish_options(command: Callable[..., int]) -> Callable[..., int]:
     return with_wishes
 
 
-@contextmanager
-def interrupted_by_signals() -> Iterator[None]:
+def interrupted_by_signals() -> AbstractContextManager[None]:
     """Being told to end, or losing the terminal, then cleans up as Ctrl-C does."""
-    is_main = threading.current_thread() is threading.main_thread()
-    known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if is_main and hasattr(signal, name)]
-    taken = [number for number in known if signal.getsignal(number) is signal.SIG_DFL]  # `nohup` keeps its meaning
-    for number in taken:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)
+    return on_ending_signals(signal.default_int_handler)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, reason_of
 from teamlint.rules.results import Report
 from teamlint.wording import quote
 
@@ -41,7 +41,7 @@ def write_reports(report: Report, wanted: list[Destination], *, verbose: bool) -
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(click.unstyle(render(name, report, verbose=verbose)).encode("utf-8", "backslashreplace"))
         except OSError as error:
-            reason = (error.strerror or str(error)).lower()
+            reason = reason_of(error)
             raise CannotRun(f"{quote(str(path))} cannot be written: {reason}. Name another file.") from error
 
 

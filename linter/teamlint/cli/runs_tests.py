@@ -8,12 +8,11 @@ import click
 
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import json_flag
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, reason_of
 from teamlint.report.columns import columns
 from teamlint.report.logs import log_json
 from teamlint.scoring.canon import Json
 from teamlint.scoring.redaction import redactor
-from teamlint.scoring.refusal import reason_of
 from teamlint.scoring.testing.facts import every_result
 from teamlint.source.decoding import decode
 from teamlint.wording import quote

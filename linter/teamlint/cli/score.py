@@ -12,12 +12,12 @@ import click
 from teamlint.cli.judge_options import interrupted_by_signals, wish_options
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, team_options
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, reason_of
 from teamlint.report.logs import log_json
 from teamlint.scoring import protocol
 from teamlint.scoring.canon import Json, parse
 from teamlint.scoring.judges.call import Wishes
-from teamlint.scoring.refusal import Refusal, reason_of
+from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.shapes import why_unfit
 

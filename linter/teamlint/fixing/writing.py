@@ -5,7 +5,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, reason_of
 from teamlint.wording import quote
 
 
@@ -28,7 +28,7 @@ def replace_file(path: Path, data: bytes) -> None:
             os.unlink(temporary)
             raise
     except OSError as error:
-        reason = (error.strerror or str(error)).lower()
+        reason = reason_of(error)
         raise CannotRun(
             f"{quote(str(path))} cannot be written, and is unchanged: {reason}. Mend that first."
         ) from error

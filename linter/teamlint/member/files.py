@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from teamlint.errors import reason_of
 from teamlint.findings import Level, Span
 from teamlint.member.problems import Problem
 from teamlint.source.store import MAX_FILE_BYTES, Blob, Entry
@@ -75,4 +76,4 @@ class _OneFile:
             with self._path.open("rb") as file:
                 return Blob(file.read(MAX_FILE_BYTES), status.st_size)
         except OSError as error:
-            return Blob(error=(error.strerror or str(error)).lower())
+            return Blob(error=reason_of(error))

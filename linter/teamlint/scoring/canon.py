@@ -61,6 +61,18 @@ def encoded(text: str) -> bytes:
         return _SURROGATE.sub("\ufffd", text).encode()
 
 
+def at(value: Any, *path: str | int) -> Any:
+    """None where the path leads nowhere."""
+    for step in path:
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
+        else:
+            return None
+    return value
+
+
 def present(**fields: Any) -> Json:
     """An object without its absent fields: the protocol omits them, and never writes null."""
     return {name: value for name, value in fields.items() if value is not None}

@@ -9,8 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from teamlint.errors import reason_of
 from teamlint.scoring.canon import compact, encoded, parse
-from teamlint.scoring.refusal import Refusal, reason_of, warn
+from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.shapes import why_unfit
 from teamlint.wording import quote
 

@@ -6,13 +6,14 @@ from teamlint.member.clone import Clone
 from teamlint.scoring.rubrics import Pin
 from teamlint.source.git import Repository
 from teamlint.source.store import join
+from teamlint.team.folders import folder_contents
 from teamlint.team.items import Item
 
 
 def pin_scorer(clone: Clone, scorer: Item) -> Pin:
     """`scorer` is valid."""
     tree, folder = clone.tree, scorer.folder
-    paths = [path for path, _ in tree.below(folder) if "/." not in path[len(folder) :]] if folder else [scorer.path]
+    paths = [path for path, _ in folder_contents(tree, folder)] if folder else [scorer.path]
     # The bytes, since the tree's text has no byte order mark and the hash covers it.
     data = {path: tree.blob(path).data for path in paths}
     texts = {path: each.decode("utf-8", "replace") for path, each in data.items()}

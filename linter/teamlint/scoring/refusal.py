@@ -25,7 +25,3 @@ def warn(message: str) -> None:
         _said.add(message)
         with suppress(OSError):
             print(f"teamlint: {log_safe(message)}", file=sys.stderr, flush=True)
-
-
-def reason_of(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()

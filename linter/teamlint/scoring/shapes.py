@@ -1,12 +1,11 @@
 """Checking JSON against the schemas in `schemas/scoring/`."""
 
-from functools import cache
 from typing import Any
 
 import jsonschema_rs
 
 from teamlint.scoring.canon import canon, encoded, parse
-from teamlint.syntax.schema import load_schema
+from teamlint.syntax.schema import load_schema, load_validator
 from teamlint.wording import joined, listed, quote
 
 _TYPES = {"object": "an object", "array": "a list", "string": "a string", "integer": "an integer", "number": "a number"}
@@ -14,16 +13,16 @@ _TYPES = {"object": "an object", "array": "a list", "string": "a string", "integ
 
 def fits(name: str, value: Any) -> bool:
     try:
-        return _validator(name).is_valid(value)
+        return load_validator(f"scoring/{name}").is_valid(value)
     except ValueError:
-        return _validator(name).is_valid(_representable(value))
+        return load_validator(f"scoring/{name}").is_valid(_representable(value))
 
 
 def why_unfit(name: str, value: Any) -> str | None:
     """The first fault, as a phrase that quotes no value. A schema's `x-expected` words a pattern or a choice."""
     if fits(name, value):
         return None
-    error = next(_validator(name).iter_errors(_representable(value)))
+    error = next(load_validator(f"scoring/{name}").iter_errors(_representable(value)))
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error.instance_path)
     if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Required):
         return f"{quote(f'{place}.{error.kind.property}'.removeprefix('.'))} is missing"
@@ -31,11 +30,6 @@ def why_unfit(name: str, value: Any) -> str | None:
     for part in error.schema_path[:-1]:
         schema = schema[part]
     return f"{quote(place.removeprefix('.')) if place else 'it'} must be {_expected(schema)}"
-
-
-@cache
-def _validator(name: str) -> jsonschema_rs.Draft7Validator:
-    return jsonschema_rs.Draft7Validator(load_schema(f"scoring/{name}"), pattern_options=jsonschema_rs.RegexOptions())
 
 
 def _representable(value: Any) -> Any:

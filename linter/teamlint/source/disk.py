@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, reason_of
 from teamlint.source.git import Repository
 from teamlint.source.store import HEAD_BYTES, MAX_FILE_BYTES, Blob, Entry, join
 from teamlint.wording import quote
@@ -94,7 +94,7 @@ class DiskStore:
             with open(location, "rb") as file:
                 return Blob(file.read(-1 if status.st_size <= MAX_FILE_BYTES else HEAD_BYTES), status.st_size)
         except OSError as error:
-            return Blob(error=(error.strerror or str(error)).lower())
+            return Blob(error=reason_of(error))
 
     def _inherited(self, folder: str) -> _Ignores:
         """The patterns from above `folder`. None count if they ignore it whole, since it was asked for."""

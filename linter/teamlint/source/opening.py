@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, reason_of
 from teamlint.source.disk import DiskStore, WorkTreeStore
 from teamlint.source.git import NoRepository, Repository, apparent_top, find_repository
 from teamlint.source.objects import open_commit, open_index
@@ -84,7 +84,7 @@ def _start_folder(source: Source) -> Path:
             return path  # git may hold it all the same
         raise CannotRun(f"{quote(str(source.path))} does not exist. {_GIVE_A_FOLDER}") from None
     except OSError as error:
-        reason = (error.strerror or str(error)).lower()
+        reason = reason_of(error)
         raise CannotRun(f"{quote(str(source.path))} cannot be read: {reason}. {_GIVE_A_FOLDER}") from None
     return folder
 

@@ -49,13 +49,13 @@ def load_schema(name: str) -> Schema:
 
 
 @cache
-def _validator(name: str) -> jsonschema_rs.Draft7Validator:
+def load_validator(name: str) -> jsonschema_rs.Draft7Validator:
     return jsonschema_rs.Draft7Validator(load_schema(name), pattern_options=jsonschema_rs.RegexOptions())
 
 
 def validate(root: Node, name: str) -> list[Fault]:
     """One fault for each wrong value, missing key and unknown key."""
-    validator = _validator(name)
+    validator = load_validator(name)
     if validator.is_valid(root.data):
         return []
     faults: dict[object, Fault] = {}

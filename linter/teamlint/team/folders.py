@@ -9,12 +9,15 @@ from teamlint.source.tree import Tree
 from teamlint.team.layout import MAX_FOLDER_BYTES
 
 
+def folder_contents(tree: Tree, folder: str) -> list[tuple[str, Entry]]:
+    """In path order. teamai ignores names that start with `.`."""
+    return sorted((path, entry) for path, entry in tree.below(folder) if "/." not in path[len(folder) :])
+
+
 def folder_faults(tree: Tree, folder: str, marker: str, noun: str) -> Iterator[Fault]:
-    """Links, files that are not UTF-8 text, and too many bytes. Names that start with `.` are ignored."""
+    """Links, files that are not UTF-8 text, and too many bytes."""
     total = 0
-    for path, entry in sorted(tree.below(folder)):
-        if "/." in path[len(folder) :]:
-            continue
+    for path, entry in folder_contents(tree, folder):
         if entry is not Entry.FILE:
             message = f"a {entry.value} makes the whole {noun} folder invalid"
             yield Fault("invalid", Span(path), message, "Replace it with a copy of what it stands for.")

@@ -7,6 +7,7 @@ from teamlint.findings import Fault, Span
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team.calibration import Suite, read_checked
+from teamlint.team.folders import folder_contents
 from teamlint.team.items import Item
 from teamlint.wording import listed, quote
 
@@ -83,5 +84,5 @@ def rubric_fingerprint(tree: Tree, scorer: Item) -> str:
     folder = scorer.folder
     if folder is None:
         return fingerprint({"": tree.read(scorer.path).text or ""})
-    paths = [path for path, entry in tree.below(folder) if entry is Entry.FILE and "/." not in path[len(folder) :]]
+    paths = [path for path, entry in folder_contents(tree, folder) if entry is Entry.FILE]
     return fingerprint({file.path[len(folder) + 1 :]: file.text or "" for file in tree.stream(paths)})

@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from teamlint.errors import reason_of
 from teamlint.findings import Fault
 from teamlint.scoring.pins import pin_scorer
-from teamlint.scoring.refusal import Refusal, reason_of, warn
+from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, read_rubric
 from teamlint.scoring.setup import Setup
 from teamlint.source.decoding import decode

@@ -5,6 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from teamlint.errors import reason_of
 from teamlint.scoring.canon import Json, compact, encoded, parse
 from teamlint.scoring.evidence.scrubbing import redact_log
 from teamlint.scoring.evidence.transcripts.model import Transcript
@@ -13,7 +14,7 @@ from teamlint.scoring.evidence.transcripts.records import read_text, string
 from teamlint.scoring.files import read_bytes, write_file
 from teamlint.scoring.home import Home
 from teamlint.scoring.redaction import Redact
-from teamlint.scoring.refusal import Refusal, reason_of
+from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.runs.model import mapping
 from teamlint.wording import quote
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, reason_of
 from teamlint.scoring import lock, transaction
 from teamlint.scoring.audit import trail
 from teamlint.scoring.audit.levels import chosen_level
@@ -18,7 +18,7 @@ from teamlint.scoring.labels.months import FOLDER, add_labels, month_file
 from teamlint.scoring.labels.store import clear_from_outbox, outbox_files, read_outbox
 from teamlint.scoring.labels.trees import Folder
 from teamlint.scoring.labels.unattended import time_limit
-from teamlint.scoring.refusal import Refusal, reason_of, warn
+from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.setup import Setup
 from teamlint.wording import counted, quote
 

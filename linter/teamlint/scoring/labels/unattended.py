@@ -8,7 +8,8 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from teamlint.scoring.refusal import Refusal, reason_of
+from teamlint.errors import reason_of
+from teamlint.scoring.refusal import Refusal
 from teamlint.source.git import Repository
 from teamlint.wording import quote
 

@@ -117,7 +117,7 @@ def _as_leased(lease: Lease, submission: Submission) -> Launch:
 def _verdicts(
     setup: Setup, lease: Lease, answers: dict[str, Json], launch: Launch, submission: Submission, now: datetime
 ) -> list[Verdict]:
-    redact, seen, verdicts = redactor(setup), lease.seen, []
+    redact, seen, skills, verdicts = redactor(setup), lease.seen, _skills(lease), []
     for member, rubric in zip(lease.members, lease.rubrics, strict=True):
         # Mates share the model, but each may have come to it through an alias of its own.
         judge = Judge.of(member["judge"]) if launch.judge == lease.judge else launch.judge
@@ -133,7 +133,7 @@ def _verdicts(
         )
         value, minimum = answers[rubric.name]["label"], setup.policy.minimum_test_strength.get(rubric.name)
         decision = scope.decide(rubric, value, seen, judge, launch.isolation, launch.access, submission.model, minimum)
-        label = new_label(rubric, value, lease.subject, described, now, _skills(lease)) | {"passed": decision.passed}
+        label = new_label(rubric, value, lease.subject, described, now, skills) | {"passed": decision.passed}
         verdicts.append(Verdict(label, redact(answers[rubric.name]["reasoning"]), decision.scope))
     return verdicts
 

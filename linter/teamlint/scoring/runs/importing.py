@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from teamlint.errors import reason_of
 from teamlint.scoring import lock
 from teamlint.scoring.canon import Json, compact, parse
 from teamlint.scoring.files import write_json
 from teamlint.scoring.home import Home
-from teamlint.scoring.refusal import reason_of
 from teamlint.scoring.rubrics import InvalidRubric, Pin, read_rubric
 from teamlint.scoring.runs.model import Run, items, mapping
 from teamlint.scoring.runs.store import read_run, run_path

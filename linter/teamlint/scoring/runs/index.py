@@ -12,9 +12,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from teamlint.errors import reason_of
 from teamlint.scoring.files import read_bytes, write_file
 from teamlint.scoring.home import Home
-from teamlint.scoring.refusal import Refusal, reason_of
+from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.runs.model import Run
 from teamlint.wording import quote
 

@@ -4,9 +4,10 @@ import math
 import re
 from typing import Any, NamedTuple
 
+from teamlint.scoring.canon import at
 from teamlint.scoring.judges.api.endpoint import Endpoint
 from teamlint.scoring.judges.api.transport import LARGEST_BODY, NoResponse, Response
-from teamlint.scoring.judges.api.vendor import Completion, Ending, Vendor, field, string
+from teamlint.scoring.judges.api.vendor import Completion, Ending, Vendor, string
 from teamlint.scoring.refusal import warn
 from teamlint.wording import counted, joined, quote
 
@@ -75,11 +76,11 @@ class Diagnosis(NamedTuple):
             remedy = f"Following it could give away the key. Give the final URL in {self.vendor.base_variable}."
             return Fault(_NO_TOOL, f"{where} answered with a redirect (HTTP {status})", remedy)
         if status < 300:
-            if not field(body, "error"):
+            if not at(body, "error"):
                 what = "is not JSON" if body is None else "is JSON, but no reply of this API"
                 return Fault(_FAILED, f"What {where} sent {what}", self._check_base)
             # A gateway that has begun its response can give a later error's status only in the body.
-            status = code if type(code := field(body, "error", "code")) is int else status
+            status = code if type(code := at(body, "error", "code")) is int else status
         elif body is None and b"<" not in response.data:
             said = response.data.decode(errors="replace")
         fault = self._of_error(status, f"{_codes(body)} {said[:2000]}".lower())._replace(said=said)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from teamlint.scoring.canon import Json, present
-from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, field, string, text_of, tokens
+from teamlint.scoring.canon import Json, at, present
+from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, string, text_of, tokens
 
 _CUT_SHORT = ("length", "abort", "error")  # the last two are vLLM's and gateways'
 
@@ -22,7 +22,7 @@ def _request(question: Question, host: str) -> Json:
 
 
 def _completion(body: Any) -> Completion | None:
-    if not isinstance(message := field(body, "choices", 0, "message"), dict):
+    if not isinstance(message := at(body, "choices", 0, "message"), dict):
         return None
     reason = string(body, "choices", 0, "finish_reason")
     if (refusal := string(message, "refusal")) or reason == "content_filter":
@@ -31,7 +31,7 @@ def _completion(body: Any) -> Completion | None:
     if reason in _CUT_SHORT:
         return Completion(Ending.CUT_OFF, f"its `finish_reason` is `{reason}`", cuts_prompts=is_ollama)
     # Some gateways meet a schema with a forced tool call.
-    text = text_of(field(message, "tool_calls", 0, "function", "arguments") or message.get("content"))
+    text = text_of(at(message, "tool_calls", 0, "function", "arguments") or message.get("content"))
     return Completion(Ending.COMPLETE, text, cuts_prompts=is_ollama)
 
 

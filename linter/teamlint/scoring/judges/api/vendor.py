@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import Json, compact, present
+from teamlint.scoring.canon import Json, at, compact, present
 
 _MOST_TOKENS = 10**12
 
@@ -41,27 +41,15 @@ class Vendor(NamedTuple):
     usage: Callable[[Any], Json]
 
 
-def field(value: Any, *path: str | int) -> Any:
-    """None where the path leads nowhere."""
-    for step in path:
-        if isinstance(value, dict):
-            value = value.get(step)
-        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
-            value = value[step]
-        else:
-            return None
-    return value
-
-
 def string(value: Any, *path: str | int) -> str:
-    found = field(value, *path)
+    found = at(value, *path)
     return found if isinstance(found, str) else ""
 
 
 def text_of(content: Any) -> str:
     """Of a string, an object or a list of blocks, without the blocks of thinking."""
     if isinstance(content, list):
-        return "".join(string(block, "text") for block in content if field(block, "type") in ("text", None))
+        return "".join(string(block, "text") for block in content if at(block, "type") in ("text", None))
     return compact(content) if isinstance(content, dict) else string(content)
 
 
@@ -69,7 +57,7 @@ def tokens(body: Any, inputs: tuple[str, ...], output: str) -> Json:
     """The sum of the named counts under `usage`. A count that is not there is left out, not taken as 0."""
 
     def total(*names: str) -> int | None:
-        counts = (field(body, "usage", name) for name in names)
+        counts = (at(body, "usage", name) for name in names)
         usable = [count for count in counts if type(count) is int and 0 <= count < _MOST_TOKENS]
         return sum(usable) if usable else None
 

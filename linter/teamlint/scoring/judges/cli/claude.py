@@ -2,14 +2,13 @@
 
 import re
 
-from teamlint.scoring.canon import Json, compact, parse
+from teamlint.scoring.canon import Json, at, compact, parse
 from teamlint.scoring.judges.cli.account import Account, read_settings
 from teamlint.scoring.judges.cli.profile import (
     REQUEST,
     Command,
     Job,
     Reading,
-    at,
     json_argument,
     option,
     records,

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from teamlint.scoring.canon import Json, compact, present
+from teamlint.scoring.canon import Json, at, compact, present
 from teamlint.scoring.judges.api.vendor import typed
 from teamlint.scoring.judges.cli.account import Account, read_settings
 from teamlint.scoring.judges.cli.profile import (
@@ -13,7 +13,6 @@ from teamlint.scoring.judges.cli.profile import (
     Command,
     Job,
     Reading,
-    at,
     option,
     records,
     table_at,

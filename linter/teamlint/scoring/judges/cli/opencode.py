@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from teamlint.scoring.canon import Json, compact, parse, present
+from teamlint.scoring.canon import Json, at, compact, parse, present
 from teamlint.scoring.judges.cli.account import Account, parsed_settings, read_settings
 from teamlint.scoring.judges.cli.profile import (
     REQUEST,
     Command,
     Job,
     Reading,
-    at,
     option,
     records,
     table_at,

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -11,13 +10,14 @@ from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread, current_thread, main_thread
+from threading import Thread
 from typing import IO, NamedTuple, NoReturn
+
+from teamlint.scoring.signals import on_ending_signals
 
 MOST_OUTPUT = 32 << 20
 
 _KEEPER = Path(__file__).with_name("keeper.py")
-_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _PAUSE = 0.02
 _PATIENCE = 10.0
 
@@ -34,7 +34,7 @@ class Ended(NamedTuple):
 def scratch_folder(parent: str | None = None) -> Iterator[Path]:
     """Private, and removed even if a signal ends the command."""
     with (
-        _unwinding_on_signals(),
+        on_ending_signals(_unwind),
         TemporaryDirectory(prefix="teamlint-judge-", dir=parent, ignore_cleanup_errors=True) as folder,
     ):
         yield Path(os.path.realpath(folder))
@@ -128,19 +128,5 @@ def _stop(keeper: subprocess.Popen[bytes]) -> None:
             keeper.stdin.close()
 
 
-@contextmanager
-def _unwinding_on_signals() -> Iterator[None]:
-    """A command that handles these signals itself is left to do so."""
-
-    def unwind(number: int, _: object) -> NoReturn:
-        raise SystemExit(128 + number)
-
-    may_handle = current_thread() is main_thread()
-    taken = [number for number in _ENDING_SIGNALS if may_handle and signal.getsignal(number) == signal.SIG_DFL]
-    for number in taken:
-        signal.signal(number, unwind)
-    try:
-        yield
-    finally:
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)
+def _unwind(number: int, _: object) -> NoReturn:
+    raise SystemExit(128 + number)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from teamlint.scoring.canon import Json, compact, parse, present
+from teamlint.scoring.canon import Json, at, compact, parse, present
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli.account import Account
 from teamlint.scoring.judges.cli.staging import SUFFIX
@@ -82,13 +82,6 @@ def records(output: str) -> list[Json]:
             except ValueError:
                 continue
     return found
-
-
-def at(value: Any, *keys: str) -> Any:
-    """None wherever the value has another shape."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def text_at(value: Any, *keys: str) -> str | None:

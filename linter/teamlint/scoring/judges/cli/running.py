@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+from teamlint.errors import reason_of
 from teamlint.member.judge_tools import JUDGES, SearchPath
 from teamlint.scoring.canon import encoded, parse
 from teamlint.scoring.environment import why_set_aside
@@ -19,7 +20,6 @@ from teamlint.scoring.judges.cli.process import Ended, scratch_folder, supervise
 from teamlint.scoring.judges.cli.profile import Command, Job, Profile
 from teamlint.scoring.judges.cli.staging import stage
 from teamlint.scoring.judges.cli.variables import NETWORK, SYSTEM
-from teamlint.scoring.refusal import reason_of
 from teamlint.team.tools import TOOLS
 from teamlint.wording import listed, quote
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from teamlint.member.judge_tools import SearchPath, ask_versions
-from teamlint.scoring.canon import canon, digest
+from teamlint.scoring.canon import at, canon, digest
 from teamlint.scoring.files import read_json, write_json
 from teamlint.scoring.home import Home
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli import staging
 from teamlint.scoring.judges.cli.account import Account
-from teamlint.scoring.judges.cli.profile import Job, at, text_at
+from teamlint.scoring.judges.cli.profile import Job, text_at
 from teamlint.scoring.judges.cli.programs import programs_behind, script_text
 from teamlint.scoring.judges.cli.running import profile_of, variables_for
 from teamlint.scoring.refusal import Refusal

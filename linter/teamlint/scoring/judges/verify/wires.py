@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import Json, compact, present
-from teamlint.scoring.judges.cli.profile import at, text_at
+from teamlint.scoring.canon import Json, at, compact, present
+from teamlint.scoring.judges.cli.profile import text_at
+from teamlint.scoring.runs.model import items
 
 MODEL = "teamlint-loopback"
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 10
@@ -27,23 +28,23 @@ class Request(NamedTuple):
 
     @property
     def tools(self) -> set[str]:
-        extra = [at(item, "tools") for item in _items(at(self.body, "input"))]
+        extra = [at(item, "tools") for item in items(at(self.body, "input"))]
         return {name for listed in (at(self.body, "tools"), *extra) for name in _tool_names(listed)}
 
     @property
     def outcomes(self) -> dict[str, str]:
         """What each call gave, by its id."""
-        messages = _items(at(self.body, "messages"))
-        blocks = [block for message in messages for block in _items(at(message, "content"))]
+        messages = items(at(self.body, "messages"))
+        blocks = [block for message in messages for block in items(at(message, "content"))]
         places = (
             (blocks, "tool_use_id", "content"),
             (messages, "tool_call_id", "content"),
-            (_items(at(self.body, "input")), "call_id", "output"),
+            (items(at(self.body, "input")), "call_id", "output"),
         )
         return {
             id: "\n".join(strings_in(item[content]))
-            for items, id_key, content in places
-            for item in items
+            for listed, id_key, content in places
+            for item in listed
             if (id := text_at(item, id_key)) and content in item
         }
 
@@ -56,12 +57,8 @@ def strings_in(value: Any) -> Iterator[str]:
             yield from strings_in(item)
 
 
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
 def _tool_names(listed: Any) -> Iterator[str]:
-    for tool in _items(listed):
+    for tool in items(listed):
         if at(tool, "type") == "namespace":
             yield from _tool_names(at(tool, "tools"))
         else:
