@@ -28,6 +28,8 @@ FORMAT_1 = [
         "fingerprint": "fc2345f62ba098584915c07deb3d348d",
     },
 ]
+# A finding about a whole file also records that file, so as to follow a rename.
+WRITTEN = [*FORMAT_1[:2], {**FORMAT_1[2], "content": "5feceb66ffc86f38d952786c6d696c79"}]
 
 
 @pytest.fixture
@@ -45,7 +47,34 @@ def test_recorded_findings_are_accepted_and_counted(team):
 
 def test_format_1(team):
     """Users have this file in their repos, so these fingerprints must never change."""
-    assert json.loads((team / BASELINE).read_text()) == {"version": 1, "findings": FORMAT_1}
+    assert json.loads((team / BASELINE).read_text()) == {"version": 1, "findings": WRITTEN}
+    write(team, {BASELINE: json.dumps({"version": 1, "findings": FORMAT_1})})
+    assert lint_folder(team).brief == []
+
+
+@pytest.mark.parametrize(("old", "new"), [("docs/a.md", "docs/moved/b.md"), ("scorers/notes.txt", "scorers/todo.txt")])
+def test_a_finding_follows_its_file_in_the_hook_and_with_a_base(team, old, new):
+    git(team, "init")
+    git(team, "add", "--all")
+    git(team, "commit", "--message", "Start")
+    git(write(team, {old: None, new: FAULTS[old]}), "add", "--all")
+    for flags in ((), ("--staged",), ("--base", "main"), ("--base", "main", "--config-from", "main")):
+        assert lint_folder(team, *flags).brief == []
+    git(team, "commit", "--message", "Rename")
+    assert lint_folder(team, "--staged").brief == []
+
+
+@pytest.mark.parametrize(
+    ("change", "new"),
+    [
+        ({"docs/b.md": FAULTS["docs/a.md"]}, 2),
+        ({"docs/a.md": None, "docs/b.md": FAULTS["docs/a.md"], "docs/c.md": FAULTS["docs/a.md"]}, 2),
+        ({"docs/a.md": None, "docs/b.md": f"Use {github_token(1)}\n"}, 1),
+        ({"scorers/notes.txt": None, "scorers/todo.txt": "Another file.\n"}, 1),
+    ],
+)
+def test_a_copy_or_another_fault_is_no_rename(team, change, new):
+    assert len(lint_folder(write(team, change)).findings) == new
 
 
 def test_it_holds_no_text_from_the_repo(team):
@@ -94,7 +123,7 @@ def test_a_baseline_that_cannot_be_read_fails_and_accepts_nothing(team, text, sa
     broken, *rest = lint_folder(write(team, {BASELINE: text})).findings
     assert (broken.brief, says in broken.says, len(rest)) == (("fail", "invalid-config", BASELINE, None), True, 3)
     assert run("--update-baseline", cwd=team).returncode == 0
-    assert json.loads((team / BASELINE).read_text())["findings"] == FORMAT_1
+    assert json.loads((team / BASELINE).read_text())["findings"] == WRITTEN
 
 
 @pytest.mark.parametrize("flags", [("--select", "leaks"), ("--staged",), ("--base", "main")])

@@ -39,6 +39,9 @@ _PROFILES = click.Choice(["fast", "standard", "strict"])
     "--config-from", metavar="REF", callback=_revision, help="Take the config, baselines and ignore comments from REF."
 )
 @click.option(
+    "--commits-since", metavar="REF", callback=_revision, help="Also scan each commit that REF lacks for leaks."
+)
+@click.option(
     "--tools", metavar="IDS", multiple=True, callback=split_names, help="The team's tools, as in claude,codex."
 )
 @click.option("--oldest-teamai", metavar="VERSION", callback=_version, help="The oldest teamai that members run.")

@@ -18,8 +18,8 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def require_working_tree(source: Source, flags: Flags, *, update_baseline: bool) -> None:
-    if source.staged or (source.branch, flags.base, flags.config_from) != (None, None, None):
-        others = "--staged, --branch, --base and --config-from"
+    if source.staged or {source.branch, flags.base, flags.config_from, flags.commits_since} != {None}:
+        others = "--staged, --branch, --base, --commits-since and --config-from"
         raise click.UsageError(f"Fixes and the baseline are made from the working tree: leave out {others}.")
     if update_baseline and (flags.select or flags.ignore or flags.no_ignores):
         raise click.UsageError("--update-baseline records every finding, so it takes no flag that picks some.")

@@ -58,7 +58,7 @@ def show(
     if graph and (as_json or format_name):
         raise click.UsageError(f"Give --graph or {'--json' if as_json else '--format'}, not both.")
     format_name = chosen_format(format_name, as_json)
-    source = Source(path, staged, branch)
+    source = Source(path, staged, branch, complete=True)
     with open_trees(source) as trees:
         chosen = chosen_members([prepare(tree, Flags()) for tree in trees], roles, projects, user)
         lints = [lint for lint, _ in chosen]

@@ -33,6 +33,10 @@ class Draft:
     def as_tree(self) -> Tree:
         return Tree(self, "", self._tree.prefix)
 
+    def can_save(self, path: str) -> bool:
+        """False for a file that a sparse checkout leaves off the disk."""
+        return path in self.changes or self._tree.on_disk(path).exists()
+
     def edit(self, path: str, before: str, after: str) -> bool:
         """False if the file cannot be saved again byte for byte, as when some of it does not decode."""
         change = self._change(path)

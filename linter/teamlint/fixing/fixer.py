@@ -61,7 +61,7 @@ class Fixer:
     def _apply(self, tree: Tree, findings: list[Finding]) -> int:
         by_path: dict[str, list[Fix]] = {}
         for finding in findings:
-            if finding.fix and tree.entry(finding.span.path) is Entry.FILE:
+            if finding.fix and tree.entry(finding.span.path) is Entry.FILE and self._draft.can_save(finding.span.path):
                 by_path.setdefault(finding.span.path, []).append(finding.fix)
         return sum(self._apply_to_file(tree, path, list(dict.fromkeys(fixes))) for path, fixes in by_path.items())
 

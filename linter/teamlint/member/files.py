@@ -2,13 +2,12 @@
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from teamlint.errors import reason_of
 from teamlint.findings import Level, Span
 from teamlint.member.problems import Problem
-from teamlint.source.store import MAX_FILE_BYTES, Blob, Entry
+from teamlint.source.store import MAX_FILE_BYTES, Blob, MemoryStore
 from teamlint.source.tree import Tree
 from teamlint.team.documents import Documents
 
@@ -36,7 +35,7 @@ class LocalFile:
         self.path = path
         self.name = name or path.name
         self.exists = os.path.exists(path)
-        self.tree = Tree(_OneFile(path, self.name if self.exists else None), "", "")
+        self.tree = Tree(MemoryStore({self.name: _read(path)} if self.exists else {}), "", "")
         self.documents = Documents(self.tree)
 
     @property
@@ -48,32 +47,12 @@ class LocalFile:
         return Problem(level, id, message, help, shown(self.path), line)
 
 
-class _OneFile:
-    def __init__(self, path: Path, name: str | None) -> None:
-        self._path = path
-        self._entries = {name: Entry.FILE} if name else {}
-
-    def has(self, path: str) -> bool:
-        return path in self._entries
-
-    def entries(self, folder: str) -> dict[str, Entry]:
-        return self._entries
-
-    def listed_paths(self) -> Sequence[str]:
-        return ()
-
-    def read(self, paths: Sequence[str]) -> Iterator[Blob]:
-        return (self._blob() for _ in paths)
-
-    def close(self) -> None:
-        """Nothing stays open between reads."""
-
-    def _blob(self) -> Blob:
-        try:
-            status = self._path.stat()
-            if not stat.S_ISREG(status.st_mode):
-                return Blob(error="it is not a regular file")
-            with self._path.open("rb") as file:
-                return Blob(file.read(MAX_FILE_BYTES), status.st_size)
-        except OSError as error:
-            return Blob(error=reason_of(error))
+def _read(path: Path) -> Blob:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            return Blob(error="it is not a regular file")
+        with path.open("rb") as file:
+            return Blob(file.read(MAX_FILE_BYTES), status.st_size)
+    except OSError as error:
+        return Blob(error=reason_of(error))

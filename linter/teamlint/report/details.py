@@ -33,6 +33,7 @@ def scope_line(report: Report, *, verbose: bool) -> str:
     if scope.contexts > 2:
         checked += " and their combinations"
     gaps = [
+        f"{counted(scope.commits, 'commit')} scanned for leaks" if scope.commits else "",
         f"only what is new since {inert(scope.base)} is listed" if scope.base else "",
         f"{scope.suppressed} suppressed" if scope.suppressed else "",
         f"{counted(len(scope.skipped), 'file')} skipped" if scope.skipped else "",

@@ -128,7 +128,7 @@ def _verdict(audit: Audit) -> str:
 
 def as_json(audit: Audit) -> str:
     machine, hook = audit.machine, audit.machine.hook
-    repo = json.loads(json_report.render(audit.report))
+    repo = json_report.document(audit.report)
     switches = [{"tool": tool, "profile": profile} for tool, profile in (machine.switches or {}).items()]
     document = {
         "version": VERSION,

@@ -10,8 +10,12 @@ VERSION = 1
 
 def render(report: Report, *, verbose: bool = False) -> str:
     """Lists everything, verbose or not."""
+    return log_json(document(report))
+
+
+def document(report: Report) -> dict[str, Any]:
     scope = report.scope
-    document = {
+    return {
         "version": VERSION,
         "branch": report.branch,
         "ok": not report.reaches("fail"),
@@ -21,13 +25,13 @@ def render(report: Report, *, verbose: bool = False) -> str:
             "source": scope.source,
             "base": scope.base,
             "files": scope.files,
+            "commits": scope.commits,
             "contexts": scope.contexts,
             "suppressed": scope.suppressed,
             "skipped": [{"path": path, "reason": reason} for path, reason in scope.skipped.items()],
             "notChecked": scope.not_checked,
         },
     }
-    return log_json(document)
 
 
 def _finding(result: Result) -> dict[str, Any]:
@@ -50,4 +54,5 @@ def _finding(result: Result) -> dict[str, Any]:
         ],
         "fingerprint": result.fingerprint,
         "fix": result.fix,
+        "commit": result.commit,
     }

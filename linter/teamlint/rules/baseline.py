@@ -1,10 +1,12 @@
 """The findings that a team has chosen to mend later: `.teamlint-baseline.json`."""
 
 import json
+import posixpath
 from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from teamlint.findings import LEVELS, Fault, Span
-from teamlint.rules.results import Result
+from teamlint.rules.results import Result, fingerprint
 from teamlint.source.tree import Tree
 from teamlint.wording import quote
 
@@ -12,12 +14,35 @@ BASELINE_FILE = ".teamlint-baseline.json"
 VERSION = 1
 
 
+class _Entry(NamedTuple):
+    """One recorded finding."""
+
+    fingerprint: str
+    severity: int
+    path: str
+    rule: str
+    content: str
+
+    @classmethod
+    def read(cls, data: dict[str, Any]) -> "_Entry":
+        fingerprint, severity = str(data["fingerprint"]), LEVELS.index(data["level"])
+        return cls(fingerprint, severity, *(str(data.get(key, "")) for key in ("path", "rule", "content")))
+
+    def moved_to(self, result: Result) -> bool:
+        """Whether `result` is this finding, in a file of another name."""
+        if not result.excerpt:  # nothing in its fingerprint tells one file from another
+            same_name = posixpath.basename(self.path) == posixpath.basename(result.place.path)
+            if not (self.content == result.content if self.content else same_name):
+                return False
+        return fingerprint(self.rule, self.path, result.key) == self.fingerprint
+
+
 class Baseline:
     """One that cannot be read accepts nothing, and `problem` says why."""
 
     def __init__(self, tree: Tree | None) -> None:
         self.problem: Fault | None = None
-        self._severity: dict[str, int] = {}
+        self._entries: list[_Entry] = []
         if tree is None or BASELINE_FILE not in tree.entries:
             return
         try:
@@ -25,7 +50,7 @@ class Baseline:
             if document["version"] != VERSION:
                 self._reject(f"is in format {quote(str(document['version']))}, not {VERSION}", "Upgrade teamlint.")
                 return
-            self._severity = {each["fingerprint"]: LEVELS.index(each["level"]) for each in document["findings"]}
+            self._entries = [_Entry.read(each) for each in document["findings"]]
         except (ValueError, KeyError, TypeError, RecursionError):
             remedy = "Restore it from git, or write it again with --update-baseline."
             self._reject("cannot be read, perhaps after a merge conflict", remedy)
@@ -33,14 +58,30 @@ class Baseline:
     def _reject(self, reason: str, help: str) -> None:
         self.problem = Fault("invalid", Span(BASELINE_FILE), f"the baseline {reason}, so it accepts nothing", help)
 
-    def accepts(self, result: Result) -> bool:
-        """A finding that has grown worse since it was recorded is new."""
-        return self._severity.get(result.fingerprint, len(LEVELS)) <= LEVELS.index(result.level)
+    def unaccepted(self, results: list[Result], tree: Tree) -> list[Result]:
+        """Those of the tree's results that it does not hold. One that has grown worse since it was recorded is new."""
+        held = {each.fingerprint: each for each in self._entries}
+        current = {result.fingerprint for result in results}
+        # The entries of files that are gone follow them to their new names.
+        moved: dict[str, list[_Entry]] = {}
+        for entry in held.values():
+            if entry.fingerprint not in current and not tree.entry(entry.path.removeprefix(f"{tree.prefix}/")):
+                moved.setdefault(entry.rule, []).append(entry)
+
+        def accepts(result: Result) -> bool:
+            entry = held.get(result.fingerprint)
+            candidates = moved.get(result.rule, [])
+            if not entry and (entry := next((each for each in candidates if each.moved_to(result)), None)):
+                candidates.remove(entry)
+            return entry is not None and entry.severity <= LEVELS.index(result.level)
+
+        return [result for result in results if not accepts(result)]
 
 
 def render_baseline(results: Iterable[Result]) -> str:
     """One finding a line, in a fixed order, so that its diffs are easy to read and to merge."""
-    entries = sorted((each.place.path, each.rule, each.level, each.fingerprint) for each in results)
-    lines = [json.dumps(dict(zip(("path", "rule", "level", "fingerprint"), each, strict=True))) for each in entries]
+    keys = ("path", "rule", "level", "fingerprint", "content")
+    entries = sorted((each.place.path, each.rule, each.level, each.fingerprint, each.content) for each in results)
+    lines = [json.dumps({key: value for key, value in zip(keys, each, strict=True) if value}) for each in entries]
     findings = "[\n    " + ",\n    ".join(lines) + "\n  ]" if lines else "[]"
     return f'{{\n  "version": {VERSION},\n  "findings": {findings}\n}}\n'

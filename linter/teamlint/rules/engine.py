@@ -1,14 +1,14 @@
-"""Linting a source: each of its team roots, less what a baseline or a base branch already holds."""
+"""Linting a source: each of its team roots, less what a baseline or an earlier revision already holds."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from teamlint.rules.baseline import Baseline
 from teamlint.rules.results import Report, Result, Scope
 from teamlint.rules.secrets import head_start
 from teamlint.rules.settings import Flags
-from teamlint.source.history import merge_base, trees_at
+from teamlint.source.history import merge_base, trees_at, unmerged_commits
 from teamlint.source.opening import Source, open_trees
 from teamlint.source.tree import Tree
 
@@ -17,19 +17,52 @@ if TYPE_CHECKING:
     from teamlint.rules.lint import Lint
     from teamlint.rules.run import Run
 
+Teams = Mapping[str, Tree]  # the team roots of one revision, by prefix
+
+
+class Revisions(NamedTuple):
+    """The other revisions that have a say in a run."""
+
+    earlier: Sequence[Teams] = ()  # a finding that any of these has is not reported
+    trusted: Teams | None = None  # its config, baselines and ignore comments count, in place of the tree's own
+
+    def earlier_of(self, root: str) -> list[Tree]:
+        return [teams[root] for teams in self.earlier if root in teams]
+
+    def trusted_for(self, tree: Tree) -> Tree | None:
+        return tree if self.trusted is None else self.trusted.get(tree.prefix)
+
 
 def lint_source(source: Source, flags: Flags) -> Report:
     with ExitStack() as stack:
+
+        def teams_at(ref: str) -> Teams:
+            return stack.enter_context(trees_at(source.path, ref))
+
         trees = stack.enter_context(open_trees(source))
-        earlier = {}
-        if flags.base is not None:
-            earlier = stack.enter_context(trees_at(source.path, merge_base(source.path, flags.base, source.branch)))
-        trusted = None if flags.config_from is None else stack.enter_context(trees_at(source.path, flags.config_from))
+        revisions = Revisions(
+            [] if flags.base is None else [teams_at(merge_base(source.path, flags.base, source.branch))],
+            None if flags.config_from is None else teams_at(flags.config_from),
+        )
+        report = lint_trees(source, trees, flags, revisions)
+        if flags.commits_since is None:
+            return report
+        from teamlint.rules.commit_leaks import Area, with_commit_leaks
 
-        def trusted_for(tree: Tree) -> Tree | None:
-            return tree if trusted is None else trusted.get(tree.prefix)
+        repository, (commits, boundary) = unmerged_commits(source.path, flags.commits_since, source.branch)
+        before = Revisions([teams_at(commit) for commit in boundary])
+        areas = [
+            Area(
+                tree.prefix, revisions.trusted_for(tree), [tree, *before.earlier_of(tree.prefix)], not flags.config_from
+            )
+            for tree in trees
+        ]
+        return with_commit_leaks(report, repository, commits, areas, flags)
 
-        parts = [_lint_tree(tree, earlier.get(tree.prefix), flags, trusted_for) for tree in trees]
+
+def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: Revisions) -> Report:
+    """One report for these teams of `source`."""
+    parts = [_lint_tree(tree, flags, revisions) for tree in trees]
     scopes = [scope for _, scope in parts]
     scope = Scope(
         source.name,
@@ -50,18 +83,18 @@ def prepare(tree: Tree, flags: Flags) -> "Lint":
     return load(tree, flags, tree)[0]
 
 
-def _lint_tree(
-    tree: Tree, earlier: Tree | None, flags: Flags, trusted_for: Callable[[Tree], Tree | None]
-) -> tuple[list[Result], Scope]:
-    secrets = None if flags.select or flags.ignore else head_start(tree, trusted_for(tree))
+def _lint_tree(tree: Tree, flags: Flags, revisions: Revisions) -> tuple[list[Result], Scope]:
+    trusted = revisions.trusted_for(tree)
+    secrets = None if flags.select or flags.ignore else head_start(tree, trusted)
     from teamlint.rules.run import Run
 
-    run = Run(tree, flags, trusted_for(tree), secrets)
-    lint, results = run.lint, run.results
-    if earlier:
-        results = _introduced(run, Run(earlier, flags, trusted_for(earlier)))
-    baseline = Baseline(None if flags.no_ignores else trusted_for(tree))
-    results = [result for result in results if not baseline.accepts(result)]
+    run = Run(tree, flags, trusted, secrets)
+    lint = run.lint
+    results = Baseline(None if flags.no_ignores else trusted).unaccepted(run.results, tree)
+    for earlier in revisions.earlier_of(tree.prefix):
+        if results:
+            new = _introduced(run, Run(earlier, flags, revisions.trusted_for(earlier)))
+            results = [result for result in results if result.fingerprint in new]
     skipped = {run.placer.path(path): reason for path, reason in sorted(lint.skipped.items())}
     return results, Scope(
         source="",
@@ -73,11 +106,12 @@ def _lint_tree(
     )
 
 
-def _introduced(run: "Run", earlier: "Run") -> list[Result]:
+def _introduced(run: "Run", earlier: "Run") -> set[str]:
+    """The fingerprints of the findings that are new."""
     from teamlint.resolve.audience import bits
     from teamlint.rules.novelty import introduced
 
     contexts, tree = earlier.lint.resolver.contexts, run.lint.team.tree
     labels = set(map(contexts.label, bits(contexts.everyone.allowed)))
     remaining = {earlier.placer.path(each.span.path) for each in earlier.findings if tree.entry(each.span.path)}
-    return introduced(run.results, earlier.results, labels, remaining)
+    return {result.fingerprint for result in introduced(run.results, earlier.results, labels, remaining)}

@@ -26,7 +26,7 @@ class Lint:
         self.resolver = Resolver(team)
         self.secrets = Secrets(team.tree, settings.hosts)
         self.skipped: dict[str, str] = {}  # the reason, by path
-        self.not_checked: list[str] = []
+        self.not_checked = list(team.tree.not_checked)
 
     def could_not_check(self, what: str) -> None:
         if what not in self.not_checked:

@@ -8,8 +8,8 @@ from functools import cache
 from teamlint.findings import Finding, Position, Span
 from teamlint.leaks import MASK, Leak
 from teamlint.rules.lint import Lint
-from teamlint.rules.results import Excerpt, Place, Related, Result
-from teamlint.source.store import join
+from teamlint.rules.results import Excerpt, Place, Related, Result, digest, fingerprint
+from teamlint.source.store import Entry, join
 
 _EXCERPT_MARGIN = 60
 _LONGEST_MARK = 100
@@ -69,6 +69,7 @@ class Placer:
     def result(self, finding: Finding) -> Result:
         place, excerpt = self._place(finding.span), self._excerpt(finding.span)
         marked = self._marked(finding.span, excerpt)
+        key = self._key(finding.rule, place.path, excerpt.text.strip() if excerpt else "", marked)
         return Result(
             finding.level,
             finding.check,
@@ -79,9 +80,11 @@ class Placer:
             excerpt,
             self._mask_all(finding.contexts),
             tuple(Related(self._place(note.span), self._sentence(note.message)) for note in finding.related),
-            self._fingerprint(finding.rule, place.path, excerpt.text.strip() if excerpt else "", marked),
+            fingerprint(finding.rule, place.path, key),
             finding.fix and ("safe" if finding.fix.safe else "unsafe"),
             marked,
+            key,
+            "" if excerpt else self._content(finding),
         )
 
     def path(self, path: str) -> str:
@@ -132,15 +135,15 @@ class Placer:
         lines = self._lines(span.path)
         secrets = (lines.text[leak.start : leak.end] for leak in lines.credentials(span.start, span.end))
         # Sixteen bits tell a new secret from an accepted one, and are too few to recover it from.
-        return _digest(excerpt.text[excerpt.start : excerpt.end], *(_digest(*secret.split())[:4] for secret in secrets))
+        return digest(excerpt.text[excerpt.start : excerpt.end], *(digest(*secret.split())[:4] for secret in secrets))
 
-    def _fingerprint(self, *parts: str) -> str:
-        """Baselines store this, so its recipe is fixed. It holds no line number and no message."""
-        self._seen[parts] += 1
-        return _digest(*parts, str(self._seen[parts]))
+    def _key(self, rule: str, path: str, line: str, marked: str) -> tuple[str, ...]:
+        self._seen[rule, path, line, marked] += 1
+        return line, marked, str(self._seen[rule, path, line, marked])
 
-
-def _digest(*parts: str) -> str:
-    from hashlib import sha256
-
-    return sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:32]
+    def _content(self, finding: Finding) -> str:
+        path = finding.span.path
+        if finding.level == "info" or self._lint.team.tree.entry(path) is not Entry.FILE:
+            return ""
+        file = self._lint.team.tree.read(path)
+        return digest(self.masked_text(path) if file.text else str(file.size))

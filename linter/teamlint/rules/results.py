@@ -37,6 +37,20 @@ class Result(NamedTuple):
     fingerprint: str
     fix: Literal["safe", "unsafe"] | None = None
     marked: str = ""  # a digest of the marked text alone, to recognise the finding in another revision
+    key: tuple[str, ...] = ()  # what the fingerprint is made of, after the rule and the path
+    content: str = ""  # for a finding about a whole file, a digest of that file
+    commit: str | None = None  # for a leak in history: its place is in this commit's version of the file
+
+
+def digest(*parts: str) -> str:
+    from hashlib import sha256
+
+    return sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:32]
+
+
+def fingerprint(rule: str, path: str, key: tuple[str, ...]) -> str:
+    """Baselines store this, so its recipe is fixed. It holds no line number and no message."""
+    return digest(rule, path, *key)
 
 
 class Scope(NamedTuple):
@@ -47,6 +61,7 @@ class Scope(NamedTuple):
     skipped: dict[str, str]  # the reason, by path
     not_checked: list[str]
     base: str | None = None  # findings that this branch already had count as suppressed
+    commits: int = 0  # scanned for leaks, one by one
 
 
 class Report(NamedTuple):

@@ -15,8 +15,11 @@ from teamlint.rules.registry import Registry
 from teamlint.rules.secrets import Secrets
 from teamlint.rules.selection import Selection
 from teamlint.rules.settings import Flags, Settings
+from teamlint.source.git import host_of
 from teamlint.source.tree import Tree
+from teamlint.team.documents import Documents
 from teamlint.team.model import Team
+from teamlint.team.settings import load_settings
 from teamlint.wording import joined, listed, quote, suggestion
 
 
@@ -72,6 +75,7 @@ def load(tree: Tree, flags: Flags, trusted: Tree | None) -> tuple[Lint, Registry
                 f"The plugin {quote(config.missing_plugins[0])} cannot be loaded. Install it beside teamlint."
             )
     settings = (config.settings if config else Settings()).overlaid(flags)._replace(faults=tuple(own.faults))
+    settings = settings._replace(own_host=_own_host(team, trusted))
     for name in settings.tools:
         if name not in team.tools:
             advice = suggestion(name, team.tools, f"Use {listed(team.tools, 'or', None)}.")
@@ -81,6 +85,12 @@ def load(tree: Tree, flags: Flags, trusted: Tree | None) -> tuple[Lint, Registry
         if not config or name not in config.plugins:
             lint.could_not_check(f"the rules of the plugin {name}, which only this branch's config names")
     return lint, config.registry if config else Registry()
+
+
+def _own_host(team: Team, trusted: Tree | None) -> str | None:
+    """Under another revision's config, a branch cannot excuse a host by calling it the repo's."""
+    settings = team.settings if trusted is None or trusted is team.tree else load_settings(Documents(trusted))[0]
+    return host_of(settings.root["repo"].text) if settings else None
 
 
 def _order(finding: Finding) -> tuple[str, int, int, str, str]:

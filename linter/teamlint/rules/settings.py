@@ -43,6 +43,7 @@ class Flags(NamedTuple):
     oldest_teamai: Version | None = None
     base: str | None = None  # report only what is new since this branch
     config_from: str | None = None  # the revision whose config, baseline and comments count
+    commits_since: str | None = None  # also scan for leaks each commit that this branch lacks
     no_ignores: bool = False  # comments and baselines accept nothing
     member: Member | None = None  # judge this member only
 
@@ -59,6 +60,7 @@ class Settings(NamedTuple):
     overrides: tuple[Override, ...] = ()
     exclude: PathFilter | None = None
     hosts: HostPolicy = HostPolicy()
+    own_host: str | None = None  # of the team's own repo, which is no leak
     minimum_test_strength: Mapping[str, int] = MappingProxyType({})  # by scorer
     minimum_test_strength_is_unreadable: bool = False  # the team may have set one that is missing above
     faults: tuple[Fault, ...] = ()  # of the config file

@@ -1,15 +1,14 @@
 """Each team as it was where a branch began and as it is now, with the files that differ."""
 
-import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun
-from teamlint.source.git import Repository, find_repository
-from teamlint.source.history import merge_base
-from teamlint.source.objects import ObjectStore, commit_id
+from teamlint.source.git import Repository
+from teamlint.source.history import merge_base, repository_at, trees_at
+from teamlint.source.objects import ObjectStore, commit_id, nul_fields
 from teamlint.source.opening import Source, open_trees
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.source.store import join
@@ -33,18 +32,16 @@ class Comparison(NamedTuple):
 @contextmanager
 def open_comparison(path: Path, base: str, head: str | None) -> Iterator[Comparison]:
     base_id = merge_base(path, base, head)
-    folder = Path(os.path.realpath(path))
-    repository = find_repository(next(each for each in (folder, *folder.parents) if os.path.isdir(each)))
+    repository = repository_at(path, base)
     if head is None and not repository.has_work_tree:
         raise CannotRun("This git repository has no working tree. Name both sides: teamlint impact BASE HEAD")
     head_id = None if head is None else commit_id(repository, head)
     differing = _differing_paths(repository, base_id, head_id)
     with ExitStack() as stack:
-        old: dict[str, Tree] = {}
-        with suppress(CannotRun):  # git has just read this commit, so all that it can lack is a team
-            old = {tree.prefix: tree for tree in stack.enter_context(open_trees(Source(path, branch=base_id)))}
+        old = stack.enter_context(trees_at(path, base_id))
         try:
-            new = {tree.prefix: tree for tree in stack.enter_context(open_trees(Source(path, branch=head)))}
+            trees = stack.enter_context(open_trees(Source(path, branch=head, complete=True)))
+            new = {tree.prefix: tree for tree in trees}
         except CannotRun:
             # A mistyped or unreadable path must not pass for a team that was removed.
             if not old or not all(join(root, SETTINGS_FILE) in differing for root in old):
@@ -63,4 +60,4 @@ def _differing_paths(repository: Repository, base_id: str, head_id: str | None) 
     """Git knows of converted line ends and of large files. It lists no untracked file."""
     options = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty")
     done = repository.run("diff", *options, *filter(None, (base_id, head_id)), "--")
-    return set(done.stdout.decode("utf-8", "surrogateescape").split("\0")[:-1])
+    return set(nul_fields(done.stdout))

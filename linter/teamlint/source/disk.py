@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from teamlint.errors import CannotRun, reason_of
 from teamlint.source.git import Repository
+from teamlint.source.objects import ObjectStore, nul_fields, open_indexed
 from teamlint.source.store import HEAD_BYTES, MAX_FILE_BYTES, Blob, Entry, join
 from teamlint.wording import quote
 
@@ -26,6 +27,7 @@ class DiskStore:
     def __init__(self, top: Path) -> None:
         self._top = os.fspath(top)
         self._folders = {"": True}
+        self.ignored: set[str] = set()  # what a `.gitignore` has hidden from `entries`
 
     def has(self, path: str) -> bool:
         return self._is_folder(posixpath.dirname(path)) and os.path.lexists(self._on_disk(path))
@@ -45,9 +47,11 @@ class DiskStore:
             for name in map(_from_disk, names):
                 path = join(current, name)
                 entry = self._entry(join(folder, path))
-                if entry is None or name == ".git" or _is_ignored(join(folder, path), entry, ignores):
+                if entry is None or name == ".git":
                     continue
-                if entry is Entry.FOLDER:
+                if _is_ignored(join(folder, path), entry, ignores):
+                    self.ignored.add(join(folder, path))
+                elif entry is Entry.FOLDER:
                     pending.append((path, ignores))
                 else:
                     found[path] = entry
@@ -126,23 +130,29 @@ class DiskStore:
 
 
 class WorkTreeStore(DiskStore):
-    """A git work tree: what git tracks, and unless `tracked_only`, what `git add -A` would add."""
+    """A git work tree: what git tracks, and unless `tracked_only`, what `git add -A` would add.
+
+    Files that a sparse checkout leaves off the disk are read from the index.
+    """
 
     def __init__(self, repository: Repository, *, tracked_only: bool = False) -> None:
         super().__init__(repository.top)
         untracked = () if tracked_only else ("--others", "--exclude-standard")
-        done = repository.run("ls-files", "-z", "--cached", *untracked)
-        names = done.stdout.decode("utf-8", "surrogateescape").split("\0")[:-1]
+        done = repository.run("ls-files", "-z", "-t", "--cached", *untracked)
+        records = nul_fields(done.stdout)  # each is a letter for its state, a space and the path
+        sparse = {each[2:] for each in records if each[0] == "S" and not os.path.lexists(self._on_disk(each[2:]))}
+        self._sparse = open_indexed(repository, sparse) if sparse else ObjectStore(repository, {})
+        names = [each[2:] for each in records]
         warnings = done.stderr.decode("utf-8", "surrogateescape")
         self._closed = set(re.findall(r"(?m)^warning: could not open directory '(.*)/'", warnings))
         self._paths = dict.fromkeys(name.removesuffix("/") for name in [*names, *self._closed])
 
     def has(self, path: str) -> bool:
-        return path in self._paths and super().has(path)
+        return self._sparse.has(path) or (path in self._paths and super().has(path))
 
     def entries(self, folder: str) -> dict[str, Entry]:
         prefix = folder and folder + "/"
-        found = {}
+        found = self._sparse.entries(folder)
         for path in self._paths:
             # Git still lists the files of a folder that was replaced by a link.
             if path.startswith(prefix) and self._is_folder(posixpath.dirname(path)) and (entry := self._entry(path)):
@@ -153,6 +163,13 @@ class WorkTreeStore(DiskStore):
 
     def listed_paths(self) -> Sequence[str]:
         return list(self._paths)
+
+    def read(self, paths: Sequence[str]) -> Iterator[Blob]:
+        from_index = self._sparse.read([path for path in paths if self._sparse.has(path)])
+        return (next(from_index) if self._sparse.has(path) else self._blob(path) for path in paths)
+
+    def close(self) -> None:
+        self._sparse.close()
 
 
 def _from_disk(name: str) -> str:

@@ -1,6 +1,8 @@
 """Finding a git repository and running read-only git commands in it."""
 
 import os
+import re
+import shlex
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -17,11 +19,21 @@ _CONTENT_VARIABLES = (
 )
 # Linting starts no file-system monitor, and a partial clone must not fetch what it lacks.
 _GIT = ("git", "-c", "core.fsmonitor=false")
-_SETTINGS = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+_SETTINGS = {
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_NO_REPLACE_OBJECTS": "1",  # a push sends the real objects
+    "GIT_OPTIONAL_LOCKS": "0",
+    "LC_ALL": "C",
+}
 
 
 class NoRepository(Exception):
     """Git is missing, or cannot use the folder. The message says which, and what to do."""
+
+
+class Distrusted(NoRepository):
+    """Git refuses the repository, because another user owns it."""
 
 
 class Repository(NamedTuple):
@@ -30,11 +42,26 @@ class Repository(NamedTuple):
     object_format: str
     environment: dict[str, str]
 
-    def attempt(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        return _run(arguments, self.top, self.environment)
+    def attempt(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[bytes]:
+        return _run(arguments, self.top, self.environment, stdin)
 
-    def run(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    def ask(self, *arguments: str) -> str:
+        """What git prints, without its last line break. It is empty if git fails."""
         done = self.attempt(*arguments)
+        return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def git_path(self, name: str) -> Path:
+        """Where git keeps `name`. For `hooks`, this follows `core.hooksPath`."""
+        found = os.fsdecode(self.run("rev-parse", "--git-path", name).stdout).removesuffix("\n")
+        return Path(os.path.normpath(self.top / found))
+
+    @property
+    def common_folder(self) -> Path:
+        """The git folder that all of its work trees share."""
+        return (self.top / self.ask("rev-parse", "--git-common-dir")).resolve()
+
+    def run(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[bytes]:
+        done = self.attempt(*arguments, stdin=stdin)
         if done.returncode:
             remedy = "Repair the repository, or if it is a partial clone, fetch what it lacks."
             raise CannotRun(f"git {arguments[0]} failed: {_complaint(done)}. {remedy}")
@@ -67,10 +94,11 @@ def find_repository(folder: Path) -> Repository:
         done = _run(query, folder, environment)
     except OSError as error:
         raise NoRepository(f"git could not be started ({error.strerror}). Install git, and put it on PATH.") from error
+    if done.returncode and b"safe.directory" in done.stderr:
+        command = f"git config --global --add safe.directory {shlex.quote(str(apparent_top(folder) or folder))}"
+        raise Distrusted(f"{_complaint(done)}. If you trust it, run: {command}")
     if done.returncode:
-        distrusted = b"safe.directory" in done.stderr
-        remedy = "If you trust it, add it to git's `safe.directory`." if distrusted else "Run it inside a clone."
-        raise NoRepository(f"{_complaint(done)}. {remedy}")
+        raise NoRepository(f"{_complaint(done)}. Run it inside a clone.")
     object_format, inside, git_dir, *way_up = os.fsdecode(done.stdout).removesuffix("\n").split("\n")
     has_work_tree = inside == "true"
     top = folder.joinpath(*way_up).resolve() if has_work_tree else Path(git_dir).resolve()
@@ -83,6 +111,12 @@ def find_repository(folder: Path) -> Repository:
 def apparent_top(folder: Path) -> Path | None:
     """The innermost folder around `folder` that holds a `.git`, found without running git."""
     return next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), None)
+
+
+def host_of(url: str) -> str | None:
+    """The host of a git URL, in lower case. A local path has none."""
+    found = re.match(r"[\w+]+://(?:[^/]*@)?([^/:]+)|(?:[^/@]*@)?([^/:]+):(?!//)", url.strip().lower())
+    return found and (found[1] or found[2])
 
 
 def _detached_work_tree(folder: Path) -> dict[str, str]:
@@ -100,10 +134,11 @@ def _is_ambient(top: Path, git_dir: Path) -> bool:
     return apparent_top(Path.cwd().resolve()) == top
 
 
-def _run(arguments: tuple[str, ...], folder: Path, environment: dict[str, str]) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run(
-        [*_GIT, *arguments], cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
-    )
+def _run(
+    arguments: tuple[str, ...], folder: Path, environment: dict[str, str], stdin: str = ""
+) -> subprocess.CompletedProcess[bytes]:
+    command = [*_GIT, *arguments]
+    return subprocess.run(command, cwd=folder, env=environment, input=os.fsencode(stdin), capture_output=True)
 
 
 def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:

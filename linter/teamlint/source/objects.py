@@ -2,7 +2,7 @@
 
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import IO
 
@@ -22,9 +22,14 @@ _CHUNK_BYTES = 1 << 20
 
 
 class ObjectStore:
-    def __init__(self, repository: Repository, objects: dict[str, tuple[Entry, str]]) -> None:
+    """Files by their object ids. A `complete` store ends the command at a file whose content the clone lacks."""
+
+    def __init__(
+        self, repository: Repository, objects: dict[str, tuple[Entry, str]], *, complete: bool = False
+    ) -> None:
         self._repository = repository
         self._objects = objects
+        self._complete = complete
         self._reader: subprocess.Popen[bytes] | None = None
 
     def has(self, path: str) -> bool:
@@ -42,6 +47,9 @@ class ObjectStore:
         while answered < len(paths):
             ids = [self._objects[path][1] for path in paths[answered : answered + _IDS_PER_REQUEST]]
             blobs = self._request(ids)
+            for path, blob in zip(paths[answered:], blobs, strict=False):
+                if blob.error and self._complete:
+                    raise CannotRun(_lacks(self._repository, path))
             answered += len(blobs)
             yield from blobs
 
@@ -69,6 +77,13 @@ class ObjectStore:
         return blobs
 
 
+def _lacks(repository: Repository, path: str) -> str:
+    cause = f"lacks a version of {quote(path)} that is needed here"
+    if promisor := re.match(r"remote\.([\w.-]+)\.promisor true", repository.ask("config", "--get-regexp", "promisor$")):
+        return f"This partial clone {cause}. Fetch its files: git fetch --refetch --no-filter {promisor[1]}"
+    return f"This clone {cause}, so it is damaged. Run `git fsck`, or clone it again."
+
+
 def _next_blob(stream: IO[bytes]) -> Blob | None:
     header = stream.readline().split()
     if not header:
@@ -87,23 +102,38 @@ def open_index(repository: Repository) -> ObjectStore:
     """Exactly what a commit would hold. `ls-files` would also list files added with `git add -N`."""
     empty = _EMPTY_TREE[repository.object_format]
     options = ("--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--ita-invisible-in-index")
-    fields = _fields(repository.run("diff-index", *options, "--ignore-submodules=none", empty).stdout)
+    fields = nul_fields(repository.run("diff-index", *options, "--ignore-submodules=none", empty).stdout)
     objects = {}
     for details, path in zip(fields[::2], fields[1::2], strict=True):
         _, mode, _, object_id, status = details.split()
         if status == "U":
             raise CannotRun(f"{quote(path)} has an unresolved merge conflict. Resolve it and run git add.")
-        objects[path] = (_ENTRY_BY_MODE.get(mode, Entry.FILE), object_id)
+        objects[path] = (entry_of(mode), object_id)
     return ObjectStore(repository, objects)
 
 
-def open_commit(repository: Repository, ref: str) -> ObjectStore:
+def open_indexed(repository: Repository, paths: Collection[str]) -> ObjectStore:
+    """The index's version of these files, even while others are in conflict."""
     objects = {}
-    for record in _fields(repository.run("ls-tree", "-r", "-z", "--full-tree", commit_id(repository, ref)).stdout):
+    for record in nul_fields(repository.run("ls-files", "-z", "--stage").stdout):
+        details, _, path = record.partition("\t")
+        if path in paths:
+            mode, object_id, _ = details.split()
+            objects[path] = (entry_of(mode), object_id)
+    return ObjectStore(repository, objects, complete=True)
+
+
+def open_commit(repository: Repository, ref: str, *, complete: bool = False) -> ObjectStore:
+    objects = {}
+    for record in nul_fields(repository.run("ls-tree", "-r", "-z", "--full-tree", commit_id(repository, ref)).stdout):
         details, _, path = record.partition("\t")
         mode, _, object_id = details.split()
-        objects[path] = (_ENTRY_BY_MODE.get(mode, Entry.FILE), object_id)
-    return ObjectStore(repository, objects)
+        objects[path] = (entry_of(mode), object_id)
+    return ObjectStore(repository, objects, complete=complete)
+
+
+def entry_of(mode: str) -> Entry:
+    return _ENTRY_BY_MODE.get(mode, Entry.FILE)
 
 
 def commit_id(repository: Repository, ref: str) -> str:
@@ -121,5 +151,6 @@ def commit_id(repository: Repository, ref: str) -> str:
     raise CannotRun(f"This clone has no {tried}. Check the name, or fetch it{command}")
 
 
-def _fields(output: bytes) -> list[str]:
+def nul_fields(output: bytes) -> list[str]:
+    """The records that git prints with `-z`."""
     return output.decode("utf-8", "surrogateescape").split("\0")[:-1]

@@ -8,14 +8,14 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.errors import CannotRun, reason_of
+from teamlint.errors import CannotRun, NoTeam, reason_of
 from teamlint.source.disk import DiskStore, WorkTreeStore
-from teamlint.source.git import NoRepository, Repository, apparent_top, find_repository
+from teamlint.source.git import Distrusted, NoRepository, Repository, apparent_top, find_repository
 from teamlint.source.objects import open_commit, open_index
 from teamlint.source.roots import EMBEDDED_ROOT, find_roots
 from teamlint.source.store import Store
 from teamlint.source.tree import Tree
-from teamlint.wording import quote
+from teamlint.wording import listed, quote
 
 _GIVE_A_FOLDER = "Give the folder of a team repo."
 
@@ -26,6 +26,7 @@ class Source(NamedTuple):
     path: Path
     staged: bool = False
     branch: str | None = None
+    complete: bool = False  # a file of `branch` that the clone lacks ends the command, and is no finding
 
     @property
     def name(self) -> str:
@@ -53,24 +54,24 @@ def open_trees(source: Source) -> Iterator[list[Tree]]:
     folder = _start_folder(source)
     where = f"in or above {quote(str(source.path))}"
     repository = _repository(source, folder)
-    if repository is None:
-        yield _trees_without_git(folder, where)
+    if isinstance(repository, NoRepository):
+        yield _trees_without_git(folder, where, repository)
         return
-    start = _relative(folder, repository.top) if repository.has_work_tree else ""
+    start = relative_path(folder, repository.top) if repository.has_work_tree else ""
     store: Store
     if source.name == "staged":
         store, where = open_index(repository), "among the staged files"
     elif source.staged:
         store, where = WorkTreeStore(repository, tracked_only=True), "among the files that git tracks"
     elif source.branch is not None:
-        store, where = open_commit(repository, source.branch), f"on {quote(source.branch)}"
+        store, where = open_commit(repository, source.branch, complete=source.complete), f"on {quote(source.branch)}"
     else:
         store = WorkTreeStore(repository)
         if start and not store.entries(start) and repository.attempt("check-ignore", "--", str(folder)).stdout:
             store = DiskStore(repository.top)  # an ignored folder that the user asked for by name
     with closing(store):
         if not os.path.exists(folder) and not (start and (store.has(start) or store.entries(start))):
-            raise CannotRun(f"{quote(str(source.path))} is neither on disk nor {where}. {_GIVE_A_FOLDER}")
+            raise NoTeam(f"{quote(str(source.path))} is neither on disk nor {where}. {_GIVE_A_FOLDER}")
         yield [Tree(store, root, root, repository.top) for root in find_roots(store, start, in_git=True, where=where)]
 
 
@@ -89,27 +90,26 @@ def _start_folder(source: Source) -> Path:
     return folder
 
 
-def _repository(source: Source, folder: Path) -> Repository | None:
+def _repository(source: Source, folder: Path) -> Repository | NoRepository:
     existing = next(candidate for candidate in (folder, *folder.parents) if os.path.isdir(candidate))
     try:
         repository = find_repository(existing)
     except NoRepository as error:
         if not source.option:
-            return None
+            return error
         raise CannotRun(f"{source.option} needs a git repository: {error}") from error
     if not repository.has_work_tree and source.name != "branch":
         raise CannotRun("This git repository has no working tree. Name what to lint with --branch REF.")
     return repository
 
 
-def _trees_without_git(folder: Path, where: str) -> list[Tree]:
+def _trees_without_git(folder: Path, where: str, refusal: NoRepository) -> list[Tree]:
     """A clone that git cannot open is still named from its top. Any other team is named from its own."""
     if top := apparent_top(folder):
-        store = DiskStore(top)
-        roots = find_roots(store, _relative(folder, top), in_git=True, where=where)
-        return [Tree(store, root, root, top) for root in roots]
+        roots = find_roots(DiskStore(top), relative_path(folder, top), in_git=True, where=where)
+        return [_tree_of_closed_clone(top, root, refusal) for root in roots]
     top = Path(folder.anchor)
-    start = _relative(folder, top)
+    start = relative_path(folder, top)
     trees = []
     for root in find_roots(DiskStore(top), start, in_git=False, where=where):
         embedded = EMBEDDED_ROOT if posixpath.basename(root) == EMBEDDED_ROOT else ""
@@ -119,5 +119,20 @@ def _trees_without_git(folder: Path, where: str) -> list[Tree]:
     return trees
 
 
-def _relative(folder: Path, top: Path) -> str:
+def _tree_of_closed_clone(top: Path, root: str, refusal: NoRepository) -> Tree:
+    """A file can be both ignored and committed, and only git can tell."""
+    store = DiskStore(top)
+    tree = Tree(store, root, root, top)
+    doubt = f"whether {listed(sorted(store.ignored), most=3)}, which .gitignore hides, is committed all the same"
+    if store.ignored and isinstance(refusal, Distrusted):
+        raise CannotRun(f"Git would not say {doubt}: {refusal}")
+    if store.ignored:
+        tree.not_checked.append(f"{doubt}: {refusal}")
+    elif isinstance(refusal, Distrusted):
+        tree.not_checked.append(f"whether git tracks other files than those on disk: {refusal}")
+    return tree
+
+
+def relative_path(folder: Path, top: Path) -> str:
+    """The folder's path as a store names it."""
     return os.fsencode("/".join(folder.relative_to(top).parts)).decode("utf-8", "surrogateescape")

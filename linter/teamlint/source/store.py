@@ -42,5 +42,28 @@ class Store(Protocol):
     def close(self) -> None: ...
 
 
+class MemoryStore:
+    """A few files that have been read already."""
+
+    def __init__(self, blobs: dict[str, Blob]) -> None:
+        self._blobs = blobs
+
+    def has(self, path: str) -> bool:
+        return path in self._blobs
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        prefix = folder and folder + "/"
+        return {path[len(prefix) :]: Entry.FILE for path in self._blobs if path.startswith(prefix)}
+
+    def listed_paths(self) -> Sequence[str]:
+        return list(self._blobs)
+
+    def read(self, paths: Sequence[str]) -> Iterator[Blob]:
+        return (self._blobs[path] for path in paths)
+
+    def close(self) -> None:
+        """Nothing stays open between reads."""
+
+
 def join(*parts: str) -> str:
     return "/".join(filter(None, parts))

@@ -33,6 +33,7 @@ class Tree:
         self._folders: dict[str, dict[str, Entry]] = {"": {}}
         self.entries: dict[str, Entry] = {}
         self.cut_short: set[str] = set()  # files of which some rule read only the opening
+        self.not_checked: list[str] = []  # why it may lack files that the repo has
         for path, entry in sorted(store.entries(root).items()):
             self._add(path, entry)
 
@@ -61,7 +62,7 @@ class Tree:
                 error = f"it is a {(self.entry(path) or Entry.LINK).value}, and leads to no file in the team root"
                 self._kept[path] = File(path, error=error)
             else:
-                self._kept[path] = _file(path, self.blob(target))
+                self._kept[path] = decoded_file(path, self.blob(target))
         return self._kept[path]
 
     def preload(self, paths: Iterable[str]) -> None:
@@ -72,7 +73,7 @@ class Tree:
         """Regular files, without holding on to those that nobody has asked for."""
         unread = [path for path in paths if path not in self._kept]
         yield from [self._kept[path] for path in paths if path in self._kept]
-        yield from map(_file, unread, self._store.read([join(self._root, path) for path in unread]))
+        yield from map(decoded_file, unread, self._store.read([join(self._root, path) for path in unread]))
 
     def opening(self, file: File) -> str:
         """As much of a file's text as the rules for prose read."""
@@ -89,7 +90,7 @@ class Tree:
 
     def read_from_top(self, name: str) -> File | None:
         """A file at the top of the repo, which may be above the team root."""
-        return _file(name, next(self._store.read([name]))) if self._store.has(name) else None
+        return decoded_file(name, next(self._store.read([name]))) if self._store.has(name) else None
 
     def blob(self, path: str) -> Blob:
         return next(self._store.read([join(self._root, path)]))
@@ -115,7 +116,7 @@ class Tree:
         self._folders[folder][name] = self.entries[path] = entry
 
 
-def _file(path: str, blob: Blob) -> File:
+def decoded_file(path: str, blob: Blob) -> File:
     if blob.error:
         return File(path, error=blob.error)
     decoded = decode(blob.data)

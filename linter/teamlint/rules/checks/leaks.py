@@ -36,7 +36,7 @@ def leaks(lint: Lint) -> Iterator[Finding]:
         if file.text is None:
             yield from _unscanned(lint, file)
             continue
-        found = lint.secrets.scan(file)
+        found = [leak for leak in lint.secrets.scan(file) if not _is_own_host(lint, file.text, leak)]
         # The config has to name the hosts that it allows or forbids.
         kinds = ("credential",) if file.path == CONFIG_FILE else ("credential", "address")
         for kind in kinds if found else ():
@@ -44,6 +44,11 @@ def leaks(lint: Lint) -> Iterator[Finding]:
             if len(of_kind) > _MOST_PER_FILE:
                 lint.could_not_check(f"{file.path} past its first {_MOST_PER_FILE:,} leaks of one kind")
             yield from (_finding(file, leak) for leak in of_kind[:_MOST_PER_FILE])
+
+
+def _is_own_host(lint: Lint, text: str, leak: Leak) -> bool:
+    """Everyone who has the repo knows where it came from."""
+    return leak.kind == "address" and text[leak.start : leak.end].lower() == lint.settings.own_host
 
 
 def _finding(file: File, leak: Leak) -> Finding:
