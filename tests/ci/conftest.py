@@ -1,10 +1,11 @@
+import json
 import shutil
 import subprocess
 
 import pytest
 
 from clones import LEAK, commit, new_team
-from kit import PROJECT, git
+from kit import PROJECT, git, write
 
 
 @pytest.fixture(scope="session")
@@ -65,3 +66,22 @@ def actionlint(request):
             pytest.skip("actionlint is not on PATH, and neither is micromamba, which would install it")
         subprocess.run(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "actionlint"], check=True)
     return program
+
+
+@pytest.fixture
+def installed_from(tmp_path, monkeypatch):
+    """Stands in for pip's record of this teamlint, which at first says that it came from a folder."""
+
+    def record(document):
+        files = {"METADATA": "Name: teamlint\nVersion: 0.1.0\n", "direct_url.json": json.dumps(document)}
+        write(tmp_path / "site/teamlint-0.1.0.dist-info", files)
+
+    record({"url": tmp_path.as_uri(), "dir_info": {}})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
+    return record
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return new_team(tmp_path / "team")

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun
+from teamlint.scaffold.addresses import IGNORE_COMMENT, reported_lines
+from teamlint.scaffold.site import Site
 
 # Both end up in YAML and in shell lines, so they may hold nothing that either reads.
 _REMOTE = (
@@ -36,6 +38,10 @@ class Origin(NamedTuple):
         """As a workflow's `uses`, which reaches only github.com."""
         found = re.fullmatch(r"git\+\w+://(?:[^@/]+@)?github\.com/([^/]+/[^/@]+?)(?:\.git)?/?@.+", self.requirement)
         return f"{found[1]}@{self.rev}" if found else None
+
+    def comment(self, site: Site, path: str) -> str:
+        """What must end a line of this file that quotes the URL. It is empty unless the URL would be reported."""
+        return IGNORE_COMMENT if reported_lines(site, path, f"repo: {json.dumps(self.url)}\n") else ""
 
 
 def find_origin(url: str | None, rev: str | None) -> Origin | None:
