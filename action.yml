@@ -1,5 +1,5 @@
 name: teamlint
-description: Lint a TeamAI team repo. On a pull request, report only what the branch introduces.
+description: Lint a TeamAI team repo. On a pull request or a branch of `teamai push`, report only what the branch introduces.
 branding:
   icon: check-circle
   color: green
@@ -10,7 +10,9 @@ inputs:
     default: .
   base:
     description: The branch that the change will merge into. If it is empty, the whole team is linted.
-    default: ${{ github.base_ref || github.event.merge_group.base_ref }}
+    default: >-
+      ${{ github.base_ref || github.event.merge_group.base_ref
+      || startsWith(github.ref, 'refs/heads/teamai/push/') && github.event.repository.default_branch || '' }}
   only-new:
     description: With `false`, also report findings that the base branch already has.
     default: "true"
@@ -79,16 +81,16 @@ runs:
           base=refs/remotes/origin/$branch
           git check-ref-format "$base" || stop "The input base must name a branch."
           shallow=$(git -C "$TEAM" rev-parse --is-shallow-repository) || stop "The input path is not in a git clone."
-          # Part of the history can give a merge base that is too old, so all of it is fetched.
+          # Part of the history can hide commits, or give a merge base that is too old, so all of it is fetched.
           depth=
-          [[ $shallow == true && $ONLY_NEW == true ]] && depth=--unshallow
-          [[ $shallow == true && $ONLY_NEW == false ]] && depth=--depth=1
+          [[ $shallow == true ]] && depth=--unshallow
           if [ -n "$depth" ] || ! git -C "$TEAM" show-ref --quiet --verify "$base"; then
             git -C "$TEAM" fetch --quiet --no-tags $depth origin "+refs/heads/$branch:$base" ||
               stop "The base branch could not be fetched. Check its name, or give actions/checkout fetch-depth: 0."
           fi
           whole+=(--config-from "origin/$branch")
-          [[ $ONLY_NEW == true ]] && since=(--base "origin/$branch")
+          since=(--commits-since "origin/$branch")
+          [[ $ONLY_NEW == true ]] && since+=(--base "origin/$branch")
         fi
 
         summary=$(mktemp "$RUNNER_TEMP/teamlint-summary.XXXXXX")
@@ -97,6 +99,11 @@ runs:
           status=$?
         [ "$status" -le 1 ] || stop "The log above gives the cause."
         cat "$summary" >> "$GITHUB_STEP_SUMMARY"
+        if [ -n "$BASE" ]; then
+          "$TEAMLINT" impact --format markdown --path "$TEAM" "origin/$branch" HEAD > "$summary" ||
+            stop "The branch's impact could not be worked out. The log above gives the cause."
+          { echo; cat "$summary"; } >> "$GITHUB_STEP_SUMMARY"
+        fi
 
         # Code scanning takes an alert that a report lacks for fixed, so this one covers the whole team.
         if [ -n "$SARIF_FILE" ]; then

@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-from clones import LEAK, commit, new_team
-from kit import PROJECT, git, write
+from ci.runners import PUSH_BRANCH
+from clones import LEAK, ORIGIN, commit, new_team
+from kit import PROJECT, git, run, write
 
 
 @pytest.fixture(scope="session")
@@ -29,22 +30,32 @@ def hosted(teamlint_repo, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://git.example.com/tools/teamlint.git")
 
 
+@pytest.fixture(scope="session")
+def written(tmp_path_factory):
+    """A team with the files that `init` writes for GitLab and for CNB, whose script is that of any other CI."""
+    repo = new_team(tmp_path_factory.mktemp("team"))
+    for forge in ("gitlab", "cnb"):
+        assert run("init", "--no-hook", "--ci", forge, *ORIGIN, cwd=repo).returncode == 0
+    return repo
+
+
 @pytest.fixture
 def checkout(tmp_path):
     """Proposes a change to a team that has an old fault, and checks it out one commit deep, as CI does."""
 
-    def check_out(files, ref="refs/pull/1/head"):
-        author, remote, work = new_team(tmp_path / "author"), tmp_path / "remote.git", tmp_path / "work"
+    def check_out(files, ref="refs/pull/1/head", then=None, team=None):
+        author, remote, work = new_team(tmp_path / "author", team), tmp_path / "remote.git", tmp_path / "work"
         commit(author, {"docs/old.md": LEAK})
         git(author, "switch", "-c", "change")
         commit(author, files)
-        commit(author, {"docs/more.md": "More.\n"})
+        commit(author, {"docs/more.md": "More.\n", **(then or {})})
         git(author, "switch", "main")
         commit(author, {"docs/later.md": LEAK.replace("19", "21")})
         git(author, "switch", "-c", "merged")
         git(author, "merge", "--no-edit", "change")
         git(tmp_path, "init", "--bare", remote)
         git(author, "push", remote, "main", "change:refs/pull/1/head", "merged:refs/pull/1/merge")
+        git(author, "push", remote, f"change:refs/heads/{PUSH_BRANCH}")
         git(tmp_path, "init", work)
         git(work, "remote", "add", "origin", remote.as_uri())
         git(work, "fetch", "--depth=1", "origin", ref)

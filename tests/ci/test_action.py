@@ -1,39 +1,16 @@
 """The GitHub Action: its metadata, and its scripts in real clones."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from clones import LEAK, ORIGIN, load, new_team
+from ci.runners import ACTION, NEW_FAULT, PUSH_BRANCH, evaluate, run_step
+from clones import ORIGIN, load, new_team
 from kit import PROJECT, git, run, write
-
-ACTION = load(PROJECT / "action.yml")
-NEW_FAULT = {"docs/new.md": LEAK.replace("19", "20")}
-
-
-def run_step(id, work, outputs=None, action=PROJECT, **inputs):
-    """Runs a step's script as the runner would."""
-    inputs = {name.replace("_", "-"): value for name, value in inputs.items()}
-    assert inputs.keys() <= ACTION["inputs"].keys()
-    values = {f"inputs.{name}": inputs.get(name, each["default"]) for name, each in ACTION["inputs"].items()}
-    values |= {
-        "steps.python.outputs.python-path": sys.executable,
-        "steps.install.outputs.command": str(Path(sys.executable).with_name("teamlint")),
-        **(outputs or {}),
-    }
-    (step,) = [step for step in ACTION["runs"]["steps"] if step["id"] == id]
-    env = {name: values[value.strip("${ }")] for name, value in step["env"].items()}
-    temp = work.parent
-    env |= {"RUNNER_TEMP": temp, "GITHUB_ACTION_PATH": action}
-    env |= {"GITHUB_OUTPUT": temp / "output", "GITHUB_STEP_SUMMARY": temp / "summary"}
-    command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
-    return subprocess.run(command, cwd=work, env={**os.environ, **env}, capture_output=True, encoding="utf-8")
 
 
 def annotated(done):
@@ -63,8 +40,11 @@ def test_actionlint_accepts_the_workflows_of_init_and_of_the_docs(tmp_path, acti
     _, clone, use = load(written)["jobs"]["teamlint"]["steps"]
     subprocess.run(["bash", "-ec", clone["run"]], cwd=work, check=True)
     assert load(work / use["uses"] / "action.yml") == ACTION
+    assert load(written)["on"]["push"]["branches"] == ["main", "master", "teamai/push/**"]
     documented = re.search(r"(?s)```yaml\n(name: teamlint\n.*?)```", (PROJECT / "docs/ci.md").read_text("utf-8"))[1]
-    write(work, {".github/workflows/docs.yml": documented.replace("OWNER/teamlint@REV", use["uses"])})
+    # Only in a workflow does actionlint read an expression.
+    base = f"{use['uses']}\n        env:\n          BASE: {json.dumps(ACTION['inputs']['base']['default'])}"
+    write(work, {".github/workflows/docs.yml": documented.replace("OWNER/teamlint@REV", base)})
     done = subprocess.run([actionlint], cwd=work, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
 
@@ -98,9 +78,28 @@ def test_a_branch_cannot_switch_off_its_check(checkout, only_new, paths):
     assert (done.returncode, annotated(done)) == (1, paths), done.stderr
 
 
+@pytest.mark.parametrize(
+    ("github", "base"),
+    [
+        ({"ref": "refs/pull/1/merge", "base_ref": "release"}, "release"),
+        ({"ref": "refs/heads/gh-readonly-queue/a", "event.merge_group.base_ref": "refs/heads/a"}, "refs/heads/a"),
+        ({"ref": f"refs/heads/{PUSH_BRANCH}"}, "trunk"),
+        ({"ref": "refs/heads/trunk"}, ""),
+    ],
+)
+def test_the_default_base_follows_the_event(github, base):
+    assert evaluate(ACTION["inputs"]["base"]["default"], {"event.repository.default_branch": "trunk", **github}) == base
+
+
+def test_commits_are_scanned_when_old_findings_are_reported_too(checkout):
+    work = checkout(NEW_FAULT, then={"docs/new.md": None})
+    assert sorted(annotated(run_step("lint", work, base="main", only_new="false"))) == ["docs/new.md", "docs/old.md"]
+
+
 def test_a_push_lints_the_whole_team(checkout):
     work = checkout({}, "main")
     assert annotated(run_step("lint", work, base="")) == ["docs/later.md", "docs/old.md"]
+    assert "What members receive" not in (work.parent / "summary").read_text()
     assert run_step("lint", work, base="", args="--ignore\n leaks").returncode == 0
 
 

@@ -1,39 +1,24 @@
 """The GitLab job that `init` writes and the docs show."""
 
 import json
-import os
+import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from junitparser import JUnitXml
 
-from clones import LEAK, ORIGIN, REV, URL, load, new_team
-from kit import PROJECT, run
+from ci.runners import NEW_FAULT, PUSH_BRANCH, run_job
+from clones import REV, URL, load
+from kit import PROJECT
 
 MERGE_REQUEST = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_MERGE_REQUEST_PROJECT_ID": "1"}
-NEW_FAULT = {"docs/new.md": LEAK.replace("19", "20")}
 
 
-@pytest.fixture(scope="module")
-def job_file(tmp_path_factory):
-    repo = new_team(tmp_path_factory.mktemp("team"))
-    run("init", "--ci", "gitlab", *ORIGIN, cwd=repo)
-    (include,) = load(repo / ".gitlab-ci.yml")["include"]
-    return repo / include["local"]
-
-
-def run_job(job_file, work, install=False, **variables):
-    """Without `install`, the job's first lines give way to the teamlint that runs these tests."""
-    script = load(job_file)["teamlint"]["script"]
-    if not install:
-        (work.parent / "bin").symlink_to(Path(sys.executable).parent)
-        script = [f"venv={work.parent}", *script[3:]]
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    env = {**os.environ, "PATH": path, "TMPDIR": str(work.parent), "CI_PROJECT_ID": "1", **variables}
-    command = ["bash", "-eo", "pipefail", "-c", "\n".join(script)]
-    return subprocess.run(command, cwd=work, env=env, capture_output=True, encoding="utf-8")
+@pytest.fixture
+def job_file(written):
+    (include,) = load(written / ".gitlab-ci.yml")["include"]
+    return written / include["local"]
 
 
 def reported(job_file, work):
@@ -73,12 +58,18 @@ def test_a_fork_is_compared_with_the_target_project(job_file, checkout):
 
 def test_the_default_branch_is_linted_whole(job_file, checkout):
     work = checkout({}, "main")
-    assert run_job(job_file, work).returncode == 1
+    assert run_job(job_file, work, CI_COMMIT_BRANCH="main").returncode == 1
     assert reported(job_file, work) == (["docs/later.md", "docs/old.md"], 2)
+
+
+def test_a_rule_picks_the_branches_of_teamai_push(job_file):
+    (pattern,) = re.findall(r"=~ /(.*)/ ", job_file.read_text())
+    branches = [PUSH_BRANCH, "teamai-reports", "teamai-learnings", f"old/{PUSH_BRANCH}"]
+    assert [branch for branch in branches if re.search(pattern, branch)] == [PUSH_BRANCH]
 
 
 def test_a_job_that_cannot_lint_fails(job_file, checkout):
     work = checkout({"teamai.yaml": None})
-    done = run_job(job_file, work)
+    done = run_job(job_file, work, CI_COMMIT_BRANCH="main")
     assert done.returncode != 0
     assert "No TeamAI team repo" in done.stderr

@@ -1,141 +1,146 @@
-"""The CI job, for GitHub or GitLab."""
+"""Adding the CI job, unless the repo has one."""
 
-import json
 import os
 import re
-from typing import Literal
+import shlex
 
 from teamlint.member.hook import runs_teamlint
+from teamlint.scaffold import jobs
+from teamlint.scaffold.addresses import with_ignore_comments
+from teamlint.scaffold.forges import CI_PATHS, Forge, default_branches, read_yaml
+from teamlint.scaffold.jobs import PUSH_BRANCHES, SCRIPT_FILE
 from teamlint.scaffold.origin import Origin
 from teamlint.scaffold.site import Site, Step
-from teamlint.syntax.dialects import FRONTMATTER
-from teamlint.syntax.nodes import Node
-from teamlint.syntax.yaml import parse_yaml
+from teamlint.syntax.nodes import MISSING, Node
 
-Forge = Literal["github", "gitlab"]
-
-_WORKFLOWS = ".github/workflows"
-_PIPELINE = ".gitlab-ci.yml"
-_JOB_FILE = ".gitlab/teamlint.yml"
-_SCRIPT_KEYS = ("run", "script", "before_script", "after_script")
+_WORKFLOW_FILE = f"{CI_PATHS['github']}/teamlint.yml"
+_GITLAB_FILE = ".gitlab/teamlint.yml"
+_CNB_FILE = ".cnb/teamlint.yml"
+# What a pipeline includes or calls.
+_PARTS = (_GITLAB_FILE, _CNB_FILE, SCRIPT_FILE)
+_SCRIPT_KEYS = ("run", "script", "before_script", "after_script", "commands")
 _IMPORT_KEYS = ("uses", "include")
-
-_WORKFLOW = """\
-name: teamlint
-on:
-  pull_request:
-  merge_group:
-  push:
-    branches: {branches}
-permissions:
-  contents: read
-jobs:
-  teamlint:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v5
-"""
-_CLONED_ACTION = """\
-      # `uses` reaches only GitHub and the workspace. Inside .git, the clone is not linted.
-      - run: |
-          git clone --quiet --no-checkout {url} .git/teamlint
-          git -C .git/teamlint checkout --quiet {rev}
-      - uses: ./.git/teamlint
-"""
-_JOB = """\
-teamlint:
-  image: python:3.13
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
-  script:
-    - venv=$(mktemp -d)
-    - python3 -I -m venv "$venv"
-    - $venv/bin/pip install --quiet {requirement}
-    - |
-      config= since=
-      if [ -n "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" ]; then
-        remote=origin depth=
-        [ "$CI_MERGE_REQUEST_PROJECT_ID" = "$CI_PROJECT_ID" ] || remote=$CI_MERGE_REQUEST_PROJECT_URL.git
-        [ "$(git rev-parse --is-shallow-repository)" = false ] || depth=--unshallow
-        git fetch --quiet --no-tags $depth "$remote" "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
-        base=$(git rev-parse FETCH_HEAD)
-        config=--config-from=$base since=--base=$base
-      fi
-    - |
-      # GitLab compares this report with the target's by itself, so it covers the whole team.
-      $venv/bin/teamlint check $config --format gitlab{argument} > "$venv/quality.json" || [ $? -eq 1 ]
-      status=0
-      $venv/bin/teamlint check $config $since --report junit=teamlint-junit.xml{argument} || status=$?
-      mv "$venv/quality.json" teamlint-quality.json
-      exit $status
-  artifacts:
-    when: always
-    reports:
-      codequality: teamlint-quality.json
-      junit: teamlint-junit.xml
-"""
-_INCLUDE = f"include:\n  - local: {_JOB_FILE}\n"
-
-
-def find_forge(site: Site) -> Forge | None:
-    """By the remote's host, else by the CI files that the repo has."""
-    remotes = site.git("remote").split()
-    url = site.git("config", f"remote.{'origin' if 'origin' in remotes else remotes[0]}.url") if remotes else ""
-    host = re.match(r"(?:\w+://)?(?:[^/@]*@)?([^/:]*)", url.lower())
-    forges: dict[Forge, str] = {"gitlab": _PIPELINE, "github": _WORKFLOWS}
-    by_host = (forge for forge in forges if host and forge in host[1])
-    by_files = (forge for forge, path in forges.items() if (site.top / path).exists())
-    return next(by_host, None) or next(by_files, None)
+_PURPOSE = "a check on {} and on the branches of `teamai push`"
 
 
 def existing_job(site: Site, forge: Forge | None) -> str | None:
-    """The CI file that runs teamlint already, for this forge or for either."""
-    workflows = [] if forge == "gitlab" else sorted((site.top / _WORKFLOWS).glob("*.y*ml"))
-    files = workflows if forge == "github" else [*workflows, site.top / _PIPELINE]
-    return next((site.name(file) for file in files if _has_job(site.read(file))), None)
+    """The CI file that runs teamlint already, for this forge or for any."""
+    paths = [site.top / path for each, path in CI_PATHS.items() if forge in (each, None)]
+    names = [site.name(file) for path in paths for file in (sorted(path.glob("*.y*ml")) if path.is_dir() else [path])]
+    found = [name for name in names if _has_job(site, name) and not _lacks_a_part(site, name)]
+    if not found and forge in ("shell", None) and (site.top / SCRIPT_FILE).is_file():
+        found = _callers(site)
+    return next(iter(found), None)
 
 
-def _has_job(text: str) -> bool:
+def _has_job(site: Site, path: str) -> bool:
     """Whether a script in it runs teamlint, or it takes in an action or a file that is named for teamlint."""
-    root = parse_yaml("", text, FRONTMATTER)
-    if not isinstance(root, Node):  # a pipeline may hold tags that only its forge knows
-        return any(_JOB_FILE in line.partition("#")[0] for line in text.splitlines()) or runs_teamlint(text)
+    root = read_yaml(site, path)
+    if root is MISSING:  # a pipeline may hold tags that only its forge knows
+        return bool(_parts_in(site, path)) or runs_teamlint(site.read(path))
     pending, seen = [("", root)], set[tuple[str, int]]()
     for key, node in pending:
         if (key, id(node)) in seen:
             continue
         seen.add((key, id(node)))
-        if node.string and (
-            runs_teamlint(node.text) if key in _SCRIPT_KEYS else key in _IMPORT_KEYS and "teamlint" in node.text
-        ):
+        if _is_job(key, node):
             return True
         pending += [(key, item) for item in node.items]
         pending += [(key if key == "include" else name, value) for name, value in node.entries.items()]
     return False
 
 
+def _is_job(key: str, node: Node) -> bool:
+    if not node.string:
+        return False
+    if key in _SCRIPT_KEYS:
+        return SCRIPT_FILE in node.text or runs_teamlint(node.text)
+    return key in _IMPORT_KEYS and "teamlint" in node.text
+
+
+def _parts_in(site: Site, path: str) -> list[str]:
+    lines = [line.partition("#")[0] for line in site.read(path).splitlines()]
+    return [part for part in _PARTS if any(part in line for line in lines)]
+
+
+def _lacks_a_part(site: Site, path: str) -> bool:
+    parts = _parts_in(site, path)
+    parts += [inner for part in parts for inner in _parts_in(site, part)]
+    return not all((site.top / part).is_file() for part in parts)
+
+
+def _callers(site: Site) -> list[str]:
+    """The files that name the script. Each CI has its own place for a pipeline, so all are searched."""
+    others = (f":!{SCRIPT_FILE}", f":!{_CNB_FILE}", ":!*.md")
+    names = site.git("grep", "--untracked", "-IlzF", SCRIPT_FILE, "--", *others).split("\0")
+    return [name for name in names if name and SCRIPT_FILE in _parts_in(site, name)]
+
+
+def note_old_job(site: Site) -> None:
+    """An earlier `init` wrote jobs that pass over the branches of `teamai push`."""
+    for path, filter_key in ((_WORKFLOW_FILE, "branches:"), (_GITLAB_FILE, "rules:")):
+        text = site.read(path)
+        if filter_key in text and not re.search(r"teamai\\?/|[\"']\*\*[\"']", text):
+            remedy = "To get a job that does, delete it and run `teamlint init` again."
+            site.steps.append(Step(f"{path} does not check pushes to `{PUSH_BRANCHES}`. {remedy}"))
+
+
 def add_job(site: Site, forge: Forge, origin: Origin) -> None:
     if forge == "github":
-        site.create("ci", f"{_WORKFLOWS}/teamlint.yml", _workflow(site, origin), "a check on pull requests")
-        return
-    site.create("ci", _JOB_FILE, gitlab_job(origin, site.argument), "a check on merge requests")
-    if not os.path.lexists(site.top / _PIPELINE):
-        site.create("ci", _PIPELINE, _INCLUDE, "a pipeline that includes it")
+        workflow = jobs.github_workflow(origin, default_branches(site), site.target)
+        _create(site, _WORKFLOW_FILE, workflow, _PURPOSE.format("pull requests"))
+    elif forge == "gitlab":
+        _create(site, _GITLAB_FILE, jobs.gitlab_job(origin, site.argument), _PURPOSE.format("merge requests"))
+        _include(site, CI_PATHS["gitlab"], f"local: {_GITLAB_FILE}")
     else:
-        site.skip("ci", _PIPELINE, "it exists, and does not run teamlint", Step(f"Add this to {_PIPELINE}:", _INCLUDE))
+        _create(site, SCRIPT_FILE, jobs.shell_script(origin, site.argument), "the script that CI runs")
+        if forge == "cnb":
+            _add_cnb_pipelines(site)
+        elif not _callers(site):
+            text = f"Have CI run this on pull requests, and on pushes to the default branch and to `{PUSH_BRANCHES}`:"
+            site.steps.append(Step(text, shlex.join(["sh", SCRIPT_FILE, _likely_default(site)]) + "\n"))
+    if origin.uses_ssh and not (forge == "github" and origin.action):
+        site.steps.append(Step(f"Give CI an SSH key that can read {origin.url}, or put an https URL in its place."))
 
 
-def gitlab_job(origin: Origin, argument: str = "") -> str:
-    return _JOB.format(requirement=origin.requirement, argument=argument)
+def _likely_default(site: Site) -> str:
+    branches = default_branches(site)
+    return next((name for name in branches if site.git("show-ref", "--", name)), branches[0])
 
 
-def _workflow(site: Site, origin: Origin) -> str:
-    default = site.git("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD").removeprefix("refs/remotes/origin/")
-    text = _WORKFLOW.format(branches=json.dumps([default] if default else ["main", "master"]))
-    text += (
-        f"      - uses: {origin.action}\n" if origin.action else _CLONED_ACTION.format(url=origin.url, rev=origin.rev)
-    )
-    if site.target:
-        text += f"        with:\n          path: {json.dumps(site.target, ensure_ascii=False)}\n"
-    return text
+def _create(site: Site, path: str, text: str, purpose: str) -> None:
+    site.create("ci", path, with_ignore_comments(site, path, text), purpose)
+
+
+def _include(site: Site, pipeline: str, entry: str, caveat: str = "") -> None:
+    text = f"include:\n  - {entry}\n"
+    if not os.path.lexists(site.top / pipeline):
+        site.create("ci", pipeline, text, "a pipeline that includes it")
+    elif _has_job(site, pipeline):
+        site.keep("ci", pipeline, "it runs teamlint")
+    else:
+        # A second `include` key would replace the first.
+        has_key = re.search(r"(?m)^include *:", site.read(pipeline))
+        where, snippet = (f"to `include:` in {pipeline}", f"  - {entry}\n") if has_key else (f"to {pipeline}", text)
+        site.skip("ci", pipeline, "it exists, and does not run teamlint", Step(f"{caveat}Add this {where}:", snippet))
+
+
+def _add_cnb_pipelines(site: Site) -> None:
+    pipeline, branches, purpose = CI_PATHS["cnb"], default_branches(site), _PURPOSE.format("pull requests")
+    if not os.path.lexists(site.top / pipeline):
+        _create(site, pipeline, jobs.cnb_pipelines(branches), purpose)
+        return
+    if SCRIPT_FILE in _parts_in(site, pipeline):
+        site.keep("ci", pipeline, "it runs teamlint")
+        return
+    # Where a list meets a mapping, CNB keeps only the list. So ours take the form of theirs.
+    named = [
+        (branch, event)
+        for branch, events in read_yaml(site, pipeline).entries.items()
+        for event, pipelines in events.entries.items()
+        if pipelines.type == "mapping"
+    ]
+    _create(site, _CNB_FILE, jobs.cnb_pipelines(branches, named), purpose)
+    caveat = f"CNB skips `$` for a branch that {_CNB_FILE} names, so repeat under that name what must still run. "
+    has_fallback = re.search(r"""(?m)^["']?\$["']? *:""", site.read(pipeline))
+    _include(site, pipeline, _CNB_FILE, caveat if has_fallback else "")

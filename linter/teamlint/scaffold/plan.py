@@ -1,11 +1,15 @@
 """Setting up the config, the hook and CI, as far as each can be."""
 
+import json
 import posixpath
-import shlex
 
 from teamlint.rules.settings import CONFIG_FILE
-from teamlint.scaffold.ci import Forge, add_job, existing_job, find_forge
+from teamlint.scaffold.addresses import reported_lines
+from teamlint.scaffold.ci import add_job, existing_job, note_old_job
+from teamlint.scaffold.first_run import command, suggest_baseline, suggest_commit
+from teamlint.scaffold.forges import Forge, find_forge, remote_host
 from teamlint.scaffold.hook import PRE_COMMIT_CONFIG, install_hook, is_shared, share_hook
+from teamlint.scaffold.installation import Pin
 from teamlint.scaffold.origin import Origin
 from teamlint.scaffold.site import Site, Step
 
@@ -26,20 +30,26 @@ version: 1
 # Files that get no findings, as in .gitignore.
 # exclude: [skills/common/vendored/]
 """
+_OWN_HOST = """
+# Internal hosts that files may name. This one hosts the team's repo.
+allowed-hosts: [{host}]
+"""
 _NO_URL = "no git URL for teamlint is known that others could install it from"
-_GIVE_A_URL = Step(
-    "Push teamlint to a git host that your team can reach, then run `teamlint init --url URL --rev TAG_OR_COMMIT`."
-)
 
 
-def set_up(site: Site, origin: Origin | None, *, hook: bool, ci: bool, forge: Forge | None) -> None:
+def set_up(site: Site, pin: Pin, *, hook: bool, ci: bool, forge: Forge | None) -> int | None:
+    """How many failures the team has then. None if it could not be linted."""
     for root in site.roots:
         _set_up_config(site, root)
     if hook:
-        _set_up_hook(site, origin)
+        _set_up_hook(site, pin)
     if ci:
-        _set_up_ci(site, origin, forge)
-    _suggest_first_run(site)
+        _set_up_ci(site, pin, forge, hook=hook)
+    if pin.origin and _is_pinned(site, pin.origin):
+        site.steps += map(Step, pin.caveats)
+    failures = suggest_baseline(site)
+    suggest_commit(site)
+    return failures
 
 
 def _set_up_config(site: Site, root: str) -> None:
@@ -50,39 +60,52 @@ def _set_up_config(site: Site, root: str) -> None:
             "config", misnamed, "teamlint does not read a file of this name", Step(f"Rename {misnamed} to {path}.")
         )
     else:
-        site.create("config", path, _CONFIG, "the team's settings")
+        site.create("config", path, _CONFIG + _allowed_hosts(site, root), "the team's settings")
 
 
-def _set_up_hook(site: Site, origin: Origin | None) -> None:
-    if origin:
+def _allowed_hosts(site: Site, root: str) -> str:
+    host = remote_host(site)
+    is_reported = host and reported_lines(site, posixpath.join(root, "README.md"), f"https://{host}/\n")
+    return _OWN_HOST.format(host=json.dumps(host)) if is_reported else ""
+
+
+def _set_up_hook(site: Site, pin: Pin) -> None:
+    if origin := pin.origin:
         share_hook(site, origin)
         if origin.is_local:
             site.steps.append(Step(f"Check that teammates can read {origin.url}, which is a folder and not a host."))
     elif is_shared(site):
         site.keep("hook", PRE_COMMIT_CONFIG, "it lists teamlint")
     else:
-        site.skip("hook", None, f"the hook for teammates: {_NO_URL}", _GIVE_A_URL)
+        site.skip("hook", None, f"the hook for teammates: {_NO_URL}", _give_a_url(site, pin))
     install_hook(site)
 
 
-def _set_up_ci(site: Site, origin: Origin | None, chosen: Forge | None) -> None:
+def _set_up_ci(site: Site, pin: Pin, chosen: Forge | None, *, hook: bool) -> None:
+    origin = pin.origin
     if existing := existing_job(site, chosen):
         site.keep("ci", existing, "it runs teamlint")
+        note_old_job(site)
     elif origin is None or origin.is_local:
-        site.skip("ci", None, f"CI: {_NO_URL}", _GIVE_A_URL)
+        site.skip("ci", None, f"CI: {_NO_URL}", _give_a_url(site, pin))
     elif forge := chosen or find_forge(site):
         add_job(site, forge, origin)
     else:
+        flags = ["--url", origin.url, "--rev", origin.rev, *([] if hook else ["--no-hook"])]
         remedy = Step(
-            f"Run it again with `--ci github` or `--ci gitlab`, or have CI run `teamlint check{site.argument}`."
+            "Run this for a script that any CI can call, or give `--ci` as `github`, `gitlab` or `cnb`:",
+            command(site, "init", "--ci", "shell", *flags),
         )
-        site.skip("ci", None, "CI: the remote names neither GitHub nor GitLab", remedy)
+        site.skip("ci", None, "CI: neither the remote nor teamai.yaml names a known host", remedy)
 
 
-def _suggest_first_run(site: Site) -> None:
-    written = [change for change in site.changes if change.action == "wrote"]
-    shared = [each.path for each in written if each.path and (each.part != "hook" or each.path == PRE_COMMIT_CONFIG)]
-    if shared:
-        force = ["--force"] if site.git("check-ignore", "--", *shared) else []
-        commands = f"teamlint check{site.argument}\n{shlex.join(['git', 'add', *force, '--', *shared])}\n"
-        site.steps.insert(0, Step("From the top of the clone, see what it finds, then commit the new files:", commands))
+def _give_a_url(site: Site, pin: Pin) -> Step:
+    again = command(site, "init", "--url", "URL", "--rev", "TAG_OR_COMMIT").strip()
+    causes = () if pin.origin else pin.caveats
+    return Step(" ".join([*causes, f"With teamlint on a git host that your team can reach, run `{again}`."]))
+
+
+def _is_pinned(site: Site, origin: Origin) -> bool:
+    """Whether the team's files name this revision, or the user is asked to add it."""
+    files = [site.read(change.path) for change in site.changes if change.path]
+    return any(origin.rev in text for text in (*files, *(step.snippet for step in site.steps)))
