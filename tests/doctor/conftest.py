@@ -20,6 +20,7 @@ class Machine:
         self.team = write(self.home / "team", {"teamai.yaml": TEAM})
         git(self.team, "init")
         self.script(self.team / ".git/hooks/pre-commit", "exec teamlint check --staged")
+        self.script(self.team / ".git/hooks/pre-push", 'exec teamlint hook pre-push "$@"')
         self.configure()
 
     def script(self, path, body):

@@ -33,10 +33,10 @@ def main() -> NoReturn:
 def _run() -> int:
     """The hook's command line needs no parser, and importing click is an eighth of its run."""
     arguments = sys.argv[2:] if sys.argv[1:2] == ["check"] else sys.argv[1:]
-    if arguments in ([], ["--staged"]) and "_TEAMLINT_COMPLETE" not in os.environ:
+    if arguments in ([], ["--staged"], ["--staged", "--base=HEAD"]) and "_TEAMLINT_COMPLETE" not in os.environ:
         from teamlint.cli.plain import plain_check
 
-        return plain_check(staged=bool(arguments))
+        return plain_check(staged=bool(arguments), base="HEAD" if len(arguments) > 1 else None)
     from teamlint.cli.group import run_command
 
     return run_command()

@@ -8,9 +8,9 @@ import click
 
 from teamlint.cli.formats import chosen_format, colour_option, json_option, split_names
 from teamlint.cli.output import emit
+from teamlint.cli.plain import lint_or_name_clone
 from teamlint.cli.reports import FORMATS, Destination, destinations, render, write_reports
 from teamlint.findings import LEVELS, Level
-from teamlint.rules.engine import lint_source
 from teamlint.rules.settings import Flags, Version, parse_version
 from teamlint.source.opening import Source
 
@@ -103,7 +103,7 @@ def check(
             mending.fix(source, flags, unsafe=unsafe_fixes)
         if update_baseline:
             mending.update_baseline(source, flags)
-    report = lint_source(source, flags)
+    report = lint_or_name_clone(source, flags)
     verbose = verbose or fail_on == "info"
     emit(
         render(format_name, report, verbose=verbose),

@@ -12,11 +12,11 @@ from teamlint.errors import CannotRun
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-_LINTING = ("check", "show", "impact", "doctor", "rules", "init")
+_LINTING = ("check", "show", "impact", "doctor", "rules", "init", "hook")
 _SCORING = ("runs", "score", "judge", "labels", "calibrate")
 _MODULES = {name: name for name in (*_LINTING, *_SCORING)} | {"review": "check"}
 _DEFAULT_COMMAND = "check"
-_TAKE_A_NAME = ("--branch", "--base", "--config-from")
+_TAKE_A_NAME = ("--branch", "--base", "--config-from", "--commits-since")
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
 

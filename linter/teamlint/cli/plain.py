@@ -3,13 +3,25 @@
 from pathlib import Path
 
 from teamlint.cli.output import emit
+from teamlint.errors import NoTeam
 from teamlint.report import text
 from teamlint.rules.engine import lint_source
+from teamlint.rules.results import Report
 from teamlint.rules.settings import Flags
 from teamlint.source.opening import Source
 
 
-def plain_check(*, staged: bool) -> int:
-    report = lint_source(Source(Path("."), staged), Flags())
+def plain_check(*, staged: bool, base: str | None) -> int:
+    report = lint_or_name_clone(Source(Path("."), staged), Flags(base=base))
     emit(text.render(report), "auto")
     return int(report.reaches("fail"))
+
+
+def lint_or_name_clone(source: Source, flags: Flags) -> Report:
+    """Where there is no team, the error names the clone that teamai uses there."""
+    try:
+        return lint_source(source, flags)
+    except NoTeam as error:
+        from teamlint.member.clone import clone_hint
+
+        raise NoTeam(f"{error}{clone_hint(source.path)}") from error

@@ -7,8 +7,12 @@ import click
 from teamlint.cli.formats import chosen_format, colour_option, json_option, text_or_json_option
 from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_members, chosen_tools, require_known, tools_option
+from teamlint.member.clone import config_outside_team, nearest_folder
+from teamlint.member.config import find_configs
+from teamlint.member.files import shown
+from teamlint.member.identity import identify
 from teamlint.report import show_graph, show_text
-from teamlint.report.logs import log_json
+from teamlint.report.logs import log_json, log_safe
 from teamlint.report.member_data import VERSION, Writer
 from teamlint.report.show_data import team_data
 from teamlint.resolve.delivery import Delivery
@@ -20,7 +24,7 @@ from teamlint.source.opening import Source, open_trees
 
 
 @click.command()
-@click.argument("path", type=click.Path(path_type=Path, readable=False), default=".")
+@click.argument("path", type=click.Path(path_type=Path, readable=False), required=False)
 @click.option("--role", "roles", metavar="ID", multiple=True, help="A role that the member has. Repeatable.")
 @click.option("--project", "projects", metavar="ID", multiple=True, help="A project of theirs. Repeatable.")
 @click.option("--user", metavar="NAME", help="Take the roles that members.yaml gives this user.")
@@ -33,7 +37,7 @@ from teamlint.source.opening import Source, open_trees
 @click.option("-v", "--verbose", is_flag=True, help="Cut no list short.")
 @colour_option
 def show(
-    path: Path,
+    path: Path | None,
     roles: tuple[str, ...],
     projects: tuple[str, ...],
     user: str | None,
@@ -49,7 +53,7 @@ def show(
     """Show what one member receives, and why.
 
     Lists each item with its file, what is withheld, the scoring settings, and the model of each agent, step and
-    scorer. Env values are never printed.
+    scorer. Env values are never printed. Outside any team, it shows what you receive from teamai's clone.
     """
     if staged and branch is not None:
         raise click.UsageError("Give --staged or --branch, not both.")
@@ -58,9 +62,15 @@ def show(
     if graph and (as_json or format_name):
         raise click.UsageError(f"Give --graph or {'--json' if as_json else '--format'}, not both.")
     format_name = chosen_format(format_name, as_json)
-    source = Source(path, staged, branch, complete=True)
+    configs = None if path or staged or branch is not None else find_configs(nearest_folder(Path()))
+    config = config_outside_team(configs) if configs else None
+    source = Source(config.clone if config else path or Path(), staged, branch, complete=True)
     with open_trees(source) as trees:
         chosen = chosen_members([prepare(tree, Flags()) for tree in trees], roles, projects, user)
+        if config and not (roles or projects or user is not None):
+            chosen = [(lint, identify(config, lint.resolver).member) for lint, _ in chosen]
+        if config and format_name == "text" and not graph:
+            emit(log_safe(f"From teamai's clone, {shown(config.clone)}.") + "\n\n")
         lints = [lint for lint, _ in chosen]
         require_known("tool", tools, [id for lint in lints for id in lint.team.tools], lints)
         drawn, teams = [], []

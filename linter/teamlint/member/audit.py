@@ -16,6 +16,7 @@ from teamlint.member.judge_tools import SearchPath, Version, ask_versions
 from teamlint.member.models import LocalModels
 from teamlint.member.overrides import Override, Overrides
 from teamlint.member.problems import Problem
+from teamlint.member.push_gates import PushGate, push_gates
 from teamlint.member.scorers import Judging, judging_problems, plan_judging, unmet_isolation
 from teamlint.member.switches import Switches
 from teamlint.resolve.scoring import Setting, scoring_settings
@@ -54,6 +55,8 @@ class Machine(NamedTuple):
     judge_tools: list[JudgeTool]
     scorers: list[Judging] | None  # None while it is unknown which the member receives
     hook: Hook | None  # None outside git
+    push_gates: list[PushGate]
+    has_scorers: bool  # whether the team has any, for any member
     problems: list[Problem]
     not_checked: list[str]
 
@@ -114,6 +117,7 @@ def _examine(
 
     repository = clone.repository()
     hook = find_hook(repository) if repository else None
+    gates, gate_problems = push_gates(repository)
     problems = [
         *configs.problems,
         *identity.problems,
@@ -124,10 +128,13 @@ def _examine(
         *_silent_tools(tools),
         *judging_problems(unreported, installed),
         *unmet_isolation(plans),
+        *gate_problems,
     ]
-    if hook and hook.problem:
+    if hook and hook.gap:
         # Few people commit in the clone that teamai keeps for itself.
-        problems.append(hook.problem._replace(level="info") if clone.is_teamais else hook.problem)
+        level: Level = "info" if clone.is_teamais else "warn"
+        message = f"commits are not linted: {hook.gap.cause}"
+        problems.append(Problem(level, "hook-missing", message, hook.gap.help, hook.path))
     machine = Machine(
         team_root=shown(clone.root),
         member=identity.member,
@@ -141,6 +148,8 @@ def _examine(
         judge_tools=tools,
         scorers=plans if resolver.contexts.known else None,
         hook=hook,
+        push_gates=gates,
+        has_scorers=bool(team.scorers.items),
         problems=sorted(problems, key=lambda problem: LEVELS.index(problem.level)),
         not_checked=[],
     )

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun
-from teamlint.member.config import Configs
-from teamlint.member.files import home, shown, teamai_home
+from teamlint.member.config import Configs, MemberConfig, find_configs
+from teamlint.member.files import home, shell_word, shown, teamai_home
 from teamlint.source.git import NoRepository, Repository, apparent_top, find_repository
 from teamlint.source.opening import Source, open_trees
 from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
@@ -45,26 +45,37 @@ def nearest_folder(path: Path) -> Path:
 
 @contextmanager
 def open_clone(path: Path | None, configs: Configs) -> Iterator[Clone]:
-    with ExitStack() as stack:
-        trees: list[Tree] = []
-        start, config = path or Path(), configs.active
-        try:
-            trees = stack.enter_context(open_trees(Source(start)))
-        except CannotRun as error:
-            if path:
-                raise
-            if not config:
-                raise CannotRun(_without_a_team(error, configs)) from error
-        # A product repo can look like a team by its `rules/` or `agents/` alone.
-        if config and not path and not any(SETTINGS_FILE in tree.entries for tree in trees):
-            start = config.clone
-            if not os.path.isdir(start):
-                where = f"{shown(config.file.path)} names the clone {quote(shown(start))}"
-                raise CannotRun(f"{where}, which is not there. Run `teamai init` again, or give a team repo as PATH.")
-            trees = stack.enter_context(open_trees(Source(start)))
+    config = None if path else config_outside_team(configs)
+    start = config.clone if config else path or Path()
+    with open_trees(Source(start)) as trees:
         if len(trees) > 1:
             raise CannotRun(f"There are several teams here. Give {listed((t.prefix for t in trees), 'or')} as PATH.")
         yield Clone(_root(nearest_folder(start), trees[0]), trees[0])
+
+
+def config_outside_team(configs: Configs) -> MemberConfig | None:
+    """The config whose clone stands in for a team, where the current folder has none."""
+    config = configs.active
+    try:
+        with open_trees(Source(Path())) as trees:
+            # A product repo can look like a team by its `rules/` or `agents/` alone.
+            if not config or any(SETTINGS_FILE in tree.entries for tree in trees):
+                return None
+    except CannotRun as error:
+        if not config:
+            raise CannotRun(_without_a_team(error, configs)) from error
+    if not os.path.isdir(config.clone):
+        where = f"{shown(config.file.path)} names the clone {quote(shown(config.clone))}"
+        raise CannotRun(f"{where}, which is not there. Run `teamai init` again, or give a team repo as PATH.")
+    return config
+
+
+def clone_hint(path: Path) -> str:
+    """A sentence that names the clone that teamai uses at `path`, with a space before it. Empty if there is none."""
+    config = find_configs(nearest_folder(path)).active
+    if not config or not os.path.isfile(config.clone / SETTINGS_FILE):
+        return ""
+    return f" To lint teamai's clone of your team, run: teamlint check {shell_word(config.clone)}"
 
 
 def _without_a_team(error: CannotRun, configs: Configs) -> str:

@@ -30,6 +30,7 @@ class MemberConfig(NamedTuple):
     enabled_tools: tuple[str, ...] | None  # None: every installed tool
     disabled_tools: tuple[str, ...]
     scoring: Node
+    is_embedded: bool  # single-repo mode
 
 
 class Configs(NamedTuple):
@@ -46,8 +47,8 @@ class Configs(NamedTuple):
 
 def find_configs(folder: Path) -> Configs:
     """`folder` is absolute, with no link in it."""
-    user = _load(LocalFile(teamai_home() / CONFIG_FILE))
-    project = next(filter(None, (_load(file, top) for file, top in _project_files(folder))), None)
+    user = load_config(LocalFile(teamai_home() / CONFIG_FILE))
+    project = next(filter(None, (load_config(file, top) for file, top in _project_files(folder))), None)
     active = project or user
     return Configs(
         active if isinstance(active, MemberConfig) else None,
@@ -66,16 +67,20 @@ def _project_files(folder: Path) -> Iterator[tuple[LocalFile, Path]]:
     else:
         top = repository.top
         yield from ((LocalFile(data / CONFIG_FILE), top) for data in _data_folders(repository))
-    # Older installs keep it in the project, where a stranger could have put a link in its place.
-    legacy = top / EMBEDDED_ROOT / CONFIG_FILE
-    if os.path.realpath(legacy) == str(legacy) != os.path.realpath(teamai_home() / CONFIG_FILE):
-        yield LocalFile(legacy), top
+    if legacy := legacy_config(top):
+        yield legacy, top
+
+
+def legacy_config(project: Path) -> LocalFile | None:
+    """The config that older installs keep in the project, unless a stranger has put a link in its place."""
+    path = project / EMBEDDED_ROOT / CONFIG_FILE
+    is_plain = os.path.realpath(path) == str(path) != os.path.realpath(teamai_home() / CONFIG_FILE)
+    return LocalFile(path) if is_plain else None
 
 
 def _data_folders(repository: Repository) -> list[Path]:
     """A project's folder ends in a hash of its main work tree's path, which some file systems have in lower case."""
-    answer = os.fsdecode(repository.attempt("rev-parse", "--git-common-dir").stdout).removesuffix("\n")
-    common = (repository.top / answer).resolve()
+    common = repository.common_folder
     anchors = [str(common.parent if common.name == ".git" else common), str(repository.top)]
     anchors += [anchor.lower() for anchor in anchors if _same_folder(anchor, anchor.lower())]
     hashes = dict.fromkeys(sha256(os.fsencode(anchor)).hexdigest()[:16] for anchor in anchors)
@@ -91,7 +96,8 @@ def _same_folder(first: str, second: str) -> bool:
     return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
 
 
-def _load(file: LocalFile, project: Path | None = None) -> MemberConfig | Problem | None:
+def load_config(file: LocalFile, project: Path | None = None) -> MemberConfig | Problem | None:
+    """The config in a file, or why teamai cannot use it. `project` is the folder that it serves, if not the user."""
     if not file.exists:
         return None
     document = file.documents.yaml(file.name, "config")
@@ -106,7 +112,8 @@ def _load(file: LocalFile, project: Path | None = None) -> MemberConfig | Proble
         return file.problem("fail", "member-config-invalid", message, _REMEDY, node.span if node else None)
     lists = {key: tuple(dict.fromkeys(item.text for item in root[key].items)) for key in _LISTS}
     clone = Path(os.path.expanduser(root["repo"]["localPath"].text))
-    if project and root["repo"]["kind"].string == "self":
+    is_embedded = root["repo"]["kind"].string == "self"
+    if project and is_embedded:
         clone = project / EMBEDDED_ROOT  # each work tree has its own copy
     primary = root["primaryRole"].string
     return MemberConfig(
@@ -118,6 +125,7 @@ def _load(file: LocalFile, project: Path | None = None) -> MemberConfig | Proble
         lists["enabledAgents"] if "enabledAgents" in root else None,
         lists["disabledAgents"],
         root["scoring"],
+        is_embedded,
     )
 
 

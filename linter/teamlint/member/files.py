@@ -1,6 +1,7 @@
 """A member's own files, read with the parsers and limits that a team's files get."""
 
 import os
+import shlex
 import stat
 from pathlib import Path
 
@@ -26,6 +27,12 @@ def shown(path: Path) -> str:
         if folder != folder.parent and path.is_relative_to(folder):
             return Path("~", path.relative_to(folder)).as_posix()
     return str(path)
+
+
+def shell_word(path: Path) -> str:
+    """A path as it is shown, quoted for a command that the user can paste."""
+    name = shown(path)
+    return "~/" + shlex.quote(name[2:]) if name.startswith("~/") else shlex.quote(name)
 
 
 class LocalFile:

@@ -1,113 +1,109 @@
-"""Whether a commit in this clone runs teamlint. The hook is read, never run."""
+"""Whether a commit or a push in a clone runs teamlint. A hook is read, never run."""
 
 import os
-import shlex
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import dropwhile, groupby, takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from teamlint.member.clones import PUSH_WORK_TREE, SIDE_BRANCHES
 from teamlint.member.files import LocalFile, shown
-from teamlint.member.problems import Problem
+from teamlint.member.hook_commands import COMMIT, PUSH, Stage, commands, runs, runs_teamlint
+from teamlint.member.hook_managers import PRE_COMMIT_CONFIG, Gap, lefthook_gap, pre_commit_gap
 from teamlint.source.git import Repository
-from teamlint.syntax.dialects import FRONTMATTER
-from teamlint.syntax.nodes import MISSING, Node
-from teamlint.syntax.yaml import parse_yaml
-from teamlint.wording import quote
 
-_PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
-_SHELL_KEYWORDS = ("if", "then", "else", "elif", "do", "while", "!", "{")
-# Commands that name a program without running it.
-_MENTIONS = ("echo", "printf", "which", "type", "hash", "test", "[", "[[", "cd", ":")
-_FETCHES = ("install", "uninstall", "upgrade", "clone")
+# Below the git folder: hooks that stand in for a folder that teamlint may not write to, and the config that names them.
+OWN_HOOKS, OWN_CONFIG = "teamlint/hooks", "teamlint/config"
+# The keys that include that config in teamai's work trees alone.
+WORK_TREE_INCLUDES = [
+    f"includeIf.gitdir:**/worktrees/{name}*.path" for name in (PUSH_WORK_TREE, *SIDE_BRANCHES.values())
+]
+
+# The key of git's config that names the Python which teamlint's own hooks run.
+PYTHON_KEY = "teamlint.python"
+
+_INSTALL = "Run `teamlint hook install`."
+
+Manager = Literal["pre-commit", "husky", "lefthook"]
 
 
 class Hook(NamedTuple):
     path: str  # the file that git would run
-    runner: Literal["pre-commit", "git"] | None = None  # None if teamlint does not run
-    problem: Problem | None = None
+    runner: Literal["pre-commit", "lefthook", "git"] | None = None  # None if teamlint does not run
+    gap: Gap | None = None
 
 
-def find_hook(repository: Repository) -> Hook:
-    top = repository.top
-    # This honours `core.hooksPath`, and gives a linked work tree the main one's hooks.
-    folder = os.fsdecode(repository.run("rev-parse", "--git-path", "hooks").stdout).removesuffix("\n")
-    path = Path(os.path.normpath(top / folder / "pre-commit"))
-    name = path.relative_to(top).as_posix() if path.is_relative_to(top) else shown(path)
+def find_hook(repository: Repository, stage: Stage = COMMIT) -> Hook:
+    top, path = repository.top, repository.git_path("hooks") / stage.hook
+    name = _name(path, top)
 
-    def missing(cause: str, help: str) -> Hook:
-        return Hook(name, None, Problem("warn", "hook-missing", f"commits are not linted: {cause}", help, name))
+    def missing(cause: str, help: str = _INSTALL) -> Hook:
+        return Hook(name, None, Gap(cause, help))
 
     if not os.path.exists(path):
-        if repository.attempt("config", "core.hooksPath").returncode == 0:
-            help = "Make it an executable script that runs `teamlint check --staged`."
-            return missing("the folder that `core.hooksPath` names has no pre-commit hook", help)
-        if config_gap(top, _PRE_COMMIT_CONFIG) is None:
+        if repository.ask("config", "core.hooksPath"):
+            return missing(f"the folder that `core.hooksPath` names has no {stage.hook} hook")
+        if stage is COMMIT and pre_commit_gap(top, stage) is None:
             return missing("pre-commit is configured, but not installed in this clone", "Run `pre-commit install`.")
-        return missing("git has no pre-commit hook here", "Run `teamlint init`.")
+        return missing(f"git has no {stage.hook} hook here")
     if not os.access(path, os.X_OK):
         return missing("git passes over a hook that is not executable", "Make it executable, with `chmod +x`.")
-    script = LocalFile(path).text or ""
-    commands = [command for text in (script, *_chained(path, script)) for command in _commands(text)]
-    if any(_runs("teamlint", command) for command in commands):
+    script, manager = LocalFile(path).text or "", manager_of(path)
+    if manager == "husky":
+        script = LocalFile(husky_script(path)).text or ""
+    if runs_teamlint(script, stage) or legacy_hook_runs_teamlint(repository, stage):
         return Hook(name, "git")
-    if "hook-impl" not in script and not any(_runs("pre-commit", each) and "run" in each for each in commands):
-        return missing(
-            "the pre-commit hook does not call teamlint", "Add `teamlint check --staged || exit` near its top."
-        )
-    options = (word for command in commands for word in command if word.startswith("--config="))
-    gap = config_gap(top, next(options, _PRE_COMMIT_CONFIG).removeprefix("--config="))
-    return missing(*gap) if gap else Hook(name, "pre-commit")
+    lines = list(commands(script))
+    if manager == "lefthook" or any(runs("lefthook", each) and "run" in each for each in lines):
+        gap = lefthook_gap(top, stage)
+        return Hook(name, "lefthook" if not gap or gap.is_partial else None, gap)
+    # `pre-commit run` is not told what is being pushed.
+    if manager == "pre-commit" or (stage is COMMIT and any(runs("pre-commit", it) and "run" in it for it in lines)):
+        options = (word for command in lines for word in command if word.startswith("--config="))
+        gap = pre_commit_gap(top, stage, next(options, PRE_COMMIT_CONFIG).removeprefix("--config="))
+        return Hook(name, None if gap else "pre-commit", gap)
+    if manager == "husky":
+        own = _name(husky_script(path), top)
+        return Hook(own, None, Gap("husky does not call teamlint", f"Add `{stage.command}` to {own}."))
+    return missing(f"the {stage.hook} hook does not call teamlint")
 
 
-def runs_teamlint(script: str) -> bool:
-    return any(_runs("teamlint", command) for command in _commands(script))
+def find_teamai_hook(repository: Repository) -> Hook:
+    """The push hook that serves teamai, which also pushes from work trees that lack the repo's files."""
+    hook, own = find_hook(repository, PUSH), repository.common_folder / OWN_HOOKS / PUSH.hook
+    if hook.runner == "git" and not is_in_work_tree(repository, repository.git_path("hooks")):
+        return hook
+    folder = repository.ask("config", "--file", str(repository.common_folder / OWN_CONFIG), "core.hooksPath")
+    is_included = all(repository.ask("config", "--local", key) == OWN_CONFIG for key in WORK_TREE_INCLUDES)
+    if is_included and folder == str(own.parent) and os.access(own, os.X_OK):
+        return Hook(_name(own, repository.top), "git")
+    cause = hook.gap.cause if hook.gap else "the hook does not run in teamai's own work trees"
+    return Hook(hook.path, None, Gap(cause, _INSTALL))
 
 
-def _chained(hook: Path, script: str) -> Iterator[str]:
-    """The scripts that a hook manager's stub goes on to run."""
-    legacy = hook.with_name("pre-commit.legacy")
-    if "hook-impl" in script and os.access(legacy, os.X_OK):
-        yield LocalFile(legacy).text or ""
-    if hook.parts[-3:-1] == (".husky", "_"):
-        yield LocalFile(hook.parent.parent / hook.name).text or ""
+def manager_of(hook: Path) -> Manager | None:
+    """The tool that generated this hook, and will write it again."""
+    if hook.parent.name == "_" and (hook.parent.parent.name == ".husky" or hook.with_name("husky.sh").exists()):
+        return "husky"
+    script = LocalFile(hook).text or ""
+    return "pre-commit" if "hook-impl" in script else "lefthook" if "call_lefthook" in script else None
 
 
-def _commands(script: str) -> Iterator[list[str]]:
-    for line in script.replace("\\\n", " ").splitlines():
-        lexer = shlex.shlex(line, posix=True, punctuation_chars=";&|()")
-        lexer.whitespace_split = True
-        with suppress(ValueError):  # a quotation that spans lines
-            for is_operator, words in groupby(list(lexer), key=lambda word: not word.strip(";&|()")):
-                if not is_operator and (command := list(dropwhile(_SHELL_KEYWORDS.__contains__, words))):
-                    yield command
+def husky_script(hook: Path) -> Path:
+    """The team's own script, which husky's generated hook runs."""
+    return hook.parent.parent / hook.name
 
 
-def _runs(program: str, command: list[str]) -> bool:
-    if command[0] in _MENTIONS or command[:2] == ["command", "-v"] or "--version" in command:
-        return False
-    words = takewhile(lambda word: word not in _FETCHES, command)
-    return any(os.path.basename(word).removesuffix(".exe") == program and "=" not in word for word in words)
+def legacy_hook_runs_teamlint(repository: Repository, stage: Stage) -> bool:
+    """Whether the hook that pre-commit replaced, and runs before its own, does."""
+    hook = repository.git_path("hooks") / stage.hook
+    legacy = hook.with_suffix(".legacy")
+    is_run = manager_of(hook) == "pre-commit" and os.access(legacy, os.X_OK)
+    return is_run and runs_teamlint(LocalFile(legacy).text or "", stage)
 
 
-def config_gap(top: Path, name: str) -> tuple[str, str] | None:
-    """Why pre-commit would not run teamlint at a commit, and the remedy."""
-    text = LocalFile(top / name).text
-    if text is None:
-        return f"pre-commit is installed, but {quote(name)} cannot be read", "Restore it, or run `teamlint init`."
-    root = parse_yaml(name, text, FRONTMATTER)  # YAML 1.1, like pre-commit's
-    if not isinstance(root, Node):
-        return f"{quote(name)} is not valid YAML", "Mend it; `pre-commit validate-config` shows where."
-    stages = [
-        # teamlint's own hook names its stages, so the default counts only for a local one.
-        hook["stages"] or (root["default_stages"] if repo["repo"].string == "local" else MISSING)
-        for repo in root["repos"].items
-        for hook in repo["hooks"].items
-        if hook["id"].string == "teamlint" or runs_teamlint(hook["entry"].text)
-    ]
-    if not stages:
-        return f"{quote(name)} has no `teamlint` hook", "Add teamlint's repo, with a hook of `id: teamlint`."
-    if all(each.items and {"pre-commit", "commit"}.isdisjoint(item.text for item in each.items) for each in stages):
-        return f"{quote(name)} runs teamlint only at other stages", "Add `pre-commit` to the hook's `stages`."
-    return None
+def is_in_work_tree(repository: Repository, folder: Path) -> bool:
+    real = Path(os.path.realpath(folder))
+    return real.is_relative_to(repository.top) and not real.is_relative_to(repository.common_folder)
+
+
+def _name(path: Path, top: Path) -> str:
+    return path.relative_to(top).as_posix() if path.is_relative_to(top) else shown(path)

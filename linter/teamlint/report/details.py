@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from teamlint.findings import LEVELS
+from teamlint.findings import LEVELS, Level
 from teamlint.report.terminal import bold, inert, unstyled
 from teamlint.rules.results import Place, Report, Result, Scope
 from teamlint.wording import counted, joined
@@ -22,10 +22,15 @@ def worst_first(results: list[Result]) -> list[Result]:
     return sorted(results, key=lambda result: LEVELS.index(result.level))
 
 
+def tally(report: Report, mildest: Level = "info") -> str:
+    """The number of findings at each level, as in `2 fail, 1 warn`."""
+    counts = [(level, report.counts[level]) for level in LEVELS[: LEVELS.index(mildest) + 1]]
+    return ", ".join(bold(f"{count} {level}", COLOURS[level]) for level, count in counts if count)
+
+
 def scope_line(report: Report, *, verbose: bool) -> str:
     scope, counts = report.scope, report.counts
-    found = [bold(f"{count} {level}", COLOURS[level]) for level, count in counts.items() if count]
-    verdict = ", ".join(found) or bold("No findings", "green")
+    verdict = tally(report) or bold("No findings", "green")
     source = _SOURCES.get(scope.source) or f"on {inert(report.branch or '')}"
     checked = f"Checked {counted(scope.files, 'file')} {source}"
     if scope.contexts:

@@ -7,6 +7,7 @@ from typing import Any
 from click import style
 
 from teamlint.member.audit import Audit, Machine
+from teamlint.member.hook import Hook
 from teamlint.member.models import LocalChoice
 from teamlint.member.overrides import Override
 from teamlint.member.problems import Problem
@@ -59,6 +60,14 @@ def _facts(machine: Machine) -> Iterator[tuple[str, Sequence[Row]]]:
     yield "Overrides", overrides or [["none" if machine.overrides is not None else "the file does not load"]]
     switches = [[tool, profile] for tool, profile in (machine.switches or {}).items()]
     yield "Switches", switches or [["none" if machine.switches is not None else "the record does not load"]]
+    if machine.has_scorers:
+        yield from _judging(machine)
+    yield "Hook", [[_installed(machine.hook) if machine.hook else _UNCHECKED]]
+    if machine.push_gates:
+        yield "Push gate", [[gate.clone, _installed(gate.hook)] for gate in machine.push_gates]
+
+
+def _judging(machine: Machine) -> Iterator[tuple[str, Sequence[Row]]]:
     yield "Isolation", [[_isolation(machine.isolation) if machine.isolation else _UNCHECKED]]
     tools = [
         [tool.id, tool.version.number or "version unknown", tool.isolation, tool.path] for tool in machine.judge_tools
@@ -66,10 +75,11 @@ def _facts(machine: Machine) -> Iterator[tuple[str, Sequence[Row]]]:
     yield "Judge tools", tools or [["none on PATH"]]
     scorers = [_scorer(plan, machine.isolation) for plan in machine.scorers or ()]
     yield "Scorers", scorers or [["none" if machine.scorers is not None else _UNCHECKED]]
-    if machine.hook and machine.hook.runner:
-        yield "Hook", [[f"installed{', through pre-commit' * (machine.hook.runner != 'git')} ({machine.hook.path})"]]
-    else:
-        yield "Hook", [["not installed" if machine.hook else _UNCHECKED]]
+
+
+def _installed(hook: Hook) -> str:
+    through = "" if hook.runner == "git" else f", through {hook.runner}"
+    return f"installed{through} ({hook.path})" if hook.runner else "not installed"
 
 
 def _model(name: str | None, effort: str | None) -> str:
@@ -151,13 +161,20 @@ def as_json(audit: Audit) -> str:
             for each in machine.judge_tools
         ],
         "scorers": None if machine.scorers is None else [_scorer_json(plan) for plan in machine.scorers],
-        "hook": {"installed": bool(hook.runner), "runner": hook.runner, "path": hook.path} if hook else None,
+        "hook": _hook_json(hook) if hook else None,
+        "pushGates": [
+            {"clone": gate.clone, "teamai": gate.is_teamais, **_hook_json(gate.hook)} for gate in machine.push_gates
+        ],
         "problems": [_problem_json(problem) for problem in machine.problems],
         "notChecked": machine.not_checked,
         "findings": repo["findings"],
         "scope": repo["scope"],
     }
     return json.dumps(document) + "\n"
+
+
+def _hook_json(hook: Hook) -> dict[str, Any]:
+    return {"installed": bool(hook.runner), "runner": hook.runner, "path": hook.path}
 
 
 def _override_json(override: Override) -> dict[str, Any]:

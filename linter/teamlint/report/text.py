@@ -1,6 +1,6 @@
 """The report for people: each finding under its source line, then one line on the scope."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from teamlint.report.details import COLOURS, MOST_CONTEXTS, affected, gaps, location, scope_line
 from teamlint.report.logs import log_safe
@@ -13,7 +13,7 @@ _MOST_RELATED = 4
 def render(report: Report, *, verbose: bool = False) -> str:
     """With colour codes, which the caller strips where they are unwanted."""
     blocks = [
-        "\n".join(_finding(result, report.scope, verbose))
+        "\n".join(finding_lines(result, report.scope, verbose))
         for result in report.results
         if verbose or result.level != "info"
     ]
@@ -22,7 +22,10 @@ def render(report: Report, *, verbose: bool = False) -> str:
     return "\n\n".join([*blocks, scope_line(report, verbose=verbose)]) + "\n"
 
 
-def _finding(result: Result, scope: Scope, verbose: bool) -> Iterator[str]:
+def finding_lines(
+    result: Result, scope: Scope, verbose: bool = False, notes: Iterable[tuple[str, str]] = ()
+) -> Iterator[str]:
+    """One finding. `notes` are further lines below it, each with its label."""
     colour = COLOURS[result.level]
     number = str(result.place.start.line) if result.place.start else " "
     margin = " " * len(number)
@@ -34,7 +37,7 @@ def _finding(result: Result, scope: Scope, verbose: bool) -> Iterator[str]:
         carets = "^" * max(1, width(log_safe(text[:end])) - indent)
         yield f"{_frame(f'{number} |')} {log_safe(text)}".rstrip()
         yield f"{margin} {_frame('|')} {' ' * indent}{bold(carets, colour)}"
-    for label, note in _notes(result, scope, verbose):
+    for label, note in (*_notes(result, scope, verbose), *notes):
         yield f"{margin} {_frame('=')} {bold(label + ':')} {log_safe(note)}"
 
 

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 
-from teamlint.member.hook import runs_teamlint
+from teamlint.member.hook_commands import runs_teamlint
 from teamlint.scaffold import jobs
 from teamlint.scaffold.addresses import with_ignore_comments
 from teamlint.scaffold.forges import CI_PATHS, Forge, default_branches, read_yaml

@@ -6,12 +6,12 @@ import shutil
 import sys
 
 from teamlint.errors import CannotRun
+from teamlint.member.hook_managers import PRE_COMMIT_CONFIG
 from teamlint.rules.baseline import BASELINE_FILE
 from teamlint.rules.checks.config import INVALID_CONFIG
 from teamlint.rules.checks.leaks import LEAKED_CREDENTIAL
 from teamlint.rules.engine import lint_source
 from teamlint.rules.settings import Flags
-from teamlint.scaffold.hook import PRE_COMMIT_CONFIG
 from teamlint.scaffold.site import Site, Step
 from teamlint.source.opening import Source
 from teamlint.wording import counted

@@ -3,14 +3,17 @@
 import json
 import posixpath
 
+from teamlint.member.clones import teamai_clones
+from teamlint.member.hook_managers import PRE_COMMIT_CONFIG
 from teamlint.rules.settings import CONFIG_FILE
 from teamlint.scaffold.addresses import reported_lines
 from teamlint.scaffold.ci import add_job, existing_job, note_old_job
 from teamlint.scaffold.first_run import command, suggest_baseline, suggest_commit
 from teamlint.scaffold.forges import Forge, find_forge, remote_host
-from teamlint.scaffold.hook import PRE_COMMIT_CONFIG, install_hook, is_shared, share_hook
+from teamlint.scaffold.hook import install_hooks
 from teamlint.scaffold.installation import Pin
 from teamlint.scaffold.origin import Origin
+from teamlint.scaffold.pre_commit import is_shared, share_hook
 from teamlint.scaffold.site import Site, Step
 
 _CONFIG = """\
@@ -78,7 +81,11 @@ def _set_up_hook(site: Site, pin: Pin) -> None:
         site.keep("hook", PRE_COMMIT_CONFIG, "it lists teamlint")
     else:
         site.skip("hook", None, f"the hook for teammates: {_NO_URL}", _give_a_url(site, pin))
-    install_hook(site)
+    clones = teamai_clones(site.top)
+    clone = clones.at(site.top)
+    install_hooks(site, is_teamais=bool(clone and not clone.is_product), serves_teamai=bool(clone) or site.is_embedded)
+    if any(each.top != site.top for each in clones.found):
+        site.steps.append(Step("Run `teamlint hook install`, since `teamai push` uses a clone of its own."))
 
 
 def _set_up_ci(site: Site, pin: Pin, chosen: Forge | None, *, hook: bool) -> None:

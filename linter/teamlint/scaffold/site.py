@@ -6,10 +6,10 @@ import shlex
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, NoTeam
 from teamlint.rules.config import Config
 from teamlint.rules.settings import CONFIG_FILE
-from teamlint.source.git import NoRepository, find_repository
+from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.source.opening import Source, open_trees
 from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
 from teamlint.source.tree import Tree
@@ -20,7 +20,7 @@ Part = Literal["config", "hook", "ci"]
 
 class Change(NamedTuple):
     part: Part
-    action: Literal["wrote", "kept", "skipped"]
+    action: Literal["wrote", "removed", "kept", "skipped"]
     path: str | None
     detail: str
 
@@ -32,20 +32,13 @@ class Step(NamedTuple):
     snippet: str = ""
 
 
-class Site:
-    def __init__(self, path: Path) -> None:
-        with open_trees(Source(path)) as trees:
-            self.roots = [tree.prefix for tree in trees]
-            self.misnamed_configs = {tree.prefix: _misnamed_config(tree) for tree in trees}
-        try:
-            self.repository = find_repository(path.resolve() if path.is_dir() else path.resolve().parent)
-        except NoRepository as error:
-            raise CannotRun(f"init needs a git repository: {error}") from error
-        self.top = self.repository.top
-        for root in self.roots:
-            if not (self.top / root / SETTINGS_FILE).is_file():
-                raise CannotRun(f"{quote(root or '.')} has no {SETTINGS_FILE}. Add one, and run it again.")
-        self.target = self._target()
+class GitSite:
+    """A repository whose files are being set up. `target` is the team's folder, where it has to be named."""
+
+    def __init__(self, repository: Repository, target: str = "") -> None:
+        self.repository = repository
+        self.top = repository.top
+        self.target = target
         self.changes: list[Change] = []
         self.steps: list[Step] = []
 
@@ -56,8 +49,7 @@ class Site:
 
     def git(self, *arguments: str) -> str:
         """What git prints, which is nothing if it fails."""
-        done = self.repository.attempt(*arguments)
-        return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+        return self.repository.ask(*arguments)
 
     def read(self, path: str | Path) -> str:
         """A file's text, which is empty if it cannot be read."""
@@ -90,7 +82,7 @@ class Site:
             _write_new(file, text, mode)
         except OSError as error:
             cause = f"{error.strerror}: {self.name(Path(error.filename or file))}"
-            self.skip(part, name, cause, Step(f"Make {name} writable, and run `teamlint init` again."))
+            self.skip(part, name, cause, Step(f"Make {name} writable, and run this again."))
             return False
         self.changes.append(Change(part, "wrote", name, purpose))
         return True
@@ -103,10 +95,31 @@ class Site:
         if remedy not in self.steps:
             self.steps.append(remedy)
 
+
+class Site(GitSite):
+    """A clone that holds a team."""
+
+    def __init__(self, path: Path) -> None:
+        with open_trees(Source(path)) as trees:
+            self.roots = [tree.prefix for tree in trees]
+            self.misnamed_configs = {tree.prefix: _misnamed_config(tree) for tree in trees}
+        try:
+            super().__init__(find_repository(path.resolve() if path.is_dir() else path.resolve().parent))
+        except NoRepository as error:
+            raise CannotRun(f"Set-up needs a git repository: {error}") from error
+        for root in self.roots:
+            if not (self.top / root / SETTINGS_FILE).is_file():
+                raise NoTeam(f"{quote(root or '.')} has no {SETTINGS_FILE}. Add one, and run it again.")
+        self.target = self._target()
+
+    @property
+    def is_embedded(self) -> bool:
+        """Whether this is a product's repo, in teamai's single-repo mode."""
+        return all(posixpath.basename(root) == EMBEDDED_ROOT for root in self.roots)
+
     def _target(self) -> str:
         """The PATH that `teamlint check` needs at the clone's top. Empty where it finds the team by itself."""
-        are_embedded = all(posixpath.basename(root) == EMBEDDED_ROOT for root in self.roots)
-        if are_embedded and not (self.top / SETTINGS_FILE).exists():
+        if self.is_embedded and not (self.top / SETTINGS_FILE).exists():
             return ""
         folder = posixpath.commonpath(self.roots)
         if "$" in folder or not folder.isprintable():

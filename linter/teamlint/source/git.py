@@ -1,4 +1,4 @@
-"""Finding a git repository and running read-only git commands in it."""
+"""Finding a git repository and running git commands in it, none of which opens a connection."""
 
 import os
 import re
@@ -63,8 +63,9 @@ class Repository(NamedTuple):
     def run(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[bytes]:
         done = self.attempt(*arguments, stdin=stdin)
         if done.returncode:
+            command = next(word for word in arguments if not word.startswith("-"))
             remedy = "Repair the repository, or if it is a partial clone, fetch what it lacks."
-            raise CannotRun(f"git {arguments[0]} failed: {_complaint(done)}. {remedy}")
+            raise CannotRun(f"git {command} failed: {_complaint(done)}. {remedy}")
         return done
 
     def start(self, *arguments: str) -> subprocess.Popen[bytes]:
@@ -120,10 +121,12 @@ def host_of(url: str) -> str | None:
 
 
 def _detached_work_tree(folder: Path) -> dict[str, str]:
-    """The variables of `git --git-dir=… --work-tree=…`, if `folder` lies in that work tree."""
+    """The variables of `git --git-dir=… --work-tree=…` if `folder` lies in that work tree, or of a server's hook."""
     git_dir, work_tree = os.environ.get("GIT_DIR"), os.environ.get("GIT_WORK_TREE")
     if git_dir and work_tree and folder.is_relative_to(Path(work_tree).resolve()):
         return {"GIT_DIR": os.path.abspath(git_dir), "GIT_WORK_TREE": os.path.abspath(work_tree)}
+    if git_dir and Path(git_dir).resolve() == folder:
+        return {"GIT_DIR": str(folder)}  # git may refuse to find a bare repository by itself
     return {}
 
 

@@ -42,7 +42,7 @@ def find_roots(store: Store, start: str, *, in_git: bool, where: str) -> list[st
     for folder in folders:
         way_down = start[len(folder) :].lstrip("/").partition("/")[0]
         related = folder == start or way_down in _RESOURCES or (in_git and not folder)
-        if related and posixpath.basename(folder) != EMBEDDED_ROOT and _has_resources(store, folder):
+        if related and posixpath.basename(folder) != EMBEDDED_ROOT and has_resources(store, folder):
             return [folder]
     raise NoTeam(f"No TeamAI team repo {where}. {_advice(store, start)}")
 
@@ -77,7 +77,8 @@ def _settings_folders(store: Store, start: str) -> list[str]:
     ]
 
 
-def _has_resources(store: Store, folder: str) -> bool:
+def has_resources(store: Store, folder: str) -> bool:
+    """Whether the folder holds a file that only a team would."""
     return any(
         re.fullmatch(pattern, path)
         for name, pattern in _RESOURCES.items()

@@ -1,0 +1,86 @@
+"""Leaving teamai in working order after a refused push. Only its own clone and work trees are touched."""
+
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+
+from teamlint.gate.push import CheckedRef
+from teamlint.gate.updates import BRANCHES, Update
+from teamlint.member.clones import SIDE_BRANCHES, TeamaiClone, default_branch, push_branch
+from teamlint.source.git import Repository
+from teamlint.source.objects import nul_fields
+from teamlint.source.roots import SETTINGS_FILE
+from teamlint.wording import quote
+
+_SUBJECT = "[teamai]"
+_KEPT = "refs/teamlint/refused/"
+
+
+def is_edited_in_clone(path: str) -> bool:
+    """Whether teamai's commands edit this file in the clone itself, so that the member has no other copy."""
+    return path == SETTINGS_FILE or path.startswith("env/")
+
+
+def queued_copy(repository: Repository, path: str) -> Path | None:
+    """Where teamai holds a learning until its push succeeds."""
+    copy = repository.top.parent / "pending-learnings" / path.removeprefix("learnings/")
+    return copy if path.startswith("learnings/") and copy.is_file() else None
+
+
+def is_side_work_tree(repository: Repository, update: Update) -> bool:
+    """Whether teamai is pushing learnings or reports."""
+    is_its_folder = SIDE_BRANCHES.get(update.name) == repository.top.name
+    return is_its_folder and repository.ask("symbolic-ref", "--quiet", "HEAD") == update.ref
+
+
+def leave_push_branch(repository: Repository, clone: TeamaiClone, updates: list[Update]) -> Iterator[str]:
+    """Goes back to the default branch, without which `teamai pull` fails. Yields what the member should know."""
+    branch = push_branch(repository)
+    if clone.is_product or not branch or all(update.ref != BRANCHES + branch for update in updates):
+        return
+    if not clone.is_in_data_folder and not _subject(repository).startswith(_SUBJECT):
+        return
+    default = default_branch(repository)
+    fields = nul_fields(repository.attempt("diff-tree", "-r", "-z", "--name-status", "HEAD^", "HEAD").stdout)
+    changes = dict(zip(fields[1::2], fields[::2], strict=True))
+    if repository.attempt("checkout", "--quiet", default, "--").returncode:
+        yield f"teamai cannot pull until its clone is on {quote(default)}. `teamlint doctor` has the command."
+        return
+    if edits := [path for path in changes if is_edited_in_clone(path)]:
+        repository.run("--literal-pathspecs", "restore", f"--source={BRANCHES}{branch}", "--", *edits)
+    # Ignored files of a new skill stay behind, and teamai would take their folder for the team's skill.
+    added = [posixpath.dirname(path) for path, status in changes.items() if status == "A" and _is_skill(path)]
+    if added:
+        repository.run("--literal-pathspecs", "clean", "--force", "-dxq", "--", *added)
+    yield f"teamai's clone is back on {quote(default)}. The refused commit stays in its branch {quote(branch)}."
+
+
+def squash_side_branch(repository: Repository, ref: CheckedRef) -> Iterator[str]:
+    """Makes one commit of teamai's unpublished ones, since an earlier one would block every later push.
+
+    It never leaves nothing to push: teamai would take that for success, and delete its queue.
+    """
+    commits, boundary = ref.outgoing
+    if len(commits) < 2 or len(boundary) > 1 or not (subject := _subject(repository)).startswith(_SUBJECT):
+        return
+    tip, kept = commits[-1], _KEPT + commits[-1][:12]
+    repository.run("update-ref", kept, tip)
+    newest = nul_fields(repository.run("diff-tree", "-r", "-z", "--name-only", "HEAD^", "HEAD").stdout)
+    failing = {result.place.path for result in ref.report.results if result.level == "fail"}
+    for path in sorted(failing.difference(newest)):
+        if not queued_copy(repository, path):  # the member has withdrawn it
+            undo = ("restore", "--staged", "--worktree", f"--source={boundary[0]}") if boundary else ("rm", "-qf")
+            repository.attempt("--literal-pathspecs", *undo, "--", path)
+    tree = repository.run("write-tree").stdout.decode().strip()
+    parents = [word for commit in boundary for word in ("-p", commit)]
+    squashed = repository.run("commit-tree", *parents, "-m", subject, tree).stdout.decode().strip()
+    repository.run("update-ref", ref.update.ref, squashed, tip)
+    yield f"teamai's unpublished commits are now one, which it tries next. The earlier ones stay in {quote(kept)}."
+
+
+def _subject(repository: Repository) -> str:
+    return repository.ask("log", "--no-show-signature", "-1", "--format=%s")
+
+
+def _is_skill(path: str) -> bool:
+    return path.startswith("skills/") and path.endswith("/SKILL.md") and path.count("/") > 1
