@@ -5,13 +5,12 @@ DEV_INSTALLED := .venv/installed-dev
 FUZZ_INSTALLED := .venv/installed-fuzz
 FUZZ_SECONDS ?= 30
 NPM_FOLDER := build/npm
-JUDGES_FOLDER := build/judges
 # The oldest and the newest Python that pyproject.toml claims, as commands or paths.
 PYTHONS ?= python3.11 python3.14
 # pip compiles nothing for an editable install, and under PYTHONDONTWRITEBYTECODE no run would either.
 BYTECODE := $(BIN)/python -m compileall -q linter
 
-.PHONY: demo demo-scoring test test-differential test-judges test-pythons fuzz bench lint format docs
+.PHONY: demo demo-scoring test test-differential test-judges test-teamai test-pythons fuzz bench lint format docs
 
 # The faulty team must exit 1. Any other status fails the target.
 demo: $(INSTALLED)
@@ -27,9 +26,9 @@ test: $(DEV_INSTALLED)
 test-differential: $(DEV_INSTALLED) $(NPM_FOLDER)/installed
 	NODE_PATH=$(CURDIR)/$(NPM_FOLDER)/node_modules $(BIN)/pytest tests/differential/against_npm.py
 
-# Real coding-agent CLIs, in a network namespace that holds only loopback. Skips where none can be made.
-test-judges: $(DEV_INSTALLED)
-	$(BIN)/python tests/judges/run.py $(JUDGES_FOLDER)
+# Real programs from npm, in a network namespace that holds only loopback. Skips where none can be made.
+test-judges test-teamai: test-%: $(DEV_INSTALLED)
+	$(BIN)/python tests/offline.py $*
 
 test-pythons:
 	@for python in $(PYTHONS); do \

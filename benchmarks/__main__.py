@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import report, runner, teams
+from benchmarks import programs, report, runner, teams
 
 
 @click.group(invoke_without_command=True)
@@ -23,7 +23,7 @@ def main(context: click.Context, rows: tuple[str, ...]) -> None:
     with TemporaryDirectory(prefix="teamlint-bench-") as scratch:
         results = list(runner.run(rows or runner.ROWS, Path(scratch)))
     click.echo(report.markdown(results, load))
-    context.exit(any(result.job.program.name == "teamlint" and not result.runs for result in results))
+    context.exit(any(result.job.program.name not in programs.RIVAL_VERSIONS and not result.runs for result in results))
 
 
 @main.command()

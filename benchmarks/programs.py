@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Collection
@@ -40,6 +41,11 @@ def next_lease() -> Program:
 
 def runs_list() -> Program:
     return teamlint()._replace(arguments="runs list", proof_arguments="runs list --json", proof=_runs_read)
+
+
+def guarded_push() -> Program:
+    arguments = "push --dry-run origin HEAD:refs/heads/teamai/push/bench/1"
+    return Program("git", Path(shutil.which("git") or "git"), arguments, arguments, _gate_read)
 
 
 def bare_python() -> Program:
@@ -85,6 +91,12 @@ def _teamlint_read(done: Done, paths: Collection[str]) -> str:
     if done.returncode:
         raise NotMeasured("the team has failures, which can cut a run short")
     return _at_least(json.loads(done.stdout)["scope"]["files"], len(paths), "files")
+
+
+def _gate_read(done: Done, paths: Collection[str]) -> str:
+    if done.returncode or "warn[broken-skill-link]" not in done.stderr:
+        raise NotMeasured(f"the gate did not report the broken link: {last_words(done)}")
+    return f"a new skill among {len(paths):,} files"
 
 
 def _lease_read(done: Done, run_ids: Collection[str]) -> str:

@@ -1,5 +1,7 @@
 """Decides what runs on which team."""
 
+import os
+import subprocess
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from benchmarks import history, programs, teams
 from benchmarks.targets import tenfold
 from benchmarks.timing import Job, Result, measure
 
-ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "history")
+ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "push", "history")
 
 
 def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
@@ -33,9 +35,30 @@ def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
         if tenfold(name) in rows:
             jobs.append(_our_job(name, 10, scratch))
         yield from measure(jobs, home)
+    if "push" in rows:
+        click.echo("Measuring pushes…", err=True)
+        yield from measure([push_job(name, scratch) for name in ("small", "skills")], home)
     if "history" in rows:
         click.echo("Measuring history…", err=True)
         yield from measure(history_jobs(scratch), home)
+
+
+def push_job(name: str, scratch: Path) -> Job:
+    """A whole `git push` of one new skill, whose broken link shows that the gate ran."""
+    folder, remote = scratch / f"{name}-push", scratch / f"{name}-remote.git"
+    paths = list(teams.generate(name, folder))
+    teams.git(folder, "commit", "--quiet", "--message", "Start")
+    teams.git(folder, "clone", "--quiet", "--bare", ".", str(remote))
+    teams.git(folder, "remote", "add", "--fetch", "origin", str(remote))
+    (folder / "skills/added").mkdir(parents=True)
+    skill = "---\nname: added\ndescription: Use it to cut a release.\n---\nSee [the list](absent.md).\n"
+    (folder / "skills/added/SKILL.md").write_text(skill, encoding="utf-8")
+    teams.git(folder, "add", "--all")
+    teams.git(folder, "commit", "--quiet", "--message", "Add a skill")
+    install = [str(programs.teamlint().executable), "hook", "install"]
+    env = {"PATH": os.environ["PATH"], "HOME": str(scratch / "home")}
+    subprocess.run(install, cwd=folder, env=env, check=True, capture_output=True)
+    return Job(programs.guarded_push(), f"{name}, pushed", folder, paths)
 
 
 def history_jobs(scratch: Path, runs: int = history.RUNS) -> list[Job]:

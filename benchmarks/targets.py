@@ -44,6 +44,10 @@ TARGETS = (
     Target("small, `--staged`: our time over `python -c pass`", "wall", _SMALL, ("small", "python"), "at most", 12),
     Target("large: time", "wall", _LARGE, None, "under", 3),
     Target("large: memory", "memory", _LARGE, None, "under", 300e6),
+    *(
+        Target(f"{team}: a push through the gate", "wall", (f"{team}, pushed", "git"), None, "under", 1)
+        for team in ("small", "skills")
+    ),
     Target("history: `score --next`, evidence aside", "wall", ("history", "teamlint"), None, "under", 1),
     *(
         target

@@ -15,9 +15,13 @@ def generate(name: str, folder: Path, times: int = 1, git_folder: Path | None = 
     for path, text in TEAMS[name](times).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         sizes[path] = (folder / path).write_bytes(text.encode())
+    git(folder, "init", "--quiet", *([f"--separate-git-dir={git_folder}"] if git_folder else []))
+    git(folder, "add", "--all", "--force")
+    return sizes
+
+
+def git(folder: Path, *arguments: str) -> None:
     # Inside a hook, these variables would point git at the caller's repo.
     env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    elsewhere = [f"--separate-git-dir={git_folder}"] if git_folder else []
-    for arguments in (["init", "--quiet", *elsewhere], ["add", "--all", "--force"]):
-        subprocess.run(["git", *arguments], cwd=folder, env=env, check=True)
-    return sizes
+    identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
+    subprocess.run(["git", *identity, *arguments], cwd=folder, env=env, check=True, capture_output=True)

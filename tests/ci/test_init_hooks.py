@@ -9,15 +9,16 @@ import pytest
 
 from ci.setting_up import assert_guards, init, paths
 from clones import LEAK, ORIGIN, URL, commit, new_team
-from kit import TEAM, git, write
+from gate.pushing import SECRET, Pair
+from kit import TEAM, git, skill, write
 
 pytestmark = pytest.mark.usefixtures("installed_from")
 
 EMBEDDED = TEAM + "mode: self\n"
 
 
-def pre_commit_install(repo):
-    subprocess.run([sys.executable, "-m", "pre_commit", "install"], cwd=repo, check=True)
+def pre_commit_install(repo, *options):
+    subprocess.run([sys.executable, "-m", "pre_commit", "install", *options], cwd=repo, check=True)
 
 
 def test_it_overwrites_nothing_and_says_what_to_add(repo):
@@ -25,8 +26,9 @@ def test_it_overwrites_nothing_and_says_what_to_add(repo):
         ".teamlint.yaml": "profile: fast\n",
         ".pre-commit-config.yaml": "repos: []  # id: teamlint, one day\n",
         ".gitlab-ci.yml": "build: { script: make }\n",
-        ".git/hooks/pre-commit": "#!/bin/sh\nmake lint\n",
+        ".githooks/pre-commit": "#!/bin/sh\nmake lint\n",
     }
+    git(repo, "config", "core.hooksPath", ".githooks")
     outcome = init(write(repo, theirs), *ORIGIN)
     assert {path: (repo / path).read_text() for path in theirs} == theirs
     assert set(paths(outcome, "skipped")) == set(theirs) - {".teamlint.yaml"}
@@ -40,7 +42,8 @@ def test_it_overwrites_nothing_and_says_what_to_add(repo):
 )
 def test_a_team_below_the_top(tmp_path, root, settings, start):
     repo = new_team(tmp_path / "product", {f"{root}teamai.yaml": settings, "src/hosts.md": LEAK})
-    assert paths(init(repo, start), "wrote") == [f"{root}.teamlint.yaml", ".git/hooks/pre-commit"]
+    hooks = [".git/hooks/pre-commit", ".git/hooks/pre-push"]
+    assert paths(init(repo, start), "wrote") == [f"{root}.teamlint.yaml", *hooks]
     assert_guards(repo, root)
 
 
@@ -56,10 +59,8 @@ def test_it_leaves_hooks_that_other_repositories_share(repo, tmp_path, monkeypat
     config = shutil.copy(os.environ["GIT_CONFIG_GLOBAL"], tmp_path / "gitconfig")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
     git(repo, "config", "--global", "core.hooksPath", tmp_path / "hooks")
-    advice = init(repo)["next"][-1]["snippet"].splitlines()[0]
-    assert not (tmp_path / "hooks").exists()
-    subprocess.run(advice.split(), cwd=repo, check=True)
     init(repo)
+    assert not (tmp_path / "hooks").exists()
     assert_guards(repo)
 
 
@@ -102,9 +103,23 @@ def test_real_pre_commit_runs_the_shared_hook_once(tmp_path, hosted, monkeypatch
     assert_guards(repo, "team/")
 
 
+def test_a_teammate_with_only_pre_commit_sees_warnings_and_cannot_push_a_leak(tmp_path, hosted, monkeypatch):
+    pair = Pair(tmp_path)
+    init(pair.clone, *ORIGIN)
+    monkeypatch.delenv("PYTHONPATH")
+    pre_commit_install(pair.clone, "--overwrite")
+    warned = commit(pair.clone, {"skills/release/SKILL.md": skill("release", "See [the list](missing.md).")})
+    assert "warn[" in warned.stderr
+    assert "pre-commit names only one" in pair.push()
+    pair.commit({"docs/a.md": SECRET})
+    pair.commit({"docs/a.md": None})
+    done = git(pair.clone, "push", check=False)
+    assert (done.returncode, "fail[leaked-credential]" in done.stdout) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("line", "action"),
-    [('echo "install teamlint"', "skipped"), ("pip install teamlint", "skipped"), ("teamlint check --staged", "kept")],
+    [('echo "install teamlint"', "wrote"), ("pip install teamlint", "wrote"), ("teamlint check --staged", "kept")],
 )
 def test_a_hook_counts_only_if_it_runs_teamlint(repo, line, action):
     hook = write(repo, {".git/hooks/pre-commit": f"#!/bin/sh\n{line}\n"}) / ".git/hooks/pre-commit"

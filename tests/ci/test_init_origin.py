@@ -38,7 +38,7 @@ def test_the_url_comes_from_the_install_without_its_login(repo, installed_from):
     url = URL.replace("//", f"//ci:{made_up(16)}@")
     installed_from({"url": url, "vcs_info": {"vcs": "git", "commit_id": "1" * 40}})
     init(repo)
-    expected = [{"repo": URL, "rev": "1" * 40, "hooks": [{"id": "teamlint"}]}]
+    expected = [{"repo": URL, "rev": "1" * 40, "hooks": [{"id": "teamlint"}, {"id": "teamlint-push"}]}]
     assert load(repo / ".pre-commit-config.yaml")["repos"] == expected
 
 

@@ -41,7 +41,7 @@ def test_each_missing_step_has_its_remedy(machine):
     (machine.team / HOOK).chmod(0o644)
     assert "chmod +x" in machine.audit().only["help"]
     (machine.team / HOOK).unlink()
-    assert "teamlint init" in machine.audit().only["help"]
+    assert "teamlint hook install" in machine.audit().only["help"]
     write(machine.team, {CONFIG: config()})
     assert "pre-commit install" in machine.audit().only["help"]
     install_pre_commit(machine)
@@ -87,7 +87,7 @@ def test_pre_commit_keeps_running_the_hook_that_it_replaced(machine):
 @pytest.mark.parametrize(("folder", "script"), [("hooks", "hooks/pre-commit"), (".husky/_", ".husky/pre-commit")])
 def test_core_hooks_path(machine, folder, script):
     git(machine.team, "config", "core.hooksPath", folder)
-    assert "core.hooksPath" in machine.audit().only["message"]
+    assert ["core.hooksPath" in each["message"] for each in machine.audit()["problems"]] == [True, True]
     machine.script(machine.team / folder / "pre-commit", "true")
     machine.script(machine.team / script, "teamlint --staged")
     report = machine.audit(cwd=machine.team / folder)

@@ -111,7 +111,8 @@ def test_away_from_a_team_the_configs_clone_is_used(machine):
     lookalike = write(machine.home / "product", {"rules/style.md": "Be brief.\n"})
     for cwd in (machine.home, machine.bin, lookalike):
         report = machine.audit(cwd=cwd)
-        assert (report["root"], report.brief) == ("~/.teamai/team-repo", [("info", "hook-missing")])
+        assert report["root"] == "~/.teamai/team-repo"
+        assert report.brief == [("warn", "push-gate-missing"), ("info", "hook-missing")]
 
 
 def test_a_projects_config_outranks_the_users_in_every_work_tree(machine):

@@ -42,6 +42,7 @@ def test_the_first_screen_leads_from_a_clone_to_a_working_hook(published, tmp_pa
     assert done.returncode == 0, done.stderr
 
     git(team, "rm", "scorers/readable.md")
+    assert (team / ".git/hooks/pre-push").exists()
     stopped = git(team, "commit", "--message", "Drop a scorer", check=False)
     assert (stopped.returncode, "unknown-scorer" in stopped.stderr) == (1, True)
     write(team, {"workflows/land.yaml": (team / "workflows/land.yaml").read_text().replace("readable, ", "")})

@@ -1,18 +1,15 @@
 import os
-import socket
 from pathlib import Path
 
 import pytest
 
+from offline import node_modules
 from scoring_kit import Machine
 
 
 @pytest.fixture(scope="session")
 def programs():
-    """The pinned copies, which run only where they can reach nothing."""
-    if "JUDGES_FOLDER" not in os.environ or any(name != "lo" for name in interfaces_that_are_up()):
-        pytest.exit("These tests run only through `make test-judges`.", 2)
-    modules = Path(os.environ["JUDGES_FOLDER"], "node_modules")
+    modules = node_modules()
     places = {
         "claude": "@anthropic-ai/claude-code-linux-*/claude",
         "codex": ".bin/codex",
@@ -21,14 +18,6 @@ def programs():
     }
     found = {name: min(modules.glob(pattern), key=lambda path: len(str(path))) for name, pattern in places.items()}
     return found | {path.name: path for path in Path(os.environ["PATH"]).iterdir() if path.name != "git"}
-
-
-def interfaces_that_are_up():
-    """Some kernels put idle tunnel devices into every namespace."""
-    import psutil
-
-    states = psutil.net_if_stats()
-    return [name for _, name in socket.if_nameindex() if states[name].isup]
 
 
 @pytest.fixture

@@ -1,16 +1,18 @@
 """Leaving teamai in working order after a refused push. Only its own clone and work trees are touched."""
 
 import posixpath
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from teamlint.gate.push import CheckedRef
 from teamlint.gate.updates import BRANCHES, Update
 from teamlint.member.clones import SIDE_BRANCHES, TeamaiClone, default_branch, push_branch
+from teamlint.member.files import shell_word
 from teamlint.source.git import Repository
 from teamlint.source.objects import nul_fields
 from teamlint.source.roots import SETTINGS_FILE
-from teamlint.wording import quote
+from teamlint.wording import joined, quote
 
 _SUBJECT = "[teamai]"
 _KEPT = "refs/teamlint/refused/"
@@ -46,13 +48,15 @@ def leave_push_branch(repository: Repository, clone: TeamaiClone, updates: list[
     if repository.attempt("checkout", "--quiet", default, "--").returncode:
         yield f"teamai cannot pull until its clone is on {quote(default)}. `teamlint doctor` has the command."
         return
-    if edits := [path for path in changes if is_edited_in_clone(path)]:
-        repository.run("--literal-pathspecs", "restore", f"--source={BRANCHES}{branch}", "--", *edits)
     # Ignored files of a new skill stay behind, and teamai would take their folder for the team's skill.
     added = [posixpath.dirname(path) for path, status in changes.items() if status == "A" and _is_skill(path)]
     if added:
         repository.run("--literal-pathspecs", "clean", "--force", "-dxq", "--", *added)
     yield f"teamai's clone is back on {quote(default)}. The refused commit stays in its branch {quote(branch)}."
+    # teamai resets its clone after a failed push, so restoring these here would be in vain.
+    if edits := [path for path in changes if is_edited_in_clone(path)]:
+        command = f"git -C {shell_word(clone.top)} {shlex.join(['restore', '--source', branch, '--', *edits])}"
+        yield f"Only that branch has your edit of {joined(map(quote, edits))}. Before you push again, run: {command}"
 
 
 def squash_side_branch(repository: Repository, ref: CheckedRef) -> Iterator[str]:

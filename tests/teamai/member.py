@@ -1,0 +1,38 @@
+"""A member's machine, with the real teamai on it."""
+
+import os
+import subprocess
+import time
+
+from kit import git, write
+from offline import node_modules
+
+URL = "https://git.example.com/orchard/team.git"
+
+
+class Member:
+    def __init__(self, folder, monkeypatch):
+        self.modules, self.home = node_modules(), folder / "home"
+        (self.home / ".claude").mkdir(parents=True)  # teamai takes a tool's folder for the tool
+        write(self.home, {".gitconfig": "[user]\nname = member\nemail = member@example.com\n"})
+        git(folder, "config", "--file", self.home / ".gitconfig", "init.defaultBranch", "main")
+        monkeypatch.delenv("GIT_CONFIG_GLOBAL")
+        for name, value in {"HOME": str(self.home), "SHELL": "/bin/bash", "NO_COLOR": "1"}.items():
+            monkeypatch.setenv(name, value)
+
+    def serve(self, remote):
+        """Has git reach this bare repo at the team's URL."""
+        git(self.home, "config", "--global", f"url.{remote}.insteadOf", URL)
+
+    def teamai(self, *arguments, cwd=None):
+        """What it prints. Its exit status tells little: without a forge, a push that went through exits 1."""
+        if arguments[0] == "push":
+            time.sleep(1 - time.time() % 1)  # its branch is named for the second
+        command = ["node", self.modules / "teamai-cli/dist/index.js", *map(os.fspath, arguments)]
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.run(command, cwd=cwd or self.home, encoding="utf-8", timeout=120, **streams).stdout
+
+    def join(self, scope="user", cwd=None):
+        said = self.teamai("init", URL, "--scope", scope, "--agent", "claude", "--force", cwd=cwd)
+        assert "✖" not in said, said
+        self.teamai("pull", cwd=cwd)

@@ -1,0 +1,122 @@
+"""`teamai push` and `teamai contribute` meet the gate, and teamai goes on working after a refusal."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from gate.pushing import SECRET, TOKEN, Pair, hooks
+from kit import git, run, skill, write
+from teamai.member import URL
+
+MINE = ".claude/skills/mine/SKILL.md"
+
+
+def published(pair):
+    """Every commit that the remote has, with its text."""
+    return git(pair.remote, "log", "--all", "--patch").stdout
+
+
+def assert_refused(said, pair):
+    assert "fail[leaked-credential]" in said, said
+    assert TOKEN not in said + published(pair)
+
+
+def test_without_the_gate_teamai_publishes_a_token(member, team):
+    member.join()
+    write(member.home, {MINE: skill("mine", SECRET)})
+    member.teamai("push", "--all")
+    assert TOKEN in published(team)
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+def test_a_refused_push_a_pull_and_the_fixed_push(member, team, scope):
+    base = member.home
+    if scope == "project":
+        base = write(member.home / "shop", {".claude/settings.json": "{}"})
+        git(base, "init")
+    member.join(scope, cwd=base)
+    hooks("install", cwd=member.home)
+    write(base, {MINE: skill("mine", SECRET)})
+
+    said = member.teamai("push", "--all", cwd=base)
+    assert_refused(said, team)
+    assert f"Fix ~/{(base / MINE).relative_to(member.home)}, and run the teamai command again." in said
+
+    team.git("pull")
+    team.commit({"skills/review/SKILL.md": skill("review")})
+    team.push()
+    member.teamai("pull", cwd=base)
+    assert (base / ".claude/skills/review/SKILL.md").is_file()
+    assert TOKEN in (base / MINE).read_text()
+
+    write(base, {MINE: skill("mine", "Ask for a token first.")})
+    member.teamai("push", "--all", cwd=base)
+    assert ("Ask for a token first." in published(team), TOKEN in published(team)) == (True, False)
+
+
+def test_a_colleagues_old_leak_does_not_stop_a_member(member, team):
+    team.publish_unchecked({"docs/old.md": SECRET})
+    member.join()
+    hooks("install", cwd=member.home)
+    write(member.home, {MINE: skill("mine", "Ask for a token first.")})
+    assert "teamlint" not in member.teamai("push", "--all")
+    assert "Ask for a token first." in published(team)
+
+
+def test_an_env_edit_that_exists_only_in_the_clone_survives_a_refusal(member, team):
+    member.join()
+    hooks("install", cwd=member.home)
+    member.teamai("env", "add", "REGION", "north-of-the-wall")
+    write(member.home, {MINE: skill("mine", SECRET)})
+    said = member.teamai("push", "--all")
+    assert_refused(said, team)
+    subprocess.run(re.search("Before you push again, run: (.*)", said)[1], shell=True, check=True)
+    write(member.home, {MINE: skill("mine")})
+    member.teamai("push", "--all")
+    assert "north-of-the-wall" in published(team)
+
+
+def test_a_learning_with_a_token_waits_until_it_is_fixed(member, team):
+    member.join()
+    hooks("install", cwd=member.home)
+    note = write(member.home, {"note.md": f"# Cloning\n\n{SECRET}"}) / "note.md"
+    said = member.teamai("contribute", "--file", note, "--title", "Cloning")
+    assert TOKEN not in said + published(team)
+    [queued] = (member.home / ".teamai/pending-learnings").rglob("*.md")
+    queued.write_text(queued.read_text().replace(TOKEN, "your own key"))
+    for _ in range(2):  # the first try still sends the old commit, and the gate then drops that
+        member.teamai("pull")
+    assert ("your own key" in published(team), TOKEN in published(team)) == (True, False)
+
+
+def test_single_repo_mode(member, tmp_path):
+    product = Pair(tmp_path, {"src/main.c": "int main;\n"})
+    product.git("remote", "set-url", "origin", URL)
+    said = member.teamai("init", ".", "--agent", "claude", "--force", cwd=product.clone)
+    member.serve(product.remote)  # only now, since `init` refuses a remote that is a path
+    assert (product.clone / ".teamai/teamai.yaml").is_file(), said
+    product.commit({})
+    product.push()
+    hooks("install", cwd=member.home)
+    product.git("switch", "-c", "feature")
+    write(product.clone, {MINE: skill("mine", SECRET), "src/main.c": "unsaved\n"})
+
+    assert_refused(member.teamai("push", "--all", cwd=product.clone), product)
+    assert product.git("branch", "--show-current") == "feature"
+    assert (product.clone / "src/main.c").read_text() == "unsaved\n"
+
+    write(product.clone, {MINE: skill("mine", "Ask for a token first.")})
+    member.teamai("push", "--all", cwd=product.clone)
+    assert ("Ask for a token first." in published(product), TOKEN in published(product)) == (True, False)
+
+
+def test_the_server_stops_a_member_who_has_no_hook_and_doctor_frees_their_clone(member, team):
+    member.join()
+    hooks("install", cwd=team.remote)
+    hooks("uninstall", cwd=member.home)
+    write(member.home, {MINE: skill("mine", SECRET)})
+    assert_refused(member.teamai("push", "--all"), team)
+    problems = json.loads(run("doctor", "--json", cwd=member.home).stdout)["problems"]
+    assert "clone-stuck" in [each["rule"] for each in problems]
