@@ -134,6 +134,30 @@ def test_the_commit_hook_passes_an_old_fault(pair):
     assert git(pair.clone, "commit", "-m", "Write", check=False).returncode == 0
 
 
+def test_the_commit_hook_passes_a_fault_that_a_merge_takes_in(pair):
+    pair.git("branch", "topic")
+    pair.publish_unchecked(BROKEN)
+    pair.git("switch", "topic")
+    pair.commit({"docs/a.md": "Text.\n"})
+    pair.git("merge", "--no-commit", "main")
+    assert git(pair.clone, "commit", "--no-edit", check=False).returncode == 0
+
+
+def test_the_commit_hook_lints_a_first_commit_whole(tmp_path):
+    repo = write(tmp_path / "new", {"teamai.yaml": TEAM, **BROKEN})
+    git(repo, "init")
+    hooks("install", cwd=repo)
+    git(repo, "add", "--all")
+    assert "unknown-scorer" in git(repo, "commit", "-m", "Start", check=False).stderr
+
+
+def test_where_teamai_serves_projects_only_the_errors_name_them(bare, home):
+    project = write(home / "shop", {"README.md": ""})
+    teamai_clone(bare, home / ".teamai/projects/shop-1", f"scope: project\nprojectRoot: {project}\n")
+    assert "`~/shop`" in run("doctor", cwd=home).stderr
+    assert "~/.teamai/projects/shop-1/team-repo" in run("check", cwd=home).stderr
+
+
 def test_a_gate_that_lost_teamlint_stops_the_push_and_leaves_teamai_working(bare, home, monkeypatch):
     bare.clone = teamai_clone(bare, home / ".teamai")
     hooks("install", cwd=home)

@@ -2,15 +2,17 @@
 
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
 
 from gate.pushing import SECRET, TOKEN, Pair, hooks
-from kit import git, run, skill, write
+from kit import agent, git, run, skill, workflow, write
 from teamai.member import URL
 
 MINE = ".claude/skills/mine/SKILL.md"
+USES_CRITIC = workflow("ship", "id: a, prompt: Go, agent: critic")
 
 
 def published(pair):
@@ -91,7 +93,19 @@ def test_a_learning_with_a_token_waits_until_it_is_fixed(member, team):
     assert ("your own key" in published(team), TOKEN in published(team)) == (True, False)
 
 
-def test_single_repo_mode(member, tmp_path):
+def test_a_refused_removal_can_be_undone(member, team):
+    team.publish_unchecked({"agents/critic.yaml": agent("critic"), "workflows/ship.yaml": USES_CRITIC})
+    member.join()
+    hooks("install", cwd=member.home)
+    said = member.teamai("remove", "agents", "critic", "--force")
+    assert ("fail[unknown-agent]" in said, "`teamai pull --force`" in said) == (True, True), said
+    member.teamai("pull", "--force")
+    assert (member.home / ".claude/agents/critic.md").is_file()
+
+
+@pytest.fixture
+def product(member, tmp_path):
+    """A product's repo in single-repo mode."""
     product = Pair(tmp_path, {"src/main.c": "int main;\n"})
     product.git("remote", "set-url", "origin", URL)
     said = member.teamai("init", ".", "--agent", "claude", "--force", cwd=product.clone)
@@ -99,6 +113,25 @@ def test_single_repo_mode(member, tmp_path):
     assert (product.clone / ".teamai/teamai.yaml").is_file(), said
     product.commit({})
     product.push()
+    return product
+
+
+def test_a_teammate_with_husky_whom_teamai_has_not_set_up_yet(member, product, tmp_path):
+    product.commit({".husky/pre-commit": "teamlint check --staged\n", ".husky/pre-push": "teamlint hook pre-push\n"})
+    product.push()
+    shutil.rmtree(member.home / ".teamai")
+    clone = tmp_path / "teammate"
+    git(tmp_path, "clone", URL, clone)
+    subprocess.run(["node", member.modules / "husky/bin.js"], cwd=clone, check=True)
+    hooks("install", cwd=clone)
+    git(member.home, "config", "--global", "--remove-section", f"url.{product.remote}")
+    member.teamai("pull", cwd=clone)  # which sets it up, and refuses a remote that is a path
+    member.serve(product.remote)
+    write(clone, {MINE: skill("mine", SECRET)})
+    assert_refused(member.teamai("push", "--all", cwd=clone), product)
+
+
+def test_single_repo_mode(member, product):
     hooks("install", cwd=member.home)
     product.git("switch", "-c", "feature")
     write(product.clone, {MINE: skill("mine", SECRET), "src/main.c": "unsaved\n"})

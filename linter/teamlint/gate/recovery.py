@@ -53,9 +53,15 @@ def leave_push_branch(repository: Repository, clone: TeamaiClone, updates: list[
     if added:
         repository.run("--literal-pathspecs", "clean", "--force", "-dxq", "--", *added)
     yield f"teamai's clone is back on {quote(default)}. The refused commit stays in its branch {quote(branch)}."
+    git = f"git -C {shell_word(clone.top)}"
+    if any(status != "D" and not is_edited_in_clone(path) for path, status in changes.items()):
+        command = f"{git} show {shlex.quote(branch)}"
+        yield f"A pull may replace your files with the team's, so fix them first. To see them again: {command}"
+    if "D" in changes.values():
+        yield "If teamai has removed your own copy of a resource, `teamai pull --force` brings it back."
     # teamai resets its clone after a failed push, so restoring these here would be in vain.
     if edits := [path for path in changes if is_edited_in_clone(path)]:
-        command = f"git -C {shell_word(clone.top)} {shlex.join(['restore', '--source', branch, '--', *edits])}"
+        command = f"{git} {shlex.join(['restore', '--source', branch, '--', *edits])}"
         yield f"Only that branch has your edit of {joined(map(quote, edits))}. Before you push again, run: {command}"
 
 

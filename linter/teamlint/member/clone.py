@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun
+from teamlint.member.clones import teamai_clones
 from teamlint.member.config import Configs, MemberConfig, find_configs
 from teamlint.member.files import home, shell_word, shown, teamai_home
 from teamlint.source.git import NoRepository, Repository, apparent_top, find_repository
@@ -73,12 +74,16 @@ def config_outside_team(configs: Configs) -> MemberConfig | None:
 def clone_hint(path: Path) -> str:
     """A sentence that names the clone that teamai uses at `path`, with a space before it. Empty if there is none."""
     config = find_configs(nearest_folder(path)).active
-    if not config or not os.path.isfile(config.clone / SETTINGS_FILE):
+    clones = [config.clone] if config else [clone.top for clone in teamai_clones(nearest_folder(path)).found]
+    if not clones or not os.path.isfile(clones[0] / SETTINGS_FILE):
         return ""
-    return f" To lint teamai's clone of your team, run: teamlint check {shell_word(config.clone)}"
+    return f" To lint teamai's clone of your team, run: teamlint check {shell_word(clones[0])}"
 
 
 def _without_a_team(error: CannotRun, configs: Configs) -> str:
+    if not configs.problems and (clones := teamai_clones(Path.cwd().resolve()).found):
+        projects = listed((shown(clone.base) for clone in clones), "or")
+        return f"There is no team repo here, and teamai is set up for projects only. Run it in {projects}."
     if not configs.problems:
         return f"{error} teamai is not set up here either; `teamai init` does that."
     broken = configs.problems[0]

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from teamlint.member.config import CONFIG_FILE, legacy_config, load_config
 from teamlint.member.files import LocalFile, home, teamai_home
 from teamlint.member.problems import Problem
+from teamlint.source.disk import DiskStore
 from teamlint.source.git import Repository, apparent_top
-from teamlint.source.roots import EMBEDDED_ROOT
+from teamlint.source.roots import EMBEDDED_ROOT, is_root
 
 PUSH_BRANCHES = "teamai/push/"
 # Branches that hold no team, each with the folder of the work tree that teamai pushes it from.
@@ -57,6 +58,9 @@ def teamai_clones(folder: Path) -> Clones:
             found.setdefault(top, TeamaiClone(top, project or home()))
         top = _real(file.path.parent / _CLONE_FOLDER)
         found.setdefault(top, TeamaiClone(top, project or home()))
+    # In single-repo mode teamai sets a teammate up by itself, so there may be no config yet.
+    if (product := apparent_top(folder)) and is_root(DiskStore(product), EMBEDDED_ROOT):
+        found.setdefault(product, TeamaiClone(product, product, is_product=True))
     return Clones([clone for top, clone in found.items() if os.path.lexists(top / ".git")], problems)
 
 

@@ -19,7 +19,7 @@ class Stage(NamedTuple):
     id: str = ""  # of teamlint's hook for pre-commit
 
 
-COMMIT = Stage("pre-commit", "teamlint check --staged", "teamlint")
+COMMIT = Stage("pre-commit", "teamlint check --staged --base=HEAD", "teamlint")
 PUSH = Stage("pre-push", 'teamlint hook pre-push "$@"', "teamlint-push")
 RECEIVE = Stage("pre-receive", "teamlint hook pre-receive")
 

@@ -70,7 +70,7 @@ def _advice(verdict: Verdict, failures: list[Result]) -> str:
         return _REWRITE if any(result.check == "leaks" for result in failures) else "Fix it, commit, and push again."
     files = dict.fromkeys(verdict.originals.get(result.place.path) for result in failures)
     names = [shown(file) if file else "the other files named above" for file in files]
-    what = joined(names, most=5) if any(files) else "it in your own files"
+    what = joined(names, most=5) if any(files) else "what is named above, in your files or the team's"
     if verdict.push.refused[0].update.name.startswith(PUSH_BRANCHES):
         return f"Fix {what}, and run the teamai command again."
     return f"Fix {what}. teamai tries again at its next pull."

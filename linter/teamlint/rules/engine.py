@@ -8,7 +8,7 @@ from teamlint.rules.baseline import Baseline
 from teamlint.rules.results import Report, Result, Scope
 from teamlint.rules.secrets import head_start
 from teamlint.rules.settings import Flags
-from teamlint.source.history import merge_base, trees_at, unmerged_commits
+from teamlint.source.history import base_commits, trees_at, unmerged_commits
 from teamlint.source.opening import Source, open_trees
 from teamlint.source.tree import Tree
 
@@ -41,7 +41,7 @@ def lint_source(source: Source, flags: Flags) -> Report:
 
         trees = stack.enter_context(open_trees(source))
         revisions = Revisions(
-            [] if flags.base is None else [teams_at(merge_base(source.path, flags.base, source.branch))],
+            [] if flags.base is None else list(map(teams_at, base_commits(source.path, flags.base, source.branch))),
             None if flags.config_from is None else teams_at(flags.config_from),
         )
         report = lint_trees(source, trees, flags, revisions)

@@ -52,9 +52,7 @@ if [ -z "$(git ls-files -- '*teamai.yaml')$(git diff --cached --name-only -- '*t
   exit 0
 fi
 # Nobody is stopped by a fault that was there before.
-since=
-git rev-parse --quiet --verify HEAD > /dev/null && since=--base=HEAD
-teamlint check --staged $since ${{team:+"$team"}}
+teamlint check --staged --base=HEAD ${{team:+"$team"}}
 """
 _READ_REFS = """\
 refs=

@@ -32,6 +32,14 @@ def merge_base(path: Path, base: str, head: str | None = None) -> str:
     raise CannotRun(f"{pair} have no commit in common. Name the branch that this one started from.")
 
 
+def base_commits(path: Path, base: str, head: str | None) -> list[str]:
+    """The commits whose findings are not new. `HEAD` stands for the parents of the commit that would be made now."""
+    if base != "HEAD" or head is not None:
+        return [merge_base(path, base, head)]
+    repository = repository_at(path, base)
+    return [*repository.ask("rev-parse", "--verify", "--quiet", "HEAD").split(), *merging(repository)]
+
+
 def unmerged_commits(path: Path, base: str, head: str | None) -> tuple[Repository, Range]:
     """The commits that `head`, or else the current commit, has and `base` lacks."""
     repository = repository_at(path, base)

@@ -33,11 +33,11 @@ def find_roots(store: Store, start: str, *, in_git: bool, where: str) -> list[st
     """The team around `start`, else the teams embedded below it. `where` names `start` for the user."""
     folders = _upwards(start)
     for folder in folders:
-        if _is_root(store, folder):
+        if is_root(store, folder):
             return [folder]
         if folder == start and (embedded := _embedded_roots(store, start)):
             return embedded
-        if _is_root(store, join(folder, EMBEDDED_ROOT)):
+        if is_root(store, join(folder, EMBEDDED_ROOT)):
             return [join(folder, EMBEDDED_ROOT)]
     for folder in folders:
         way_down = start[len(folder) :].lstrip("/").partition("/")[0]
@@ -52,7 +52,8 @@ def _upwards(start: str) -> list[str]:
     return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
 
 
-def _is_root(store: Store, folder: str) -> bool:
+def is_root(store: Store, folder: str) -> bool:
+    """Whether the folder holds a team's settings. A `.teamai/` does only in single-repo mode."""
     settings = join(folder, SETTINGS_FILE)
     if not store.has(settings):
         return False
@@ -67,7 +68,7 @@ def _embedded_roots(store: Store, start: str) -> list[str]:
     folders = {folder for folder in _settings_folders(store, start) if posixpath.basename(folder) == EMBEDDED_ROOT}
     # A calibration case may hold a copy of the repo that it was judged in.
     folders = {folder for folder in folders if f"/{EMBEDDED_ROOT}/calibration/" not in f"/{folder}"}
-    return sorted(folder for folder in folders | {join(start, EMBEDDED_ROOT)} if _is_root(store, folder))
+    return sorted(folder for folder in folders | {join(start, EMBEDDED_ROOT)} if is_root(store, folder))
 
 
 def _settings_folders(store: Store, start: str) -> list[str]:
