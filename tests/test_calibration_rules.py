@@ -2,9 +2,9 @@
 
 import pytest
 
-from calibration_kit import ANSWERS, FOLDER, THRESHOLDS, cases, thresholds
 from kit import TEAM, github_token, lint_folder, run, write
-from scoring_kit import TIDY
+from scoring.kits.calibration import ANSWERS, FOLDER, THRESHOLDS, cases, thresholds
+from scoring.kits.machine import TIDY
 
 GOOD = {"scorers/tidy.md": TIDY, **cases("ok", "messy"), **thresholds("min-accuracy: 0.8")}
 INVALID, UNPAIRED = "invalid-calibration", "unpaired-case"

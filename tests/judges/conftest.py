@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from offline import node_modules
-from scoring_kit import Machine
+from scoring.kits.machine import Machine
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from threading import Thread
 import pytest
 
 from kit import ALIASES, aliases, made_up, write
-from scoring_kit import RUN, run_record, tidy
+from scoring.kits.machine import RUN, run_record, tidy
 from teamlint.scoring.judges.verify.loopback import serving
 from teamlint.scoring.judges.verify.wires import MODEL, Turn
 

@@ -1,6 +1,6 @@
 import pytest
 
-from scoring_kit import Machine
+from scoring.kits.machine import Machine
 from teamlint.scoring import refusal
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from kit import git
-from scoring_kit import commit
+from scoring.kits.machine import commit
 from teamlint.scoring.testing.risk import Change, by_risk, changes_in
 
 ODD = 'say "hi"\tto 世界.txt'

@@ -7,10 +7,10 @@ import threading
 
 import pytest
 
-from drivers import Clock, Driver, attempt, attempts, code, logged, passes, score
 from kit import ALIASES, aliases, github_token, write
-from model_server import ModelServer, Says, error
-from scoring_kit import RUN, TIDY, run_record, tidy
+from scoring.kits.drivers import Clock, Driver, attempt, attempts, code, logged, passes, score
+from scoring.kits.machine import RUN, TIDY, run_record, tidy
+from scoring.kits.model_server import ModelServer, Says, error
 from teamlint.scoring.judges.answers import valid_answer
 from teamlint.scoring.judges.call import Wishes
 from teamlint.scoring.leases import draining

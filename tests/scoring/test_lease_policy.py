@@ -2,9 +2,9 @@
 
 import pytest
 
-from drivers import Driver, attempts, code, logged, passes, score
 from kit import ALIASES, ROLES, aliases, roles, write
-from scoring_kit import RUN, TIDY, run_record, tidy
+from scoring.kits.drivers import Driver, attempts, code, logged, passes, score
+from scoring.kits.machine import RUN, TIDY, run_record, tidy
 
 A = Driver()
 VERIFIED = Driver(isolation="verified")

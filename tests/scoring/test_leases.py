@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from drivers import Clock, Driver, attempt, code, logged, passes, score
 from kit import github_token, write
-from scoring_kit import RUN, TIDY, ago, label, run_record, tidy
+from scoring.kits.drivers import Clock, Driver, attempt, code, logged, passes, score
+from scoring.kits.machine import RUN, TIDY, ago, label, run_record, tidy
 from teamlint.scoring.labels.label import label_id, label_version
 from teamlint.scoring.rubrics import Pin
 

@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from drivers import Driver, attempt, attempts, code, logged, passes, score
 from kit import PROJECT, git, write
-from scoring_kit import RUN, TIDY, label, run_record, tidy
+from scoring.kits.drivers import Driver, attempt, attempts, code, logged, passes, score
+from scoring.kits.machine import RUN, TIDY, label, run_record, tidy
 from teamlint.scoring.audit.verifying import verify
 from teamlint.scoring.labels import publishing
 from teamlint.scoring.labels.store import pending_labels
@@ -21,7 +21,7 @@ IDLE = {"idle": {"open": 0, "leased": 0}}
 # One process makes all of a driver's calls, which spares 400 start-ups and makes the race tighter.
 RACER = """
 import sys
-from drivers import Driver
+from scoring.kits.drivers import Driver
 driver = Driver(sys.argv[1])
 while lease := driver.next().get("lease"):
     print(driver.submit(lease)["data"]["label"]["labelId"])

@@ -5,8 +5,8 @@ import stat
 import pytest
 
 from kit import write
-from report_kit import by_hand, counts, judged, keep, lines, publish, report, text
-from scoring_kit import TIDY
+from scoring.kits.machine import TIDY
+from scoring.kits.reports import by_hand, counts, judged, keep, lines, publish, report, text
 from teamlint.scoring import scope
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.labels.label import label_version

@@ -2,8 +2,8 @@
 
 import pytest
 
-from report_kit import OTHER_VERSION, by_hand, counts, judged, keep, report
-from scoring_kit import ago
+from scoring.kits.machine import ago
+from scoring.kits.reports import OTHER_VERSION, by_hand, counts, judged, keep, report
 from teamlint.scoring.reporting.phrases import percent
 
 HAIKU = {"model": {"requested": "haiku", "reported": "claude-haiku-4-5"}}

@@ -10,7 +10,7 @@ from threading import Thread
 import pytest
 
 from kit import write
-from report_kit import by_hand, judged, keep, lines, publish, text
+from scoring.kits.reports import by_hand, judged, keep, lines, publish, text
 from teamlint.scoring.labels.store import Verdict, save
 
 QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from drivers import Driver, logged
 from kit import workflow, write
-from scoring_kit import commit, tidy
+from scoring.kits.drivers import Driver, logged
+from scoring.kits.machine import commit, tidy
 from teamlint.scoring.scope import describe
 
 A = Driver()

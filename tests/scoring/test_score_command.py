@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from drivers import Driver, code, passes, score
 from kit import write
-from scoring_kit import RUN, ago, run_record, tidy
+from scoring.kits.drivers import Driver, code, passes, score
+from scoring.kits.machine import RUN, ago, run_record, tidy
 
 A = Driver()
 PAYLOAD = A.next_payload()

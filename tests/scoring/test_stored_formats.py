@@ -7,9 +7,9 @@ Never write it again: a new format gets a fixture of its own, and this one then 
 import shutil
 from pathlib import Path
 
-from drivers import Driver, score
 from kit import PROJECT
-from scoring_kit import RUN
+from scoring.kits.drivers import Driver, score
+from scoring.kits.machine import RUN
 
 
 def test_format_1(machine):

@@ -3,7 +3,7 @@
 import pytest
 
 from kit import TEAM, lint_folder, scorer, write
-from runner_logs import log, tail
+from scoring.kits.runner_logs import log, tail
 from teamlint.scoring.setup import open_setup
 from teamlint.scoring.testing.facts import CommandOutput, assess
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring_kit import RUN, TIDY, label
+from scoring.kits.machine import RUN, TIDY, label
 from teamlint.scoring.canon import _written, canon, compact, parse
 from teamlint.scoring.labels.label import label_id, label_version
 from teamlint.scoring.rubrics import Pin

@@ -5,9 +5,9 @@ import re
 import subprocess
 import sys
 
-from drivers import score
 from kit import PROJECT, git, lint_folder, write
-from scoring_kit import commit, run_record
+from scoring.kits.drivers import score
+from scoring.kits.machine import commit, run_record
 
 PAGE, TWIN = ((PROJECT / "docs" / name).read_text(encoding="utf-8") for name in ("scoring.md", "scoring.zh-CN.md"))
 

@@ -1,7 +1,7 @@
 import pytest
 
-from model_server import ModelServer
-from scoring_kit import TIDY
+from scoring.kits.machine import TIDY
+from scoring.kits.model_server import ModelServer
 from teamlint.scoring.judges.api import backoff
 from teamlint.scoring.judges.api.running import run_api
 from teamlint.scoring.judges.call import Call, JudgeFailure

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model_server import KEY, Raw, Says, error
+from scoring.kits.model_server import KEY, Raw, Says, error
 from teamlint.scoring.judges.api.running import VENDORS
 
 FAILED, NO_TOOL, NO_MODEL = "judge_failed", "judge_tool_unavailable", "judge_model_unavailable"

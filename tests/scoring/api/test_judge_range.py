@@ -13,8 +13,8 @@ import pytest
 from click.testing import CliRunner
 
 from kit import PROJECT, TEAM, aliases, git, github_token, write
-from model_server import KEY, REASONING, Says, error
-from scoring_kit import TIDY, commit, tidy
+from scoring.kits.machine import TIDY, commit, tidy
+from scoring.kits.model_server import KEY, REASONING, Says, error
 from teamlint.cli.group import teamlint
 from teamlint.errors import CannotRun
 from teamlint.scoring.labels.store import local_labels

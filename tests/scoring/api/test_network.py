@@ -10,7 +10,7 @@ from threading import Thread
 
 import pytest
 
-from model_server import KEY, ModelServer, Raw, error
+from scoring.kits.model_server import KEY, ModelServer, Raw, error
 from teamlint.scoring.judges.api import endpoint
 from teamlint.scoring.judges.api.openai import OPENAI
 from teamlint.scoring.judges.call import JudgeFailure

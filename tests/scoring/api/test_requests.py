@@ -8,7 +8,7 @@ from threading import Barrier
 
 import pytest
 
-from model_server import KEY, REASONING, Raw, Says
+from scoring.kits.model_server import KEY, REASONING, Raw, Says
 from teamlint.scoring.judges.api.endpoint import endpoint_of
 from teamlint.scoring.judges.api.running import VENDORS, configured, require_model
 from teamlint.scoring.judges.api.vendor import Question

@@ -5,7 +5,7 @@ from threading import Event
 
 import pytest
 
-from model_server import Raw, error
+from scoring.kits.model_server import Raw, error
 from teamlint.scoring.judges.api import backoff
 from teamlint.scoring.judges.api.backoff import asked_pause, pause_after
 

@@ -1,6 +1,6 @@
 import pytest
 
-from model_server import ModelServer
+from scoring.kits.model_server import ModelServer
 
 
 @pytest.fixture

@@ -8,10 +8,21 @@ import threading
 
 import pytest
 
-from calibration_kit import ANSWERS, FAILS, FOLDER, JUDGE, THRESHOLDS, by_model, calibrate, cases, thresholds, votes
 from kit import github_token, roles, write
-from model_server import Says
-from scoring_kit import TIDY, commit, tidy
+from scoring.kits.calibration import (
+    ANSWERS,
+    FAILS,
+    FOLDER,
+    JUDGE,
+    THRESHOLDS,
+    by_model,
+    calibrate,
+    cases,
+    thresholds,
+    votes,
+)
+from scoring.kits.machine import TIDY, commit, tidy
+from scoring.kits.model_server import Says
 from teamlint.scoring.labels.store import local_labels
 from teamlint.scoring.rubrics import Pin
 

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from calibration_kit import ANSWERS, FOLDER, JUDGE, calibrate, cases, invoke
 from kit import github_token, lint_folder, write
-from scoring_kit import RUN, commit, label, run_record, tidy
+from scoring.kits.calibration import ANSWERS, FOLDER, JUDGE, calibrate, cases, invoke
+from scoring.kits.machine import RUN, commit, label, run_record, tidy
 from teamlint.scoring.calibration.answers_file import with_answer
 
 CASE = ("labels", "case", "--run", RUN, "--step", "fix", "--scorer", "tidy")

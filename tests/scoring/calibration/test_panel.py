@@ -2,10 +2,10 @@
 
 import pytest
 
-from calibration_kit import FAILS, by_model, calibrate, cases, votes
 from kit import write
-from model_server import Says, error
-from scoring_kit import TIDY
+from scoring.kits.calibration import FAILS, by_model, calibrate, cases, votes
+from scoring.kits.machine import TIDY
+from scoring.kits.model_server import Says, error
 
 GPT, CLAUDE = "openai:gpt-a", "anthropic:claude-a"
 RIGHT = ("ok", "messy")

@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from calibration_kit import ANSWERS, FAILS, FOLDER, JUDGE, RECORDING, calibrate, cases, thresholds, votes
 from kit import PROJECT, git, lint_folder, write
-from model_server import Says
-from scoring_kit import TIDY, Machine, commit, tidy
+from scoring.kits.calibration import ANSWERS, FAILS, FOLDER, JUDGE, RECORDING, calibrate, cases, thresholds, votes
+from scoring.kits.machine import TIDY, Machine, commit, tidy
+from scoring.kits.model_server import Says
 from teamlint.team.recordings import fingerprint
 
 IN_FOLDER = {"scorers/tidy.md": None, "scorers/tidy/SCORER.md": TIDY, "scorers/tidy/style.md": "Be\nbrief.\n"}

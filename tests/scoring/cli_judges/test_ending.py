@@ -11,7 +11,7 @@ from threading import Event, Thread
 import psutil
 import pytest
 
-from fake_judges import ANSWER, RESULT, call, install
+from scoring.kits.fake_judges import ANSWER, RESULT, call, install
 from teamlint.scoring.judges.call import JudgeFailure
 from teamlint.scoring.judges.cli.running import run_cli
 

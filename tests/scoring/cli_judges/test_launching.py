@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fake_judges import ANSWER, SCHEMA, call, install, install_recorder
 from kit import made_up, write
+from scoring.kits.fake_judges import ANSWER, SCHEMA, call, install, install_recorder
 from teamlint.member.judge_tools import JUDGES
 from teamlint.scoring.judges.call import JudgeFailure
 from teamlint.scoring.judges.cli.running import installed, run_cli

@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
-from fake_judges import call, install_recorder
 from kit import made_up, write
+from scoring.kits.fake_judges import call, install_recorder
 from teamlint.scoring.judges.call import JudgeFailure
 from teamlint.scoring.judges.cli.running import run_cli
 

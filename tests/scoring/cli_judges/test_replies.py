@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from fake_judges import ANSWER, RESULT, call, install, printing
 from kit import github_token, made_up
+from scoring.kits.fake_judges import ANSWER, RESULT, call, install, printing
 from teamlint.scoring.judges.call import JudgeFailure
 from teamlint.scoring.judges.cli.running import run_cli
 

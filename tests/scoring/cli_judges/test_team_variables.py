@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from fake_judges import call, install, install_recorder, printing
 from kit import made_up, write
-from model_server import KEY, ModelServer
-from scoring_kit import commit
+from scoring.kits.fake_judges import call, install, install_recorder, printing
+from scoring.kits.machine import commit
+from scoring.kits.model_server import KEY, ModelServer
 from teamlint.scoring.judges.api.endpoint import endpoint_of
 from teamlint.scoring.judges.api.running import VENDORS, configured
 from teamlint.scoring.judges.call import JudgeFailure

@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from fake_judges import RESULT, install, install_agent, printing
 from kit import ALIASES, aliases, made_up, write
-from scoring_kit import tidy
+from scoring.kits.fake_judges import RESULT, install, install_agent, printing
+from scoring.kits.machine import tidy
 from teamlint.scoring.judges.cli import claude, codex, opencode
 from teamlint.scoring.judges.cli.programs import programs_behind
 from teamlint.scoring.judges.verify import fingerprints

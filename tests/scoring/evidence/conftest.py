@@ -3,7 +3,7 @@ import json
 import pytest
 
 from kit import write
-from scoring_kit import commit, run_record
+from scoring.kits.machine import commit, run_record
 from teamlint.scoring.evidence import building
 from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
 from teamlint.scoring.redaction import redactor

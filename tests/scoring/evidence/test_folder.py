@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from kit import git, write
-from scoring_kit import RUN, commit, run_record
+from scoring.kits.machine import RUN, commit, run_record
 from teamlint.scoring.evidence.folder import is_ready
 from teamlint.scoring.refusal import Refusal
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kit import github_token, write
-from scoring_kit import TIDY, tidy
+from scoring.kits.machine import TIDY, tidy
+from scoring.kits.transcripts import FAILING, PASSING, bash, lines
 from teamlint.scoring.evidence.cutting import cut_middle, share
 from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import Pin, read_rubric
-from transcript_kit import FAILING, PASSING, bash, lines
 
 FENCE = "<<<TEAMAI_UNTRUSTED_EVIDENCE>>>"
 

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kit import github_token, made_up, write
+from scoring.kits.transcripts import assistant, bash, lines, tool, user
 from teamlint.leaks import find_leaks
 from teamlint.scoring.redaction import Redactor, redact_value, redactor
 from teamlint.scoring.setup import open_setup
-from transcript_kit import assistant, bash, lines, tool, user
 
 TOKEN = github_token()
 BEGIN, END = (f"-----{word} RSA PRIVATE " + "KEY-----" for word in ("BEGIN", "END"))

@@ -5,9 +5,7 @@ import shutil
 import pytest
 
 from kit import workflow, write
-from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
-from teamlint.scoring.refusal import Refusal
-from transcript_kit import (
+from scoring.kits.transcripts import (
     FAILING,
     PASSING,
     SESSION,
@@ -22,6 +20,8 @@ from transcript_kit import (
     tool,
     user,
 )
+from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
+from teamlint.scoring.refusal import Refusal
 
 PROJECT = f"projects/-srv-app/{SESSION}"
 FOUND = ["no_recorded_range"]

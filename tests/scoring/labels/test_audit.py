@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from kit import github_token, write
-from label_kit import keep, labels_command, line
-from scoring_kit import label
+from scoring.kits.labels import keep, labels_command, line
+from scoring.kits.machine import label
 from teamlint.errors import CannotRun
 from teamlint.scoring.audit import trail
 from teamlint.scoring.audit.records import Head, sealed

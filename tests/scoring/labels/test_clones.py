@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from kit import git, made_up, write
-from label_kit import BRANCH, MONTH, keep, line, remote_labels, remote_paths, report, script, send
-from scoring_kit import commit, label
+from scoring.kits.labels import BRANCH, MONTH, keep, line, remote_labels, remote_paths, report, script, send
+from scoring.kits.machine import commit, label
 from teamlint.scoring.labels.store import pending_labels
 from teamlint.scoring.refusal import Refusal
 

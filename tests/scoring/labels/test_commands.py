@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from kit import write
-from label_kit import MONTH, keep, labels_command, line, remote_labels, report, send
-from scoring_kit import RUN, TIDY, label, run_record, tidy
+from scoring.kits.labels import MONTH, keep, labels_command, line, remote_labels, report, send
+from scoring.kits.machine import RUN, TIDY, label, run_record, tidy
 from teamlint.errors import CannotRun
 from teamlint.scoring.audit.verifying import verify
 from teamlint.scoring.labels.store import local_labels, pending_labels

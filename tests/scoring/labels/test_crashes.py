@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from kit import git, write
-from label_kit import BRANCH, keep, line, remote_labels, send
-from scoring_kit import label
+from scoring.kits.labels import BRANCH, keep, line, remote_labels, send
+from scoring.kits.machine import label
 from teamlint.scoring import transaction
 from teamlint.scoring.audit.trail import trail_path
 from teamlint.scoring.audit.verifying import verify

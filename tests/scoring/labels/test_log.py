@@ -5,8 +5,8 @@ import json
 import pytest
 
 from kit import write
-from label_kit import line, remote_labels, send
-from scoring_kit import RUN, label
+from scoring.kits.labels import line, remote_labels, send
+from scoring.kits.machine import RUN, label
 from teamlint.scoring.labels import store
 from teamlint.scoring.labels.label import label_id
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from label_kit import line
-from scoring_kit import label
+from scoring.kits.labels import line
+from scoring.kits.machine import label
 from teamlint.scoring.labels.months import add_labels
 
 EARLIER, LATER = "2026-11-01T00:00:00Z", "2026-11-03T00:00:00Z"

@@ -7,8 +7,19 @@ import sys
 import pytest
 
 from kit import TEAM, git, write
-from label_kit import BRANCH, MONTH, keep, line, remote_file, remote_labels, remote_paths, report, script, send
-from scoring_kit import Machine, commit, label
+from scoring.kits.labels import (
+    BRANCH,
+    MONTH,
+    keep,
+    line,
+    remote_file,
+    remote_labels,
+    remote_paths,
+    report,
+    script,
+    send,
+)
+from scoring.kits.machine import Machine, commit, label
 from teamlint.scoring.audit.verifying import verify
 from teamlint.scoring.labels import publishing
 from teamlint.scoring.labels.published import published_labels

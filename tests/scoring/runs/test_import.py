@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from scoring_kit import RUN, TIDY, ago, run_record, tidy
+from scoring.kits.machine import RUN, TIDY, ago, run_record, tidy
 from teamlint.scoring.runs.store import read_run, run_path
 
 

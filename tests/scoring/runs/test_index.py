@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import pytest
 
-from scoring_kit import ago, run_record
+from scoring.kits.machine import ago, run_record
 from teamlint.scoring import clock
 from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.runs import index, store

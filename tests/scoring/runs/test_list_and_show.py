@@ -3,7 +3,7 @@
 import json
 
 from kit import write
-from scoring_kit import RUN, TIDY, label, run_record
+from scoring.kits.machine import RUN, TIDY, label, run_record
 from teamlint.scoring import transaction
 from teamlint.scoring.labels.store import Verdict
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scoring_kit import RUN, TIDY, run_record
+from scoring.kits.machine import RUN, TIDY, run_record
 from teamlint.scoring.runs.model import Pass, Run, first_settled
 from teamlint.scoring.subjects import Subject
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from kit import git, github_token, made_up, roles, workflow, write
-from scoring_kit import RUN, TIDY, commit, run_record, tidy
+from scoring.kits.machine import RUN, TIDY, commit, run_record, tidy
 from teamlint.scoring.rubrics import Pin
 from teamlint.scoring.runs.store import read_run, run_path
 

@@ -5,7 +5,7 @@ import json
 from click.testing import CliRunner
 
 from kit import git, write
-from scoring_kit import commit, label
+from scoring.kits.machine import commit, label
 from teamlint.cli.group import teamlint
 
 OTHER_VERSION = {"sourceHash": "b" * 64}

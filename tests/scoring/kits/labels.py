@@ -6,7 +6,7 @@ import subprocess
 from click.testing import CliRunner
 
 from kit import git
-from scoring_kit import commit
+from scoring.kits.machine import commit
 from teamlint.cli.group import teamlint
 from teamlint.scoring import transaction
 from teamlint.scoring.labels.publishing import publish

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from click.testing import CliRunner
 
-from model_server import error
+from scoring.kits.model_server import error
 from teamlint.cli.group import teamlint
 from teamlint.errors import CannotRun
 
