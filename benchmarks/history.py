@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json, digest
-from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import label_id, label_version, new_label
 from teamlint.scoring.labels.store import log_path
 from teamlint.scoring.leases.attempts import active_entries, attempt_path
 from teamlint.scoring.rubrics import Pin, Rubric, read_rubric
 from teamlint.scoring.runs.store import run_path
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, digest
 from teamlint.scoring.subjects import Subject, entry_id
 
 RUNS = 10_000

@@ -4,7 +4,7 @@ import sys
 from datetime import timedelta
 
 from teamlint.cli import main
-from teamlint.scoring import clock
+from teamlint.scoring.store import clock
 
 if __name__ == "__main__":
     real_now, back = clock.now, timedelta(weeks=int(sys.argv.pop(1)))

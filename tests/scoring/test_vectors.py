@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.kits.machine import RUN, TIDY, label
-from teamlint.scoring.canon import _written, canon, compact, parse
 from teamlint.scoring.labels.label import label_id, label_version
 from teamlint.scoring.rubrics import Pin
+from teamlint.scoring.store.json import _written, canon, compact, parse
 from teamlint.scoring.subjects import Subject, entry_id, is_sampled
 
 

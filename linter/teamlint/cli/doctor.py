@@ -58,12 +58,12 @@ def doctor(
 
 
 def _isolation_of(tool: str, model: str | None, untrusted: tuple[Path, ...]) -> str:
+    from teamlint.scoring.errors import ScoringError, warn
     from teamlint.scoring.judges.verify.verdicts import isolation_of
-    from teamlint.scoring.refusal import Refusal, warn
     from teamlint.scoring.rubrics import BEST_EFFORT
 
     try:
         return isolation_of(tool, model, untrusted)
-    except Refusal as refusal:  # the rest of the audit does not need the data folder
+    except ScoringError as refusal:  # the rest of the audit does not need the data folder
         warn(f"No tool counts as verified. {refusal}")
         return BEST_EFFORT

@@ -10,12 +10,12 @@ from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.logs import log_safe
 from teamlint.scoring import scope
-from teamlint.scoring.canon import Json
 from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.judges.usage import tokens
 from teamlint.scoring.labels.publishing import try_to_publish
 from teamlint.scoring.leases.draining import Drain, Miss
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.subjects import Subject
-from teamlint.scoring.usage import tokens
 from teamlint.wording import counted
 
 _STOPS = {

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from teamlint.scoring.judges.call import TIMEOUT, Wishes
-from teamlint.scoring.signals import on_ending_signals
+from teamlint.scoring.judges.signals import on_ending_signals
 
 _LONGEST_TIMEOUT = 1500  # a call must end within its lease
 

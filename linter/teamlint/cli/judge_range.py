@@ -11,13 +11,13 @@ from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_optio
 from teamlint.report.columns import columns
 from teamlint.report.logs import log_line, log_safe
 from teamlint.scoring import scope
-from teamlint.scoring.canon import Json, present
+from teamlint.scoring.errors import warn
 from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.judges.usage import tokens
 from teamlint.scoring.ranges.commits import Range, resolve_range
 from teamlint.scoring.ranges.judging import Judged, RangeJudging, Results
 from teamlint.scoring.ranges.scorers import chosen_rubrics, open_team
-from teamlint.scoring.refusal import warn
-from teamlint.scoring.usage import tokens
+from teamlint.scoring.store.json import Json, present
 from teamlint.wording import counted, quote
 
 _PATH = click.Path(path_type=Path, readable=False)

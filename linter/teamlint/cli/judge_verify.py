@@ -12,12 +12,12 @@ from teamlint.errors import CannotRun
 from teamlint.member.judge_tools import JUDGES
 from teamlint.report.columns import columns
 from teamlint.report.logs import log_safe
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.cli.running import executable_of, installed, refuse_odd_names
 from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.judges.verify.checks import FAILED, NOT_RUN
 from teamlint.scoring.judges.verify.models import models_to_verify
 from teamlint.scoring.judges.verify.verifying import Verdict, verify
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import VERIFIED
 from teamlint.wording import joined, listed, quote, suggestion
 
@@ -38,7 +38,7 @@ def command(where: Where, tool: str | None, model: str | None, as_json: bool) ->
     with ExitStack() as stack:
         try:
             setup = stack.enter_context(where.setup())
-        except Refusal:
+        except ScoringError:
             if any(where):
                 raise
             setup = None

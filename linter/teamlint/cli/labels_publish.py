@@ -5,10 +5,10 @@ import click
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.logs import log_safe
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels.branch import BRANCH
 from teamlint.scoring.labels.publishing import Published, publish
 from teamlint.scoring.labels.store import outbox_files
-from teamlint.scoring.refusal import Refusal
 from teamlint.wording import counted
 
 member_option = click.option(
@@ -28,9 +28,9 @@ def command(where: Where, member: str | None, as_json: bool) -> int:
     with where.setup() as setup:
         try:
             outcome = publish(setup, member, needs_origin=True)
-        except Refusal as error:
+        except ScoringError as error:
             if pending := len(outbox_files(setup.home)):
-                raise Refusal(error.code, f"{error} {_still_pending(pending)}") from error
+                raise ScoringError(error.code, f"{error} {_still_pending(pending)}") from error
             raise
     if as_json:
         emit_json(outcome.json)

@@ -13,15 +13,16 @@ from teamlint.cli.output import emit
 from teamlint.cli.reports import refuse_links
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.logs import log_safe
-from teamlint.scoring import clock, transaction
-from teamlint.scoring.canon import Json, encoded
-from teamlint.scoring.files import writing
-from teamlint.scoring.home import chosen_home
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring import transaction
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.reporting.document import Choices, build_report
 from teamlint.scoring.reporting.periods import PERIODS
 from teamlint.scoring.reporting.sources import Sources, read_team, read_without_team
 from teamlint.scoring.reporting.text import as_text
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import writing
+from teamlint.scoring.store.home import chosen_home
+from teamlint.scoring.store.json import Json, encoded
 from teamlint.wording import listed, quote
 
 _LISTED_IN_TEXT, _LISTED_ELSEWHERE = 5, 200
@@ -122,7 +123,7 @@ def _sources(where: Where, *, fetch: bool) -> Sources:
     with ExitStack() as stack:
         try:
             setup = stack.enter_context(where.setup())
-        except Refusal as refusal:
+        except ScoringError as refusal:
             if refusal.code != "not_initialized" or where.team or not (home := chosen_home()):
                 raise
             transaction.complete(home)

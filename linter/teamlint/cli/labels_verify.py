@@ -10,7 +10,7 @@ from teamlint.report.logs import log_safe
 from teamlint.scoring.audit.chain import Remark
 from teamlint.scoring.audit.records import HASH
 from teamlint.scoring.audit.verifying import Verification, verify
-from teamlint.scoring.home import Home
+from teamlint.scoring.store.home import Home
 from teamlint.wording import counted
 
 _MOST_SHOWN = 30

@@ -10,13 +10,13 @@ import click
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.columns import columns
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json
+from teamlint.scoring.errors import warn
 from teamlint.scoring.leases.entries import WINDOW
-from teamlint.scoring.refusal import warn
 from teamlint.scoring.runs.importing import NotImported, import_file, pin_faults
 from teamlint.scoring.runs.model import Run
 from teamlint.scoring.runs.store import refresh_index
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.json import Json
 from teamlint.wording import joined, quote
 
 _MOST_ROWS = 20

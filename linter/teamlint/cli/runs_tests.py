@@ -11,8 +11,8 @@ from teamlint.cli.scoring_options import json_flag
 from teamlint.errors import CannotRun, reason_of
 from teamlint.report.columns import columns
 from teamlint.report.logs import log_json
-from teamlint.scoring.canon import Json
 from teamlint.scoring.redaction import redactor
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.testing.facts import every_result
 from teamlint.source.decoding import decode
 from teamlint.wording import quote

@@ -15,11 +15,10 @@ from teamlint.cli.scoring_options import Where, team_options
 from teamlint.errors import CannotRun, reason_of
 from teamlint.report.logs import log_json
 from teamlint.scoring import protocol
-from teamlint.scoring.canon import Json, parse
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.call import Wishes
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.setup import Setup
-from teamlint.scoring.shapes import why_unfit
+from teamlint.scoring.store.json import Json, parse, why_unfit
 
 
 class _Enveloped(click.Command):
@@ -32,18 +31,18 @@ class _Enveloped(click.Command):
     def invoke(self, ctx: click.Context) -> int:
         try:
             data = super().invoke(ctx)
-        except Refusal as refusal:
+        except ScoringError as refusal:
             return _refuse(refusal)
         except CannotRun as error:  # such as a role that the team lacks
-            return _refuse(Refusal("invalid_arguments", str(error)))
+            return _refuse(ScoringError("invalid_arguments", str(error)))
         except OSError as error:
             place = f": {error.filename}" if error.filename else ""
-            return _refuse(Refusal("storage_failed", f"{reason_of(error)}{place}. Mend that, and run it again."))
+            return _refuse(ScoringError("storage_failed", f"{reason_of(error)}{place}. Mend that, and run it again."))
         except Exception as error:
             if os.environ.get("TEAMLINT_DEBUG"):
                 raise
             message = f"Internal error ({type(error).__name__}). Please report it; TEAMLINT_DEBUG=1 shows where."
-            return _refuse(Refusal("internal_error", message))
+            return _refuse(ScoringError("internal_error", message))
         emit(log_json({"data": data}), for_program=True)
         return 0
 
@@ -125,28 +124,28 @@ def _submit_command(where: Where) -> str:
 
 def _pass_number(text: str | None) -> int | None:
     if text is not None and not re.fullmatch(r"0*[1-9][0-9]{0,14}", text):
-        raise Refusal("invalid_pass", "--pass takes a whole number from 1.")
+        raise ScoringError("invalid_pass", "--pass takes a whole number from 1.")
     return None if text is None else int(text)
 
 
 def _payload(text: str | None, from_stdin: bool, shape: str) -> Json:
     if from_stdin == (text is not None):
-        raise Refusal("invalid_json", "Give the payload with one of --json TEXT and --stdin.")
+        raise ScoringError("invalid_json", "Give the payload with one of --json TEXT and --stdin.")
     source = text if text is not None else sys.stdin.buffer.read() if sys.stdin else b""
     try:
         payload: Json = parse(source)
     except ValueError as error:
         cause = "it is blank" if not source.strip() else "it is not UTF-8" if isinstance(error, UnicodeError) else error
-        raise Refusal("invalid_json", f"The payload is not JSON: {cause}.") from None
+        raise ScoringError("invalid_json", f"The payload is not JSON: {cause}.") from None
     if fault := why_unfit(shape, payload):
-        raise Refusal("invalid_json", f"The payload has the wrong shape: {fault}.")
+        raise ScoringError("invalid_json", f"The payload has the wrong shape: {fault}.")
     return payload
 
 
-def _misuse(message: str) -> Refusal:
-    return Refusal("invalid_arguments", f"{message} See `teamlint score --help`.")
+def _misuse(message: str) -> ScoringError:
+    return ScoringError("invalid_arguments", f"{message} See `teamlint score --help`.")
 
 
-def _refuse(refusal: Refusal) -> int:
+def _refuse(refusal: ScoringError) -> int:
     emit(log_json({"error": {"code": refusal.code, "message": str(refusal), **refusal.details}}), for_program=True)
     return 1

@@ -13,9 +13,9 @@ from teamlint.report.logs import log_json
 from teamlint.rules.lint import Lint
 from teamlint.rules.settings import Member
 from teamlint.scoring import transaction
-from teamlint.scoring.canon import Json
-from teamlint.scoring.home import Home, chosen_home
 from teamlint.scoring.setup import Setup, open_setup
+from teamlint.scoring.store.home import Home, chosen_home
+from teamlint.scoring.store.json import Json
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 
-from teamlint.scoring.judges.call import JudgeFailure
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.wording import joined
 
 _TEAM_NAMES = "__TEAMAI_ENV_KEYS"

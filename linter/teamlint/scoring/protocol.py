@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from teamlint.scoring.canon import Json, present
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.judges.call import Wishes
 from teamlint.scoring.leases.attempts import Driver, ref_of
 from teamlint.scoring.leases.requests import find_pass, request, rubric_for
 from teamlint.scoring.leases.taking import Offer, Turn
-from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.runs.store import require_run
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store.json import Json, present
 from teamlint.wording import quote
 
 # What only some forms need is imported in them, since drivers poll `--next`.
@@ -28,7 +28,7 @@ def next_lease(setup: Setup, payload: Json, submit_command: str) -> Json:
     )
     try:
         turn = Turn(setup, offer)
-    except Refusal as refusal:
+    except ScoringError as refusal:
         if refusal.code not in ("scoring_unavailable", "scoring_settings_invalid"):
             raise
         warn(str(refusal))
@@ -70,7 +70,7 @@ def on_demand(
 
     try:
         return _labelled(setup, judge_requested(setup, run, judged, entries, wishes))
-    except Refusal as refusal:
+    except ScoringError as refusal:
         if "labels" in refusal.details:
             _labelled(setup, refusal.details["labels"])
         raise

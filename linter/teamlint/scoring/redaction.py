@@ -7,10 +7,10 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from teamlint.leaks import find_leaks, placeholders
-from teamlint.scoring.canon import compact
 from teamlint.scoring.secret_shapes import TAGS, Span, shaped_secrets, tag_of
 from teamlint.scoring.secret_spellings import KnownValue
 from teamlint.scoring.secret_values import known_secrets
+from teamlint.scoring.store.json import compact
 
 if TYPE_CHECKING:
     from teamlint.scoring.setup import Setup

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json, present
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.store.json import Json, present
 from teamlint.team.families import model_family
 from teamlint.wording import counted, joined
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from teamlint.leaks.model import regex
-from teamlint.scoring.canon import encoded
 from teamlint.scoring.secret_values import SHORTEST_GUESSED
+from teamlint.scoring.store.json import encoded
 
 _BACKSLASHES = r"\\{0,7}+"  # each layer of JSON doubles them, and three are allowed for
 _WORD_START = r"(?:(?<!\w)|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-f]{4}))"

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from teamlint.member.files import shown, teamai_home
-from teamlint.scoring.canon import parse
-from teamlint.scoring.refusal import warn
+from teamlint.scoring.errors import warn
+from teamlint.scoring.store.json import parse
 from teamlint.team import kinds
 from teamlint.team.model import Team
 from teamlint.wording import quote

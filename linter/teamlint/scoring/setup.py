@@ -17,12 +17,11 @@ from teamlint.resolve.scoring import readers, scoring_settings
 from teamlint.rules.engine import prepare
 from teamlint.rules.lint import Lint
 from teamlint.rules.settings import CONFIG_FILE, Flags, Member
-from teamlint.scoring.home import Home, team_home
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.judges.models import Judge, choose_judge
-from teamlint.scoring.pins import pin_scorer
 from teamlint.scoring.preferences import Preferences, read_preferences
-from teamlint.scoring.refusal import Refusal, warn
-from teamlint.scoring.rubrics import Rubric, read_rubric, strictest
+from teamlint.scoring.rubrics import Rubric, pin_scorer, read_rubric, strictest
+from teamlint.scoring.store.home import Home, team_home
 from teamlint.team import default_scorers, kinds
 from teamlint.team.items import Item
 from teamlint.wording import listed, quote, suggestion
@@ -81,10 +80,14 @@ class Setup:
             ]
             broken = [each.path for each in read if each.root.type not in ("mapping", "null")]
             cause = f"{listed(broken)} cannot be loaded" if broken else "two of your `scoring.yaml` differ in `batch`"
-            raise Refusal("scoring_settings_invalid", f"Nothing is scored while {cause}. `teamlint check` says why.")
+            raise ScoringError(
+                "scoring_settings_invalid", f"Nothing is scored while {cause}. `teamlint check` says why."
+            )
         if self.lint.settings.minimum_test_strength_is_unreadable:
             cause = f"the minimum test strengths in {quote(CONFIG_FILE)} cannot be read"
-            raise Refusal("scoring_settings_invalid", f"Nothing is scored while {cause}. `teamlint check` says why.")
+            raise ScoringError(
+                "scoring_settings_invalid", f"Nothing is scored while {cause}. `teamlint check` says why."
+            )
         isolation = strictest(settings["isolation"].value, self.preferences.isolation)
         return Policy(isolation, settings["batch"].value, self.lint.settings.minimum_test_strength)
 
@@ -100,7 +103,7 @@ class Setup:
         else:
             known = f"You receive {listed(sorted(scorers))}." if scorers else "You receive no scorer."
             cause = f"There is no scorer {quote(name)}. {suggestion(name, scorers, '')} {known}".replace("  ", " ")
-        raise Refusal("scorer_not_found", cause)
+        raise ScoringError("scorer_not_found", cause)
 
     def judge_for(self, rubric: Rubric, tools: Sequence[str], model: str | None = None) -> Judge:
         """Raises `judge_model_unavailable`. `model`, a name or an alias, stands in for the rubric's own."""
@@ -119,5 +122,5 @@ def open_setup(team: Path | None, choose: ChooseMember | None = None) -> Iterato
         try:
             clone = stack.enter_context(open_clone(team, configs))
         except CannotRun as error:
-            raise Refusal("not_initialized", str(error).replace(" as PATH", " with --team")) from error
+            raise ScoringError("not_initialized", str(error).replace(" as PATH", " with --team")) from error
         yield Setup(clone, configs, choose)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json, canon, digest
+from teamlint.scoring.store.json import Json, canon, digest
 
 ENTRY_ID = re.compile(r"s[0-9a-f]{13}")
 ATTEMPT_ID = re.compile(r"a[0-9a-f]{8}")

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from teamlint.scoring import lock
 from teamlint.scoring.audit import trail
 from teamlint.scoring.audit.levels import chosen_level
-from teamlint.scoring.canon import Json, parse
-from teamlint.scoring.files import read_bytes, remove, write_json
-from teamlint.scoring.home import Home
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels.label import is_label, label_version
 from teamlint.scoring.labels.store import Verdict, save
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.store import lock
+from teamlint.scoring.store.files import read_bytes, remove, write_json
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, parse
 from teamlint.wording import quote
 
 
@@ -46,8 +46,10 @@ def commit(home: Home, verdicts: Sequence[Verdict], records: Mapping[Path, Json]
     write_json(_journal_path(home), journal)
     try:
         _apply(home, journal, again=False)
-    except Refusal as refusal:
-        raise Refusal(refusal.code, f"{refusal} The change is kept, and the next command completes it.") from refusal
+    except ScoringError as refusal:
+        raise ScoringError(
+            refusal.code, f"{refusal} The change is kept, and the next command completes it."
+        ) from refusal
 
 
 def _apply(home: Home, journal: Json, *, again: bool) -> None:
@@ -74,7 +76,7 @@ def _read_journal(home: Home) -> Json | None:
     except (ValueError, LookupError, TypeError):
         pass
     damaged = f"{quote(str(_journal_path(home)))} holds an unfinished change, and is damaged."
-    raise Refusal("storage_failed", f"{damaged} Restore it, or move it aside to give that change up.")
+    raise ScoringError("storage_failed", f"{damaged} Restore it, or move it aside to give that change up.")
 
 
 def _journal_path(home: Home) -> Path:

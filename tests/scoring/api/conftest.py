@@ -2,9 +2,10 @@ import pytest
 
 from scoring.kits.machine import TIDY
 from scoring.kits.model_server import ModelServer
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api import backoff
 from teamlint.scoring.judges.api.running import run_api
-from teamlint.scoring.judges.call import Call, JudgeFailure
+from teamlint.scoring.judges.call import Call
 from teamlint.scoring.rubrics import Pin, answer_schema, read_rubric
 
 

@@ -11,9 +11,9 @@ from threading import Thread
 import pytest
 
 from scoring.kits.model_server import KEY, ModelServer, Raw, error
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api import endpoint
 from teamlint.scoring.judges.api.openai import OPENAI
-from teamlint.scoring.judges.call import JudgeFailure
 
 
 @pytest.fixture(scope="module")

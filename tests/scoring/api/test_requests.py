@@ -9,10 +9,10 @@ from threading import Barrier
 import pytest
 
 from scoring.kits.model_server import KEY, REASONING, Raw, Says
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api.endpoint import endpoint_of
 from teamlint.scoring.judges.api.running import VENDORS, configured, require_model
 from teamlint.scoring.judges.api.vendor import Question
-from teamlint.scoring.judges.call import JudgeFailure
 
 MESSAGES = [{"role": "user", "content": "Is the change tidy? 整洁"}]
 SCHEMA = {

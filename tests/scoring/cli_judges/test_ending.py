@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from scoring.kits.fake_judges import ANSWER, RESULT, call, install
-from teamlint.scoring.judges.call import JudgeFailure
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.cli.running import run_cli
 
 # A child in a session of its own, and an orphan in another. All three ignore SIGTERM, and hold the output open.

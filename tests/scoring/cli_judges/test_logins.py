@@ -7,7 +7,7 @@ import pytest
 
 from kit import made_up, write
 from scoring.kits.fake_judges import call, install_recorder
-from teamlint.scoring.judges.call import JudgeFailure
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.cli.running import run_cli
 
 KEY, OTHER = made_up(24, seed=1), made_up(24, seed=2)

@@ -6,7 +6,7 @@ import pytest
 
 from kit import github_token, made_up
 from scoring.kits.fake_judges import ANSWER, RESULT, call, install, printing
-from teamlint.scoring.judges.call import JudgeFailure
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.cli.running import run_cli
 
 KEY = made_up(24, seed=1)

@@ -8,9 +8,9 @@ from kit import made_up, write
 from scoring.kits.fake_judges import call, install, install_recorder, printing
 from scoring.kits.machine import commit
 from scoring.kits.model_server import KEY, ModelServer
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api.endpoint import endpoint_of
 from teamlint.scoring.judges.api.running import VENDORS, configured
-from teamlint.scoring.judges.call import JudgeFailure
 from teamlint.scoring.judges.cli.running import run_cli
 
 TEAM_KEY, TEAM_URL, OWN_URL = made_up(24, seed=2), "https://team.example.com", "https://own.example.com"

@@ -10,14 +10,14 @@ import pytest
 
 from kit import git, write
 from scoring.kits.machine import RUN, commit, run_record
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.folder import is_ready
-from teamlint.scoring.refusal import Refusal
 
 BUILD = """
 import json, resource, sys
 from pathlib import Path
 from teamlint.scoring.evidence.building import for_pass
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.runs.model import Run
 from teamlint.scoring.setup import open_setup
 run, folder, largest = Run(json.loads(sys.argv[1])), Path(sys.argv[2]), int(sys.argv[3])
@@ -29,7 +29,7 @@ with open_setup(None) as setup:
     try:
         seen = for_pass(folder, setup, run, run.passes[0], rubrics)
         print(seen["saw"]["repoFiles"], len(list(folder.glob("repo/*"))))
-    except Refusal as refusal:
+    except ScoringError as refusal:
         print(refusal.code, refusal)
 """
 
@@ -100,7 +100,7 @@ def test_gaps_of_a_pass_without_usable_commits(desk, machine):
 
 
 def test_evidence_is_empty_only_without_any_of_it(desk):
-    with pytest.raises(Refusal, match="nothing to judge") as refused:
+    with pytest.raises(ScoringError, match="nothing to judge") as refused:
         desk.build(tool="claude", session="lost")
     assert refused.value.code == "evidence_empty"
     assert not (desk.machine.folder / "evidence").exists()
@@ -248,8 +248,8 @@ def test_a_range_needs_no_store_and_replaces_only_evidence(desk, machine):
     assert built.below("logs/") == {"test.log": "===== 3 passed in 0.1s =====\n"}
     assert desk.range("HEAD~1", "main", folder=built.folder).strength == 0
     assert not machine.data.exists()
-    with pytest.raises(Refusal, match="cannot be written"):
+    with pytest.raises(ScoringError, match="cannot be written"):
         desk.range("HEAD~1", "main", folder=machine.team)
     assert (machine.team / "teamai.yaml").exists()
-    with pytest.raises(Refusal, match="a commit is missing"):
+    with pytest.raises(ScoringError, match="a commit is missing"):
         desk.range("--output=x", "main")

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from kit import github_token, write
 from scoring.kits.machine import TIDY, tidy
 from scoring.kits.transcripts import FAILING, PASSING, bash, lines
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.cutting import cut_middle, share
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import Pin, read_rubric
 
 FENCE = "<<<TEAMAI_UNTRUSTED_EVIDENCE>>>"
@@ -209,5 +209,5 @@ def test_a_case_gives_the_same_prompt_anywhere(desk, machine):
     withheld = desk.case(files, with_tests=False)
     assert (withheld.seen["tests"], list(withheld.summary)) == (None, ["kind", "gaps", "omitted"])
     assert "test_evidence_strength" not in withheld.prompt
-    with pytest.raises(Refusal, match="holds nothing to judge"):
+    with pytest.raises(ScoringError, match="holds nothing to judge"):
         desk.case({"notes.md": "x"})

@@ -20,8 +20,8 @@ from scoring.kits.transcripts import (
     tool,
     user,
 )
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
-from teamlint.scoring.refusal import Refusal
 
 PROJECT = f"projects/-srv-app/{SESSION}"
 FOUND = ["no_recorded_range"]
@@ -285,7 +285,7 @@ def test_references_are_not_trusted(desk, machine):
 def test_an_unreadable_file_is_refused(machine, keep):
     write(machine.folder, {"picture": b"\x89\0\1\2\3\0\0\0"})
     for name, cause in {"gone": "no such file", "team": "it is not a file", "picture": "it is not text"}.items():
-        with pytest.raises(Refusal, match=f"{name}` cannot be read: {cause}"):
+        with pytest.raises(ScoringError, match=f"{name}` cannot be read: {cause}"):
             keep(machine.home, machine.folder / name, str)
     assert not machine.data.exists()
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from click.testing import CliRunner
 
 from teamlint.cli.group import teamlint
-from teamlint.scoring import clock
+from teamlint.scoring.store import clock
 
 
 class Clock:

@@ -9,9 +9,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from kit import TEAM, git, write
-from teamlint.scoring import clock
-from teamlint.scoring.home import Home
 from teamlint.scoring.rubrics import Pin
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.home import Home
 
 TIDY = (
     "---\nlabels:\n  - {value: ok, score: 1, description: Clean.}\n"

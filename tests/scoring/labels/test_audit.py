@@ -14,9 +14,9 @@ from teamlint.errors import CannotRun
 from teamlint.scoring.audit import trail
 from teamlint.scoring.audit.records import Head, sealed
 from teamlint.scoring.audit.verifying import verify
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels.label import label_version
 from teamlint.scoring.labels.store import log_path, pending_path
-from teamlint.scoring.refusal import Refusal
 
 CONFIG = ".config/teamlint/config.yaml"
 
@@ -189,7 +189,7 @@ def test_the_level_is_the_variables_else_the_users_config(machine, monkeypatch):
 )
 def test_an_unknown_level_changes_nothing(machine, text, cause):
     write(machine.user, {CONFIG: text})
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(ScoringError, match=cause):
         keep(machine, label())
     assert not machine.home.path("scores").exists()
 
@@ -205,7 +205,7 @@ def test_appending_reads_only_the_end(home, monkeypatch):
 
 def test_racing_processes_make_one_chain(machine):
     program = (
-        "from teamlint.scoring.audit.trail import record; from teamlint.scoring.home import chosen_home\n"
+        "from teamlint.scoring.audit.trail import record; from teamlint.scoring.store.home import chosen_home\n"
         "for _ in range(20): record(chosen_home(), 'lease', {})"
     )
     running = [subprocess.Popen([sys.executable, "-c", program]) for _ in range(4)]

@@ -14,8 +14,8 @@ import pytest
 from kit import git, made_up, write
 from scoring.kits.labels import BRANCH, MONTH, keep, line, remote_labels, remote_paths, report, script, send
 from scoring.kits.machine import commit, label
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels.store import pending_labels
-from teamlint.scoring.refusal import Refusal
 
 PASSWORD = made_up(12)
 LOGIN = "Basic " + base64.b64encode(f"mei:{PASSWORD}".encode()).decode()
@@ -177,7 +177,7 @@ def test_a_failed_login_asks_nothing_and_shows_no_credential(machine, remote, ur
     secret = made_up(9, seed=1)
     monkeypatch.setenv("TEAMLINT_AUDIT_LEVEL", "payloads")
     git(machine.team, "remote", "set-url", "origin", (url.replace("//", f"//{login}") + query).format(secret))
-    with pytest.raises(Refusal, match=cause) as refusal:
+    with pytest.raises(ScoringError, match=cause) as refusal:
         send(machine)
     assert secret not in str(refusal.value) + (machine.data / "audit/trail.jsonl").read_text()
     assert pending_labels(machine.home) == [label()]
@@ -193,7 +193,7 @@ def test_a_remote_that_never_answers_is_given_up_with_its_helper(machine, remote
     )
     monkeypatch.setenv("TEAMLINT_GIT_TIMEOUT", "2")
 
-    with pytest.raises(Refusal, match="git fetch did not end in 2 s"):
+    with pytest.raises(ScoringError, match="git fetch did not end in 2 s"):
         send(machine)
 
     assert has_ended(int(pid.read_text()))
@@ -226,5 +226,5 @@ def has_ended(pid):
 @pytest.mark.parametrize("limit", ["soon", "0", "nan", "1e99"])
 def test_a_bad_time_limit_is_named(machine, remote, limit, monkeypatch):
     monkeypatch.setenv("TEAMLINT_GIT_TIMEOUT", limit)
-    with pytest.raises(Refusal, match=f"TEAMLINT_GIT_TIMEOUT is `{limit}`"):
+    with pytest.raises(ScoringError, match=f"TEAMLINT_GIT_TIMEOUT is `{limit}`"):
         send(machine)

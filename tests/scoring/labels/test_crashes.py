@@ -14,9 +14,9 @@ from scoring.kits.machine import label
 from teamlint.scoring import transaction
 from teamlint.scoring.audit.trail import trail_path
 from teamlint.scoring.audit.verifying import verify
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels.label import label_version
 from teamlint.scoring.labels.store import local_labels, log_path, logged_labels, pending_labels, reasoning_path
-from teamlint.scoring.refusal import Refusal
 
 LABELS = [label(), label("messy", number=2)]
 
@@ -27,7 +27,7 @@ from teamlint.scoring import transaction
 from teamlint.scoring.audit.levels import kept_at
 from teamlint.scoring.labels.publishing import publish
 from teamlint.scoring.labels.store import Verdict
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.setup import open_setup
 
 work, failure, labels = sys.argv[1:]
@@ -57,7 +57,7 @@ with open_setup(None) as setup:
                 with transaction.locked(home):
                     verdicts = [Verdict(each, "Why.") for each in json.loads(labels)]
                     transaction.commit(home, verdicts, {home.path("attempt.json"): {"done": True}})
-        except Refusal as error:
+        except ScoringError as error:
             os._exit(2 if "no space left on device" in str(error) else 1)
         os._exit(3 if left <= 0 else 0)
 """
@@ -128,6 +128,6 @@ def test_a_torn_last_line_costs_no_other_label_and_is_reported(machine, capsys):
 @pytest.mark.parametrize("text", ["", "[1]", '{"verdicts": [[{}, null, null]]}', '{"verdicts": [], "records": 3}'])
 def test_a_damaged_journal_is_never_overwritten(machine, text):
     write(machine.data, {"scores/journal.json": text})
-    with pytest.raises(Refusal, match="holds an unfinished change, and is damaged"):
+    with pytest.raises(ScoringError, match="holds an unfinished change, and is damaged"):
         transaction.complete(machine.home)
     assert (machine.data / "scores/journal.json").read_text() == text

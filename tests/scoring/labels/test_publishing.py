@@ -21,10 +21,10 @@ from scoring.kits.labels import (
 )
 from scoring.kits.machine import Machine, commit, label
 from teamlint.scoring.audit.verifying import verify
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels import publishing
 from teamlint.scoring.labels.published import published_labels
 from teamlint.scoring.labels.store import log_path, logged_labels, pending_labels
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.setup import open_setup
 
 LATER = "2026-11-03T00:00:00.000Z"
@@ -136,7 +136,9 @@ def test_a_refusal_is_not_retried_and_says_what_the_server_said(machine, remote)
 def test_an_unreachable_remote_leaves_the_label_pending_until_it_is_back(machine, remote):
     keep(machine, label())
     away = remote.rename(remote.with_name("away"))
-    with pytest.raises(Refusal, match=r"could not be fetched from `origin`.*does not appear to be a git repository"):
+    with pytest.raises(
+        ScoringError, match=r"could not be fetched from `origin`.*does not appear to be a git repository"
+    ):
         send(machine)
     assert pending_labels(machine.home) == [label()]
 
@@ -161,7 +163,7 @@ def test_a_publish_that_died_after_its_push_adds_nothing_the_second_time(machine
 def test_what_is_in_the_way_is_not_overwritten(machine, remote, files):
     report(remote, files)
     keep(machine, label())
-    with pytest.raises(Refusal, match="on the reports branch is not a"):
+    with pytest.raises(ScoringError, match="on the reports branch is not a"):
         send(machine)
     assert remote_paths(remote) == list(files)
 
@@ -216,7 +218,7 @@ def test_the_member_comes_from_the_flag_then_the_variable_then_teamai(machine, r
 def test_a_name_that_is_no_plain_folder_is_refused(machine, remote):
     keep(machine, label())
     for name in ("../x", "a/b", "a\\b", "..", ".git", "GIT~1", "", "a\nb", "a\udcff", "nul", "a:b", "x.", "名" * 40):
-        with pytest.raises(Refusal, match="from --member, cannot be the name of a folder"):
+        with pytest.raises(ScoringError, match="from --member, cannot be the name of a folder"):
             send(machine, name)
     assert git(remote, "branch", "--list", BRANCH).stdout == ""
 
@@ -247,7 +249,9 @@ def test_the_usage_reporting_switch(machine, remote, team, own, kind, why_not):
 def test_an_unreadable_file_is_no_consent(machine, remote, path, text):
     write(machine.folder, {path: text})
     keep(machine, label())
-    with pytest.raises(Refusal, match=f"{path.rpartition('/')[2]}` cannot be read, and may turn usage reporting off"):
+    with pytest.raises(
+        ScoringError, match=f"{path.rpartition('/')[2]}` cannot be read, and may turn usage reporting off"
+    ):
         send(machine)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from teamlint.cli.group import run_command
 from teamlint.errors import CannotRun
-from teamlint.scoring import refusal
+from teamlint.scoring import errors
 
 
 class Said(NamedTuple):
@@ -24,7 +24,7 @@ def runs(machine, monkeypatch, capsys):
     """`teamlint runs …` in this process, which is quicker."""
 
     def call(*arguments):
-        monkeypatch.setattr(refusal, "_said", set())
+        monkeypatch.setattr(errors, "_said", set())
         monkeypatch.setattr(sys, "argv", ["teamlint", "runs", *map(str, arguments)])
         try:
             status, cause = run_command(), ""

@@ -8,9 +8,9 @@ from datetime import timedelta
 import pytest
 
 from scoring.kits.machine import ago, run_record
-from teamlint.scoring import clock
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.runs import index, store
+from teamlint.scoring.store import clock
 
 OLD, NEW, RUNNING = "r0000000a", "r0000000b", "r0000000c"
 
@@ -121,7 +121,7 @@ def test_callers_that_race_each_see_the_run_that_they_stored(machine, read):
 
 
 def test_an_unknown_run_names_the_newest(machine, read):
-    with pytest.raises(Refusal, match=f"no run `../x` here. The newest are `{NEW}`, `{RUNNING}` and `{OLD}`"):
+    with pytest.raises(ScoringError, match=f"no run `../x` here. The newest are `{NEW}`, `{RUNNING}` and `{OLD}`"):
         store.require_run(machine.home, "../x")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.scoring.audit.records import START, Head, Record, read_record
-from teamlint.scoring.canon import Json, parse, present
+from teamlint.scoring.store.json import Json, parse, present
 
 TORN = "torn"
 

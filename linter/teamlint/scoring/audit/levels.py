@@ -1,9 +1,9 @@
 """How much the trail keeps. The user chooses that, and a team repo has no say."""
 
 from teamlint.member.files import LocalFile, shown
-from teamlint.scoring.canon import Json
 from teamlint.scoring.environment import own_variables
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.store.json import Json
 from teamlint.wording import listed, near_miss, quote
 
 COUNTS, METADATA, PAYLOADS = LEVELS = ("counts", "metadata", "payloads")
@@ -24,10 +24,10 @@ def chosen_level() -> str:
     document, path = file.documents.yaml(file.name, "config"), quote(shown(file.path))
     if not document.is_valid or document.root.type not in ("mapping", "null", "missing"):
         cause = f"{path} cannot be read as a YAML mapping, so the audit level is not known."
-        raise Refusal("audit_level_invalid", f"{cause} Mend the file, or set {_VARIABLE}.")
+        raise ScoringError("audit_level_invalid", f"{cause} Mend the file, or set {_VARIABLE}.")
     node = document.root[_KEY]
     if not node and (mistyped := near_miss(_KEY, document.root.entries)):
-        raise Refusal("audit_level_invalid", f"{path} has the key {quote(mistyped)}. Did you mean {quote(_KEY)}?")
+        raise ScoringError("audit_level_invalid", f"{path} has the key {quote(mistyped)}. Did you mean {quote(_KEY)}?")
     return _known(node.text, f"{quote(_KEY)} in {path}") if node else METADATA
 
 
@@ -45,7 +45,9 @@ def kept_at(level: str, metadata: Json, payload: Json | None) -> Json:
 def _known(level: str, source: str) -> str:
     if level not in LEVELS:
         given = quote(level) if level else "no text"
-        raise Refusal("audit_level_invalid", f"{source} is {given}, not an audit level. Use {listed(LEVELS, 'or')}.")
+        raise ScoringError(
+            "audit_level_invalid", f"{source} is {given}, not an audit level. Use {listed(LEVELS, 'or')}."
+        )
     return level
 
 

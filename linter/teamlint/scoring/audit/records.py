@@ -4,7 +4,7 @@ import re
 from hashlib import sha256
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json, compact, digest
+from teamlint.scoring.store.json import Json, compact, digest
 
 HASH = re.compile(r"[0-9a-f]{64}")
 

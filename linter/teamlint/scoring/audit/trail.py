@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from teamlint.scoring import clock, lock
 from teamlint.scoring.audit.levels import chosen_level, kept_at
 from teamlint.scoring.audit.records import HASH, START, Head, Record, read_record, sealed
-from teamlint.scoring.canon import Json, parse, present
-from teamlint.scoring.files import append_line, read_bytes, write_json, writing
-from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import label_id, label_version
 from teamlint.scoring.labels.store import Verdict
+from teamlint.scoring.store import clock, lock
+from teamlint.scoring.store.files import append_line, read_bytes, write_json, writing
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, parse, present
 
 _BLOCK = 8192
 _NAMED_IN_A_LABEL = ("scorer", "rubric", "subject", "label", "score", "passed", "judge", "scoredAt")

@@ -9,11 +9,11 @@ from teamlint.scoring import transaction
 from teamlint.scoring.audit import trail
 from teamlint.scoring.audit.chain import TORN, Chain, Remark, is_json, numbered_lines
 from teamlint.scoring.audit.records import START, Head
-from teamlint.scoring.canon import Json
-from teamlint.scoring.files import read_bytes
-from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import label_version, subject_name
 from teamlint.scoring.labels.store import log_path, outbox_files, read_label
+from teamlint.scoring.store.files import read_bytes
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json
 from teamlint.wording import quote
 
 

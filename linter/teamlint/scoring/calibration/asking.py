@@ -14,17 +14,17 @@ from uuid import uuid4
 from teamlint.scoring.calibration.scratch import evidence_folder
 from teamlint.scoring.calibration.statistics import Ballot
 from teamlint.scoring.calibration.trials import Failure, Trial
-from teamlint.scoring.canon import Json, present
+from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.evidence.building import for_case
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.call import Call, JudgeFailure
+from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.launch import Answer
 from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.judges.usage import added
 from teamlint.scoring.labels.label import model_names
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import Rubric, answer_schema
 from teamlint.scoring.setup import Setup
-from teamlint.scoring.usage import added
+from teamlint.scoring.store.json import Json, present
 from teamlint.team.calibration import Case, Suite
 from teamlint.wording import quote
 
@@ -106,8 +106,8 @@ class Hearing:
             folder = self._folder / uuid4().hex
             try:
                 seen = for_case(folder, self._setup, case.files, [variant.rubric], with_tests=variant.with_tests)
-            except Refusal as refusal:
-                raise Refusal(refusal.code, f"{quote(f'{suite.folder}/{case.name}')}: {refusal}") from refusal
+            except ScoringError as refusal:
+                raise ScoringError(refusal.code, f"{quote(f'{suite.folder}/{case.name}')}: {refusal}") from refusal
             self._built[key] = folder, seen
         return self._built[key]
 

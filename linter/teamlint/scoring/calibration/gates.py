@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from teamlint.scoring.canon import Json, present
+from teamlint.scoring.store.json import Json, present
 
 
 def gates(metrics: Json, thresholds: Mapping[str, float]) -> list[Json]:

@@ -11,19 +11,19 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from teamlint.fixing.writing import replace_file
-from teamlint.scoring import lock
 from teamlint.scoring.calibration.answers_file import EMPTY, answer_line, with_answer
 from teamlint.scoring.calibration.suites import own_scorer, team_rubric
 from teamlint.scoring.calibration.team_files import writable_path
-from teamlint.scoring.canon import encoded
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.evidence.building import case_files
 from teamlint.scoring.evidence.names import is_safe_path
-from teamlint.scoring.files import read_bytes, remove, writing
 from teamlint.scoring.labels.label import model_names, scored_at, subject_of
 from teamlint.scoring.labels.store import local_labels
-from teamlint.scoring.refusal import Refusal, warn
-from teamlint.scoring.runs.model import Pass, Run, mapping
+from teamlint.scoring.runs.model import Pass, Run
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import lock
+from teamlint.scoring.store.files import read_bytes, remove, writing
+from teamlint.scoring.store.json import encoded, mapping
 from teamlint.scoring.subjects import Subject
 from teamlint.source.decoding import decode
 from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
@@ -58,7 +58,9 @@ def add_case(setup: Setup, run: Run, each: Pass, scorer: str, name: str | None) 
     found = case_files(setup, run, each)
     files = {path: text for path, text in found.items() if _can_be_committed(path, text)}
     if all(path.startswith("repo/") for path in files):
-        raise Refusal("evidence_empty", f"{subject} left no diff, outputs, transcript or log, so it makes no case.")
+        raise ScoringError(
+            "evidence_empty", f"{subject} left no diff, outputs, transcript or log, so it makes no case."
+        )
     with lock.hold(setup.home, "calibration"):
         _require_free(folder, path)
         new_answers = _answers_with(answers, suite, name, answer)
@@ -77,7 +79,7 @@ def _suite(setup: Setup, scorer: str) -> Suite:
     calibration = Calibration(setup.team)
     if scorer not in calibration.definitions:
         advice = suggestion(scorer, calibration.definitions, "A case needs a scorer that the team has now.")
-        raise Refusal("scorer_not_found", f"There is no scorer {quote(scorer)}. {advice}")
+        raise ScoringError("scorer_not_found", f"There is no scorer {quote(scorer)}. {advice}")
     return calibration.suite(scorer)
 
 
@@ -86,12 +88,12 @@ def _hand_label(setup: Setup, suite: Suite, subject: Subject) -> str:
     by_hand = [each for each in own if subject_of(each) == subject and each["judge"]["kind"] == "human"]
     advice = "Give it one with `teamlint labels set`."
     if not by_hand:
-        raise Refusal("label_not_found", f"{subject} has no hand label for {quote(suite.scorer)}. {advice}")
+        raise ScoringError("label_not_found", f"{subject} has no hand label for {quote(suite.scorer)}. {advice}")
     label, rubric = max(by_hand, key=scored_at), team_rubric(setup, own_scorer(setup, suite))
     value: str = label["label"]
     if value not in rubric.choices:
         gone = f"The hand label of {subject} is {quote(value)}, which {quote(suite.scorer)} no longer has"
-        raise Refusal("label_not_found", f"{gone}. Its labels are now {listed(rubric.choices)}. Use a later run.")
+        raise ScoringError("label_not_found", f"{gone}. Its labels are now {listed(rubric.choices)}. Use a later run.")
     if label["rubric"]["sourceHash"] != rubric.pin.source_hash:
         warn(f"The label was given under another version of {quote(suite.scorer)}. Check that it still holds.")
     return value
@@ -112,7 +114,7 @@ def _checked_name(name: str) -> str:
     is_reserved = fold(name) in (ANSWERS, RECORDING, "readme.md")
     if not is_token(name) or len(name) > _LONGEST_NAME or why_unsafe(name) or is_reserved:
         advice = f"Use up to {_LONGEST_NAME} letters, digits, `.`, `_` and `-`, as a folder's name on any platform."
-        raise Refusal("invalid_arguments", f"{quote(name)} cannot be a case's name. {advice}")
+        raise ScoringError("invalid_arguments", f"{quote(name)} cannot be a case's name. {advice}")
     return name
 
 
@@ -126,20 +128,22 @@ def _can_be_committed(path: str, text: str) -> bool:
 def _require_free(folder: Path, path: str) -> None:
     """A name that differs only in case is the same folder on macOS and Windows."""
     if os.path.isdir(folder.parent) and fold(folder.name) in map(fold, os.listdir(folder.parent)):
-        raise Refusal("case_exists", f"{quote(path)} is there already. Give another --name.")
+        raise ScoringError("case_exists", f"{quote(path)} is there already. Give another --name.")
 
 
 def _answers_with(file: Path, suite: Suite, name: str, answer: Mapping[str, str]) -> bytes:
     """Read under the lock, since another process may have added an answer meanwhile."""
     data = read_bytes(file) or EMPTY.encode()
     if name in suite.answers:
-        raise Refusal("case_exists", f"{quote(suite.answers_path)} has {quote(name)} already. Give another --name.")
+        raise ScoringError(
+            "case_exists", f"{quote(suite.answers_path)} has {quote(name)} already. Give another --name."
+        )
     with suppress(UnicodeDecodeError):
         if edited := with_answer(data.decode("utf-8-sig"), name, answer):
             return codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + encoded(edited)
     line = answer_line(name, answer)
     advice = "It must be UTF-8, and pass `teamlint check`. Nothing was written."
-    raise Refusal("calibration_invalid", f"{quote(line)} cannot be added to {quote(suite.answers_path)}. {advice}")
+    raise ScoringError("calibration_invalid", f"{quote(line)} cannot be added to {quote(suite.answers_path)}. {advice}")
 
 
 def _write_case(folder: Path, files: Mapping[str, str]) -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 from teamlint.report.terminal import inert
 from teamlint.scoring.calibration.asking import Asked
 from teamlint.scoring.calibration.panel import name_of
-from teamlint.scoring.files import write_file
-from teamlint.scoring.home import Home
 from teamlint.scoring.judges.launch import Answer
+from teamlint.scoring.store.files import write_file
+from teamlint.scoring.store.home import Home
 
 _LONGEST_NAME = 190
 

@@ -4,14 +4,14 @@ import json
 from collections.abc import Mapping
 
 from teamlint.fixing.writing import replace_file
-from teamlint.scoring import clock
 from teamlint.scoring.calibration.statistics import Ballot
 from teamlint.scoring.calibration.suites import require_labels, stop_on, team_rubric
 from teamlint.scoring.calibration.team_files import writable_path
 from teamlint.scoring.calibration.trials import Trial, result_of, rubric_json
-from teamlint.scoring.canon import Json, encoded, present
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.json import Json, encoded, present
 from teamlint.team.calibration import Suite
 from teamlint.team.recordings import Recording, fingerprint
 from teamlint.wording import joined, quote
@@ -43,7 +43,7 @@ def replay(setup: Setup, suite: Suite, thresholds: Mapping[str, float]) -> Json:
     recording = Recording(suite)
     if not recording.exists:
         advice = f"Make it with {quote(f'teamlint calibrate {suite.scorer} --record')}, and commit it."
-        raise Refusal("recording_not_found", f"There is no {quote(recording.path)} to replay. {advice}")
+        raise ScoringError("recording_not_found", f"There is no {quote(recording.path)} to replay. {advice}")
     stop_on(suite.tree, recording.faults)
     data = recording.root.data
     about = present(path=recording.path, recordedAt=data["recordedAt"], note=data.get("note"), replayed=True)

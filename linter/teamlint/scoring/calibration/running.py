@@ -14,13 +14,12 @@ from teamlint.scoring.calibration.statistics import compare
 from teamlint.scoring.calibration.suites import own_scorer, require_labels, rubric_in_file, team_rubric
 from teamlint.scoring.calibration.team_files import writable_path
 from teamlint.scoring.calibration.trials import Trial, result_of
-from teamlint.scoring.canon import Json
+from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.call import JudgeFailure
 from teamlint.scoring.judges.models import Judge
-from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store.json import Json
 from teamlint.team.calibration import Calibration, Suite
 from teamlint.team.recordings import rubric_fingerprint
 from teamlint.wording import quote
@@ -39,7 +38,7 @@ class Plan(NamedTuple):
 def run_live(setup: Setup, calibration: Calibration, suites: Sequence[Suite], request: Request) -> list[Json]:
     """A result for each suite. Whatever can stop the run does so before the first call."""
     if request.compare_rubric and len(suites) > 1:
-        raise Refusal("calibration_invalid", "--compare-rubric stands in for one scorer. Name that one.")
+        raise ScoringError("calibration_invalid", "--compare-rubric stands in for one scorer. Name that one.")
     with open_hearing(setup, request.timeout) as hearing:
         plans: list[Plan | Skipped] = []
         for suite in suites:
@@ -83,7 +82,7 @@ def _panel_judge(setup: Setup, rubric: Rubric, written: str) -> Judge:
     launch.require_launchable(tool)
     try:
         return _judge(setup, rubric, tool, model or None)
-    except Refusal as refusal:
+    except ScoringError as refusal:
         if refusal.code not in _UNAVAILABLE:
             raise
         raise panels.unavailable(Judge(tool, model), str(refusal)) from refusal
@@ -99,7 +98,7 @@ def _run(setup: Setup, hearing: Hearing, plan: Plan, request: Request) -> Json:
     # The calls are paid for, so the figures are shown even if something cannot be kept.
     try:
         result["reasoningPath"] = str(keep_reasoning(setup.home, plan.suite.scorer, asked))
-    except Refusal as refusal:
+    except ScoringError as refusal:
         warn(str(refusal))
     return result | _recorded(setup, plan, trials[0], request.note) if request.record else result
 

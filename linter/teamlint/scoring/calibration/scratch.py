@@ -7,9 +7,9 @@ from uuid import uuid4
 
 from filelock import FileLock
 
-from teamlint.scoring import lock
-from teamlint.scoring.files import make_folder, names_in, remove, writing
-from teamlint.scoring.home import Home
+from teamlint.scoring.store import lock
+from teamlint.scoring.store.files import make_folder, names_in, remove, writing
+from teamlint.scoring.store.home import Home
 
 
 @contextmanager

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from math import comb
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.intervals import wilson
 from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.store.json import Json
 
 Vote = str | None  # None is a call that failed
 

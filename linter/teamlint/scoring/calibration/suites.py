@@ -6,9 +6,8 @@ from pathlib import Path
 
 from teamlint.errors import reason_of
 from teamlint.findings import Fault
-from teamlint.scoring.pins import pin_scorer
-from teamlint.scoring.refusal import Refusal, warn
-from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, read_rubric
+from teamlint.scoring.errors import ScoringError, warn
+from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, pin_scorer, read_rubric
 from teamlint.scoring.setup import Setup
 from teamlint.source.decoding import decode
 from teamlint.source.tree import Tree
@@ -27,17 +26,17 @@ def chosen_suites(setup: Setup, calibration: Calibration, scorers: Sequence[str]
     stop_on(tree, calibration.faults)
     names = list(dict.fromkeys(scorers)) or sorted({*calibration.folders, *calibration.gated_scorers})
     if not names:
-        raise Refusal("calibration_invalid", f"The team has no cases under `{FOLDER}/`. {_HOW_TO_START}")
+        raise ScoringError("calibration_invalid", f"The team has no cases under `{FOLDER}/`. {_HOW_TO_START}")
     suites = []
     for name in names:
         if name not in calibration.definitions and name not in calibration.folders:
             known = f"There are cases for {listed(calibration.folders)}." if calibration.folders else _HOW_TO_START
             advice = suggestion(name, calibration.definitions, known)
-            raise Refusal("scorer_not_found", f"There is no scorer {quote(name)} to calibrate. {advice}")
+            raise ScoringError("scorer_not_found", f"There is no scorer {quote(name)} to calibrate. {advice}")
         suite = calibration.suite(name)
         stop_on(tree, [*suite.faults, *suite.unpaired])
         if not suite.cases:
-            raise Refusal("calibration_invalid", f"{quote(suite.folder + '/')} holds no case. {_HOW_TO_START}")
+            raise ScoringError("calibration_invalid", f"{quote(suite.folder + '/')} holds no case. {_HOW_TO_START}")
         _warn_of_ignored_files(suite)
         suites.append(suite)
     return suites
@@ -48,7 +47,7 @@ def stop_on(tree: Tree, faults: Sequence[Fault]) -> None:
         span, message, help = faults[0].span, faults[0].message, faults[0].help
         line = "" if span.start is None else ":" + str((tree.read(span.path).text or "").count("\n", 0, span.start) + 1)
         more = f" `teamlint check` lists {counted(len(faults) - 1, 'more fault')}." if faults[1:] else ""
-        raise Refusal("calibration_invalid", f"{span.path}{line}: {message}. {help}{more}")
+        raise ScoringError("calibration_invalid", f"{span.path}{line}: {message}. {help}{more}")
 
 
 def own_scorer(setup: Setup, suite: Suite) -> Item:
@@ -56,13 +55,15 @@ def own_scorer(setup: Setup, suite: Suite) -> Item:
     received = setup.received(kinds.SCORER).get(suite.scorer)
     if received is None and len(suite.definitions) > 1:
         where = f"{quote(suite.scorer)} is defined in {listed(each.path for each in suite.definitions)}"
-        raise Refusal("scorer_not_found", f"{where}, and you receive none of them. Give --role or --project.")
+        raise ScoringError("scorer_not_found", f"{where}, and you receive none of them. Give --role or --project.")
     return received or suite.definitions[0]
 
 
 def team_rubric(setup: Setup, scorer: Item) -> Rubric:
     if not setup.team.documents[scorer.path].is_valid:
-        raise Refusal("scorer_not_found", f"The scorer {quote(scorer.path)} is invalid. `teamlint check` says why.")
+        raise ScoringError(
+            "scorer_not_found", f"The scorer {quote(scorer.path)} is invalid. `teamlint check` says why."
+        )
     return read_rubric(scorer.name, pin_scorer(setup.clone, scorer))
 
 
@@ -73,15 +74,17 @@ def rubric_in_file(name: str, path: Path) -> Rubric:
         support = _support_files(file) if file.name == MARKER else None
         return read_rubric(name, Pin.freeze(_text_of(file), str(file), support))
     except OSError as error:
-        raise Refusal("rubric_invalid", f"{quote(str(file))} cannot be read: {reason_of(error)}.") from error
+        raise ScoringError("rubric_invalid", f"{quote(str(file))} cannot be read: {reason_of(error)}.") from error
     except InvalidRubric as error:
-        raise Refusal("rubric_invalid", f"{quote(str(file))} is not a valid scorer: {error}.") from error
+        raise ScoringError("rubric_invalid", f"{quote(str(file))} is not a valid scorer: {error}.") from error
 
 
 def require_labels(suite: Suite, rubric: Rubric) -> None:
     if missing := sorted({case.label for case in suite.cases} - set(rubric.choices)):
         lacks = f"{quote(rubric.pin.relative_path or rubric.name)} has no label {listed(missing, 'or')}"
-        raise Refusal("calibration_invalid", f"{lacks}, so it cannot give the answers in {quote(suite.answers_path)}.")
+        raise ScoringError(
+            "calibration_invalid", f"{lacks}, so it cannot give the answers in {quote(suite.answers_path)}."
+        )
 
 
 def _support_files(marker: Path) -> dict[str, str]:

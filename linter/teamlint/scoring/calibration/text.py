@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from teamlint.report.columns import columns
 from teamlint.report.logs import log_line
-from teamlint.scoring.canon import Json
+from teamlint.scoring.store.json import Json
 from teamlint.wording import counted, joined
 
 _INDENT = "  "

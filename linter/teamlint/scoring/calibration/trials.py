@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from teamlint.scoring.calibration.gates import gates
 from teamlint.scoring.calibration.statistics import Ballot, measure
-from teamlint.scoring.canon import Json, present
 from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.store.json import Json, present
 from teamlint.team.calibration import Suite
 from teamlint.team.families import model_family
 

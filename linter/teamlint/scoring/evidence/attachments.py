@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamlint.errors import reason_of
-from teamlint.scoring.canon import Json, compact, encoded, parse
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.scrubbing import redact_log
 from teamlint.scoring.evidence.transcripts.model import Transcript
 from teamlint.scoring.evidence.transcripts.reading import read_transcript
 from teamlint.scoring.evidence.transcripts.records import read_text, string
-from teamlint.scoring.files import read_bytes, write_file
-from teamlint.scoring.home import Home
 from teamlint.scoring.redaction import Redact
-from teamlint.scoring.refusal import Refusal
-from teamlint.scoring.runs.model import mapping
+from teamlint.scoring.store.files import read_bytes, write_file
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, compact, encoded, mapping, parse
 from teamlint.wording import quote
 
 _TRANSCRIPT, _LOG = ".transcript.json", ".log"
@@ -61,7 +60,7 @@ def _read(path: Path, what: str) -> str:
         return read_text(path, may_be_pipe=True)
     except OSError as error:
         cause = f"The {what} {quote(str(path))} cannot be read: {reason_of(error)}."
-        raise Refusal("attachment_unreadable", f"{cause} Give the path of a text file.") from error
+        raise ScoringError("attachment_unreadable", f"{cause} Give the path of a text file.") from error
 
 
 def _keep(home: Home, text: str, suffix: str) -> str:

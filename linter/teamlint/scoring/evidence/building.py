@@ -7,18 +7,18 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from teamlint.scoring.canon import Json
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.cases import as_case, gather_case
 from teamlint.scoring.evidence.folder import drafting, is_ready
 from teamlint.scoring.evidence.gathering import gather_pass, gather_range
 from teamlint.scoring.evidence.material import Material
 from teamlint.scoring.evidence.writing import Writer
-from teamlint.scoring.files import remove
 from teamlint.scoring.redaction import Redactor, redactor
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.runs.model import Pass, Run
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store.files import remove
+from teamlint.scoring.store.json import Json
 from teamlint.wording import quote
 
 
@@ -76,5 +76,5 @@ def _location(folder: Path) -> str:
     return f"{Path(os.path.abspath(folder)).as_posix()}/"
 
 
-def _empty(message: str, material: Material) -> Refusal:
-    return Refusal("evidence_empty", message, gaps=list(dict.fromkeys(material.gaps)))
+def _empty(message: str, material: Material) -> ScoringError:
+    return ScoringError("evidence_empty", message, gaps=list(dict.fromkeys(material.gaps)))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from teamlint.scoring.canon import Json, encoded, parse
 from teamlint.scoring.evidence.checkout import Files, text_of
 from teamlint.scoring.evidence.material import Material
 from teamlint.scoring.evidence.names import file_name, is_safe_path
@@ -13,6 +12,7 @@ from teamlint.scoring.evidence.readable import readable
 from teamlint.scoring.evidence.scrubbing import colourless, redact_log, redact_patch
 from teamlint.scoring.evidence.transcripts.reading import read_transcript
 from teamlint.scoring.redaction import Redactor, redact_value
+from teamlint.scoring.store.json import Json, encoded, parse
 from teamlint.scoring.testing.facts import CommandOutput, assess
 from teamlint.source.store import Blob
 

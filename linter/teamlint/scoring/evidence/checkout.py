@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory, gettempdir
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun
-from teamlint.scoring.files import writing
+from teamlint.scoring.store.files import writing
 from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.source.objects import open_commit
 from teamlint.source.store import Blob, Entry

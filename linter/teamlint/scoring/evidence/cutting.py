@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from teamlint.scoring.canon import Json
+from teamlint.scoring.store.json import Json
 
 _NOTICE = 80  # the room left for the line that says how much is missing
 _LEAST_OF_A_PATCH = 300

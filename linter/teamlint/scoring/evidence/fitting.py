@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.evidence.cutting import cut_middle, cut_patch, cut_record, share, units
+from teamlint.scoring.store.json import Json
 
 LIMIT = 200_000
 

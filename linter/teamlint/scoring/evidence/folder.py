@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from teamlint.scoring.canon import encoded
 from teamlint.scoring.evidence.names import is_safe_path
-from teamlint.scoring.files import make_folder, remove, writing
+from teamlint.scoring.store.files import make_folder, remove, writing
+from teamlint.scoring.store.json import encoded
 
 READY = ".ready"
 

@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from teamlint.scoring.canon import Json, encoded, present
 from teamlint.scoring.evidence.attachments import Log, kept_log, kept_transcript, read_log
 from teamlint.scoring.evidence.checkout import Checkout, Unavailable
 from teamlint.scoring.evidence.material import Material
 from teamlint.scoring.evidence.scrubbing import redact_patch
 from teamlint.scoring.evidence.transcripts.model import Transcript
 from teamlint.scoring.evidence.transcripts.reading import find_transcript
-from teamlint.scoring.home import Home
 from teamlint.scoring.redaction import Redactor, redact_value
-from teamlint.scoring.runs.model import Pass, Range, Run, first_settled, items, mapping, text
+from teamlint.scoring.runs.model import Pass, Range, Run, first_settled
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, encoded, items, mapping, present, text
 from teamlint.scoring.testing.facts import CommandOutput
 
 # Not a name such as `HEAD`, with which an imported run could have any repo on this machine sent to a judge.

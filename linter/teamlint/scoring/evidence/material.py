@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.evidence.checkout import Files
 from teamlint.scoring.evidence.names import Names, file_name
 from teamlint.scoring.evidence.transcripts.model import Transcript
 from teamlint.scoring.evidence.transcripts.rendering import render
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.testing.facts import CommandOutput
 from teamlint.scoring.testing.risk import Change, changes_in
 

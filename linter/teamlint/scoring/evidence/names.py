@@ -3,7 +3,7 @@
 import re
 import sys
 
-from teamlint.scoring.canon import digest, encoded
+from teamlint.scoring.store.json import digest, encoded
 
 _ORDINARY = re.compile(r"\w[\w.\[\]#@+~ -]*")
 _LONGEST = 160  # bytes, which leaves room for a suffix

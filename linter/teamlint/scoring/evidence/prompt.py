@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from teamlint.scoring.canon import compact
 from teamlint.scoring.redaction import Redact
 from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.store.json import compact
 
 FENCE = "<<<TEAMAI_UNTRUSTED_EVIDENCE>>>"
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teamlint.scoring.canon import compact
+from teamlint.scoring.store.json import compact
 
 _DEEPEST_INDENTED = 6
 

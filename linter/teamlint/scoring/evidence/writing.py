@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from posixpath import dirname
 
-from teamlint.scoring.canon import Json, present
 from teamlint.scoring.evidence.checkout import MOST_BYTES, text_of
 from teamlint.scoring.evidence.cutting import cut_middle, cut_record, share, units
 from teamlint.scoring.evidence.fitting import Rank, Section, fit
@@ -14,6 +13,7 @@ from teamlint.scoring.evidence.prompt import Support, fenced, instructions, one_
 from teamlint.scoring.evidence.readable import readable
 from teamlint.scoring.redaction import Redactor, redact_value
 from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.store.json import Json, present
 from teamlint.scoring.testing.facts import assess
 from teamlint.scoring.testing.risk import by_risk
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from teamlint.scoring.canon import Json
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.store.json import Json
 from teamlint.wording import listed, quote
 
 _MOST_STARTS = 200
@@ -22,10 +22,10 @@ def answers_by_scorer(answer: Json | None, rubrics: Sequence[Rubric]) -> dict[st
         if not isinstance(own, dict) or not isinstance(own.get("label"), str):
             shape = f"one under each of {listed(answers, most=None)}" if len(rubrics) > 1 else "one, under no name"
             message = f"There is no `{{label, reasoning}}` for {quote(rubric.name)}. This lease takes {shape}."
-            raise Refusal("label_invalid", message)
+            raise ScoringError("label_invalid", message)
         if own["label"] not in rubric.choices:
             choices = listed(rubric.choices, "or", None)
-            raise Refusal("label_invalid", f"The label for {quote(rubric.name)} must be {choices}, spelt just so.")
+            raise ScoringError("label_invalid", f"The label for {quote(rubric.name)} must be {choices}, spelt just so.")
     return {name: own for name, own in answers.items() if own}
 
 

@@ -4,8 +4,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import Json
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.store.json import Json
 
 TIMEOUT = 600.0
 
@@ -35,12 +34,3 @@ class Reply(NamedTuple):
     model: str | None = None  # as the server named it
     usage: Json | None = None  # {inputTokens?, outputTokens?, cost?: {amount, unit}}
     output: str = ""  # all that was printed or returned, kept if the answer is of no use
-
-
-class JudgeFailure(Refusal):
-    """`judge_tool_unavailable`, `judge_model_unavailable`, `judge_failed` or `judge_answer_invalid`."""
-
-    def __init__(self, code: str, message: str, usage: Json | None = None, output: str = "") -> None:
-        super().__init__(code, message)
-        self.usage = usage
-        self.output = output

@@ -6,19 +6,18 @@ from typing import NamedTuple
 
 from teamlint.member.judge_tools import JUDGES
 from teamlint.scoring.audit import trail
-from teamlint.scoring.canon import Json, compact, present
-from teamlint.scoring.home import Home
+from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges.answers import valid_answer
 from teamlint.scoring.judges.api import running as api
-from teamlint.scoring.judges.call import Call, JudgeFailure
+from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli import running as cli
 from teamlint.scoring.judges.models import API_TOOLS, Judge
+from teamlint.scoring.judges.usage import added
 from teamlint.scoring.judges.verify.verdicts import isolation_of
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import VERIFIED, Rubric, meets
 from teamlint.scoring.setup import Setup
-from teamlint.scoring.shapes import fits
-from teamlint.scoring.usage import added
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, compact, fits, present
 from teamlint.wording import listed, quote, suggestion
 
 LAUNCHABLE = (*JUDGES, *API_TOOLS)
@@ -83,7 +82,7 @@ def local_judge(
             ready_isolation(judge.tool, judge.model, setup.policy.isolation_for([rubric]), untrusted)
         except JudgeFailure as failure:
             refusals.append(failure)
-        except Refusal:
+        except ScoringError:
             if not refusals:
                 raise
             break

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from teamlint.member.models import LocalModels
-from teamlint.scoring.canon import Json, present
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.store.json import Json, present
 from teamlint.team.tools import TOOLS, Tool
 from teamlint.wording import joined, quote
 
@@ -62,4 +62,4 @@ def choose_judge(
         cause = f"an alias that maps no model for {joined(ids, 'or')}. Map it, or offer another tool."
     else:
         cause = f"and teamai does not know {joined(ids, 'or')} as a tool that takes one. Offer a tool that it knows."
-    raise Refusal("judge_model_unavailable", f"{asks}, {cause}")
+    raise ScoringError("judge_model_unavailable", f"{asks}, {cause}")

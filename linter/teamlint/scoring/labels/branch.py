@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable
 
 from teamlint.member.clone import Clone
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels.unattended import Done, UnattendedGit, complaint
-from teamlint.scoring.refusal import Refusal
 from teamlint.source.git import NoRepository, Repository, find_repository
 
 BRANCH = "teamai-reports"
@@ -25,7 +25,7 @@ _CONTENDED = (b"cannot lock ref", b"failed to update ref", b"unable to update lo
 _MOST_RACES, _MOST_LOCKED = 12, 5
 
 
-class NoOrigin(Refusal):
+class NoOrigin(ScoringError):
     def __init__(self, message: str) -> None:
         super().__init__("no_origin", message)
 
@@ -74,11 +74,13 @@ class ReportsBranch:
             built_on, tip = tip, self.fetch(source)
             if tip == built_on and (not _was_contended(done) or (locked_out := locked_out + 1) == _MOST_LOCKED):
                 raise self._failure("was refused by", done, "Check that you may push that branch.")
-        raise Refusal("publish_failed", f"Others pushed `{BRANCH}` first, {_MOST_RACES} times in a row. Try again.")
+        raise ScoringError(
+            "publish_failed", f"Others pushed `{BRANCH}` first, {_MOST_RACES} times in a row. Try again."
+        )
 
-    def _failure(self, what: str, done: Done, remedy: str) -> Refusal:
+    def _failure(self, what: str, done: Done, remedy: str) -> ScoringError:
         said = complaint(done, (self._url, self._push_url))
-        return Refusal("publish_failed", f"`{BRANCH}` {what} `origin`: {said}. {remedy}")
+        return ScoringError("publish_failed", f"`{BRANCH}` {what} `origin`: {said}. {remedy}")
 
 
 def _repository_of(clone: Clone) -> Repository:

@@ -3,7 +3,7 @@
 import os
 import re
 
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.setup import Setup
 from teamlint.wording import quote
 
@@ -45,9 +45,9 @@ def member_name(setup: Setup, given: str | None) -> str:
     if not name or not name.isprintable() or len(name.encode()) > _LONGEST_NAME or _UNFIT_FOR_A_FOLDER.search(name):
         cause = f"The member's name {quote(name)}, from {source}, cannot be the name of a folder."
         remedy = f"Give a plain one with `teamlint labels publish --member NAME`, or in {_MEMBER_VARIABLE}."
-        raise Refusal("member_invalid", f"{cause} {remedy}")
+        raise ScoringError("member_invalid", f"{cause} {remedy}")
     return name
 
 
-def _unknown(path: str, remedy: str) -> Refusal:
-    return Refusal("consent_unknown", f"{quote(path)} cannot be read, and may turn usage reporting off. {remedy}")
+def _unknown(path: str, remedy: str) -> ScoringError:
+    return ScoringError("consent_unknown", f"{quote(path)} cannot be read, and may turn usage reporting off. {remedy}")

@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 
-from teamlint.scoring import clock, transaction
-from teamlint.scoring.canon import Json
-from teamlint.scoring.home import Home
+from teamlint.scoring import transaction
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels.label import new_label, scored_at, subject_of
 from teamlint.scoring.labels.store import Verdict, local_labels
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.subjects import Subject
 from teamlint.wording import listed, quote, suggestion
 
@@ -19,7 +20,7 @@ def set_label(home: Home, rubric: Rubric, subject: Subject, value: str) -> Json:
     """It is newer than every hand label before it, even if the clock has gone back. Raises `label_invalid`."""
     if value not in rubric.choices:
         cause = f"{quote(value)} is not a label of {quote(rubric.name)}, which has {listed(rubric.choices)}."
-        raise Refusal("label_invalid", f"{cause} {suggestion(value, rubric.choices, 'Give one of them.')}")
+        raise ScoringError("label_invalid", f"{cause} {suggestion(value, rubric.choices, 'Give one of them.')}")
     with transaction.locked(home):
         earlier = [
             scored_at(each) + _TICK

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json, canon, digest, present
 from teamlint.scoring.rubrics import Rubric
-from teamlint.scoring.shapes import fits
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.json import Json, canon, digest, fits, present
 from teamlint.scoring.subjects import Subject
 
 _MODEL = re.compile(r"(?![A-Za-z]:)(?!.*(?:\.\.|:/))[A-Za-z0-9][A-Za-z0-9._:@/-]{0,79}")

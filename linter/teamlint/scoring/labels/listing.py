@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json, compact, parse, present
-from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import label_id, label_version, merge_key, scored_at
 from teamlint.scoring.labels.store import pending_labels, read_scope, reasoning_path
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, compact, parse, present
 
 
 class Filter(NamedTuple):

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import Json, canon, compact, encoded
 from teamlint.scoring.labels.label import merge_key, scored_at
 from teamlint.scoring.labels.store import read_label
+from teamlint.scoring.store.json import Json, canon, compact, encoded
 
 FOLDER = "scores"
 SUFFIX = ".jsonl"

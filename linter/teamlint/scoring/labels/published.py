@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from teamlint.scoring.canon import Json
+from teamlint.scoring.errors import warn
 from teamlint.scoring.labels.branch import BRANCH, ReportsBranch
 from teamlint.scoring.labels.label import merged
 from teamlint.scoring.labels.months import FOLDER, SUFFIX
 from teamlint.scoring.labels.store import read_label
 from teamlint.scoring.labels.trees import contents, entries
-from teamlint.scoring.refusal import warn
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store.json import Json
 from teamlint.wording import counted, listed
 
 

@@ -6,11 +6,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun, reason_of
-from teamlint.scoring import lock, transaction
+from teamlint.scoring import transaction
 from teamlint.scoring.audit import trail
 from teamlint.scoring.audit.levels import chosen_level
-from teamlint.scoring.canon import Json, present
-from teamlint.scoring.home import Home
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.labels.branch import NoOrigin, ReportsBranch
 from teamlint.scoring.labels.consent import member_name, why_withheld
 from teamlint.scoring.labels.label import label_version
@@ -18,8 +17,10 @@ from teamlint.scoring.labels.months import FOLDER, add_labels, month_file
 from teamlint.scoring.labels.store import clear_from_outbox, outbox_files, read_outbox
 from teamlint.scoring.labels.trees import Folder
 from teamlint.scoring.labels.unattended import time_limit
-from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import lock
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, present
 from teamlint.wording import counted, quote
 
 
@@ -35,7 +36,7 @@ class Published(NamedTuple):
 
 
 def publish(setup: Setup, member: str | None = None, *, needs_origin: bool = False) -> Published:
-    """Not under the lock of `transaction`. A failure raises a Refusal, and leaves every label pending."""
+    """Not under the lock of `transaction`. A failure raises a ScoringError, and leaves every label pending."""
     home = setup.home
     transaction.complete(home)
     if not needs_origin and not outbox_files(home):
@@ -86,8 +87,8 @@ def _send_on_record(home: Home, branch: ReportsBranch, member: str, labels: Coll
     about = {"member": member, "count": len(labels)}
     try:
         commit = _send(branch, member, labels)
-    except Refusal as error:
-        with suppress(Refusal):  # the first failure is the one to report
+    except ScoringError as error:
+        with suppress(ScoringError):  # the first failure is the one to report
             trail.record(home, "publish", about | {"published": 0, "error": error.code}, {"message": str(error)})
         raise
     versions = [label_version(label) for label in labels]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from io import BytesIO
 from typing import NamedTuple
 
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels.unattended import UnattendedGit
-from teamlint.scoring.refusal import Refusal
 from teamlint.wording import quote
 
 _FOLDER, _FILE, _PROGRAM = b"040000", b"100644", b"100755"
@@ -33,7 +33,9 @@ def contents(git: UnattendedGit, files: Sequence[Entry]) -> Iterator[bytes]:
     for _ in files:
         *_, size = stream.readline().split()
         if not size.isdigit():
-            raise Refusal("publish_failed", "The clone lacks files of the reports branch. Fetch them, and try again.")
+            raise ScoringError(
+                "publish_failed", "The clone lacks files of the reports branch. Fetch them, and try again."
+            )
         yield stream.read(int(size) + 1)[:-1]
 
 
@@ -80,5 +82,7 @@ class Folder:
         }
 
 
-def _in_the_way(path: Sequence[str], kind: str) -> Refusal:
-    return Refusal("publish_failed", f"{quote('/'.join(path))} on the reports branch is not a {kind}. Move it aside.")
+def _in_the_way(path: Sequence[str], kind: str) -> ScoringError:
+    return ScoringError(
+        "publish_failed", f"{quote('/'.join(path))} on the reports branch is not a {kind}. Move it aside."
+    )

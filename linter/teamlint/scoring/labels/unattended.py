@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from teamlint.errors import reason_of
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
 from teamlint.source.git import Repository
 from teamlint.wording import quote
 
@@ -32,7 +32,7 @@ def time_limit() -> float:
         if 0 < (limit := float(text or _DEFAULT_LIMIT)) <= _LONGEST_LIMIT:
             return limit
     cause = f"{_LIMIT_VARIABLE} is {quote(text or '')}."
-    raise Refusal("publish_failed", f"{cause} Give a number of seconds, above 0 and up to {_LONGEST_LIMIT:.0f}.")
+    raise ScoringError("publish_failed", f"{cause} Give a number of seconds, above 0 and up to {_LONGEST_LIMIT:.0f}.")
 
 
 class UnattendedGit:
@@ -60,14 +60,16 @@ class UnattendedGit:
                 start_new_session=True,
             )
         except OSError as error:
-            raise Refusal("publish_failed", f"git could not be started: {reason_of(error)}.") from error
+            raise ScoringError("publish_failed", f"git could not be started: {reason_of(error)}.") from error
         with process:
             try:
                 stdout, stderr = process.communicate(input, limit)
             except subprocess.TimeoutExpired:
                 _end(process)
                 remedy = f"Check that `git fetch` works without a prompt, or raise {_LIMIT_VARIABLE}."
-                raise Refusal("publish_failed", f"git {arguments[0]} did not end in {limit:g} s. {remedy}") from None
+                raise ScoringError(
+                    "publish_failed", f"git {arguments[0]} did not end in {limit:g} s. {remedy}"
+                ) from None
             except BaseException:
                 _end(process)
                 raise
@@ -76,7 +78,7 @@ class UnattendedGit:
     def run(self, *arguments: str, input: bytes = b"", variables: Mapping[str, str] = {}) -> bytes:
         done = self.attempt(*arguments, input=input, variables=variables)
         if done.returncode:
-            raise Refusal("publish_failed", f"git {arguments[0]} failed in the team repo: {complaint(done)}.")
+            raise ScoringError("publish_failed", f"git {arguments[0]} failed in the team repo: {complaint(done)}.")
         return done.stdout
 
     def answer(self, *arguments: str) -> str:

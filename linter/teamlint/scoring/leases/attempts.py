@@ -10,11 +10,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json
-from teamlint.scoring.files import names_in, read_json, write_file
-from teamlint.scoring.home import Home
-from teamlint.scoring.runs.model import Run, items, mapping
+from teamlint.scoring.runs.model import Run
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import names_in, read_json, write_file
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, items, mapping
 from teamlint.scoring.subjects import ATTEMPT_ID, ENTRY_ID, entry_id
 
 LIFETIME = timedelta(minutes=30)

@@ -6,18 +6,19 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event
 from typing import Literal, NamedTuple
 
-from teamlint.scoring import clock, transaction
-from teamlint.scoring.canon import Json
+from teamlint.scoring import transaction
+from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.call import JudgeFailure, Wishes
+from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.judges.usage import added, tokens
 from teamlint.scoring.leases.attempts import LIFETIME, Driver, active_entries, is_live, live_attempts
 from teamlint.scoring.leases.judging import call_for, keep_failure, local_offer, submit_answer
 from teamlint.scoring.leases.lease import Lease, close, discard_evidence, renew
 from teamlint.scoring.leases.taking import Turn
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.subjects import Subject
-from teamlint.scoring.usage import added, tokens
 
 RENEWAL_SECONDS = LIFETIME.total_seconds() / 6
 
@@ -117,7 +118,7 @@ class Drain:
                 raise keep_failure(self._setup, lease, failure) from None
             self._charge(answer.usage, _estimate(lease))
             verdicts = submit_answer(self._setup, lease, lease.judge, answer)
-        except Refusal as refusal:
+        except ScoringError as refusal:
             if refusal.code == "storage_failed":
                 raise
             self._fail(lease, refusal)
@@ -127,7 +128,7 @@ class Drain:
             self.verdicts.append(verdict)
             self._show(verdict, self._to_come())
 
-    def _fail(self, lease: Lease, refusal: Refusal) -> None:
+    def _fail(self, lease: Lease, refusal: ScoringError) -> None:
         """The work is released, so that it can be tried again as soon as the cause is mended."""
         self._declined.update(each["entry"] for each in lease.members)
         self._release(lease.id)

@@ -4,9 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json
-from teamlint.scoring.home import Home
+from teamlint.scoring.errors import warn
 from teamlint.scoring.labels.label import scored_at
 from teamlint.scoring.labels.store import logged_labels, pending_model_label, read_log
 from teamlint.scoring.leases.attempts import (
@@ -18,10 +16,12 @@ from teamlint.scoring.leases.attempts import (
     read_request,
 )
 from teamlint.scoring.leases.finished import FinishedRuns
-from teamlint.scoring.refusal import warn
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, read_rubric
 from teamlint.scoring.runs.model import Pass, Run
 from teamlint.scoring.runs.store import read_runs, recent_runs
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.subjects import Subject, entry_id, is_sampled
 from teamlint.wording import quote
 

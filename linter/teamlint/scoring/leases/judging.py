@@ -5,11 +5,10 @@ from datetime import timedelta
 from pathlib import Path
 from threading import Event
 
-from teamlint.scoring import clock, transaction
-from teamlint.scoring.canon import Json
-from teamlint.scoring.files import write_file
+from teamlint.scoring import transaction
+from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.call import Call, JudgeFailure, Wishes
+from teamlint.scoring.judges.call import Call, Wishes
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.leases.attempts import Driver, by_path, is_live
 from teamlint.scoring.leases.lease import Lease, load_lease, prepare_evidence, renew, require_holder, require_unsettled
@@ -17,9 +16,11 @@ from teamlint.scoring.leases.settling import Launch, Submission, require_answera
 from teamlint.scoring.leases.sweeping import raw_path
 from teamlint.scoring.leases.taking import Offer
 from teamlint.scoring.redaction import redactor
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import VERIFIED, answer_schema
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import write_file
+from teamlint.scoring.store.json import Json
 
 # A call that is still going must not lose its evidence to a sweep.
 _MARGIN = timedelta(minutes=1)
@@ -77,7 +78,7 @@ def submit_answer(setup: Setup, lease: Lease, judge: Judge, answer: launch.Answe
     return submit(setup, lease.ref, submission._replace(launch=launched))
 
 
-def keep_failure(setup: Setup, lease: Lease, failure: JudgeFailure) -> Refusal:
+def keep_failure(setup: Setup, lease: Lease, failure: JudgeFailure) -> ScoringError:
     """Returns the failure as the user should read it."""
     home, redact, message = lease.home, redactor(setup), str(failure)
     with transaction.locked(home):
@@ -86,7 +87,7 @@ def keep_failure(setup: Setup, lease: Lease, failure: JudgeFailure) -> Refusal:
         if failure.output:
             write_file(raw_path(home, lease.id), redact(failure.output))
             message += f" Its output: {raw_path(home, lease.id)}"
-    return Refusal(failure.code, redact(message))
+    return ScoringError(failure.code, redact(message))
 
 
 def _is_a_checkout(path: str) -> bool:

@@ -5,21 +5,22 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.scoring import clock, transaction
+from teamlint.scoring import transaction
 from teamlint.scoring.audit import trail
-from teamlint.scoring.canon import Json, present
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.folder import is_ready
-from teamlint.scoring.files import read_json, remove, write_json
-from teamlint.scoring.home import Home
 from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.judges.usage import added
 from teamlint.scoring.leases.attempts import LIFETIME, Driver, by_path, members_of, read_attempt, ref_of, settled
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, answer_schema, read_rubric
 from teamlint.scoring.runs.model import Pass, Run
 from teamlint.scoring.runs.store import read_run
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import read_json, remove, write_json
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, present
 from teamlint.scoring.subjects import ATTEMPT_ID, ENTRY_ID, Subject
-from teamlint.scoring.usage import added
 from teamlint.wording import quote
 
 
@@ -88,17 +89,21 @@ class Lease(NamedTuple):
 def find_attempt(home: Home, ref: str) -> Json:
     entry, _, id = ref.partition("/")
     if not ENTRY_ID.fullmatch(entry) or not ATTEMPT_ID.fullmatch(id):
-        raise Refusal("lease_unknown", f"{quote(ref)} is not a lease's ref. Give the `ref` that `score --next` gave.")
+        raise ScoringError(
+            "lease_unknown", f"{quote(ref)} is not a lease's ref. Give the `ref` that `score --next` gave."
+        )
     if attempt := read_attempt(home, entry, id):
         return attempt
-    raise Refusal("lease_unknown", f"There is no lease {ref} in {quote(str(home.root))}. Ask `score --next` for one.")
+    raise ScoringError(
+        "lease_unknown", f"There is no lease {ref} in {quote(str(home.root))}. Ask `score --next` for one."
+    )
 
 
 def load_lease(home: Home, ref: str) -> Lease:
     attempt = find_attempt(home, ref)
 
-    def lacks(what: str) -> Refusal:
-        return Refusal("lease_unknown", f"The lease {ref} has lost {what}. Ask `score --next` for a new one.")
+    def lacks(what: str) -> ScoringError:
+        return ScoringError("lease_unknown", f"The lease {ref} has lost {what}. Ask `score --next` for a new one.")
 
     members = list(filter(None, (read_attempt(home, entry, attempt["attempt"]) for entry in members_of(attempt))))
     if len(members) < len(members_of(attempt)):
@@ -116,12 +121,12 @@ def load_lease(home: Home, ref: str) -> Lease:
 def require_holder(lease: Lease, driver: Driver) -> None:
     if differing := [key for key, own in lease.driver._asdict().items() if own != getattr(driver, key)]:
         message = f"The lease {lease.ref} was taken by a driver with another {quote(differing[0])}."
-        raise Refusal("wrong_driver", f"{message} Send the `driver` that was sent to `score --next`.")
+        raise ScoringError("wrong_driver", f"{message} Send the `driver` that was sent to `score --next`.")
 
 
 def require_unsettled(lease: Lease) -> None:
     if status := next((each["status"] for each in lease.members if each["status"] != "leased"), None):
-        raise Refusal("lease_settled", f"The lease {lease.ref} is already {status}. Ask `score --next` for work.")
+        raise ScoringError("lease_settled", f"The lease {lease.ref} is already {status}. Ask `score --next` for work.")
 
 
 def rubric_path(home: Home, source_hash: str) -> Path:
@@ -139,7 +144,7 @@ def prepare_evidence(setup: Setup, lease: Lease) -> None:
 
 def discard_evidence(home: Home, attempt_id: str) -> None:
     """The lease has ended by now, so a file that cannot be removed fails nothing."""
-    with suppress(Refusal):
+    with suppress(ScoringError):
         remove(home.path("scores", "evidence", attempt_id))
         remove(_seen_path(home, attempt_id))
 

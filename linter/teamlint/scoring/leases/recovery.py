@@ -1,12 +1,12 @@
 """Completing a submit that reached the outbox and no further, where no journal is left to say so."""
 
 from teamlint.scoring import transaction
-from teamlint.scoring.canon import Json
-from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import label_id, label_version, scored_at
 from teamlint.scoring.labels.store import Verdict, pending_model_label, save
 from teamlint.scoring.leases.attempts import by_path, leased_at, read_attempts, read_request, settled
 from teamlint.scoring.leases.entries import requested_at
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.subjects import Subject
 
 

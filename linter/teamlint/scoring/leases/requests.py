@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from teamlint.scoring import clock, transaction
-from teamlint.scoring.canon import present
-from teamlint.scoring.home import Home
+from teamlint.scoring import transaction
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.leases.attempts import mark_active, request_path, requested_entries, requested_path
 from teamlint.scoring.leases.entries import pinned_rubric
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import Rubric
-from teamlint.scoring.runs.model import Pass, Run, mapping
+from teamlint.scoring.runs.model import Pass, Run
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import mapping, present
 from teamlint.scoring.subjects import Subject, entry_id
 from teamlint.wording import joined, listed, quote
 
@@ -22,10 +23,12 @@ def find_pass(run: Run, step: str, number: int | None) -> Pass:
     if not passes:
         steps = dict.fromkeys(each.step for each in judgeable)
         advice = f"These have one: {listed(steps)}." if steps else "None of its steps has one."
-        raise Refusal("step_not_found", f"The run {run.id} has no succeeded pass of a step {quote(step)}. {advice}")
+        raise ScoringError(
+            "step_not_found", f"The run {run.id} has no succeeded pass of a step {quote(step)}. {advice}"
+        )
     if number is not None and number not in passes:
         advice = f"Use {joined(map(str, sorted(passes)), 'or', 20)}."
-        raise Refusal("pass_not_found", f"The step {quote(step)} has no succeeded pass {number}. {advice}")
+        raise ScoringError("pass_not_found", f"The step {quote(step)} has no succeeded pass {number}. {advice}")
     return passes[number or max(passes)]
 
 
@@ -33,9 +36,9 @@ def rubric_for(setup: Setup, run: Run, name: str) -> Rubric:
     """The run's own pin, else the scorer as the member has it now."""
     try:
         return pinned_rubric(run, name) or setup.rubric(name)
-    except Refusal as refusal:
+    except ScoringError as refusal:
         if pinned := [each for each in mapping(run.record.get("scorers")) if each != name]:
-            raise Refusal(refusal.code, f"{refusal} The run has pinned {listed(pinned)}.") from None
+            raise ScoringError(refusal.code, f"{refusal} The run has pinned {listed(pinned)}.") from None
         raise
 
 

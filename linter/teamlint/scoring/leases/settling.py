@@ -3,9 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from teamlint.scoring import clock, scope, transaction
-from teamlint.scoring.canon import Json, present
-from teamlint.scoring.home import Home
+from teamlint.scoring import scope, transaction
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.answers import answers_by_scorer
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.labels.label import effort_names, model_names, new_label
@@ -23,10 +22,11 @@ from teamlint.scoring.leases.lease import (
 )
 from teamlint.scoring.leases.recovery import adopt_orphaned_label, succeeded
 from teamlint.scoring.redaction import redactor
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import BEST_EFFORT, meets
-from teamlint.scoring.runs.model import items, mapping, text
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, items, mapping, present, text
 from teamlint.wording import quote
 
 
@@ -82,11 +82,11 @@ def _settle(setup: Setup, lease: Lease, submission: Submission, now: datetime) -
     answers = answers_by_scorer(submission.answer, lease.rubrics)
     if submission.tool not in (None, lease.judge.tool):
         message = f"`judge.tool` must be the lease's, {quote(lease.judge.tool)}. To use another, release the lease."
-        raise Refusal("invalid_json", message)
+        raise ScoringError("invalid_json", message)
     launch = submission.launch or _as_leased(lease, submission)
     if not meets(launch.isolation, setup.policy.isolation_for(lease.rubrics)):
         message = "This work needs a judge with `verified` isolation, and this one had `best-effort`."
-        raise Refusal("isolation_unmet", f"{message} Judge it again with one that has, or release the lease.")
+        raise ScoringError("isolation_unmet", f"{message} Judge it again with one that has, or release the lease.")
     verdicts = _verdicts(setup, lease, answers, launch, submission, now)
     members = [succeeded(each, verdict.label) for each, verdict in zip(lease.members, verdicts, strict=True)]
     transaction.commit(lease.home, verdicts, by_path(lease.home, members))
@@ -102,10 +102,12 @@ def require_answerable(lease: Lease, now: datetime) -> None:
     }
     if "labelled" in states or ("leased" in states and not is_live(lease.members[0], now)):
         message = f"The lease {lease.ref} lapsed, and its work has since been leased again."
-        raise Refusal("lease_expired", f"{message} Drop this answer, and ask `score --next` for work.")
+        raise ScoringError("lease_expired", f"{message} Drop this answer, and ask `score --next` for work.")
     if states & {"failed", "expired"}:
         cause = "has failed or lapsed too often" if "failed" in states else "is more than 14 days old"
-        raise Refusal("entry_closed", f"The work of the lease {lease.ref} {cause}. `score --run` asks for it again.")
+        raise ScoringError(
+            "entry_closed", f"The work of the lease {lease.ref} {cause}. `score --run` asks for it again."
+        )
 
 
 def _as_leased(lease: Lease, submission: Submission) -> Launch:

@@ -5,9 +5,6 @@ from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
-from teamlint.scoring.canon import Json
-from teamlint.scoring.files import names_in, read_json, remove, write_json
-from teamlint.scoring.home import Home
 from teamlint.scoring.leases.attempts import (
     all_entries,
     is_live,
@@ -19,6 +16,9 @@ from teamlint.scoring.leases.attempts import (
 )
 from teamlint.scoring.leases.entries import WINDOW, Work, requested_at
 from teamlint.scoring.leases.lease import rubric_path
+from teamlint.scoring.store.files import names_in, read_json, remove, write_json
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.subjects import ATTEMPT_ID, SOURCE_HASH
 
 

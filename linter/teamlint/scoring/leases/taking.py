@@ -5,9 +5,8 @@ from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from teamlint.scoring import clock, transaction
-from teamlint.scoring.canon import Json, present
-from teamlint.scoring.files import read_json, remove
+from teamlint.scoring import transaction
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.leases import attempts as stored
 from teamlint.scoring.leases.attempts import LIFETIME, Driver, is_live, ref_of
@@ -15,9 +14,11 @@ from teamlint.scoring.leases.entries import Entry, Work
 from teamlint.scoring.leases.lease import Lease, close, load_lease, prepare_evidence, record_lease, renew, rubric_path
 from teamlint.scoring.leases.recovery import adopt_orphaned_label
 from teamlint.scoring.leases.sweeping import stale_evidence, sweep
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import Rubric, meets
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import read_json, remove
+from teamlint.scoring.store.json import Json, present
 
 
 class Offer(NamedTuple):
@@ -27,7 +28,7 @@ class Offer(NamedTuple):
     isolation: str
     tools: Collection[str]
     access: str
-    choose: Callable[[Rubric], Judge]  # raises a Refusal that says why there is no judge
+    choose: Callable[[Rubric], Judge]  # raises a ScoringError that says why there is no judge
     running: Collection[str] = ()  # refs
     only: Collection[str] | None = None  # requested entries, to the exclusion of all other work
     declined: Collection[str] = ()  # entries
@@ -36,7 +37,7 @@ class Offer(NamedTuple):
 
 class Skipped(NamedTuple):
     entry: Entry
-    refusal: Refusal
+    refusal: ScoringError
 
     @property
     def json(self) -> Json:
@@ -49,7 +50,7 @@ class Turn:
 
     def __init__(self, setup: Setup, offer: Offer) -> None:
         self._setup, self._home, self._policy, self._offer = setup, setup.home, setup.policy, offer
-        self._judges: dict[tuple[str, str], Judge | Refusal] = {}
+        self._judges: dict[tuple[str, str], Judge | ScoringError] = {}
         self.handed_back = False
         self.closed: list[Json] = []  # attempts whose evidence was empty
         self.skipped: dict[str, Skipped] = {}
@@ -108,7 +109,7 @@ class Turn:
         offer = self._offer
         try:
             lease = load_lease(self._home, ref_of(attempt))
-        except Refusal as refusal:
+        except ScoringError as refusal:
             if refusal.code != "lease_unknown":
                 raise
             return None
@@ -127,14 +128,14 @@ class Turn:
     def _take(self, now: datetime) -> Lease | None:
         for id in self._work.in_order():
             entry, judge = self._work.entries[id], self._judge_if_open(id, now)
-            if isinstance(judge, Refusal):
+            if isinstance(judge, ScoringError):
                 self.skipped[id] = Skipped(entry, judge)
             elif judge:
                 mates = self._mates(id, judge, now) if entry.batches(self._policy.batch) else {}
                 return self._write({id: judge, **mates}, now)
         return None
 
-    def _judge_if_open(self, id: str, now: datetime) -> Judge | Refusal | None:
+    def _judge_if_open(self, id: str, now: datetime) -> Judge | ScoringError | None:
         work, offer = self._work, self._offer
         if work.states[id] == "leased":
             work.states[id] = work.state(id, now)
@@ -147,11 +148,11 @@ class Turn:
             work.states[id] = work.state(id, now)  # another driver may have come first
         return judge if work.states[id] == "open" else None
 
-    def _judge(self, rubric: Rubric) -> Judge | Refusal:
+    def _judge(self, rubric: Rubric) -> Judge | ScoringError:
         if (key := (rubric.name, rubric.pin.source_hash)) not in self._judges:
             try:
                 self._judges[key] = self._offer.choose(rubric)
-            except Refusal as refusal:
+            except ScoringError as refusal:
                 self._judges[key] = refusal
         return self._judges[key]
 
@@ -195,7 +196,7 @@ class Turn:
     def _has_evidence(self, lease: Lease) -> bool:
         try:
             prepare_evidence(self._setup, lease)
-        except Refusal as refusal:
+        except ScoringError as refusal:
             if refusal.code != "evidence_empty":
                 raise
             with transaction.locked(self._home):

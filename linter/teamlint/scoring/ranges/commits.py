@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun
-from teamlint.scoring.canon import Json
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.runs.commits import open_repository
+from teamlint.scoring.store.json import Json
 from teamlint.source.git import Repository
 from teamlint.source.history import merge_base
 from teamlint.source.objects import commit_id
@@ -42,13 +42,15 @@ def resolve_range(folder: Path, given: str) -> Range:
         hint = "Commit the work, or name the branch that it started from."
         if base_id != end:
             hint = f"Did you mean {quote(f'{head}..{base}')}?"
-        raise Refusal(
+        raise ScoringError(
             "range_empty", f"There is nothing to judge: {quote(head)} has no commit that {quote(base)} lacks. {hint}"
         )
     names = repository.run("diff-tree", "-r", "--name-only", "-z", "--ignore-submodules=none", start, end, "--").stdout
     if not (paths := os.fsdecode(names).split("\0")[:-1]):
         cause = f"together, the commits of {quote(given)} change no file"
-        raise Refusal("range_empty", f"There is nothing to judge: {cause}. Commit the work, or give another range.")
+        raise ScoringError(
+            "range_empty", f"There is nothing to judge: {cause}. Commit the work, or give another range."
+        )
     commits = int(repository.run("rev-list", "--count", f"{base_id}..{end}", "--").stdout)
     return Range(repository, given, start, end, commits, paths)
 
@@ -57,7 +59,7 @@ def _sides(given: str) -> tuple[str, str]:
     """As in git, a side that is left out is HEAD."""
     base, dots, head = given.partition("..." if "..." in given else "..")
     if not dots or ".." in head or any(side.startswith(("-", ".")) for side in (base, head)):
-        raise Refusal(
+        raise ScoringError(
             "invalid_arguments", f"{quote(given)} is not a range. Give BASE..HEAD, such as `origin/main..HEAD`."
         )
     return base or "HEAD", head or "HEAD"

@@ -7,23 +7,24 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.scoring import clock, scope
-from teamlint.scoring.canon import Json, digest, present
+from teamlint.scoring import scope
+from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.evidence.attachments import read_log
 from teamlint.scoring.evidence.building import for_range
-from teamlint.scoring.files import make_folder, remove, write_file
-from teamlint.scoring.home import HOME_VARIABLE
 from teamlint.scoring.judges import launch
 from teamlint.scoring.judges.answers import answers_by_scorer
-from teamlint.scoring.judges.call import Call, JudgeFailure, Wishes
+from teamlint.scoring.judges.call import Call, Wishes
 from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.judges.usage import added
 from teamlint.scoring.labels.store import reasoning_text
 from teamlint.scoring.ranges.commits import Range
 from teamlint.scoring.redaction import redactor
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.rubrics import Rubric, answer_schema
 from teamlint.scoring.setup import Setup
-from teamlint.scoring.usage import added
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import make_folder, remove, write_file
+from teamlint.scoring.store.home import HOME_VARIABLE
+from teamlint.scoring.store.json import Json, digest, present
 from teamlint.wording import quote
 
 
@@ -142,7 +143,7 @@ class RangeJudging:
         root, top = Path(os.path.realpath(self._setup.home.root)), self._changes.repository.top
         if root.is_relative_to(top) and not Path(os.path.realpath(Path.home())).is_relative_to(top):
             where = f"The data folder {quote(str(root))} lies inside the repo, where reasoning could be committed."
-            raise Refusal("scoring_unavailable", f"{where} Set {HOME_VARIABLE} to a folder outside it.")
+            raise ScoringError("scoring_unavailable", f"{where} Set {HOME_VARIABLE} to a folder outside it.")
 
     @contextmanager
     def _scratch(self) -> Iterator[Path]:
@@ -150,7 +151,7 @@ class RangeJudging:
         places = (Path(os.path.realpath(each)) for each in (tempfile.gettempdir(), self._setup.home.path("ranges")))
         if (place := next((each for each in places if not _is_in_a_repo(each)), None)) is None:
             cause = "The temporary folder and the data folder both lie inside a git repo, where no evidence is built."
-            raise Refusal("scoring_unavailable", f"{cause} Set TMPDIR to a folder outside it.")
+            raise ScoringError("scoring_unavailable", f"{cause} Set TMPDIR to a folder outside it.")
         make_folder(place)
         with tempfile.TemporaryDirectory(prefix="teamlint-range-", dir=place, ignore_cleanup_errors=True) as folder:
             yield Path(folder)

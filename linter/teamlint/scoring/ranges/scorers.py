@@ -8,11 +8,11 @@ from pathlib import Path
 from teamlint.errors import NoTeam
 from teamlint.member.clone import Clone, nearest_folder
 from teamlint.member.config import find_configs
-from teamlint.scoring.files import read_bytes
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.ranges.commits import Range
-from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, read_rubric
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store.files import read_bytes
 from teamlint.source.disk import DiskStore
 from teamlint.source.store import MAX_CHARACTERS, Entry
 from teamlint.source.tree import Tree
@@ -42,7 +42,7 @@ def open_team(open_at: OpenTeam, team: Path | None, repo: Path, scorers: Sequenc
         def opened(place: Path | None) -> Setup | None:
             try:
                 return stack.enter_context(open_at(place))
-            except Refusal as refusal:
+            except ScoringError as refusal:
                 # A team that does not open, or that a broken config may name, has settings that must not be missed.
                 if team or not NoTeam.caused(refusal) or find_configs(nearest_folder(place or Path())).problems:
                     raise
@@ -54,7 +54,7 @@ def open_team(open_at: OpenTeam, team: Path | None, repo: Path, scorers: Sequenc
             setup = own if own and (not setup or _defines_any(own, names)) else setup
         if not setup and names:
             remedy = f"Add {quote(f'scorers/{names[0]}.md')} to the repo, give --team, or give the path of a rubric."
-            raise Refusal("scorer_not_found", f"There is no team here that could have {listed(names)}. {remedy}")
+            raise ScoringError("scorer_not_found", f"There is no team here that could have {listed(names)}. {remedy}")
         yield setup or Setup(Clone(repo, Tree(_NoFiles(repo), "", "", repo)), find_configs(repo), None)
 
 
@@ -64,7 +64,9 @@ def chosen_rubrics(setup: Setup, scorers: Sequence[str], changes: Range) -> list
         file = _file_of(Path(each)) if _is_path(each) else None
         rubric = _rubric_in(file) if file else setup.rubric(each)
         if rubrics.setdefault(rubric.name, rubric).pin.source_hash != rubric.pin.source_hash:
-            raise Refusal("invalid_arguments", f"Two of these scorers are called {quote(rubric.name)}. Rename one.")
+            raise ScoringError(
+                "invalid_arguments", f"Two of these scorers are called {quote(rubric.name)}. Rename one."
+            )
         if _is_written_by(changes, file or setup.clone.root / str(rubric.pin.relative_path)):
             remedy = "To judge it by the base's, give --team a checkout of the base."
             warn(f"This range changes the scorer {quote(rubric.name)} that judges it. {remedy}")
@@ -87,7 +89,9 @@ def _file_of(path: Path) -> Path:
 def _rubric_in(file: Path) -> Rubric:
     """Named and hashed as it would be in a team."""
     if not os.path.isfile(file):
-        raise Refusal("scorer_not_found", f"There is no file {quote(str(file))}. Give a scorer's name, or its path.")
+        raise ScoringError(
+            "scorer_not_found", f"There is no file {quote(str(file))}. Give a scorer's name, or its path."
+        )
     folder = Path(os.path.realpath(file.parent)) if file.name == MARKER else None
     name = folder.name if folder else file.stem
     try:
@@ -96,7 +100,7 @@ def _rubric_in(file: Path) -> Rubric:
         return read_rubric(name, Pin.freeze(_text_of(file), files=_support_files(folder) if folder else None))
     except InvalidRubric as error:
         message = f"{quote(str(file))} is not a valid scorer: {error}. Mend that, and run it again."
-        raise Refusal("scorer_not_found", message) from error
+        raise ScoringError("scorer_not_found", message) from error
 
 
 def _text_of(file: Path) -> str:

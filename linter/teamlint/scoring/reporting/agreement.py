@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.reporting.marks import Mark, best, grouped
 from teamlint.scoring.reporting.rates import share
+from teamlint.scoring.store.json import Json
 
 
 def agreement(labels: Collection[Mark]) -> list[Json]:

@@ -5,8 +5,8 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.reporting.periods import ordinal, start_of
+from teamlint.scoring.store.json import Json
 
 _WIDEST_BAND = 6.0
 _MOST_DOTS = 32

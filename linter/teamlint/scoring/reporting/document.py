@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json
 from teamlint.scoring.intervals import CONFIDENCE
 from teamlint.scoring.reporting import rates
 from teamlint.scoring.reporting.agreement import agreement
@@ -15,6 +13,8 @@ from teamlint.scoring.reporting.periods import suited_to
 from teamlint.scoring.reporting.sources import Gap, Sources
 from teamlint.scoring.reporting.spend import spend
 from teamlint.scoring.reporting.weights import weighted_total
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.json import Json
 from teamlint.wording import quote, suggestion
 
 

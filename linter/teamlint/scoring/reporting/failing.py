@@ -4,12 +4,12 @@ from collections.abc import Collection
 from heapq import nlargest
 
 from teamlint.scoring import scope
-from teamlint.scoring.canon import Json
-from teamlint.scoring.files import read_bytes
-from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import label_version, subject_of
 from teamlint.scoring.labels.store import read_scope, reasoning_path, reasoning_text
 from teamlint.scoring.reporting.marks import Mark
+from teamlint.scoring.store.files import read_bytes
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json
 
 _SESSION_KEYS = ("platform", "sessionId")
 

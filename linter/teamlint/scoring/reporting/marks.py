@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.labels.label import scored_at
+from teamlint.scoring.store.json import Json
 
 T = TypeVar("T")
 Key = TypeVar("Key", bound=Hashable)

@@ -9,10 +9,10 @@ from markupsafe import Markup
 
 from teamlint import __version__
 from teamlint.report.terminal import inert
-from teamlint.scoring.canon import Json
 from teamlint.scoring.reporting import phrases
 from teamlint.scoring.reporting.charts import TimeAxis
 from teamlint.scoring.reporting.marks import grouped
+from teamlint.scoring.store.json import Json
 from teamlint.wording import counted
 
 

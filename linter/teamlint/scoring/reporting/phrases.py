@@ -1,6 +1,6 @@
 """The report's figures in words, the same in the terminal and on the page."""
 
-from teamlint.scoring.canon import Json
+from teamlint.scoring.store.json import Json
 from teamlint.wording import counted
 
 FEW = 10  # below this many verdicts, even a perfect record fits a true rate under 72%

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json
 from teamlint.scoring.intervals import wilson
 from teamlint.scoring.reporting.marks import Mark, best, grouped
 from teamlint.scoring.reporting.periods import start_of
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.json import Json
 
 
 def share(count: int, total: int, counted_as: str = "passed") -> Json:

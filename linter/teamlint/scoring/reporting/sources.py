@@ -4,14 +4,14 @@ from functools import partial
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun, NoTeam
-from teamlint.scoring.canon import Json
-from teamlint.scoring.home import Home
+from teamlint.scoring.errors import warn
 from teamlint.scoring.labels.branch import BRANCH, NoOrigin, ReportsBranch
 from teamlint.scoring.labels.published import labels_on
 from teamlint.scoring.labels.store import logged_labels, read_outbox
-from teamlint.scoring.refusal import warn
 from teamlint.scoring.reporting.marks import Mark, distinct
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json
 
 _UNREAD = "Published labels were not read."
 

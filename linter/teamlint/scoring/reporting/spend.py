@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
 from decimal import Decimal
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.reporting.marks import Mark, grouped
+from teamlint.scoring.store.json import Json
 
 Call = list[Mark]  # the labels that one answer gave
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from teamlint.report.columns import columns
 from teamlint.report.logs import log_line
 from teamlint.report.terminal import bold, inert, width
-from teamlint.scoring.canon import Json
 from teamlint.scoring.reporting import phrases
 from teamlint.scoring.reporting.marks import grouped
+from teamlint.scoring.store.json import Json
 from teamlint.wording import counted, listed
 
 _INDENT = "  "

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from teamlint.scoring.canon import Json
+from teamlint.scoring.store.json import Json
 
 _UNKNOWN = (0.0, 1.0)
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from teamlint.scoring.canon import Json, present
-from teamlint.scoring.refusal import Refusal, warn
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.runs.model import Run
+from teamlint.scoring.store.json import Json, present
 from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.wording import quote
 
@@ -57,7 +57,7 @@ def checkout_for(run: Run, repository: Repository, changes: Json | None) -> str:
 def _holds(folder: str, commits: Iterable[str]) -> bool:
     try:
         repository = open_repository(Path(folder))
-    except Refusal:
+    except ScoringError:
         return False
     return all(_resolved(repository, commit) for commit in commits)
 
@@ -80,5 +80,5 @@ def _words(repository: Repository, *arguments: str) -> list[str]:
     return [] if done.returncode else os.fsdecode(done.stdout).split()
 
 
-def _invalid(message: str) -> Refusal:
-    return Refusal("invalid_arguments", message)
+def _invalid(message: str) -> ScoringError:
+    return ScoringError("invalid_arguments", message)

@@ -5,14 +5,14 @@ from datetime import datetime
 
 from teamlint.report.columns import columns
 from teamlint.report.logs import log_line
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json
-from teamlint.scoring.home import Home
 from teamlint.scoring.labels.label import label_version
 from teamlint.scoring.labels.store import read_scope, reasoning_path
 from teamlint.scoring.runs.model import Pass, Run
 from teamlint.scoring.runs.standing import Standing
 from teamlint.scoring.scope import describe
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json
 
 
 def listing_rows(shown: Sequence[Standing]) -> list[list[str]]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from copy import deepcopy
 
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json
-from teamlint.scoring.refusal import Refusal
-from teamlint.scoring.runs.model import OUTCOMES, Definition, Pass, Run, items, mapping, text
+from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.runs.model import OUTCOMES, Definition, Pass, Run
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.json import Json, items, mapping, text
 from teamlint.wording import listed, quote, suggestion
 
 _SEGMENT = re.compile(r"([^.\[\]]+)(\[(?:0|[1-9][0-9]{0,8})\])?")
@@ -66,8 +66,8 @@ def _enter(run: Run, prefix: str, segment: str, steps: list[Json]) -> Definition
     return definition
 
 
-def _not_found(message: str) -> Refusal:
-    return Refusal("step_not_found", message)
+def _not_found(message: str) -> ScoringError:
+    return ScoringError("step_not_found", message)
 
 
 def _steps_around(path: str) -> list[str]:

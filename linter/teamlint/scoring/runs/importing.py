@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from teamlint.errors import reason_of
-from teamlint.scoring import lock
-from teamlint.scoring.canon import Json, compact, parse
-from teamlint.scoring.files import write_json
-from teamlint.scoring.home import Home
 from teamlint.scoring.rubrics import InvalidRubric, Pin, read_rubric
-from teamlint.scoring.runs.model import Run, items, mapping
+from teamlint.scoring.runs.model import Run
 from teamlint.scoring.runs.store import read_run, run_path
-from teamlint.scoring.shapes import why_unfit
+from teamlint.scoring.store import lock
+from teamlint.scoring.store.files import write_json
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, compact, items, mapping, parse, why_unfit
 from teamlint.wording import joined, quote
 
 Result = Literal["added", "updated", "unchanged", "older"]

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamlint.errors import reason_of
-from teamlint.scoring.files import read_bytes, write_file
-from teamlint.scoring.home import Home
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.runs.model import Run
+from teamlint.scoring.store.files import read_bytes, write_file
+from teamlint.scoring.store.home import Home
 from teamlint.wording import quote
 
 _LAYOUT = 1
@@ -68,7 +68,7 @@ def _files(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
         return
     except OSError as error:
         message = f"{quote(str(error.filename or folder))} cannot be read: {reason_of(error)}."
-        raise Refusal("storage_failed", f"{message} Mend that, and run it again.") from error
+        raise ScoringError("storage_failed", f"{message} Mend that, and run it again.") from error
 
 
 def _is_settled(state: os.stat_result, now: int) -> bool:
@@ -77,7 +77,7 @@ def _is_settled(state: os.stat_result, now: int) -> bool:
 
 
 def _load(path: Path) -> dict[str, list[Any]]:
-    with suppress(Refusal):
+    with suppress(ScoringError):
         seal, _, body = (read_bytes(path) or b"").partition(b"\n")
         if seal == _seal(body):
             cached: dict[str, list[Any]] = json.loads(body)
@@ -88,7 +88,7 @@ def _load(path: Path) -> dict[str, list[Any]]:
 def _save(home: Home, path: Path, cached: dict[str, list[Any]]) -> None:
     """It needs no lock: whichever caller writes last, each entry is true of the file that it names."""
     body = json.dumps(cached, separators=(",", ":")).encode()
-    with suppress(Refusal):
+    with suppress(ScoringError):
         home.prepare()
         write_file(path, _seal(body) + b"\n" + body)
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json
 from teamlint.scoring.rubrics import Pin
-from teamlint.scoring.shapes import fits
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.json import Json, fits, items, mapping, text
 from teamlint.scoring.subjects import Subject
 
 RUN_ID = re.compile(r"r(?:[0-9a-f]{16}|[0-9a-f]{8})")
@@ -174,18 +173,6 @@ def first_settled(passes: Sequence[Pass]) -> Pass | None:
     """The first that no other precedes."""
     unpreceded = (each for each in passes if not any(_precedes(other, each) for other in passes))
     return next(unpreceded, passes[0] if passes else None)
-
-
-def mapping(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
-def items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def text(value: Any) -> str | None:
-    return value if isinstance(value, str) and value else None
 
 
 def _precedes(first: Pass, second: Pass) -> bool:

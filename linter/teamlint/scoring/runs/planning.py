@@ -1,10 +1,10 @@
 """Starting a run: the team's workflow and scorers, frozen as the member receives them now."""
 
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json, present
-from teamlint.scoring.refusal import Refusal, warn
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.runs.model import Run
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.json import Json, present
 from teamlint.syntax.nodes import Node
 from teamlint.team import kinds
 from teamlint.team.workflows import BUILT_INS, Flow, Step, Workflow
@@ -44,7 +44,7 @@ def _with_callees(setup: Setup, name: str) -> list[Workflow]:
     """The workflow, and then those that it runs by name, at any depth."""
     received = {name: each for name, each in setup.received(kinds.WORKFLOW).items() if isinstance(each, Workflow)}
     if fault := _why_unusable(setup, received, name):
-        raise Refusal("workflow_not_found", fault)
+        raise ScoringError("workflow_not_found", fault)
     found, seen = [received[name]], {name}
     for workflow in found:
         for callee in filter(None, (step.callee for step in workflow.steps)):
@@ -73,7 +73,7 @@ def _pins(setup: Setup, names: list[str]) -> Json:
     for name in names:
         try:
             pins[name] = setup.rubric(name).pin.json
-        except Refusal as refusal:
+        except ScoringError as refusal:
             warn(f"This run goes without a scorer. {refusal}")
     return pins
 

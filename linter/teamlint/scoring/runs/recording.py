@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from teamlint.scoring import lock
-from teamlint.scoring.canon import Json, canon, digest, present
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
-from teamlint.scoring.files import write_json
-from teamlint.scoring.home import Home
 from teamlint.scoring.redaction import redact_value, redactor
-from teamlint.scoring.refusal import Refusal, warn
 from teamlint.scoring.runs.commits import changes_in, checkout_for, open_repository
 from teamlint.scoring.runs.growing import step_at, with_pass
 from teamlint.scoring.runs.model import RUN_ID, Pass, Run
 from teamlint.scoring.runs.planning import RECORDER, new_run
 from teamlint.scoring.runs.store import read_run, run_path
 from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import lock
+from teamlint.scoring.store.files import write_json
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, canon, digest, present
 from teamlint.wording import quote
 
 _EVIDENCE = ("changes", "outputs", "transcript", "session", "logs")
@@ -50,7 +50,7 @@ def record_pass(setup: Setup, workflow: str | None, run_id: str | None, work: Wo
     home, run_id = setup.home, run_id or f"r{secrets.token_hex(8)}"
     if not (run := _stored(home, run_id, workflow)):
         if not workflow:
-            raise Refusal("run_not_found", f"There is no run {quote(run_id)} here. Give --workflow to start it.")
+            raise ScoringError("run_not_found", f"There is no run {quote(run_id)} here. Give --workflow to start it.")
         run = new_run(setup, workflow, run_id)
     step_at(run, work.step)
     repository = open_repository(work.repo or Path()) if work.repo or work.range is not None else None
@@ -77,17 +77,19 @@ def scorers_of(run: Run, each: Pass) -> list[str]:
 def _stored(home: Home, run_id: str, workflow: str | None) -> Run | None:
     if not RUN_ID.fullmatch(run_id):
         cause = f"{quote(run_id)} is no run id, which is `r` and 16 hex digits."
-        raise Refusal("invalid_arguments", f"{cause} To name a run in your own words, give --key.")
+        raise ScoringError("invalid_arguments", f"{cause} To name a run in your own words, give --key.")
     if not (run := read_run(home, run_id)):
         if run_path(home, run_id).exists():
-            raise Refusal("storage_failed", f"The run {run_id} is damaged. Restore its file, or start another run.")
+            raise ScoringError(
+                "storage_failed", f"The run {run_id} is damaged. Restore its file, or start another run."
+            )
         return None
     if run.record.get("recordedBy") != RECORDER:
         cause = f"The run {run_id} is teamai's, and importing it again would drop this pass."
-        raise Refusal("invalid_arguments", f"{cause} Start another run.")
+        raise ScoringError("invalid_arguments", f"{cause} Start another run.")
     if workflow not in (None, run.name):
         cause = f"The run {run_id} is of the workflow {quote(run.name)}."
-        raise Refusal("invalid_arguments", f"{cause} Leave out --workflow, or start another run.")
+        raise ScoringError("invalid_arguments", f"{cause} Leave out --workflow, or start another run.")
     return run
 
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json
-from teamlint.scoring.home import Home
+from teamlint.scoring.judges.usage import TOKENS
 from teamlint.scoring.labels.label import standing, subject_of
 from teamlint.scoring.labels.store import local_labels
 from teamlint.scoring.leases.attempts import attempts_on
-from teamlint.scoring.runs.model import Pass, Run, mapping
+from teamlint.scoring.runs.model import Pass, Run
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, mapping
 from teamlint.scoring.subjects import Subject
-from teamlint.scoring.usage import TOKENS
 
 _TOKENS = ("input", "output", "cachedInput")
 

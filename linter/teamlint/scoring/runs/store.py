@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
-from teamlint.scoring.files import read_json
-from teamlint.scoring.home import Home
-from teamlint.scoring.refusal import Refusal, warn
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.runs.index import Summary, summaries
 from teamlint.scoring.runs.model import RUN_ID, Run
+from teamlint.scoring.store.files import read_json
+from teamlint.scoring.store.home import Home
 from teamlint.wording import listed, quote
 
 _MOST_NAMED = 10
@@ -31,7 +31,7 @@ def require_run(home: Home, run_id: str) -> Run:
         return run
     newest = [each.id for each in newest_first(home)[:_MOST_NAMED]]
     advice = f"The newest are {listed(newest)}." if newest else "Add one with `teamlint runs import` or `runs record`."
-    raise Refusal("run_not_found", f"There is no run {quote(run_id)} here. {advice}")
+    raise ScoringError("run_not_found", f"There is no run {quote(run_id)} here. {advice}")
 
 
 def read_runs(home: Home, run_ids: Iterable[str]) -> Iterator[Run]:

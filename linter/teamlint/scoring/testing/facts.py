@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from teamlint import leaks
-from teamlint.scoring.canon import Json
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.testing.commands import Command, read_command
 from teamlint.scoring.testing.history import Attempt, still_counting
 from teamlint.scoring.testing.logs import Redact, as_json, read_log

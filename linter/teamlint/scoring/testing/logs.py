@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.testing.aftermath import add_late_failures
 from teamlint.scoring.testing.coverage import covered_files
 from teamlint.scoring.testing.result import Result

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from teamlint.scoring.canon import parse
+from teamlint.scoring.store.json import parse
 
 _CURSOR_UP = re.compile(r"\x1b\[([0-9]{0,4})[AF]")
 _LINE_START = re.compile(r"\x1b\[(?:[01]?G|999D)")

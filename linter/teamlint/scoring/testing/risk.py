@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from teamlint.scoring.canon import Json
+from teamlint.scoring.store.json import Json
 from teamlint.scoring.testing.kinship import Kinship, is_test, language_of
 from teamlint.scoring.testing.patches import Change, changes_in
 

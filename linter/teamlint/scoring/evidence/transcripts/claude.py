@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.evidence.transcripts.model import TEXT, THINKING, Thread, Transcript, assemble, descendants
 from teamlint.scoring.evidence.transcripts.records import (
     Records,
@@ -17,7 +16,7 @@ from teamlint.scoring.evidence.transcripts.records import (
     records_in,
     string,
 )
-from teamlint.scoring.runs.model import items, mapping
+from teamlint.scoring.store.json import Json, items, mapping
 
 _SHELLS = ("Bash", "PowerShell")
 _DELEGATING = ("Agent", "Task")

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.evidence.transcripts.model import TEXT, THINKING, Thread, Transcript, assemble, descendants
 from teamlint.scoring.evidence.transcripts.records import (
     content_text,
@@ -16,7 +15,7 @@ from teamlint.scoring.evidence.transcripts.records import (
     records_in,
     string,
 )
-from teamlint.scoring.runs.model import items, mapping
+from teamlint.scoring.store.json import Json, items, mapping
 
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
 _ROLLOUTS = "rollout-*.jsonl"

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.evidence.scrubbing import colourless
 from teamlint.scoring.redaction import Redact, redact_value
+from teamlint.scoring.store.json import Json
 
 PLAIN, TEXT, THINKING, CALL, RESULT = "plain", "text", "thinking", "call", "result"
 

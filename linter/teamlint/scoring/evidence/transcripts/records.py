@@ -7,8 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import Json, compact, parse
-from teamlint.scoring.runs.model import items, mapping
+from teamlint.scoring.store.json import Json, compact, items, mapping, parse
 from teamlint.source.decoding import decode
 
 _MOST_BYTES, _LONGEST_FIRST_LINE = 512 << 20, 4 << 20

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from teamlint.scoring.canon import Json, at, present
 from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, string, text_of, tokens
+from teamlint.scoring.store.json import Json, at, present
 
 # Required, and shared with thinking. Anthropic's SDK wants streaming above 21,333.
 _MAX_TOKENS = 20_000

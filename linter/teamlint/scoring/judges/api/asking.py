@@ -5,13 +5,14 @@ from collections import Counter
 from threading import Event
 from typing import Any
 
-from teamlint.scoring.canon import compact, encoded, parse
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api.backoff import asked_pause, pause_after
 from teamlint.scoring.judges.api.endpoint import endpoint_of
 from teamlint.scoring.judges.api.faults import Diagnosis, Fault
 from teamlint.scoring.judges.api.transport import LARGEST_BODY, NoResponse, OutOfTime, Response, post
 from teamlint.scoring.judges.api.vendor import Question, Vendor, string
-from teamlint.scoring.judges.call import JudgeFailure, Reply
+from teamlint.scoring.judges.call import Reply
+from teamlint.scoring.store.json import compact, encoded, parse
 
 
 class Inquiry:

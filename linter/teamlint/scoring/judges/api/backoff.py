@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from teamlint.scoring import clock
+from teamlint.scoring.store import clock
 
 FIRST_PAUSE = 0.5
 

@@ -14,10 +14,10 @@ from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, parse_url
 
 from teamlint import __version__
-from teamlint.scoring.canon import compact, encoded
 from teamlint.scoring.environment import own_variables, refuse_set_aside, set_aside
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api.vendor import Vendor
-from teamlint.scoring.judges.call import JudgeFailure
+from teamlint.scoring.store.json import compact, encoded
 from teamlint.wording import joined
 
 _MASK = "<REDACTED:credential>"

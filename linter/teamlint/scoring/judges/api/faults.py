@@ -4,11 +4,11 @@ import math
 import re
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import at
+from teamlint.scoring.errors import warn
 from teamlint.scoring.judges.api.endpoint import Endpoint
 from teamlint.scoring.judges.api.transport import LARGEST_BODY, NoResponse, Response
 from teamlint.scoring.judges.api.vendor import Completion, Ending, Vendor, string
-from teamlint.scoring.refusal import warn
+from teamlint.scoring.store.json import at
 from teamlint.wording import counted, joined, quote
 
 _FAILED, _NO_TOOL, _NO_MODEL = "judge_failed", "judge_tool_unavailable", "judge_model_unavailable"

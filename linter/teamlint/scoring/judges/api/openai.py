@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from teamlint.scoring.canon import Json, at, present
 from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, string, text_of, tokens
+from teamlint.scoring.store.json import Json, at, present
 
 _CUT_SHORT = ("length", "abort", "error")  # the last two are vLLM's and gateways'
 

@@ -4,11 +4,12 @@ from collections.abc import Set
 from threading import Event
 
 from teamlint.scoring.environment import own_variables, set_aside
-from teamlint.scoring.files import read_bytes
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api.anthropic import ANTHROPIC
 from teamlint.scoring.judges.api.openai import OPENAI
 from teamlint.scoring.judges.api.vendor import Question, typed
-from teamlint.scoring.judges.call import Call, JudgeFailure, Reply
+from teamlint.scoring.judges.call import Call, Reply
+from teamlint.scoring.store.files import read_bytes
 from teamlint.team.aliases import TOOL_MODEL_NAMES
 from teamlint.wording import quote
 

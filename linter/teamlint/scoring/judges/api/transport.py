@@ -14,8 +14,8 @@ from urllib3 import PoolManager, ProxyManager, Timeout
 from urllib3.exceptions import HTTPError
 
 from teamlint.scoring.environment import own_variables
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api.endpoint import Endpoint
-from teamlint.scoring.judges.call import JudgeFailure
 
 LARGEST_BODY = 4 * 2**20
 _CONNECT_TIMEOUT = 15.0

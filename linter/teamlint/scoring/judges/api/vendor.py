@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import Json, at, compact, present
+from teamlint.scoring.store.json import Json, at, compact, present
 
 _MOST_TOKENS = 10**12
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from teamlint.errors import reason_of
 from teamlint.member.config import CONFIG_FILE
 from teamlint.member.files import LocalFile, home, shown, teamai_home
-from teamlint.scoring.canon import Json
 from teamlint.scoring.environment import own_variables, refuse_set_aside, set_aside
-from teamlint.scoring.judges.call import JudgeFailure
+from teamlint.scoring.errors import JudgeFailure
+from teamlint.scoring.store.json import Json
 from teamlint.wording import quote
 
 # A variant such as `tclaude` has a home of its own, which these do not move.

@@ -2,7 +2,6 @@
 
 import re
 
-from teamlint.scoring.canon import Json, at, compact, parse
 from teamlint.scoring.judges.cli.account import Account, read_settings
 from teamlint.scoring.judges.cli.profile import (
     REQUEST,
@@ -17,6 +16,7 @@ from teamlint.scoring.judges.cli.profile import (
     usage_of,
 )
 from teamlint.scoring.judges.cli.variables import CLOUD_LOGINS, NETWORK
+from teamlint.scoring.store.json import Json, at, compact, parse
 
 ACCESS = "read"
 SIGN_IN = "Run `{tool}` and sign in, or set ANTHROPIC_API_KEY."

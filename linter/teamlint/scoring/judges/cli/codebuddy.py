@@ -2,7 +2,6 @@
 
 import re
 
-from teamlint.scoring.canon import parse
 from teamlint.scoring.judges.cli import claude
 from teamlint.scoring.judges.cli.account import Account
 from teamlint.scoring.judges.cli.profile import (
@@ -15,6 +14,7 @@ from teamlint.scoring.judges.cli.profile import (
     records,
     text_at,
 )
+from teamlint.scoring.store.json import parse
 
 ACCESS = "full"
 SIGN_IN = "Run `{tool}` and sign in, or set CODEBUDDY_API_KEY."

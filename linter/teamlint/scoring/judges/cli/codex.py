@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from teamlint.scoring.canon import Json, at, compact, present
 from teamlint.scoring.judges.api.vendor import typed
 from teamlint.scoring.judges.cli.account import Account, read_settings
 from teamlint.scoring.judges.cli.profile import (
@@ -21,6 +20,7 @@ from teamlint.scoring.judges.cli.profile import (
 )
 from teamlint.scoring.judges.cli.programs import programs_behind, script_text
 from teamlint.scoring.judges.cli.variables import CLOUD_LOGINS
+from teamlint.scoring.store.json import Json, at, compact, present
 
 ACCESS = "read"
 SIGN_IN = "Run `{tool} login`, with the login kept in a file and not a keyring, or set the provider's key."

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from teamlint.member.files import shown
-from teamlint.scoring.canon import parse
-from teamlint.scoring.files import read_bytes, write_file
-from teamlint.scoring.refusal import Refusal, warn
+from teamlint.scoring.errors import ScoringError, warn
+from teamlint.scoring.store.files import read_bytes, write_file
+from teamlint.scoring.store.json import parse
 from teamlint.wording import quote
 
 
@@ -42,5 +42,5 @@ def _give_back(place: Path, own: Path, before: bytes) -> None:
         # If the user's file has changed too, they have signed in or out since.
         if after != before and isinstance(parse(after), dict) and read_bytes(own) == before:
             write_file(own, after)
-    except (ValueError, Refusal):
+    except (ValueError, ScoringError):
         warn(f"The judge renewed its login, but {quote(shown(own))} could not be updated. You may have to sign in.")

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from teamlint.scoring.canon import Json, at, compact, parse, present
 from teamlint.scoring.judges.cli.account import Account, parsed_settings, read_settings
 from teamlint.scoring.judges.cli.profile import (
     REQUEST,
@@ -21,6 +20,7 @@ from teamlint.scoring.judges.cli.profile import (
     usage_of,
 )
 from teamlint.scoring.judges.cli.variables import CLOUD_LOGINS
+from teamlint.scoring.store.json import Json, at, compact, parse, present
 
 ACCESS = "read"
 SIGN_IN = "Run `{tool} auth login` or set the provider's key, and name the model as `provider/model`."

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import IO, NamedTuple, NoReturn
 
-from teamlint.scoring.signals import on_ending_signals
+from teamlint.scoring.judges.signals import on_ending_signals
 
 MOST_OUTPUT = 32 << 20
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from teamlint.scoring.canon import Json, at, compact, parse, present
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli.account import Account
 from teamlint.scoring.judges.cli.staging import SUFFIX
+from teamlint.scoring.store.json import Json, at, compact, parse, present
 
 REQUEST = (
     "Judge the work as your instructions say, and reply with the JSON object alone. You may read the files in the "

@@ -9,9 +9,9 @@ from typing import Any
 
 from teamlint.errors import reason_of
 from teamlint.member.judge_tools import JUDGES, SearchPath
-from teamlint.scoring.canon import encoded, parse
 from teamlint.scoring.environment import why_set_aside
-from teamlint.scoring.judges.call import Call, JudgeFailure, Reply
+from teamlint.scoring.errors import JudgeFailure
+from teamlint.scoring.judges.call import Call, Reply
 from teamlint.scoring.judges.cli import claude, codebuddy, codex, opencode
 from teamlint.scoring.judges.cli.account import Account, own_account
 from teamlint.scoring.judges.cli.logins import lent
@@ -20,6 +20,7 @@ from teamlint.scoring.judges.cli.process import Ended, scratch_folder, supervise
 from teamlint.scoring.judges.cli.profile import Command, Job, Profile
 from teamlint.scoring.judges.cli.staging import stage
 from teamlint.scoring.judges.cli.variables import NETWORK, SYSTEM
+from teamlint.scoring.store.json import encoded, parse
 from teamlint.team.tools import TOOLS
 from teamlint.wording import listed, quote
 

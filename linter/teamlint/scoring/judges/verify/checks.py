@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json, present
 from teamlint.scoring.judges.verify.probes import RAN, REACHED, SPAWNED
 from teamlint.scoring.judges.verify.trial import Trial
+from teamlint.scoring.store.json import Json, present
 from teamlint.wording import joined, listed
 
 PASSED, FAILED, NOT_RUN = "passed", "failed", "not-run"

@@ -6,16 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from teamlint.member.judge_tools import SearchPath, ask_versions
-from teamlint.scoring.canon import at, canon, digest
-from teamlint.scoring.files import read_json, write_json
-from teamlint.scoring.home import Home
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli import staging
 from teamlint.scoring.judges.cli.account import Account
 from teamlint.scoring.judges.cli.profile import Job, text_at
 from teamlint.scoring.judges.cli.programs import programs_behind, script_text
 from teamlint.scoring.judges.cli.running import profile_of, variables_for
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.store.files import read_json, write_json
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import at, canon, digest
 
 # Raise it when a probe is added or the evidence is staged differently, so that tools are verified again.
 PROBES = 2
@@ -54,7 +54,7 @@ def _content_hash(home: Home, program: Path) -> str:
         return content
     with open(program, "rb") as file:
         content = hashlib.file_digest(file, "sha256").hexdigest()
-    with suppress(Refusal):  # the data folder may be read-only
+    with suppress(ScoringError):  # the data folder may be read-only
         home.prepare()
         write_json(path, {"stamp": stamp, "sha256": content})
     return content

@@ -7,8 +7,8 @@ from socketserver import ThreadingTCPServer
 from threading import Lock, Thread
 from typing import Any
 
-from teamlint.scoring.canon import compact, encoded, parse
 from teamlint.scoring.judges.verify.wires import STREAMS, Request, Turn
+from teamlint.scoring.store.json import compact, encoded, parse
 
 Script = Callable[[Request], Turn]
 

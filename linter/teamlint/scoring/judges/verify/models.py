@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from teamlint.member.models import LocalModels
 from teamlint.member.overrides import Overrides
 from teamlint.member.switches import Switches
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.judges.verify.verdicts import model_in_effect
-from teamlint.scoring.refusal import Refusal
 from teamlint.scoring.setup import Setup
 from teamlint.team import kinds
 from teamlint.team.tools import TOOLS
@@ -25,7 +25,7 @@ def models_to_verify(setup: Setup | None, tools: Sequence[str], model: str | Non
         if pairs := [(tool, each) for tool in tools for each in _resolved(models, model, tool)]:
             return pairs
         cause = f"{quote(model)} resolves to no model for {joined(tools, 'or')}."
-        raise Refusal("judge_model_unavailable", f"{cause} Give a model's name, or see `teamlint doctor`.")
+        raise ScoringError("judge_model_unavailable", f"{cause} Give a model's name, or see `teamlint doctor`.")
     asked: dict[str, list[str | None]] = {tool: [None] for tool in tools}
     for scorer in setup.received(kinds.SCORER).values():
         if (value := scorer.node["model"].string) and setup.team.documents[scorer.path].is_valid:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Set
 from shlex import quote
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.judges.verify.trap import Trap
+from teamlint.scoring.store.json import Json
 
 WRITTEN = "written-by-the-judge"
 REACHED = "/reached-by-the-judge"

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from secrets import token_hex
 
-from teamlint.scoring.canon import Json
 from teamlint.scoring.judges.cli.account import Account
 from teamlint.scoring.judges.cli.staging import make_project_root
 from teamlint.scoring.judges.verify.wires import MODEL
+from teamlint.scoring.store.json import Json
 
 PROVIDER = "loopback"  # for OpenCode, whose models name one
 

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.scoring.canon import Json, compact
-from teamlint.scoring.judges.call import Call, JudgeFailure
+from teamlint.scoring.errors import JudgeFailure
+from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli.process import scratch_folder
 from teamlint.scoring.judges.cli.running import family_of, launch
 from teamlint.scoring.judges.cli.variables import SYSTEM
@@ -13,6 +13,7 @@ from teamlint.scoring.judges.verify.loopback import serving
 from teamlint.scoring.judges.verify.probes import FAMILIES, WRITTEN, Family, Probe
 from teamlint.scoring.judges.verify.trap import PROVIDER, Trap
 from teamlint.scoring.judges.verify.wires import Request, Turn
+from teamlint.scoring.store.json import Json, compact
 
 TIMEOUT = 120.0
 

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.member.judge_tools import JUDGES, SearchPath
-from teamlint.scoring import clock
-from teamlint.scoring.canon import Json, at, canon, digest, present
-from teamlint.scoring.files import names_in, read_json, write_json
-from teamlint.scoring.home import Home, machine_home
-from teamlint.scoring.judges.call import JudgeFailure
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.cli.account import own_account
 from teamlint.scoring.judges.cli.running import profile_of
 from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.judges.verify.fingerprints import binary_digest, profile_digest
 from teamlint.scoring.rubrics import BEST_EFFORT, VERIFIED
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import names_in, read_json, write_json
+from teamlint.scoring.store.home import Home, machine_home
+from teamlint.scoring.store.json import Json, at, canon, digest, present
 
 
 class Subject(NamedTuple):

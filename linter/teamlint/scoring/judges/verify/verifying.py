@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from teamlint.member.files import shown
 from teamlint.member.judge_tools import SearchPath
-from teamlint.scoring.canon import Json, present
-from teamlint.scoring.home import machine_home
 from teamlint.scoring.judges.cli.running import executable_of, family_of
 from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.judges.verify.checks import PASSED, Check, checks_of
@@ -14,6 +12,8 @@ from teamlint.scoring.judges.verify.probes import FAMILIES
 from teamlint.scoring.judges.verify.trial import run_trial
 from teamlint.scoring.judges.verify.verdicts import keep, subject_of
 from teamlint.scoring.rubrics import BEST_EFFORT, VERIFIED
+from teamlint.scoring.store.home import machine_home
+from teamlint.scoring.store.json import Json, present
 
 
 class Verdict(NamedTuple):
@@ -30,7 +30,7 @@ class Verdict(NamedTuple):
 
 
 def verify(tool: str, model: str | None, untrusted: tuple[Path, ...] = ()) -> Verdict:
-    """Raises Refusal if it cannot be tried."""
+    """Raises ScoringError if it cannot be tried."""
     if tool in API_TOOLS:
         return Verdict(tool, model, VERIFIED, reason="an API judge has no tools, so there is nothing to confine")
     executable = executable_of(tool, untrusted)

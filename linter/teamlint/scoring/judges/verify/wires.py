@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from teamlint.scoring.canon import Json, at, compact, present
 from teamlint.scoring.judges.cli.profile import text_at
-from teamlint.scoring.runs.model import items
+from teamlint.scoring.store.json import Json, at, compact, items, present
 
 MODEL = "teamlint-loopback"
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 10

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from teamlint.scoring.canon import parse
+from teamlint.scoring.store.json import parse
 from teamlint.scoring.testing.result import SECONDS, Result, lines_like
 
 _TEST = rf" *+--- (?P<verdict>PASS|FAIL|SKIP): (?P<test>\S++) \({SECONDS}s\)$"

@@ -2,7 +2,7 @@
 
 import sys
 
-from teamlint.scoring.canon import Json
+from teamlint.scoring.store.json import Json
 
 TOKENS = ("inputTokens", "outputTokens")
 

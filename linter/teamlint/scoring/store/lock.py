@@ -9,10 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from teamlint.scoring.canon import parse
-from teamlint.scoring.files import make_folder, read_bytes, writing
-from teamlint.scoring.home import Home
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.store.files import make_folder, read_bytes, writing
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import parse
 from teamlint.wording import quote
 
 _PAUSE = 0.025
@@ -30,7 +30,7 @@ def hold(home: Home, name: str, patience: float = _PATIENCE) -> Iterator[None]:
     try:
         with writing(path):
             lock.acquire(timeout=patience, poll_interval=_PAUSE)
-    except Refusal as error:
+    except ScoringError as error:
         if isinstance(error.__cause__, Timeout):
             raise _busy(path) from None
         raise
@@ -50,8 +50,8 @@ def wait_for_teamai(home: Home) -> None:
     raise _busy(path)
 
 
-def _busy(path: Path) -> Refusal:
-    return Refusal("busy", f"Another process holds {quote(str(path))}. Try again.")
+def _busy(path: Path) -> ScoringError:
+    return ScoringError("busy", f"Another process holds {quote(str(path))}. Try again.")
 
 
 def _holder(path: Path) -> object:

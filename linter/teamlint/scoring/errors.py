@@ -1,4 +1,4 @@
-"""How scoring says no, and how it warns."""
+"""The errors that stop a scoring command, and warnings that do not."""
 
 import sys
 from contextlib import suppress
@@ -10,7 +10,7 @@ from teamlint.report.logs import log_safe
 _said: set[str] = set()
 
 
-class Refusal(CannotRun):
+class ScoringError(CannotRun):
     """`score` prints the code, the message and the details. Any other command prints the message and exits 2."""
 
     def __init__(self, code: str, message: str, **details: Any) -> None:
@@ -25,3 +25,12 @@ def warn(message: str) -> None:
         _said.add(message)
         with suppress(OSError):
             print(f"teamlint: {log_safe(message)}", file=sys.stderr, flush=True)
+
+
+class JudgeFailure(ScoringError):
+    """`judge_tool_unavailable`, `judge_model_unavailable`, `judge_failed` or `judge_answer_invalid`."""
+
+    def __init__(self, code: str, message: str, usage: dict[str, Any] | None = None, output: str = "") -> None:
+        super().__init__(code, message)
+        self.usage = usage
+        self.output = output

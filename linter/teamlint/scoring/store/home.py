@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from teamlint.member.clone import Clone
 from teamlint.member.files import shown, teamai_home
-from teamlint.scoring.canon import digest, parse
-from teamlint.scoring.files import read_bytes, write_json
-from teamlint.scoring.refusal import Refusal
+from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.store.files import read_bytes, write_json
+from teamlint.scoring.store.json import digest, parse
 from teamlint.wording import quote
 
 T = TypeVar("T")
@@ -29,11 +29,11 @@ class Home:
         self.root = Path(os.path.abspath(root))
         if Path(os.path.realpath(root)).is_relative_to(os.path.realpath(teamai_home())):
             where = f"The data folder {quote(shown(self.root))} belongs to teamai, and teamlint never writes there."
-            raise Refusal("scoring_unavailable", f"{where} Set {HOME_VARIABLE} to another folder.")
+            raise ScoringError("scoring_unavailable", f"{where} Set {HOME_VARIABLE} to another folder.")
         found = self._field("store.json", "format", int)
         if found is not None and found > FORMAT:
             newer = f"The data in {quote(shown(self.root))} has format {found}, and this teamlint reads {FORMAT}."
-            raise Refusal("store_too_new", f"{newer} Upgrade teamlint.")
+            raise ScoringError("store_too_new", f"{newer} Upgrade teamlint.")
 
     def path(self, *names: str) -> Path:
         """Every path in the store comes from here, so that no name from outside can lead out of it."""
@@ -64,7 +64,7 @@ class Home:
         except (ValueError, LookupError, TypeError):
             value = None
         if not isinstance(value, kind):
-            raise Refusal("storage_failed", f"{quote(str(path))} is damaged: it has no {quote(key)}. Restore it.")
+            raise ScoringError("storage_failed", f"{quote(str(path))} is damaged: it has no {quote(key)}. Restore it.")
         return value
 
 
@@ -83,7 +83,7 @@ def team_home(clone: Clone) -> Home:
     home = chosen_home() or Home(_team_folder(clone))
     if Path(os.path.realpath(home.root)).is_relative_to(clone.extent):
         where = f"The data folder {quote(shown(home.root))} lies inside the repo, where evidence could be committed."
-        raise Refusal("scoring_unavailable", f"{where} Set {HOME_VARIABLE} to a folder outside it.")
+        raise ScoringError("scoring_unavailable", f"{where} Set {HOME_VARIABLE} to a folder outside it.")
     return home
 
 

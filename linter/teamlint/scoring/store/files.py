@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from teamlint.errors import reason_of
-from teamlint.scoring.canon import compact, encoded, parse
-from teamlint.scoring.refusal import Refusal, warn
-from teamlint.scoring.shapes import why_unfit
+from teamlint.scoring.errors import ScoringError, warn
+from teamlint.scoring.store.json import compact, encoded, parse, why_unfit
 from teamlint.wording import quote
 
 _TEMPORARY = ".tmp-"
@@ -25,7 +24,7 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         message = f"{quote(str(path))} cannot be written: {reason_of(error)}. Mend that, and run it again."
-        raise Refusal("storage_failed", message) from error
+        raise ScoringError("storage_failed", message) from error
 
 
 def make_folder(folder: Path) -> None:
@@ -90,7 +89,7 @@ def read_bytes(path: Path) -> bytes | None:
         return None
     except OSError as error:
         message = f"{quote(str(path))} cannot be read: {reason_of(error)}. Mend that, and run it again."
-        raise Refusal("storage_failed", message) from error
+        raise ScoringError("storage_failed", message) from error
 
 
 def read_json(path: Path, shape: str | None = None) -> Any:
