@@ -10,7 +10,6 @@ from teamlint.leaks.declared import declared_secrets
 from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex, word_set
 from teamlint.leaks.prefilter import Prefilter
 
-MASK = "[redacted]"
 # More say nothing new about a file. The search for credentials goes on to its end.
 MOST_ADDRESSES = 10_000
 
@@ -41,16 +40,6 @@ def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy()) -> l
     if "\0" in text:
         found += _detect_in_utf16(document)
     return _merge(sorted(found, key=lambda ranked: (ranked[1].start, ranked[0])))
-
-
-def redact(text: str) -> str:
-    """The text with each credential replaced by MASK. Addresses stay."""
-    kept, position = [], 0
-    for leak in find_leaks(text):
-        if leak.kind == "credential":
-            kept.append(text[position : leak.start])
-            position = leak.end
-    return MASK.join([*kept, text[position:]])
 
 
 class _Runner:

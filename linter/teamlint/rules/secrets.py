@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
-from teamlint.leaks import MASK, HostPolicy, Leak, find_leaks, redact
+from teamlint.leaks import HostPolicy, Leak, find_leaks, redact
+from teamlint.leaks.masking import Masker
 from teamlint.rules.background import Background
 from teamlint.rules.comments import may_hold_comments
 from teamlint.rules.settings import CONFIG_FILE
@@ -70,11 +71,8 @@ class Secrets:
                 value = text[leak.start : leak.end]
                 # A message quotes a value as YAML reads it: without escapes, and folded into one line.
                 values |= {value, *value.split(), *re.split(r"\\.|''", value)}
-        ordered = sorted((value for value in values if len(value) >= _SHORTEST_MASKED), key=len, reverse=True)
-        if not ordered:
-            return redact
-        known = re.compile("|".join(map(re.escape, ordered)))
-        return lambda text: redact(known.sub(MASK, text))
+        known = Masker.verbatim(value for value in values if len(value) >= _SHORTEST_MASKED)
+        return lambda text: redact(known(text))
 
 
 def head_start(tree: Tree, configured_by: Tree | None) -> Secrets | None:

@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from teamlint.leaks import find_leaks, placeholders
-from teamlint.scoring.secret_shapes import TAGS, Span, shaped_secrets, tag_of
-from teamlint.scoring.secret_spellings import KnownValue
+from teamlint.leaks.masking import Masker, Span, mask_spans
+from teamlint.scoring.secret_shapes import TAGS, shaped_secrets, tag_of
 from teamlint.scoring.secret_values import known_secrets
 from teamlint.scoring.store.json import compact
 
@@ -28,12 +28,12 @@ class Redactor:
 
     def __init__(self, known: Mapping[str, str]) -> None:
         names = {value: re.sub(r"(?a)\W", "_", name)[:200] for value, name in known.items()}
-        self._known = [(KnownValue(value), name) for value, name in names.items()]
+        self._known = Masker.escaped(names)
         self._tags = {*TAGS, *names.values()}
 
     def __call__(self, text: str, path: str = "") -> str:
         """`path` tells program code from other text."""
-        return masked(text, self.spans(text, path))
+        return mask_spans(text, self.spans(text, path))
 
     def spans(self, text: str, path: str = "") -> list[Span]:
         """They may overlap. The one that should give the tag comes first."""
@@ -43,11 +43,9 @@ class Redactor:
         return self._outside_markers(text, spans) if spans else []
 
     def _found_in(self, text: str, path: str) -> list[Span]:
-        known = [Span(*place, name) for value, name in self._known for place in value.places_in(text)]
         leaks = (leak for leak in find_leaks(text, path) if leak.kind == "credential")
         found = [*shaped_secrets(text), *(Span(leak.start, leak.end, tag_of(leak.label)) for leak in leaks)]
-        known.sort(key=lambda span: span.start - span.end)
-        return known + sorted(found, key=lambda span: TAGS.index(span.tag))
+        return self._known.spans(text) + sorted(found, key=lambda span: TAGS.index(span.tag))
 
     def _found_under_colours(self, text: str, path: str) -> list[Span]:
         """A colour code hides where a token starts, or splits it."""
@@ -79,22 +77,6 @@ class Redactor:
 def redactor(setup: "Setup | None") -> Redactor:
     """Without a setup, no secret is known to be declared."""
     return Redactor(known_secrets(setup.team if setup else None))
-
-
-def masked(text: str, spans: Iterable[Span]) -> str:
-    """Spans that overlap become one marker, with the tag of the first of them."""
-    joined: list[tuple[int, int, tuple[int, str]]] = []
-    for rank, (start, end, tag) in sorted(enumerate(spans), key=lambda each: each[1].start):
-        if joined and start < joined[-1][1]:
-            first, last, best = joined.pop()
-            joined.append((first, max(last, end), min(best, (rank, tag))))
-        else:
-            joined.append((start, end, (rank, tag)))
-    parts, position = [], 0
-    for start, end, (_, tag) in joined:
-        parts += [text[position:start], f"<REDACTED:{tag}>"]
-        position = end
-    return "".join([*parts, text[position:]])
 
 
 def redact_value(value: Any, redact: Redact, key: str = "") -> Any:

@@ -7,15 +7,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from teamlint.leaks.masking import Span
 from teamlint.leaks.model import regex
 from teamlint.leaks.prefilter import Prefilter
 from teamlint.leaks.words import is_wordy
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
-    tag: str
 
 
 class _Shape(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from teamlint.leaks.masking import SHORTEST_DISTINCTIVE
 from teamlint.member.files import shown, teamai_home
 from teamlint.scoring.errors import warn
 from teamlint.scoring.store.json import parse
@@ -12,7 +13,7 @@ from teamlint.team import kinds
 from teamlint.team.model import Team
 from teamlint.wording import quote
 
-SHORTEST_GUESSED, _SHORTEST_DECLARED = 8, 4
+_SHORTEST_DECLARED = 4
 _SECRET_WORDS = ("TOKEN", "SECRET", "KEY", "PASSWORD", "PASSWD", "CREDENTIAL")
 
 
@@ -26,7 +27,7 @@ def known_secrets(team: Team | None) -> dict[str, str]:
         value = whole.strip()
         if name in declared and len(value) >= _SHORTEST_DECLARED:
             known[value] = name
-        elif len(value) >= SHORTEST_GUESSED and _sounds_secret(name) and not _is_path(value):
+        elif len(value) >= SHORTEST_DISTINCTIVE and _sounds_secret(name) and not _is_path(value):
             known.setdefault(value, name)
     return known
 

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from itertools import accumulate
 
-from teamlint.scoring.redaction import MARKER, Redact, Redactor, masked
-from teamlint.scoring.secret_shapes import Span
+from teamlint.leaks.masking import Span, mask_spans
+from teamlint.scoring.redaction import MARKER, Redact, Redactor
 
 _HUNK = re.compile(r"(?m)^(@@ -[\d,]++ \+[\d,]++ @@ ?)(.*+(?:\n[-+ \\].*+|\n+(?=\n[-+ ]))*+)")
 _PATH = re.compile(r'(?m)^(?:---|\+\+\+) "?[ab]/([^\t\n"]*)')
@@ -57,7 +57,7 @@ def _redact_hunk(hunk: str, path: str, redact: Redactor) -> str:
                     found.setdefault(numbers[at], []).append(Span(first + 1, last + 1, tag))
     for number, line in enumerate(lines):
         if number in found:
-            lines[number] = masked(line, found[number])
+            lines[number] = mask_spans(line, found[number])
         elif line.startswith("\\"):
             lines[number] = redact(line)
     return "\n".join(lines)[1:]

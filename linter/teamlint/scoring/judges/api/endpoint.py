@@ -14,15 +14,12 @@ from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, parse_url
 
 from teamlint import __version__
+from teamlint.leaks.masking import SHORTEST_DISTINCTIVE, Masker
 from teamlint.scoring.environment import own_variables, refuse_set_aside, set_aside
 from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api.vendor import Vendor
 from teamlint.scoring.store.json import compact, encoded
 from teamlint.wording import joined
-
-_MASK = "<REDACTED:credential>"
-# Local servers are given keys such as `x` or `ollama`, which also occur inside ordinary words.
-_SHORTEST_DISTINCTIVE = 8
 
 
 class Proxy(NamedTuple):
@@ -45,17 +42,11 @@ class Endpoint(NamedTuple):
         return f"{self.url.scheme}://{self.url.netloc}{through}"
 
     def masked(self, text: str, *, short_ones: bool = True) -> str:
-        forms = {
-            form
-            for secret in self.secrets
-            if short_ones or len(secret) >= _SHORTEST_DISTINCTIVE
-            for form in (secret, compact(secret)[1:-1], percent_encoded(encoded(secret), safe=""))
-        }
-        patterns = [
-            re.escape(form) if len(form) >= _SHORTEST_DISTINCTIVE else rf"(?<!\w){re.escape(form)}(?!\w)"
-            for form in sorted(forms, key=len, reverse=True)
-        ]
-        return re.sub("|".join(patterns), _MASK, text) if patterns else text
+        """The text without the credentials. Local servers are given short keys, which an answer may use as words."""
+        secrets = [secret for secret in self.secrets if short_ones or len(secret) >= SHORTEST_DISTINCTIVE]
+        # Once escaped, a short password can be long enough to tell even inside a word.
+        secrets += [form for each in secrets for form in (compact(each)[1:-1], percent_encoded(encoded(each), safe=""))]
+        return Masker.escaped(dict.fromkeys(secrets, "credential"))(text)
 
 
 def endpoint_of(vendor: Vendor) -> Endpoint:

@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from teamlint.leaks.masking import SHORTEST_DISTINCTIVE, Masker
+
 _SECRET_NAME = re.compile(r"key|token|secret|passw|header|^(?:access|refresh)$", re.IGNORECASE)
 _NAMES_A_VARIABLE = ("env_key", "env_http_headers")
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
-_SHORTEST = 8
 
 
-def masked(text: str, given: Any) -> str:
-    """`given` holds variables and settings, at any depth. Text that was JSON stays JSON."""
-    for secret in sorted(set(_secrets(given, secret=False)), key=len, reverse=True):
-        if len(secret) >= _SHORTEST:
-            text = text.replace(secret, "<REDACTED:key>")
-    return text
+def key_masker(given: Any) -> Masker:
+    """A masker of the keys among variables and settings, at any depth. Text that was JSON stays JSON."""
+    keys = [key for key in _secrets(given, secret=False) if len(key) >= SHORTEST_DISTINCTIVE]
+    return Masker.escaped(dict.fromkeys(keys, "key"))
 
 
 def _secrets(value: Any, *, secret: bool) -> Iterator[str]:

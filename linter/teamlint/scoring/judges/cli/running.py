@@ -15,7 +15,7 @@ from teamlint.scoring.judges.call import Call, Reply
 from teamlint.scoring.judges.cli import claude, codebuddy, codex, opencode
 from teamlint.scoring.judges.cli.account import Account, own_account
 from teamlint.scoring.judges.cli.logins import lent
-from teamlint.scoring.judges.cli.masking import masked
+from teamlint.scoring.judges.cli.masking import key_masker
 from teamlint.scoring.judges.cli.process import Ended, scratch_folder, supervise
 from teamlint.scoring.judges.cli.profile import Command, Job, Profile
 from teamlint.scoring.judges.cli.staging import stage
@@ -120,7 +120,7 @@ def _run(job: Job) -> tuple[Ended, str]:
         ended = supervise(line, variables, **places, timeout=call.timeout, check=check)
     given += map(_login, logins)  # as renewed
     written = job.answer.read_bytes().decode("utf-8", "replace") if job.answer.is_file() else ""
-    output, errors, written = (masked(text, given) for text in (ended.output, ended.errors, written.strip()))
+    output, errors, written = map(key_masker(given), (ended.output, ended.errors, written.strip()))
     return ended._replace(output=output, errors=errors), written
 
 
