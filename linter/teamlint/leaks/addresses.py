@@ -1,11 +1,9 @@
-"""Private IPv4 addresses and internal host names."""
+"""Private IPv4 addresses and internal host names, apart from those that every machine has or a team allows."""
 
 import re
 from collections.abc import Iterator
 
-from teamlint.leaks.hosts import is_allowed
-from teamlint.leaks.model import Detector, Document, Leak, regex, word_set
-from teamlint.leaks.versions import is_version_or_section
+from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex, word_set
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _PRIVATE_IP = (
@@ -134,3 +132,65 @@ def _is_code_name(document: Document, name: str, before: str, after: str) -> boo
         return True
     is_capitalised_in_prose = name.istitle() and len(others) > 1 and not (document.is_code or before.endswith("`"))
     return not (name.islower() or name.isupper() or is_capitalised_in_prose)
+
+
+_WELL_KNOWN_DOMAINS = (
+    ".docker.internal",
+    ".containers.internal",
+    ".minikube.internal",
+    ".lima.internal",
+    ".k3d.internal",
+    ".orb.internal",
+    ".rancher-desktop.internal",
+    ".testcontainers.internal",
+)
+_WELL_KNOWN_HOSTS = ("metadata.google.internal", "google.internal", "compute.internal", "ec2.internal")
+
+
+def is_allowed(host: str, policy: HostPolicy) -> bool:
+    host = host.lower()
+    if host in _WELL_KNOWN_HOSTS or f".{host}".endswith(_WELL_KNOWN_DOMAINS):
+        return True
+    return any(_covers(entry.strip().lower(), host) for entry in policy.allowed)
+
+
+def _covers(entry: str, host: str) -> bool:
+    if entry.startswith("*."):
+        return f".{host}".endswith(entry[1:])
+    if "/" in entry:
+        return _in_range(entry, host)
+    return entry == host
+
+
+def _in_range(network: str, host: str) -> bool:
+    import ipaddress  # few teams list a range, and the import costs milliseconds
+
+    try:
+        return ipaddress.ip_address(host) in ipaddress.ip_network(network, strict=False)
+    except ValueError:  # a host name, or a malformed range: neither allows anything
+        return False
+
+
+_BEFORE_VERSION = (
+    r"(?:(?i:version|\bver\.?|firmware|section|clause|chapter|版本号?|章节|§|第)[\s\"'`*_:：=为是]{0,6}"
+    r"|(?i:bump|upgrade|patch|update(?= v8)) \S+ to |\w[=~<>]="
+    r"|(?:Chrome|Firefox|Safari|Opera|Edge?|Version|(?i:mozilla/|user-agent).*[A-Za-z])/)$"
+)
+_AFTER_VERSION = (
+    r"[-+~.](?:alpha|beta|rc|dev|post|dfsg|SNAPSHOT|RELEASE|Final|jar|tar|tgz|zip|whl)|-\d\)"
+    r"| ?(?:小?节(?!点)|章|条款|版本)"
+)
+# These also label machines, so they count only before a number with small parts.
+_PERHAPS_BEFORE_VERSION = r"(?i:(?:release|oracle|windows)[\s\"'`*_:：=]{0,6}|build[ \"'`*_]{1,3})$"
+_SMALL_PARTS = r"10\.1?\d\.1?\d\.\d+"
+_SECTION = r"10(?:\.(?:[1-9]|1\d)){3}\.?[ \t]++[^\s(（]"  # with its title
+
+
+def is_version_or_section(document: Document, start: int, end: int) -> bool:
+    text, before = document.text, document.line_before(start, 80)
+    return bool(
+        regex(_BEFORE_VERSION).search(before)
+        or regex(_AFTER_VERSION).match(text, end)
+        or (regex(_SMALL_PARTS).match(text, start) and regex(_PERHAPS_BEFORE_VERSION).search(before))
+        or (before.startswith("#") and regex("#{1,6} ").fullmatch(before) and regex(_SECTION).match(text, start))
+    )

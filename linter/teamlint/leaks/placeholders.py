@@ -1,8 +1,7 @@
 """Recognises values that stand in for a secret: masks, stock words and documented samples."""
 
 from teamlint.leaks.model import regex
-from teamlint.leaks.phrases import is_pointer
-from teamlint.leaks.words import is_counting, is_wordy, pieces
+from teamlint.leaks.words import is_counting, is_pointer, is_wordy, pieces
 
 # What scoring leaves in a secret's place, also as XML spells it.
 MARKER = r"(?:<|&lt;)REDACTED:(\w{1,200})(?:>|&gt;)"

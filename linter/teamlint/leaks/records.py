@@ -1,10 +1,10 @@
-"""Secrets in records that hold a name in one field and its value in another, in either order."""
+"""Secrets whose name stands apart from their value: in a record, a Markdown table or `env/secrets.yaml`."""
 
 from collections.abc import Iterator
 
-from teamlint.leaks.blocks import sibling_fields
 from teamlint.leaks.literals import Place, secret_at
-from teamlint.leaks.model import Document, Leak, regex
+from teamlint.leaks.model import Document, Leak, credential, regex
+from teamlint.leaks.placeholders import is_placeholder
 
 _NAME_FIELD = r"[\"']?\b(?i:key|name|ParameterKey)[\"']?[ ]*[:=][ ]*[\"']?$"
 
@@ -50,3 +50,92 @@ def _value_before(text: str, position: int) -> int | None:
     if field and regex(f"(?:{_SCALAR}){_OTHER_FIELDS}").fullmatch(text, field.end(), position):
         return field.end()
     return None
+
+
+_BLOCK_REACH = 20_000
+_INDENT = r"( *+)(?:- ++)?"
+_FIELD = r"[\"']?([\w-]++)[\"']? *+:"
+
+
+def sibling_fields(document: Document, position: int) -> Iterator[int]:
+    """Where the other fields start, if the field at the position opens its line."""
+    text, indent = document.text, document.line_before(position)
+    if not regex(_INDENT).fullmatch(indent) or not (own := regex(_FIELD).match(text, position)):
+        return
+    yield from _walk(text, _lines_after(text, position), len(indent), own[1], is_upward=False)
+    if "-" not in indent:
+        yield from _walk(text, _lines_before(text, position - len(indent)), len(indent), own[1], is_upward=True)
+
+
+def _walk(text: str, lines: Iterator[int], column: int, own_name: str, *, is_upward: bool) -> Iterator[int]:
+    for start in lines:
+        if not (line := regex(_INDENT + r"(?=[^\s#])").match(text, start)):
+            continue  # blank, or a comment
+        depth, is_item = len(line[1]), "-" in line[0]
+        if depth > column or (depth == column and (is_item or text[line.end()] in "]}")):
+            continue  # inside another field
+        field = regex(_FIELD).match(text, line.end())
+        if not field or field[1] == own_name or len(line[0]) != column or (is_item and not is_upward):
+            return
+        yield line.end()
+        if is_item:
+            return
+
+
+def _lines_after(text: str, position: int) -> Iterator[int]:
+    limit = position + _BLOCK_REACH
+    while position := text.find("\n", position, limit) + 1:
+        yield position
+
+
+def _lines_before(text: str, start: int) -> Iterator[int]:
+    limit = max(0, start - _BLOCK_REACH)
+    while start > limit:
+        start = text.rfind("\n", limit, start - 1) + 1
+        if start or not limit:
+            yield start
+
+
+_TABLE_RULE = r"[ |:]*+-[- |:]*+\r?\n"
+
+
+def rows_below(document: Document, position: int) -> int | None:
+    """Where the first row starts, if the position lies in a table's heading."""
+    heading = regex(rf"[^\n]{{0,300}}+\n{_TABLE_RULE}").match(document.text, position, position + 2000)
+    return heading.end() if heading else None
+
+
+def secrets_in_column(document: Document, position: int, column: int, place: Place) -> Iterator[Leak]:
+    row_pattern = regex(rf"(?!{_TABLE_RULE})[ \t]*+\|?+(?:[^|\n]*+\|){{{column}}}[ \t]*+(?P<rest>[^\n]*+)\n?")
+    while (row := row_pattern.match(document.text, position)) and "|" in row[0]:
+        yield from secret_at(document, row.start("rest"), place, "|")
+        position = row.end()
+
+
+_DECLARED_FIELD = r"(?m)(?:^[ ]*+(?:-[ ]++)?|(?P<flow>[{,])[ ]*+)[\"']?value[\"']?[ ]*+:(?=[\s\"'])[ \t]*+"
+_PREAMBLE = r"(?:(?:&[\w-]++|!!\w++)[ ]++)?(?:(?:[|>][-+\d]{0,2})?[ \r]*+\n[ ]++(?![\w\"'-]++:\s|[-#]))?"
+_QUOTED = r"\"((?:[^\"\\\n]|\\.)*+)\"|'((?:[^'\n]|'')*+)'"
+_IN_BLOCK = r"((?:[^\s#](?:\S|[ ]++(?=[^\s#]))*+)?)"
+_IN_FLOW = r"(\$\{\w++\}|(?:[^\s,}]|[ ]++(?=[^\s#,}]))*+)"
+_NO_VALUE = (
+    r"(?i:null|none|n/a|tbd|true|false|x+)|\W*|\$\{.*\}|\$\(.*\)|\$[A-Z_][A-Z0-9_]*|%\w+%|\{\{.*\}\}|<.*>|\[.*\]"
+    r"|(?:op|vault)://.*"
+)
+
+
+def declared_secrets(text: str, path: str) -> Iterator[Leak]:
+    if not (path.endswith("/secrets.yaml") and "/env/" in f"/{path}" and "value" in text):
+        return
+    position = 0
+    while field := regex(_DECLARED_FIELD).search(text, position):
+        position = field.end()
+        line = text[max(0, field.start() - 400) : field.start() + 1].rpartition("\n")[2]
+        if field["flow"] and ("{" not in line or line.lstrip().startswith("#")):
+            continue  # in a description or a comment
+        scalar = f"{_PREAMBLE}(?:{_QUOTED}|{_IN_FLOW if field['flow'] else _IN_BLOCK})"
+        if found := regex(scalar).match(text, position):
+            position, group = found.end(), found.lastindex or 0
+            value = found[group][:256]
+            is_instruction = not value.isascii() and not regex(r"[!-~]{6}").search(value)
+            if not (is_instruction or regex(_NO_VALUE).fullmatch(value) or is_placeholder(value)):
+                yield credential("secret", *found.span(group))

@@ -5,22 +5,22 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain
 
-from teamlint.leaks import addresses, commands, library, pairs, private_keys, vendors, web
-from teamlint.leaks.declared import declared_secrets
+from teamlint.leaks import addresses, assignments, commands, detect_secrets, tokens, urls
 from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex, word_set
 from teamlint.leaks.prefilter import Prefilter
+from teamlint.leaks.records import declared_secrets
 
 # More say nothing new about a file. The search for credentials goes on to its end.
 MOST_ADDRESSES = 10_000
 
 # Most specific first: where findings overlap, the earlier detector gives the label.
 DETECTORS = (
-    *private_keys.DETECTORS,
-    *vendors.DETECTORS,
-    *library.DETECTORS,
-    *web.DETECTORS,
+    *tokens.PRIVATE_KEYS,
+    *tokens.DETECTORS,
+    *detect_secrets.DETECTORS,
+    *urls.DETECTORS,
     *commands.DETECTORS,
-    *pairs.DETECTORS,
+    *assignments.DETECTORS,
 )
 
 _CODE_SUFFIXES = word_set(

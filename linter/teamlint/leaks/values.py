@@ -4,9 +4,8 @@ from functools import lru_cache
 from typing import Literal
 
 from teamlint.leaks.model import regex
-from teamlint.leaks.phrases import is_passphrase
 from teamlint.leaks.placeholders import is_placeholder
-from teamlint.leaks.words import is_wordy, word_share
+from teamlint.leaks.words import is_passphrase, is_wordy, word_share
 
 # What a place leads one to expect. People choose passwords; keys are generated; a "maybe"
 # place often holds something else, so only a long generated token counts there.

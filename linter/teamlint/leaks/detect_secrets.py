@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from teamlint.leaks.model import Detector, Document, Leak, credential, regex
 from teamlint.leaks.prefilter import LONG_WORD
+from teamlint.leaks.tokens import is_encoded_data
 from teamlint.leaks.values import is_token_body
-from teamlint.leaks.vendors import is_encoded_data
 
 
 class _Vendor(NamedTuple):

@@ -1,11 +1,13 @@
-"""Credentials known by their shape: a vendor's prefix, then a body."""
+"""Credentials known by their shape: the one table of vendors' tokens, and private keys."""
 
 import re
 from collections.abc import Iterator
 from functools import partial
 
 from teamlint.leaks.model import Detector, Document, Leak, credential, regex
+from teamlint.leaks.placeholders import is_masked
 from teamlint.leaks.values import is_token_body
+from teamlint.leaks.words import is_counting, is_wordy
 
 # A token starts a word, or follows an escape such as \n or %20.
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
@@ -90,4 +92,34 @@ def _detector(label: str, prefixes: str, body: str, *, has_marker: bool) -> Dete
 DETECTORS = (
     *(_detector(*row, has_marker=False) for row in _TOKENS),
     *(_detector(*row, has_marker=True) for row in _AFTER_MARKER),
+)
+
+
+# Between the lines of a key: line ends, real or escaped, and the quotes and marks that embed it.
+_BREAK = r"(?:[\s\"'`,>#*]|\\{1,2}[rn]|\\(?=\r?\n)|\+(?=\s)|//(?=\s)|\bb(?=[\"']))"
+_HEADERS = rf"(?:{_BREAK}++(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,200}}+){{0,4}}+"
+_LINE = r"(?:[A-Za-z0-9+/=]|\\/)"
+_LAST_LINES = rf"(?:{_BREAK}++{_LINE}{{1,15}}+){{1,2}}(?={_BREAK}*+-{{4}})"
+_PEM = (
+    rf"BEGIN[ A-Z0-9]{{0,24}} PRIVATE KEY(?: BLOCK)?[ ]?-{{4,5}}{_HEADERS}{_BREAK}*+"
+    rf"(?P<body>{_LINE}{{16,}}+(?:{_BREAK}++{_LINE}{{16,}}+)*+(?:{_LAST_LINES})?)"
+)
+_PUTTY = rf"Private-Lines: \d+{_BREAK}++(?P<body>{_LINE}{{16,}}+(?:{_BREAK}++{_LINE}++(?!-))*+)"
+
+_SHORTEST_KEY = 40
+
+
+def _read_private_key(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    start, end = match.span("body")
+    head = document.text[start : min(end, start + 128)]
+    # A key's first line is mostly a fixed header, so one line and an ellipsis gives nothing away.
+    is_excerpt = end - start <= 80 and regex(rf"{_BREAK}{{0,40}}(?:\.\.\.|…)").match(document.text, end)
+    is_made_up = is_wordy(head) or is_counting(head) or is_masked(head)
+    if end - start >= _SHORTEST_KEY and not is_excerpt and not is_made_up:
+        yield credential("private key", start, end)
+
+
+PRIVATE_KEYS = (
+    Detector(("begin ",), _PEM, _read_private_key, outline="BEGIN.{1,25}PRIVATE"),
+    Detector(("private-lines: ",), _PUTTY, _read_private_key),
 )

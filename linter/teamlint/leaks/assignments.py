@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from teamlint.leaks import names, records, tables
+from teamlint.leaks import names, records
 from teamlint.leaks.literals import Place, secret_at
 from teamlint.leaks.model import Detector, Document, Leak, credential, regex
 from teamlint.leaks.values import is_secret
@@ -63,9 +63,9 @@ def _read(document: Document, match: re.Match[str]) -> Iterable[Leak]:
     if field:
         end = match.end("word")
         return records.secret_beside(document, range(end - len(name) - len(field), end), place)
-    if form == "cell" and (rows := tables.rows_below(document, match.end())):
+    if form == "cell" and (rows := records.rows_below(document, match.end())):
         column = lead.lstrip().removeprefix("|").count("|")
-        return tables.secrets_in_column(document, rows, column, place)
+        return records.secrets_in_column(document, rows, column, place)
     if form == "listed":
         return _secrets_in_list(document, match.end(), place) if name[-1] in "sS" else ()
     if place.expect == "password" or form == "beside":
