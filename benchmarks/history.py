@@ -8,13 +8,13 @@ from pathlib import Path
 
 from teamlint.scoring.labels.label import label_id, label_version, new_label
 from teamlint.scoring.labels.store import log_path
-from teamlint.scoring.leases.attempts import active_entries, attempt_path
+from teamlint.scoring.leases.attempts import active_entries, attempt_path, entry_id
 from teamlint.scoring.rubrics import Pin, Rubric, read_rubric
+from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.runs.store import run_path
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, digest
-from teamlint.scoring.subjects import Subject, entry_id
 
 RUNS = 10_000
 

@@ -4,7 +4,7 @@ import pytest
 
 from kit import git
 from scoring.kits.machine import commit
-from teamlint.scoring.testing.risk import Change, by_risk, changes_in
+from teamlint.scoring.test_results.risk import Change, by_risk, changes_in
 
 ODD = 'say "hi"\tto 世界.txt'
 LONG = "".join(f"line {number}\n" for number in range(30))

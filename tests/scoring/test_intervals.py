@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import binomtest
 
-from teamlint.scoring.intervals import CONFIDENCE, wilson
+from teamlint.scoring.calibration.statistics import CONFIDENCE, wilson
 
 
 @pytest.mark.parametrize("total", [1, 2, 3, 10, 37, 1000, 50_000])

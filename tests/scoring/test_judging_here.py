@@ -13,7 +13,7 @@ from scoring.kits.machine import RUN, TIDY, run_record, tidy
 from scoring.kits.model_server import ModelServer, Says, error
 from teamlint.scoring.judges.answers import valid_answer
 from teamlint.scoring.judges.call import Wishes
-from teamlint.scoring.leases import draining
+from teamlint.scoring.leases import drain
 from teamlint.scoring.rubrics import Pin, answer_schema, read_rubric
 from teamlint.scoring.setup import open_setup
 
@@ -180,7 +180,7 @@ class TestDrain:
 
     def test_a_lease_is_renewed_during_a_long_call(self, machine, server, monkeypatch):
         time = Clock(monkeypatch)
-        monkeypatch.setattr(draining, "RENEWAL_SECONDS", 0.01)
+        monkeypatch.setattr(drain, "RENEWAL_SECONDS", 0.01)
 
         def slowly(request):
             time.minute = 20
@@ -191,7 +191,7 @@ class TestDrain:
 
         server.script = slowly
         with open_setup(None) as setup:
-            draining.Drain(setup, Wishes(model="m-1"), 1, None).run(lambda *_: None)
+            drain.Drain(setup, Wishes(model="m-1"), 1, None).run(lambda *_: None)
         assert [(each["status"], each["expiresAt"]) for each in attempts(machine)] == [("succeeded", time.stamp(50))]
 
 

@@ -11,9 +11,9 @@ import pytest
 from kit import PROJECT, git, write
 from scoring.kits.drivers import Driver, attempt, attempts, code, logged, passes, score
 from scoring.kits.machine import RUN, TIDY, label, run_record, tidy
-from teamlint.scoring.audit.verifying import verify
-from teamlint.scoring.labels import publishing
+from teamlint.scoring.labels import publish as publishing
 from teamlint.scoring.labels.store import pending_labels
+from teamlint.scoring.labels.verify import verify
 
 A = Driver()
 IDLE = {"idle": {"open": 0, "leased": 0}}
@@ -29,7 +29,7 @@ while lease := driver.next().get("lease"):
 # Each write syncs its file before it is put in place, and its folder after. A fork spares each run its start-up.
 KILLED = """
 import itertools, os, shutil, signal, sys
-import teamlint.cli.score, teamlint.scoring.evidence.building, teamlint.scoring.leases.settling, teamlint.rules.run
+import teamlint.cli.score, teamlint.scoring.evidence.write, teamlint.scoring.leases.submit, teamlint.rules.run
 data = os.environ["TEAMLINT_HOME"]
 os.rename(data, data + "-before")
 for allowed in itertools.count():

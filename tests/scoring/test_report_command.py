@@ -7,8 +7,8 @@ import pytest
 from kit import write
 from scoring.kits.machine import TIDY
 from scoring.kits.reports import by_hand, counts, judged, keep, lines, publish, report, text
-from teamlint.scoring import scope
 from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.labels import scope
 from teamlint.scoring.labels.label import label_version
 from teamlint.scoring.labels.store import Verdict, save
 from teamlint.scoring.rubrics import Pin, read_rubric

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from kit import github_token, made_up
 from scoring.kits.runner_logs import LOGS, log, tail
-from teamlint.scoring.testing.facts import CommandOutput, assess, every_result
+from teamlint.scoring.test_results.strength import CommandOutput, assess, every_result
 
 # Passed, failed and errored, from the tests in the projects of `record.py`.
 COUNTS = {

@@ -5,7 +5,7 @@ import pytest
 from kit import workflow, write
 from scoring.kits.drivers import Driver, logged
 from scoring.kits.machine import commit, tidy
-from teamlint.scoring.scope import describe
+from teamlint.scoring.labels.scope import describe
 
 A = Driver()
 PASSING = "tests/test_other.py ..\n===== 2 passed in 0.01s =====\n"

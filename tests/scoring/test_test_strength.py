@@ -5,7 +5,7 @@ import pytest
 from kit import TEAM, lint_folder, scorer, write
 from scoring.kits.runner_logs import log, tail
 from teamlint.scoring.setup import open_setup
-from teamlint.scoring.testing.facts import CommandOutput, assess
+from teamlint.scoring.test_results.strength import CommandOutput, assess
 
 REPO = [
     *("shop/__init__.py", "shop/cart.py", "shop/tax.py", "shop/art.py", "tests/test_cart.py", "tests/test_price.py"),

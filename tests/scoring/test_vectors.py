@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 
 from scoring.kits.machine import RUN, TIDY, label
 from teamlint.scoring.labels.label import label_id, label_version
+from teamlint.scoring.leases.attempts import entry_id
+from teamlint.scoring.leases.entries import is_sampled
 from teamlint.scoring.rubrics import Pin
+from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store.json import _written, canon, compact, parse
-from teamlint.scoring.subjects import Subject, entry_id, is_sampled
 
 
 def test_a_rubrics_hash_covers_its_line_ends():

@@ -10,7 +10,7 @@ from teamlint.cli.judge_options import interrupted_by_signals, wish_options
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.errors import CannotRun
-from teamlint.scoring.calibration.request import Request
+from teamlint.scoring.calibration.suites import Request
 from teamlint.scoring.judges.call import Wishes
 
 _EXIT_STATUS = {"failed": 1, "stale": 1, "drift": 1, "skipped": 3}
@@ -50,7 +50,7 @@ def calibrate(
 
     Exits 1 for a missed threshold, a stale recording or drift, and 3 for a panel that had to be skipped.
     """
-    from teamlint.scoring.calibration import recording, suites, text
+    from teamlint.scoring.calibration import suites, text, trials
     from teamlint.team.calibration import Calibration
 
     options |= {name: value for name, value in wishes._asdict().items() if value != Wishes._field_defaults[name]}
@@ -61,9 +61,9 @@ def calibrate(
         calibration = Calibration(setup.team)
         chosen = suites.chosen_suites(setup, calibration, scorers)
         if replay:
-            found = [recording.replay(setup, suite, calibration.thresholds(suite.scorer)) for suite in chosen]
+            found = [trials.replay(setup, suite, calibration.thresholds(suite.scorer)) for suite in chosen]
         else:
-            from teamlint.scoring.calibration.running import run_live
+            from teamlint.scoring.calibration.run import run_live
 
             found = run_live(setup, calibration, chosen, Request(**given))
     results = [{"scorer": suite.scorer, **result} for suite, result in zip(chosen, found, strict=True)]

@@ -9,13 +9,13 @@ from teamlint.cli.judge_options import interrupted_by_signals, wish_options
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.logs import log_safe
-from teamlint.scoring import scope
 from teamlint.scoring.judges.call import Wishes
 from teamlint.scoring.judges.usage import tokens
-from teamlint.scoring.labels.publishing import try_to_publish
-from teamlint.scoring.leases.draining import Drain, Miss
+from teamlint.scoring.labels import scope
+from teamlint.scoring.labels.publish import try_to_publish
+from teamlint.scoring.leases.drain import Drain, Miss
+from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store.json import Json
-from teamlint.scoring.subjects import Subject
 from teamlint.wording import counted
 
 _STOPS = {

@@ -10,13 +10,11 @@ from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.columns import columns
 from teamlint.report.logs import log_line, log_safe
-from teamlint.scoring import scope
 from teamlint.scoring.errors import warn
 from teamlint.scoring.judges.call import Wishes
 from teamlint.scoring.judges.usage import tokens
-from teamlint.scoring.ranges.commits import Range, resolve_range
-from teamlint.scoring.ranges.judging import Judged, RangeJudging, Results
-from teamlint.scoring.ranges.scorers import chosen_rubrics, open_team
+from teamlint.scoring.labels import scope
+from teamlint.scoring.ranges import Judged, Range, RangeJudging, Results, chosen_rubrics, open_team, resolve_range
 from teamlint.scoring.store.json import Json, present
 from teamlint.wording import counted, quote
 

@@ -5,7 +5,7 @@ import click
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.logs import log_line
-from teamlint.scoring import transaction
+from teamlint.scoring.labels import journal
 from teamlint.scoring.runs.store import require_run
 from teamlint.wording import counted, listed, quote
 
@@ -25,11 +25,11 @@ def command(
 
     Its evidence is redacted and written to calibration/SCORER/NAME/ in the team repo. Nothing is committed.
     """
-    from teamlint.scoring.calibration.new_case import add_case
+    from teamlint.scoring.calibration.cases import add_case
     from teamlint.scoring.leases.requests import find_pass
 
     with where.setup() as setup:
-        transaction.complete(setup.home)
+        journal.complete(setup.home)
         run = require_run(setup.home, run_id)
         case = add_case(setup, run, find_pass(run, step, number), scorer, name)
     if as_json:

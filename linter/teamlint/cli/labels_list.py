@@ -11,12 +11,12 @@ from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_optio
 from teamlint.errors import CannotRun
 from teamlint.report.columns import columns
 from teamlint.report.logs import log_safe
-from teamlint.scoring.labels.branch import BRANCH
+from teamlint.scoring.labels.git import BRANCH
 from teamlint.scoring.labels.label import scored_at, subject_name
 from teamlint.scoring.labels.listing import Filter, Listed, with_details
-from teamlint.scoring.labels.published import published_labels
+from teamlint.scoring.labels.publish import published_labels
+from teamlint.scoring.labels.scope import describe
 from teamlint.scoring.labels.store import local_labels, pending_labels
-from teamlint.scoring.scope import describe
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json

@@ -6,8 +6,8 @@ from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.logs import log_safe
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.labels.branch import BRANCH
-from teamlint.scoring.labels.publishing import Published, publish
+from teamlint.scoring.labels.git import BRANCH
+from teamlint.scoring.labels.publish import Published, publish
 from teamlint.scoring.labels.store import outbox_files
 from teamlint.wording import counted
 

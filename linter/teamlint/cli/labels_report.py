@@ -13,10 +13,9 @@ from teamlint.cli.output import emit
 from teamlint.cli.reports import refuse_links
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.logs import log_safe
-from teamlint.scoring import transaction
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.reporting.document import Choices, build_report
-from teamlint.scoring.reporting.periods import PERIODS
+from teamlint.scoring.labels import journal
+from teamlint.scoring.reporting.figures import PERIODS, Choices, build_report
 from teamlint.scoring.reporting.sources import Sources, read_team, read_without_team
 from teamlint.scoring.reporting.text import as_text
 from teamlint.scoring.store import clock
@@ -126,9 +125,9 @@ def _sources(where: Where, *, fetch: bool) -> Sources:
         except ScoringError as refusal:
             if refusal.code != "not_initialized" or where.team or not (home := chosen_home()):
                 raise
-            transaction.complete(home)
+            journal.complete(home)
             return read_without_team(home, refusal)
-        transaction.complete(setup.home)
+        journal.complete(setup.home)
         return read_team(setup, fetch=fetch)
 
 

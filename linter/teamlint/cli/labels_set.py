@@ -6,11 +6,10 @@ from teamlint.cli.labels_publish import member_option, summary
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.report.logs import log_line
-from teamlint.scoring import transaction
-from teamlint.scoring.labels.consent import member_name
+from teamlint.scoring.labels import journal
 from teamlint.scoring.labels.hand import set_label
 from teamlint.scoring.labels.listing import with_details
-from teamlint.scoring.labels.publishing import try_to_publish
+from teamlint.scoring.labels.publish import member_name, try_to_publish
 from teamlint.scoring.leases.requests import find_pass, rubric_for
 from teamlint.scoring.runs.store import require_run
 
@@ -34,7 +33,7 @@ def command(
     with where.setup() as setup:
         if member is not None:
             member_name(setup, member)  # a mistyped command changes nothing
-        transaction.complete(setup.home)
+        journal.complete(setup.home)
         run = require_run(setup.home, run_id)
         subject = run.subject(find_pass(run, step, number))
         label = set_label(setup.home, rubric_for(setup, run, scorer), subject, value)

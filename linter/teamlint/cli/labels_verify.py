@@ -7,9 +7,8 @@ from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_optio
 from teamlint.errors import CannotRun
 from teamlint.report.columns import columns
 from teamlint.report.logs import log_safe
-from teamlint.scoring.audit.chain import Remark
-from teamlint.scoring.audit.records import HASH
-from teamlint.scoring.audit.verifying import Verification, verify
+from teamlint.scoring.audit import HASH
+from teamlint.scoring.labels.verify import Remark, Verification, verify
 from teamlint.scoring.store.home import Home
 from teamlint.wording import counted
 

@@ -12,7 +12,7 @@ from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_optio
 from teamlint.report.columns import columns
 from teamlint.scoring.errors import warn
 from teamlint.scoring.leases.entries import WINDOW
-from teamlint.scoring.runs.importing import NotImported, import_file, pin_faults
+from teamlint.scoring.runs.importer import NotImported, import_file, pin_faults
 from teamlint.scoring.runs.model import Run
 from teamlint.scoring.runs.store import refresh_index
 from teamlint.scoring.store import clock

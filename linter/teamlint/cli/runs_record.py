@@ -12,8 +12,8 @@ from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.errors import CannotRun, reason_of
 from teamlint.report.logs import log_safe
+from teamlint.scoring.record import Work, keyed_run_id, record_pass, scorers_of
 from teamlint.scoring.runs.model import OUTCOMES
-from teamlint.scoring.runs.recording import Work, keyed_run_id, record_pass, scorers_of
 from teamlint.scoring.store.json import parse, present
 from teamlint.wording import joined, quote
 

@@ -4,8 +4,7 @@ import click
 
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
-from teamlint.scoring.runs.display import run_text
-from teamlint.scoring.runs.standing import standings
+from teamlint.scoring.reporting.runs import run_text, standings
 from teamlint.scoring.runs.store import require_run
 
 

@@ -13,7 +13,7 @@ from teamlint.report.columns import columns
 from teamlint.report.logs import log_json
 from teamlint.scoring.redaction import redactor
 from teamlint.scoring.store.json import Json
-from teamlint.scoring.testing.facts import every_result
+from teamlint.scoring.test_results.strength import every_result
 from teamlint.source.decoding import decode
 from teamlint.wording import quote
 

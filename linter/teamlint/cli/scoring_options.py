@@ -12,7 +12,7 @@ from teamlint.cli.output import emit
 from teamlint.report.logs import log_json
 from teamlint.rules.lint import Lint
 from teamlint.rules.settings import Member
-from teamlint.scoring import transaction
+from teamlint.scoring.labels import journal
 from teamlint.scoring.setup import Setup, open_setup
 from teamlint.scoring.store.home import Home, chosen_home
 from teamlint.scoring.store.json import Json
@@ -33,7 +33,7 @@ class Where(NamedTuple):
         if self.team or not (home := chosen_home()):
             with self.setup() as setup:
                 home = setup.home
-        transaction.complete(home)
+        journal.complete(home)
         return home
 
     def _member(self, lint: Lint) -> Member:

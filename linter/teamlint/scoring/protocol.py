@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.leases.acquire import Offer, Turn
 from teamlint.scoring.leases.attempts import Driver, ref_of
 from teamlint.scoring.leases.requests import find_pass, request, rubric_for
-from teamlint.scoring.leases.taking import Offer, Turn
 from teamlint.scoring.runs.store import require_run
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store.json import Json, present
@@ -43,14 +43,14 @@ def next_lease(setup: Setup, payload: Json, submit_command: str) -> Json:
 
 
 def submit_lease(setup: Setup, ref: str, payload: Json) -> Json:
-    from teamlint.scoring.leases.settling import Submission, submit
+    from teamlint.scoring.leases.submit import Submission, submit
 
     verdicts = submit(setup, ref, Submission.of(payload))
     return _labelled(setup, verdicts) if verdicts else {"settled": {"ref": ref, "status": payload["outcome"]}}
 
 
 def judge_here(setup: Setup, ref: str, payload: Json, wishes: Wishes) -> Json:
-    from teamlint.scoring.leases.judging import judge_ref
+    from teamlint.scoring.leases.judge import judge_ref
 
     return _labelled(setup, judge_ref(setup, ref, Driver.of(payload["driver"]), wishes))
 
@@ -66,7 +66,7 @@ def on_demand(
     entries = request(home, run.subject(judged), rubrics, batch=batch)
     if wishes is None:
         return {"queued": [{"scorer": rubric.name, "subject": run.subject(judged).json} for rubric in rubrics]}
-    from teamlint.scoring.leases.on_demand import judge_requested
+    from teamlint.scoring.leases.judge import judge_requested
 
     try:
         return _labelled(setup, judge_requested(setup, run, judged, entries, wishes))
@@ -77,8 +77,8 @@ def on_demand(
 
 
 def _labelled(setup: Setup, verdicts: list[Json]) -> Json:
-    from teamlint.scoring.labels.publishing import try_to_publish
-    from teamlint.scoring.scope import overruled
+    from teamlint.scoring.labels.publish import try_to_publish
+    from teamlint.scoring.labels.scope import overruled
 
     for verdict in verdicts:
         if not verdict["passed"]:

@@ -8,7 +8,7 @@ import pytest
 from kit import github_token, lint_folder, write
 from scoring.kits.calibration import ANSWERS, FOLDER, JUDGE, calibrate, cases, invoke
 from scoring.kits.machine import RUN, commit, label, run_record, tidy
-from teamlint.scoring.calibration.answers_file import with_answer
+from teamlint.scoring.calibration.cases import with_answer
 
 CASE = ("labels", "case", "--run", RUN, "--step", "fix", "--scorer", "tidy")
 NEW = "new: { label: ok, by: person }"

@@ -10,8 +10,7 @@ from scipy.stats import binomtest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import accuracy_score, cohen_kappa_score, confusion_matrix, recall_score
 
-from teamlint.scoring.calibration.gates import gates
-from teamlint.scoring.calibration.statistics import Ballot, compare, mcnemar, measure
+from teamlint.scoring.calibration.statistics import Ballot, compare, gates, mcnemar, measure
 from teamlint.scoring.rubrics import Pin, read_rubric
 from teamlint.syntax.schema import load_schema
 

@@ -4,8 +4,8 @@ import pytest
 
 from kit import write
 from scoring.kits.machine import commit, run_record
-from teamlint.scoring.evidence import building
 from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
+from teamlint.scoring.evidence.write import case_files, for_case, for_pass, for_range
 from teamlint.scoring.redaction import redactor
 from teamlint.scoring.runs.model import Run
 from teamlint.scoring.setup import open_setup
@@ -46,22 +46,22 @@ class Desk:
         run, folder = Run(record or self.record(**fields)), folder or self.new_folder()
         with open_setup(None) as setup:
             rubrics = [setup.rubric(each) if isinstance(each, str) else each for each in rubrics or ["tidy"]]
-            return Built(folder, building.for_pass(folder, setup, run, run.passes[0], rubrics))
+            return Built(folder, for_pass(folder, setup, run, run.passes[0], rubrics))
 
     def range(self, start, end, logs=(), folder=None):
         folder = folder or self.new_folder()
         with open_setup(None) as setup:
-            return Built(folder, building.for_range(folder, setup, self.app, start, end, [setup.rubric("tidy")], logs))
+            return Built(folder, for_range(folder, setup, self.app, start, end, [setup.rubric("tidy")], logs))
 
     def case(self, files, scorer="tidy", **options):
         folder = self.new_folder()
         with open_setup(None) as setup:
-            return Built(folder, building.for_case(folder, setup, files, [setup.rubric(scorer)], **options))
+            return Built(folder, for_case(folder, setup, files, [setup.rubric(scorer)], **options))
 
     def case_files(self, **fields):
         run = Run(self.record(**fields))
         with open_setup(None) as setup:
-            return building.case_files(setup, run, run.passes[0])
+            return case_files(setup, run, run.passes[0])
 
     def new_folder(self):
         self._count += 1

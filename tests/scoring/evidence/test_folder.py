@@ -16,7 +16,7 @@ from teamlint.scoring.evidence.folder import is_ready
 BUILD = """
 import json, resource, sys
 from pathlib import Path
-from teamlint.scoring.evidence.building import for_pass
+from teamlint.scoring.evidence.write import for_pass
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.runs.model import Run
 from teamlint.scoring.setup import open_setup

@@ -9,7 +9,7 @@ from kit import github_token, write
 from scoring.kits.machine import TIDY, tidy
 from scoring.kits.transcripts import FAILING, PASSING, bash, lines
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.evidence.cutting import cut_middle, share
+from teamlint.scoring.evidence.truncate import cut_middle, share
 from teamlint.scoring.rubrics import Pin, read_rubric
 
 FENCE = "<<<TEAMAI_UNTRUSTED_EVIDENCE>>>"

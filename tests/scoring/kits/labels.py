@@ -8,8 +8,8 @@ from click.testing import CliRunner
 from kit import git
 from scoring.kits.machine import commit
 from teamlint.cli.group import teamlint
-from teamlint.scoring import transaction
-from teamlint.scoring.labels.publishing import publish
+from teamlint.scoring.labels import journal
+from teamlint.scoring.labels.publish import publish
 from teamlint.scoring.labels.store import Verdict
 from teamlint.scoring.setup import open_setup
 
@@ -18,8 +18,8 @@ MONTH = "scores/unknown/2026-11.jsonl"
 
 
 def keep(machine, *labels, reasoning=None, scope=None):
-    with transaction.locked(machine.home):
-        transaction.commit(machine.home, [Verdict(each, reasoning, scope) for each in labels])
+    with journal.locked(machine.home):
+        journal.commit(machine.home, [Verdict(each, reasoning, scope) for each in labels])
 
 
 def send(machine, member=None):

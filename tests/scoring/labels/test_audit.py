@@ -11,12 +11,12 @@ from kit import github_token, write
 from scoring.kits.labels import keep, labels_command, line
 from scoring.kits.machine import label
 from teamlint.errors import CannotRun
-from teamlint.scoring.audit import trail
-from teamlint.scoring.audit.records import Head, sealed
-from teamlint.scoring.audit.verifying import verify
+from teamlint.scoring import audit
+from teamlint.scoring.audit import Head, sealed
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels.label import label_version
 from teamlint.scoring.labels.store import log_path, pending_path
+from teamlint.scoring.labels.verify import verify
 
 CONFIG = ".config/teamlint/config.yaml"
 
@@ -25,16 +25,16 @@ CONFIG = ".config/teamlint/config.yaml"
 def home(machine):
     """Five records, of which the third is a label's."""
     for event in ("lease", "judge", "label", "lease", "judge"):
-        keep(machine, label()) if event == "label" else trail.record(machine.home, event, {"tool": "claude"})
+        keep(machine, label()) if event == "label" else audit.record(machine.home, event, {"tool": "claude"})
     return machine.home
 
 
 def lines_of(home):
-    return trail.trail_path(home).read_bytes().splitlines(keepends=True)
+    return audit.trail_path(home).read_bytes().splitlines(keepends=True)
 
 
 def change(home, how):
-    trail.trail_path(home).write_bytes(b"".join(how(lines_of(home))))
+    audit.trail_path(home).write_bytes(b"".join(how(lines_of(home))))
 
 
 def faults(home, head=None):
@@ -80,13 +80,13 @@ def test_the_chain_can_be_checked_as_the_docs_describe(home):
 def test_a_changed_trail_is_found_even_after_more_records(home, how, expected):
     change(home, how)
     assert faults(home) == expected
-    trail.record(home, "lease", {})
+    audit.record(home, "lease", {})
     assert [kind for kind, _ in faults(home)] == [kind for kind, _ in expected]
 
 
 def test_no_byte_can_change_unnoticed(machine):
     keep(machine, label())
-    path = trail.trail_path(machine.home)
+    path = audit.trail_path(machine.home)
     data = path.read_bytes()
     for at in range(0, len(data), 3):
         path.write_bytes(data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :])
@@ -94,9 +94,9 @@ def test_no_byte_can_change_unnoticed(machine):
 
 
 def test_a_removed_file_is_found(home):
-    trail.trail_path(home).unlink()
+    audit.trail_path(home).unlink()
     assert verify(home).faults[0].message == "Records 1 to 5 were removed from the end."
-    trail.head_path(home).unlink()
+    audit.head_path(home).unlink()
     assert faults(home) == [("unaccounted", 1)]
 
 
@@ -107,13 +107,13 @@ def test_a_lost_note_of_the_head_is_a_fault(home, note):
 
 
 def test_only_a_head_kept_elsewhere_shows_a_trail_cut_along_with_its_note(home):
-    earlier, note = verify(home).head.hash, trail.head_path(home).read_bytes()
-    trail.record(home, "judge", {})
+    earlier, note = verify(home).head.hash, audit.head_path(home).read_bytes()
+    audit.record(home, "judge", {})
     kept = verify(home).head.hash
     assert faults(home, earlier) == faults(home, kept) == []
 
     change(home, lambda lines: lines[:5])
-    trail.head_path(home).write_bytes(note)
+    audit.head_path(home).write_bytes(note)
 
     assert (faults(home), faults(home, kept)) == ([], [("head-mismatch", None)])
 
@@ -125,7 +125,7 @@ def test_a_torn_last_record_is_reported_and_stops_nothing(home, torn):
         found = verify(home)
         assert (found.records, found.faults) == (records, [])
         assert [(each.kind, each.line) for each in found.notes] == [("torn", 6)]
-        trail.record(home, "lease", {"long": "word " * 5000})
+        audit.record(home, "lease", {"long": "word " * 5000})
 
 
 def test_labels_that_came_or_went_behind_the_trails_back(home):
@@ -152,14 +152,14 @@ def test_each_level_keeps_its_parts_redacted_and_accounts_for_labels(machine, mo
     monkeypatch.setenv("TEAMLINT_AUDIT_LEVEL", level)
     token = github_token()
     metadata = {"tool": f"x {token}", "scorers": ["tidy"], "usage": {"inputTokens": 7}}
-    trail.record(machine.home, "judge", metadata, {"prompt": [f"use {token}"]})
+    audit.record(machine.home, "judge", metadata, {"prompt": [f"use {token}"]})
     keep(machine, label(), reasoning=f"It leaks {token}.")
 
     judged, labelled = map(json.loads, lines_of(machine.home))
     assert list(judged) == ["seq", "prev", "event", "at", "level", *parts, "hash"]
     assert labelled["label"] == label_version(label())
     assert faults(machine.home) == []
-    text = trail.trail_path(machine.home).read_text()
+    text = audit.trail_path(machine.home).read_text()
     assert token not in text
     assert ("tidy" in text, "It leaks <REDACTED" in text) == (level != "counts", level == "payloads")
     assert level != "counts" or judged["counts"] == {"scorers": 1, "usage": {"inputTokens": 7}}
@@ -167,13 +167,13 @@ def test_each_level_keeps_its_parts_redacted_and_accounts_for_labels(machine, mo
 
 def test_the_level_is_the_variables_else_the_users_config(machine, monkeypatch):
     write(machine.team, {".teamlint.yaml": "audit-level: payloads\n"})
-    trail.record(machine.home, "lease", {})
+    audit.record(machine.home, "lease", {})
     write(machine.user, {CONFIG: "audit-level: counts\n"})
-    trail.record(machine.home, "lease", {})
+    audit.record(machine.home, "lease", {})
     monkeypatch.setenv("TEAMLINT_AUDIT_LEVEL", "payloads")
-    trail.record(machine.home, "lease", {})
+    audit.record(machine.home, "lease", {})
     monkeypatch.setenv("__TEAMAI_ENV_KEYS", "TEAMLINT_AUDIT_LEVEL")  # it came from the team's `env.yaml`
-    trail.record(machine.home, "lease", {})
+    audit.record(machine.home, "lease", {})
     levels = [json.loads(each)["level"] for each in lines_of(machine.home)]
     assert levels == ["metadata", "counts", "payloads", "counts"]
 
@@ -197,15 +197,15 @@ def test_an_unknown_level_changes_nothing(machine, text, cause):
 def test_appending_reads_only_the_end(home, monkeypatch):
     change(home, lambda lines: lines * 1000)
     read = []
-    real = trail.read_record
-    monkeypatch.setattr(trail, "read_record", lambda text: read.append(text) or real(text))
-    trail.record(home, "lease", {})
+    real = audit.read_record
+    monkeypatch.setattr(audit, "read_record", lambda text: read.append(text) or real(text))
+    audit.record(home, "lease", {})
     assert 0 < len(read) <= 2
 
 
 def test_racing_processes_make_one_chain(machine):
     program = (
-        "from teamlint.scoring.audit.trail import record; from teamlint.scoring.store.home import chosen_home\n"
+        "from teamlint.scoring.audit import record; from teamlint.scoring.store.home import chosen_home\n"
         "for _ in range(20): record(chosen_home(), 'lease', {})"
     )
     running = [subprocess.Popen([sys.executable, "-c", program]) for _ in range(4)]

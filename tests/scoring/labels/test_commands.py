@@ -9,8 +9,8 @@ from kit import write
 from scoring.kits.labels import MONTH, keep, labels_command, line, remote_labels, report, send
 from scoring.kits.machine import RUN, TIDY, label, run_record, tidy
 from teamlint.errors import CannotRun
-from teamlint.scoring.audit.verifying import verify
 from teamlint.scoring.labels.store import local_labels, pending_labels
+from teamlint.scoring.labels.verify import verify
 from teamlint.scoring.rubrics import Pin
 
 SET = ("set", "--run", RUN, "--step", "fix", "--scorer", "tidy", "--label")

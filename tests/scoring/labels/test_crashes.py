@@ -11,21 +11,21 @@ import pytest
 from kit import git, write
 from scoring.kits.labels import BRANCH, keep, line, remote_labels, send
 from scoring.kits.machine import label
-from teamlint.scoring import transaction
-from teamlint.scoring.audit.trail import trail_path
-from teamlint.scoring.audit.verifying import verify
+from teamlint.scoring.audit import trail_path
 from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.labels import journal
 from teamlint.scoring.labels.label import label_version
 from teamlint.scoring.labels.store import local_labels, log_path, logged_labels, pending_labels, reasoning_path
+from teamlint.scoring.labels.verify import verify
 
 LABELS = [label(), label("messy", number=2)]
 
 # For each number on standard input, a child does the work and fails at that write. Forking spares the imports.
 FAILING = """
 import errno, json, os, signal, sys
-from teamlint.scoring import transaction
-from teamlint.scoring.audit.levels import kept_at
-from teamlint.scoring.labels.publishing import publish
+from teamlint.scoring.labels import journal
+from teamlint.scoring.audit import kept_at
+from teamlint.scoring.labels.publish import publish
 from teamlint.scoring.labels.store import Verdict
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.setup import open_setup
@@ -54,9 +54,9 @@ with open_setup(None) as setup:
             if work == "publish":
                 publish(setup)
             else:
-                with transaction.locked(home):
+                with journal.locked(home):
                     verdicts = [Verdict(each, "Why.") for each in json.loads(labels)]
-                    transaction.commit(home, verdicts, {home.path("attempt.json"): {"done": True}})
+                    journal.commit(home, verdicts, {home.path("attempt.json"): {"done": True}})
         except ScoringError as error:
             os._exit(2 if "no space left on device" in str(error) else 1)
         os._exit(3 if left <= 0 else 0)
@@ -129,5 +129,5 @@ def test_a_torn_last_line_costs_no_other_label_and_is_reported(machine, capsys):
 def test_a_damaged_journal_is_never_overwritten(machine, text):
     write(machine.data, {"scores/journal.json": text})
     with pytest.raises(ScoringError, match="holds an unfinished change, and is damaged"):
-        transaction.complete(machine.home)
+        journal.complete(machine.home)
     assert (machine.data / "scores/journal.json").read_text() == text

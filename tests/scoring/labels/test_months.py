@@ -4,7 +4,7 @@ import pytest
 
 from scoring.kits.labels import line
 from scoring.kits.machine import label
-from teamlint.scoring.labels.months import add_labels
+from teamlint.scoring.labels.publish import add_labels
 
 EARLIER, LATER = "2026-11-01T00:00:00Z", "2026-11-03T00:00:00Z"
 OURS = label()

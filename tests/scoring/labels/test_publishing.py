@@ -20,11 +20,11 @@ from scoring.kits.labels import (
     send,
 )
 from scoring.kits.machine import Machine, commit, label
-from teamlint.scoring.audit.verifying import verify
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.labels import publishing
-from teamlint.scoring.labels.published import published_labels
+from teamlint.scoring.labels import publish as publishing
+from teamlint.scoring.labels.publish import published_labels
 from teamlint.scoring.labels.store import log_path, logged_labels, pending_labels
+from teamlint.scoring.labels.verify import verify
 from teamlint.scoring.setup import open_setup
 
 LATER = "2026-11-03T00:00:00.000Z"
@@ -186,14 +186,14 @@ def test_clones_that_publish_at_once_keep_every_label(machine, remote):
 def test_eight_processes_that_label_and_publish_send_each_label_once(machine, remote):
     program = """
 import json, sys
-from teamlint.scoring import transaction
-from teamlint.scoring.labels.publishing import publish
+from teamlint.scoring.labels import journal
+from teamlint.scoring.labels.publish import publish
 from teamlint.scoring.labels.store import Verdict
 from teamlint.scoring.setup import open_setup
 with open_setup(None) as setup:
     for label in json.loads(sys.argv[1]):
-        with transaction.locked(setup.home):
-            transaction.commit(setup.home, [Verdict(label)])
+        with journal.locked(setup.home):
+            journal.commit(setup.home, [Verdict(label)])
         print(publish(setup).count)
 """
     shares = [json.dumps([label(number=at * 4 + number) for number in range(1, 5)]) for at in range(8)]

@@ -9,7 +9,7 @@ import pytest
 
 from scoring.kits.machine import ago, run_record
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.runs import index, store
+from teamlint.scoring.runs import store
 from teamlint.scoring.store import clock
 
 OLD, NEW, RUNNING = "r0000000a", "r0000000b", "r0000000c"
@@ -21,7 +21,7 @@ def read(machine, monkeypatch):
     machine.store(run_record(OLD, createdAt=ago(days=31), updatedAt=ago(days=30)))
     machine.store(run_record(NEW))
     machine.store(run_record(RUNNING, status="running", createdAt=ago(days=20), updatedAt=ago(days=20)))
-    monkeypatch.setattr(index, "_is_settled", lambda state, now: True)
+    monkeypatch.setattr(store, "_is_settled", lambda state, now: True)
     ids, read_run = [], store.read_run
     monkeypatch.setattr(store, "read_run", lambda home, id: ids.append(id) or read_run(home, id))
     return ids
@@ -70,7 +70,7 @@ def test_a_file_is_not_cached_in_the_tick_in_which_it_was_written(machine, monke
     machine.store(run_record(NEW))
     written = store.run_path(machine.home, NEW).stat().st_ctime_ns
     for later, is_cached in ((10**6, False), (3 * 10**9, True)):
-        monkeypatch.setattr(index.time, "time_ns", lambda later=later: written + later)
+        monkeypatch.setattr(store.time, "time_ns", lambda later=later: written + later)
         assert (recent(machine), (machine.data / "cache/runs").exists()) == ([NEW], is_cached)
 
 

@@ -4,7 +4,7 @@ import json
 
 from kit import write
 from scoring.kits.machine import RUN, TIDY, label, run_record
-from teamlint.scoring import transaction
+from teamlint.scoring.labels import journal
 from teamlint.scoring.labels.store import Verdict
 
 HAND = {"judge": {"kind": "human"}, "scoredAt": "2026-11-01T00:00:00.000Z"}
@@ -12,8 +12,8 @@ TIMES = {"createdAt": "2026-11-02T08:00:00.000Z", "updatedAt": "2026-11-02T08:30
 
 
 def keep(machine, *verdicts):
-    with transaction.locked(machine.home):
-        transaction.commit(machine.home, verdicts)
+    with journal.locked(machine.home):
+        journal.commit(machine.home, verdicts)
 
 
 def three_passes(machine):

@@ -3,8 +3,7 @@
 import pytest
 
 from scoring.kits.machine import RUN, TIDY, run_record
-from teamlint.scoring.runs.model import Pass, Run, first_settled
-from teamlint.scoring.subjects import Subject
+from teamlint.scoring.runs.model import Pass, Run, Subject, first_settled
 
 STEPS = [
     {"id": "fix", "scorers": {"names": ["tidy", "tests", "tidy"]}},

@@ -5,15 +5,17 @@ that a value which equals its threshold meets it.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from math import comb
+from collections.abc import Mapping, Sequence
+from math import comb, sqrt
 from typing import NamedTuple
 
-from teamlint.scoring.intervals import wilson
 from teamlint.scoring.rubrics import Rubric
-from teamlint.scoring.store.json import Json
+from teamlint.scoring.store.json import Json, present
 
 Vote = str | None  # None is a call that failed
+
+CONFIDENCE = 0.95
+_Z = 1.959963984540054  # the normal quantile for CONFIDENCE, on both sides
 
 
 class Ballot(NamedTuple):
@@ -140,3 +142,47 @@ def _misjudged(rubric: Rubric, ballots: Sequence[Ballot], *, passes: bool) -> Js
 def _confusion_row(labels: Sequence[str], ballots: Sequence[Ballot]) -> Json:
     given, outcomes = Counter(each.label for each in ballots), Counter(each.outcome for each in ballots)
     return {"labels": {each: given[each] for each in labels}, "tied": outcomes["tied"], "errored": outcomes["errored"]}
+
+
+def gates(metrics: Json, thresholds: Mapping[str, float]) -> list[Json]:
+    """One for each threshold, and for `min-recall` one for each label. What is not defined is not met."""
+    accuracy = metrics["accuracy"]
+    values = {
+        "min-cases": accuracy["total"],
+        "min-accuracy": accuracy["rate"],
+        "min-accuracy-low": accuracy["interval"] and accuracy["interval"][0],
+        "min-within-one": metrics["withinOne"]["rate"],
+        "min-kappa": metrics["kappa"],
+        "max-false-pass-rate": metrics["falsePass"]["rate"],
+        "max-false-fail-rate": metrics["falseFail"]["rate"],
+        "max-calibration-error": metrics["calibrationError"],
+        "max-errored-rate": metrics["errored"]["rate"],
+    }
+    found = []
+    for name, limit in thresholds.items():
+        if name == "min-recall":
+            found += [_gate(name, limit, recall["rate"], label) for label, recall in metrics["recall"].items()]
+        else:
+            found.append(_gate(name, limit, values[name]))
+    return found
+
+
+def _gate(name: str, limit: float, value: float | None, label: str | None = None) -> Json:
+    is_met = value is not None and (value >= limit if name.startswith("min-") else value <= limit)
+    return present(threshold=name, label=label) | {"limit": limit, "value": value, "met": is_met}
+
+
+def wilson(successes: int, total: int) -> tuple[float, float] | None:
+    """Wilson's score interval, which stays honest at 0%, at 100% and on small samples. None without a sample."""
+    if not 0 <= successes <= total:
+        raise ValueError(f"{successes} of {total} is no rate")
+    if total == 0:
+        return None
+    centre = successes + _Z**2 / 2
+    margin = _Z * sqrt(successes * (total - successes) / total + _Z**2 / 4)
+    scale = total + _Z**2
+    # Rounding must not move an end that is exact.
+    return (
+        0.0 if successes == 0 else (centre - margin) / scale,
+        1.0 if successes == total else (centre + margin) / scale,
+    )

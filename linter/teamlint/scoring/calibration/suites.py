@@ -1,12 +1,14 @@
-"""Choosing what to calibrate, and stopping on whatever would make the figures wrong."""
+"""What a calibration works on: the user's options, the team's suites of cases, and their rubrics."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from teamlint.errors import reason_of
 from teamlint.findings import Fault
 from teamlint.scoring.errors import ScoringError, warn
+from teamlint.scoring.judges.call import TIMEOUT
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, pin_scorer, read_rubric
 from teamlint.scoring.setup import Setup
 from teamlint.source.decoding import decode
@@ -18,6 +20,25 @@ from teamlint.team.scorers import MARKER
 from teamlint.wording import counted, listed, quote, suggestion
 
 _HOW_TO_START = "Add one with `teamlint labels case`."
+
+
+class Request(NamedTuple):
+    tool: str | None = None
+    model: str | None = None
+    repeats: int = 1
+    jobs: int = 1
+    timeout: float = TIMEOUT
+    record: bool = False
+    note: str | None = None
+    compare_rubric: Path | None = None
+    compare_tool: str | None = None
+    compare_model: str | None = None
+    compare_without_tests: bool = False
+    panel: tuple[str, ...] = ()  # each `TOOL` or `TOOL:MODEL`
+
+    @property
+    def compares(self) -> bool:
+        return any((self.compare_rubric, self.compare_tool, self.compare_model, self.compare_without_tests))
 
 
 def chosen_suites(setup: Setup, calibration: Calibration, scorers: Sequence[str]) -> list[Suite]:
@@ -113,3 +134,18 @@ def _warn_of_ignored_files(suite: Suite) -> None:
 
 def _would_be_seen(path: str) -> bool:
     return is_evidence(path) and not is_passed_over(path)
+
+
+def writable_path(setup: Setup, path: str) -> Path:
+    """`path` starts at the team root. Refuses teamai's own clone, and a link anywhere on the way."""
+    if setup.clone.is_teamais:
+        advice = "Run this in a clone of your own, or give one with --team."
+        raise ScoringError(
+            "storage_failed", f"This clone of the team is teamai's, and teamlint never writes there. {advice}"
+        )
+    parts = path.split("/")
+    for way in ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1)):
+        if os.path.islink(setup.team.tree.on_disk(way)):
+            advice = "Replace it with what it stands for."
+            raise ScoringError("storage_failed", f"{quote(way)} is a link, and teamlint writes through none. {advice}")
+    return setup.team.tree.on_disk(path)

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from teamlint.scoring.evidence.checkout import Files, text_of
-from teamlint.scoring.evidence.material import Material
-from teamlint.scoring.evidence.names import file_name, is_safe_path
-from teamlint.scoring.evidence.readable import readable
+from teamlint.scoring.evidence.collect import Material
+from teamlint.scoring.evidence.folder import file_name, is_safe_path
 from teamlint.scoring.evidence.scrubbing import colourless, redact_log, redact_patch
 from teamlint.scoring.evidence.transcripts.reading import read_transcript
 from teamlint.scoring.redaction import Redactor, redact_value
-from teamlint.scoring.store.json import Json, encoded, parse
-from teamlint.scoring.testing.facts import CommandOutput, assess
+from teamlint.scoring.store.json import Json, encoded, parse, readable
+from teamlint.scoring.test_results.strength import CommandOutput, assess
 from teamlint.source.store import Blob
 
 T = TypeVar("T")

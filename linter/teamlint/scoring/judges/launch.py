@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.member.judge_tools import JUDGES
-from teamlint.scoring.audit import trail
+from teamlint.scoring import audit
 from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges.answers import valid_answer
 from teamlint.scoring.judges.api import running as api
@@ -95,7 +95,7 @@ def ask(home: Home, call: Call, required_isolation: str) -> Answer:
     """Raises JudgeFailure."""
     isolation = ready_isolation(call.tool, call.model, required_isolation, call.untrusted)
     about = present(tool=call.tool, model=call.model, effort=call.effort, isolation=isolation)
-    trail.record(home, "judge", about | {"evidence": call.evidence.name})
+    audit.record(home, "judge", about | {"evidence": call.evidence.name})
     reply = (api.run_api if call.tool in API_TOOLS else cli.run_cli)(call)
     usage = added(None, reply.usage) if fits("usage", reply.usage) else None
     if (answer := valid_answer(reply.answer, call.schema)) is None:

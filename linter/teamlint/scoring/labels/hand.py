@@ -2,15 +2,15 @@
 
 from datetime import timedelta
 
-from teamlint.scoring import transaction
 from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.labels import journal
 from teamlint.scoring.labels.label import new_label, scored_at, subject_of
 from teamlint.scoring.labels.store import Verdict, local_labels
 from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json
-from teamlint.scoring.subjects import Subject
 from teamlint.wording import listed, quote, suggestion
 
 _TICK = timedelta(milliseconds=1)
@@ -21,12 +21,12 @@ def set_label(home: Home, rubric: Rubric, subject: Subject, value: str) -> Json:
     if value not in rubric.choices:
         cause = f"{quote(value)} is not a label of {quote(rubric.name)}, which has {listed(rubric.choices)}."
         raise ScoringError("label_invalid", f"{cause} {suggestion(value, rubric.choices, 'Give one of them.')}")
-    with transaction.locked(home):
+    with journal.locked(home):
         earlier = [
             scored_at(each) + _TICK
             for each in local_labels(home, [subject.run_id])
             if (each["scorer"], subject_of(each), each["judge"]["kind"]) == (rubric.name, subject, "human")
         ]
         label = new_label(rubric, value, subject, {"kind": "human"}, max([clock.now(), *earlier]), None)
-        transaction.commit(home, [Verdict(label)])
+        journal.commit(home, [Verdict(label)])
     return label

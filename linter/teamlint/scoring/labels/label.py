@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import Json, canon, digest, fits, present
-from teamlint.scoring.subjects import Subject
 
 _MODEL = re.compile(r"(?![A-Za-z]:)(?!.*(?:\.\.|:/))[A-Za-z0-9][A-Za-z0-9._:@/-]{0,79}")
 _EFFORT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,79}")

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from teamlint.scoring.errors import warn
 from teamlint.scoring.labels.label import is_label, label_id, label_version, merged, scored_at, subject_of
+from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store.files import append_line, names_in, read_bytes, read_json, remove, write_file, write_json
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, compact, parse
-from teamlint.scoring.subjects import Subject
 from teamlint.wording import joined, quote
 
 _RUN_OF_LINE = re.compile(rb'"runId"\s*:\s*"([0-9a-z]*)"')

@@ -5,21 +5,27 @@ request. It is written before either.
 """
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.scoring.runs.model import Run
+from teamlint.scoring.runs.model import Run, Subject
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import names_in, read_json, write_file
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, items, mapping
-from teamlint.scoring.subjects import ATTEMPT_ID, ENTRY_ID, entry_id
+from teamlint.scoring.store.json import Json, canon, digest, items, mapping
 
 LIFETIME = timedelta(minutes=30)
 
 _INDEXED = "indexed"
+
+ENTRY_ID = re.compile(r"s[0-9a-f]{13}")
+
+ATTEMPT_ID = re.compile(r"a[0-9a-f]{8}")
+
+SOURCE_HASH = re.compile(r"[0-9a-f]{64}")
 
 
 class Driver(NamedTuple):
@@ -128,3 +134,7 @@ def _entries_of(home: Home, run: Run) -> Iterator[str]:
     for each in run.passes:
         if definition := run.definition(each.step):
             yield from (entry_id(name, run.subject(each)) for name in definition.scorers)
+
+
+def entry_id(scorer: str, subject: Subject) -> str:
+    return "s" + digest(canon({"scorer": scorer, "subject": subject.json}))[:13]

@@ -1,28 +1,30 @@
 """Open work, computed from runs, attempts and labels on every call. An entry is one scorer on one pass."""
 
+import zlib
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from teamlint.scoring.errors import warn
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.labels.label import scored_at
 from teamlint.scoring.labels.store import logged_labels, pending_model_label, read_log
 from teamlint.scoring.leases.attempts import (
     active_entries,
+    entry_id,
     is_live,
     leased_at,
     live_attempts,
     read_attempts,
     read_request,
 )
-from teamlint.scoring.leases.finished import FinishedRuns
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, read_rubric
-from teamlint.scoring.runs.model import Pass, Run
+from teamlint.scoring.runs.model import Pass, Run, Subject
 from teamlint.scoring.runs.store import read_runs, recent_runs
 from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import read_bytes, write_json
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json
-from teamlint.scoring.subjects import Subject, entry_id, is_sampled
+from teamlint.scoring.store.json import Json, canon, digest, parse
 from teamlint.wording import quote
 
 WINDOW = timedelta(days=14)
@@ -174,3 +176,30 @@ def _requested(run: Run, requests: Collection[Json]) -> Iterator[Entry]:
         judged = run.find(Subject.of(request["subject"]))
         if judged and (rubric := _rubric(run, request["scorer"], Pin.of(request["pin"]))):
             yield Entry(run, judged, rubric, request)
+
+
+def is_sampled(scorer: str, subject: Subject, rate: float) -> bool:
+    if not 0 < rate < 100:
+        return rate >= 100
+    bucket = int(digest(canon({"scorer": scorer, **subject.json}))[:8], 16) % 10_000
+    return bucket < rate * 100
+
+
+class FinishedRuns:
+    """`identities` are those of `runs.index`."""
+
+    def __init__(self, home: Home, log: bytes) -> None:
+        self._path, self._install_id, self._log = home.path("cache", "finished.json"), home.install_id, log
+        self.identities: set[str] = set()
+        with suppress(ScoringError, ValueError, LookupError, TypeError):
+            cached = parse(read_bytes(self._path) or "")
+            if cached["basis"] == self._basis(cached["size"]):
+                self.identities = set(cached["runs"])
+
+    def remember(self, identities: set[str]) -> None:
+        if identities != self.identities and (size := len(self._log)):
+            with suppress(ScoringError):
+                write_json(self._path, {"basis": self._basis(size), "size": size, "runs": list(identities)})
+
+    def _basis(self, size: int) -> str:
+        return f"{self._install_id} {zlib.crc32(memoryview(self._log)[:size])}"

@@ -5,22 +5,37 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.scoring import transaction
-from teamlint.scoring.audit import trail
+from teamlint.scoring import audit
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.folder import is_ready
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.judges.usage import added
-from teamlint.scoring.leases.attempts import LIFETIME, Driver, by_path, members_of, read_attempt, ref_of, settled
+from teamlint.scoring.labels import journal
+from teamlint.scoring.labels.label import label_id, label_version, scored_at
+from teamlint.scoring.labels.store import Verdict, pending_model_label, save
+from teamlint.scoring.leases.attempts import (
+    ATTEMPT_ID,
+    ENTRY_ID,
+    LIFETIME,
+    Driver,
+    by_path,
+    leased_at,
+    members_of,
+    read_attempt,
+    read_attempts,
+    read_request,
+    ref_of,
+    settled,
+)
+from teamlint.scoring.leases.entries import requested_at
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, answer_schema, read_rubric
-from teamlint.scoring.runs.model import Pass, Run
+from teamlint.scoring.runs.model import Pass, Run, Subject
 from teamlint.scoring.runs.store import read_run
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import read_json, remove, write_json
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, present
-from teamlint.scoring.subjects import ATTEMPT_ID, ENTRY_ID, Subject
 from teamlint.wording import quote
 
 
@@ -136,7 +151,7 @@ def rubric_path(home: Home, source_hash: str) -> Path:
 def prepare_evidence(setup: Setup, lease: Lease) -> None:
     """Raises `evidence_empty`."""
     if not is_ready(lease.evidence) or lease.seen is None:
-        from teamlint.scoring.evidence.building import for_pass
+        from teamlint.scoring.evidence.write import for_pass
 
         seen = for_pass(lease.evidence, setup, lease.run, lease.judged, lease.rubrics)
         write_json(_seen_path(lease.home, lease.id), seen)
@@ -151,13 +166,13 @@ def discard_evidence(home: Home, attempt_id: str) -> None:
 
 def renew(home: Home, members: list[Json], now: datetime) -> None:
     """Under the lock, as is `close`."""
-    transaction.commit(home, [], by_path(home, [each | {"expiresAt": clock.stamp(now + LIFETIME)} for each in members]))
+    journal.commit(home, [], by_path(home, [each | {"expiresAt": clock.stamp(now + LIFETIME)} for each in members]))
 
 
 def close(home: Home, members: list[Json], now: datetime, code: str | None = None) -> None:
     """Ends a lease without a label: failed with `code`, or else released."""
     status = "failed" if code else "released"
-    transaction.commit(home, [], by_path(home, [settled(each, status, now, **present(code=code)) for each in members]))
+    journal.commit(home, [], by_path(home, [settled(each, status, now, **present(code=code)) for each in members]))
     record_lease(home, status, members, **present(code=code))
 
 
@@ -165,7 +180,7 @@ def record_lease(home: Home, action: str, members: list[Json], **more: object) -
     first = members[0]
     about = {key: first[key] for key in ("subject", "driver", "judge")}
     scorers = [each["scorer"] for each in members]
-    trail.record(home, "lease", {"action": action, "ref": ref_of(first), "scorers": scorers, **about, **more})
+    audit.record(home, "lease", {"action": action, "ref": ref_of(first), "scorers": scorers, **about, **more})
 
 
 def _seen_path(home: Home, attempt_id: str) -> Path:
@@ -179,3 +194,23 @@ def _kept_rubric(home: Home, attempt: Json) -> Rubric | None:
         return read_rubric(attempt["scorer"], Pin.of(kept | attempt["rubric"]))
     except InvalidRubric:
         return None
+
+
+def succeeded(attempt: Json, label: Json) -> Json:
+    verdict = {key: label[key] for key in ("label", "score", "passed")} | {"version": label_version(label)}
+    return settled(attempt, "succeeded", scored_at(label), labelId=label_id(label), verdict=verdict)
+
+
+def adopt_orphaned_label(home: Home, attempt: Json) -> bool:
+    """Under the lock. Whether the attempt, which is leased, turned out to have its label already."""
+    subject = Subject.of(attempt["subject"])
+    label = pending_model_label(home, attempt["scorer"], attempt["rubric"]["sourceHash"], subject)
+    if not label or scored_at(label) < max(leased_at(attempt), requested_at(read_request(home, attempt["entry"]))):
+        return False
+    attempts = read_attempts(home, attempt["entry"])
+    versions = [each["verdict"]["version"] for each in attempts if each["status"] == "succeeded"]
+    if attempts[-1] != attempt or label_version(label) in versions:
+        return False
+    save(home, Verdict(label), again=True)
+    journal.commit(home, [], by_path(home, [succeeded(attempt, label)]))
+    return True

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from teamlint.scoring import transaction
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.leases.attempts import mark_active, request_path, requested_entries, requested_path
+from teamlint.scoring.labels import journal
+from teamlint.scoring.leases.attempts import entry_id, mark_active, request_path, requested_entries, requested_path
 from teamlint.scoring.leases.entries import pinned_rubric
 from teamlint.scoring.rubrics import Rubric
-from teamlint.scoring.runs.model import Pass, Run
+from teamlint.scoring.runs.model import Pass, Run, Subject
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import mapping, present
-from teamlint.scoring.subjects import Subject, entry_id
 from teamlint.wording import joined, listed, quote
 
 
@@ -45,7 +44,7 @@ def rubric_for(setup: Setup, run: Run, name: str) -> Rubric:
 def request(home: Home, subject: Subject, rubrics: Sequence[Rubric], *, batch: bool) -> list[str]:
     """Reopens these entries, and returns their ids."""
     ids = [entry_id(rubric.name, subject) for rubric in rubrics]
-    with transaction.locked(home):
+    with journal.locked(home):
         shared = present(subject=subject.json, requestedAt=clock.stamp(clock.now()), batch=batch or None)
         records = {
             request_path(home, id): {"entry": id, "scorer": rubric.name, "pin": rubric.pin.json, **shared}
@@ -54,5 +53,5 @@ def request(home: Home, subject: Subject, rubrics: Sequence[Rubric], *, batch: b
         for id in ids:
             mark_active(home, id)
         ever = sorted({*requested_entries(home, subject.run_id), *ids})
-        transaction.commit(home, [], {**records, requested_path(home, subject.run_id): {"entries": ever}})
+        journal.commit(home, [], {**records, requested_path(home, subject.run_id): {"entries": ever}})
     return ids

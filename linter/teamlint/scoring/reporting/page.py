@@ -1,8 +1,12 @@
 """The report as one page that needs nothing else, runs nothing and asks for nothing."""
 
 from base64 import b64encode
+from collections.abc import Sequence
+from datetime import date
 from hashlib import sha256
 from importlib.resources import files
+from itertools import pairwise
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -10,10 +14,14 @@ from markupsafe import Markup
 from teamlint import __version__
 from teamlint.report.terminal import inert
 from teamlint.scoring.reporting import phrases
-from teamlint.scoring.reporting.charts import TimeAxis
-from teamlint.scoring.reporting.marks import grouped
+from teamlint.scoring.reporting.figures import ordinal, start_of
+from teamlint.scoring.reporting.sources import grouped
 from teamlint.scoring.store.json import Json
 from teamlint.wording import counted
+
+_WIDEST_BAND = 6.0
+_MOST_DOTS = 32
+_MOST_CENTRED = 5  # with more periods, a date under the last would leave the chart
 
 
 def as_page(report: Json) -> str:
@@ -41,3 +49,54 @@ def as_page(report: Json) -> str:
 def _shown(value: object) -> object:
     """Escaping stops markup. This stops characters that hide or reorder the text around them."""
     return inert(value) if type(value) is str else value
+
+
+class Point(NamedTuple):
+    figures: Json
+    slot: int
+    x: float
+    y: float
+    band: tuple[float, float, float, float]  # the interval: x, y, width and height
+
+
+class Chart(NamedTuple):
+    points: list[Point]
+    links: list[tuple[Point, Point, bool]]  # the last says that periods without labels lie between
+    is_dense: bool
+
+
+class TimeAxis:
+    """All charts of a page share one, so that they can be compared by eye."""
+
+    def __init__(self, report: Json) -> None:
+        self._period = report["period"]
+        self._span = report["span"]["from"], report["span"]["to"]
+        self._first, last = map(self._ordinal, self._span)
+        self.slots = last - self._first + 1
+
+    def ends(self) -> list[tuple[str, float, str]]:
+        """The first and the last period, each with the place and the anchor of its date."""
+        first, last = (start_of(date.fromisoformat(day), self._period).isoformat() for day in self._span)
+        if self.slots > _MOST_CENTRED:
+            return [(first, 0, "start"), (last, 100, "end")]
+        inset = round(50 / self.slots, 2)
+        return [(first, inset, "middle"), (last, 100 - inset, "middle")]
+
+    def chart(self, over_time: Sequence[Json]) -> Chart:
+        points = [self._point(figures) for figures in over_time]
+        links = [(left, right, right.slot - left.slot > 1) for left, right in pairwise(points)]
+        return Chart(points, links, len(points) > _MOST_DOTS)
+
+    def _point(self, figures: Json) -> Point:
+        slot, pitch = self._ordinal(figures["start"]) - self._first, 100 / self.slots
+        x, width = (slot + 0.5) * pitch, min(pitch * 0.7, _WIDEST_BAND)
+        bottom, top = map(_height, figures["interval"])
+        left, tall = round(x - width / 2, 3), round(bottom - top, 2)
+        return Point(figures, slot, round(x, 3), _height(figures["rate"]), (left, top, round(width, 3), tall))
+
+    def _ordinal(self, day: str) -> int:
+        return ordinal(date.fromisoformat(day), self._period)
+
+
+def _height(rate: float) -> float:
+    return round(100 - rate * 100, 2)

@@ -6,7 +6,7 @@ from teamlint.report.columns import columns
 from teamlint.report.logs import log_line
 from teamlint.report.terminal import bold, inert, width
 from teamlint.scoring.reporting import phrases
-from teamlint.scoring.reporting.marks import grouped
+from teamlint.scoring.reporting.sources import grouped
 from teamlint.scoring.store.json import Json
 from teamlint.wording import counted, listed
 

@@ -1,4 +1,4 @@
-"""A run record, read: its passes, the step that each belongs to, and whose they are."""
+"""A run record: its passes, the step that each belongs to, and whose they are."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,12 +8,30 @@ from typing import Any, NamedTuple
 from teamlint.scoring.rubrics import Pin
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import Json, fits, items, mapping, text
-from teamlint.scoring.subjects import Subject
 
 RUN_ID = re.compile(r"r(?:[0-9a-f]{16}|[0-9a-f]{8})")
 OUTCOMES = {"succeeded": "success", "failed": "failed", "skipped": "skipped", "cancelled": "cancelled"}  # by status
 
 _INDEX = re.compile(r"(?:\[[0-9]+\])*")
+
+
+class Subject(NamedTuple):
+    """One pass of one step."""
+
+    run_id: str
+    step: str
+    number: int
+
+    @classmethod
+    def of(cls, data: Json) -> "Subject":
+        return cls(data["runId"], data["step"], int(data["pass"]))
+
+    @property
+    def json(self) -> Json:
+        return {"runId": self.run_id, "step": self.step, "pass": self.number}
+
+    def __str__(self) -> str:
+        return f"{self.run_id} {self.step}#{self.number}"
 
 
 class Range(NamedTuple):

@@ -24,6 +24,10 @@ _ENCODERS = {
     sort: json.JSONEncoder(separators=(",", ":"), sort_keys=sort, ensure_ascii=False) for sort in (False, True)
 }
 
+_TYPES = {"object": "an object", "array": "a list", "string": "a string", "integer": "an integer", "number": "a number"}
+
+_DEEPEST_INDENTED = 6
+
 
 def _refuse(constant: str) -> NoReturn:
     raise ValueError(f"{constant} is not JSON")
@@ -120,9 +124,6 @@ def _number(value: float) -> str:
     return f"{digits}e{int(exponent):+}"
 
 
-_TYPES = {"object": "an object", "array": "a list", "string": "a string", "integer": "an integer", "number": "a number"}
-
-
 def fits(name: str, value: Any) -> bool:
     try:
         return load_validator(f"scoring/{name}").is_valid(value)
@@ -171,3 +172,20 @@ def items(value: Any) -> list[Any]:
 
 def text(value: Any) -> str | None:
     return value if isinstance(value, str) and value else None
+
+
+def readable(value: Any) -> str:
+    return f"{_indented(value, 0)}\n"
+
+
+def _indented(value: Any, depth: int) -> str:
+    """What fits on a line stays on one, since every unit counts against the prompt's limit."""
+    line = compact(value)
+    if not isinstance(value, dict | list) or not value or (depth and len(line) <= 120) or depth > _DEEPEST_INDENTED:
+        return line
+    if isinstance(value, dict):
+        parts = [f"{compact(key)}: {_indented(item, depth + 1)}" for key, item in value.items()]
+    else:
+        parts = [_indented(item, depth + 1) for item in value]
+    indent = "\n" + "  " * depth
+    return f"{line[0]}{indent}  {f',{indent}  '.join(parts)}{indent}{line[-1]}"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from teamlint.scoring.evidence.cutting import cut_end, cut_middle, cut_record
 from teamlint.scoring.evidence.transcripts.model import CALL, RESULT, THINKING, Entry, Transcript
+from teamlint.scoring.evidence.truncate import cut_end, cut_middle, cut_record
 from teamlint.scoring.store.json import Json, compact
 
 _SESSION, _SUBAGENT, _ARGUMENTS, _RESULT = 80_000, 20_000, 2_000, 2_000

@@ -1,1 +1,0 @@
-"""The audit trail: a hash chain of every lease, judge launch, label and publish."""

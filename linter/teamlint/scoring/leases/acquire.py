@@ -1,0 +1,216 @@
+"""`score --next`: tending a driver's leases, and giving it the next one."""
+
+import secrets
+from collections.abc import Callable, Collection
+from datetime import datetime
+from typing import NamedTuple
+
+from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.labels import journal
+from teamlint.scoring.leases import attempts as stored
+from teamlint.scoring.leases.attempts import LIFETIME, Driver, is_live, ref_of
+from teamlint.scoring.leases.cleanup import stale_evidence, sweep
+from teamlint.scoring.leases.entries import Entry, Work
+from teamlint.scoring.leases.lease import (
+    Lease,
+    adopt_orphaned_label,
+    close,
+    load_lease,
+    prepare_evidence,
+    record_lease,
+    renew,
+    rubric_path,
+)
+from teamlint.scoring.rubrics import Rubric, meets
+from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import read_json, remove
+from teamlint.scoring.store.json import Json, present
+
+
+class Offer(NamedTuple):
+    """What a driver can do, and what it wants."""
+
+    driver: Driver
+    isolation: str
+    tools: Collection[str]
+    access: str
+    choose: Callable[[Rubric], Judge]  # raises a ScoringError that says why there is no judge
+    running: Collection[str] = ()  # refs
+    only: Collection[str] | None = None  # requested entries, to the exclusion of all other work
+    declined: Collection[str] = ()  # entries
+    takes_work: bool = True
+
+
+class Skipped(NamedTuple):
+    entry: Entry
+    refusal: ScoringError
+
+    @property
+    def json(self) -> Json:
+        about = {"scorer": self.entry.rubric.name, "subject": self.entry.subject.json}
+        return {**about, "code": self.refusal.code, "message": str(self.refusal)}
+
+
+class Turn:
+    """One call. Afterwards there is a `lease`, or `counts` says how much work there is for others."""
+
+    def __init__(self, setup: Setup, offer: Offer) -> None:
+        self._setup, self._home, self._policy, self._offer = setup, setup.home, setup.policy, offer
+        self._judges: dict[tuple[str, str], Judge | ScoringError] = {}
+        self.handed_back = False
+        self.closed: list[Json] = []  # attempts whose evidence was empty
+        self.skipped: dict[str, Skipped] = {}
+        journal.complete(self._home)
+        self._work = Work(self._home, clock.now(), offer.only)
+        while lease := self._lease():
+            if self._has_evidence(lease):
+                break
+        self.lease = lease
+
+    @property
+    def counts(self) -> dict[str, int]:
+        states = [self._work.states[id] for id in self._work.in_order()]
+        return {state: states.count(state) for state in ("open", "leased")}
+
+    def _lease(self) -> Lease | None:
+        home = self._home
+        with journal.locked(home):
+            now = clock.now()
+            for entry in (id for id, state in self._work.states.items() if state == "leased"):
+                stored.mark_active(home, entry)  # a lease that was copied in has no marker
+            active = {entry: stored.read_attempts(home, entry) for entry in stored.active_entries(home)}
+            sweep(home, self._work, active, now)
+            live = [each for attempts in active.values() for each in attempts if is_live(each, now)]
+            waiting = self._tend([each for each in live if not adopt_orphaned_label(home, each)], now)
+            stale = stale_evidence(home, {each["attempt"] for each in stored.live_attempts(home, active, now)})
+            self.handed_back = bool(waiting)
+            lease = waiting[0] if waiting else self._take(now) if self._offer.takes_work else None
+        for folder in stale:
+            remove(folder)
+        return lease
+
+    def _tend(self, live: list[Json], now: datetime) -> list[Lease]:
+        """Releases and renews. Returns the leases to hand back, in the order of work."""
+        offer, order = self._offer, {id: at for at, id in enumerate(self._work.entries)}
+        running = {ref.partition("/")[2] for ref in offer.running}
+        leases: dict[str, list[Json]] = {}
+        for attempt in sorted(live, key=lambda attempt: order.get(attempt["entry"], len(order))):
+            leases.setdefault(attempt["attempt"], []).append(attempt)
+        waiting = []
+        for id, members in leases.items():
+            entries = stored.members_of(members[0])
+            is_whole = {each["entry"] for each in members} == set(entries)
+            is_own = Driver.of(members[0]["driver"]) == offer.driver
+            if is_whole and not (is_own and (offer.only is None or set(entries) & set(offer.only))):
+                continue
+            if not is_whole or not (lease := self._still_fitting(members[0])):
+                close(self._home, members, now)
+            elif id in running:
+                renew(self._home, members, now)
+            else:
+                waiting.append(lease)
+        return waiting
+
+    def _still_fitting(self, attempt: Json) -> Lease | None:
+        offer = self._offer
+        try:
+            lease = load_lease(self._home, ref_of(attempt))
+        except ScoringError as refusal:
+            if refusal.code != "lease_unknown":
+                raise
+            return None
+        if lease.judge.tool not in offer.tools or not meets(offer.isolation, attempt["judge"]["isolation"]):
+            return None
+        return lease if offer.only is None or self._is_as_requested(lease) else None
+
+    def _is_as_requested(self, lease: Lease) -> bool:
+        """An earlier lease does not serve a request for another rubric or judge."""
+        entries = (self._work.entries.get(each["entry"]) for each in lease.members)
+        return all(
+            entry and entry.rubric.pin.source_hash == rubric.pin.source_hash and self._judge(rubric) == lease.judge
+            for entry, rubric in zip(entries, lease.rubrics, strict=True)
+        )
+
+    def _take(self, now: datetime) -> Lease | None:
+        for id in self._work.in_order():
+            entry, judge = self._work.entries[id], self._judge_if_open(id, now)
+            if isinstance(judge, ScoringError):
+                self.skipped[id] = Skipped(entry, judge)
+            elif judge:
+                mates = self._mates(id, judge, now) if entry.batches(self._policy.batch) else {}
+                return self._write({id: judge, **mates}, now)
+        return None
+
+    def _judge_if_open(self, id: str, now: datetime) -> Judge | ScoringError | None:
+        work, offer = self._work, self._offer
+        if work.states[id] == "leased":
+            work.states[id] = work.state(id, now)
+        rubric = work.entries[id].rubric
+        if work.states[id] != "open" or id in offer.declined:
+            return None
+        if not meets(offer.isolation, self._policy.isolation_for([rubric])):
+            return None
+        if isinstance(judge := self._judge(rubric), Judge):
+            work.states[id] = work.state(id, now)  # another driver may have come first
+        return judge if work.states[id] == "open" else None
+
+    def _judge(self, rubric: Rubric) -> Judge | ScoringError:
+        if (key := (rubric.name, rubric.pin.source_hash)) not in self._judges:
+            try:
+                self._judges[key] = self._offer.choose(rubric)
+            except ScoringError as refusal:
+                self._judges[key] = refusal
+        return self._judges[key]
+
+    def _mates(self, first: str, judge: Judge, now: datetime) -> dict[str, Judge]:
+        entries = self._work.entries
+        others = [id for id, entry in entries.items() if id != first and entry.subject == entries[first].subject]
+        judges = {id: self._judge_if_open(id, now) for id in others}
+        return {id: each for id, each in judges.items() if isinstance(each, Judge) and each.runs_like(judge)}
+
+    def _write(self, judges: dict[str, Judge], now: datetime) -> Lease:
+        home, offer, attempt_id = self._home, self._offer, f"a{secrets.token_hex(4)}"
+        entries = [self._work.entries[id] for id in judges]
+        members, kept = [], {}
+        for (id, judge), entry in zip(judges.items(), entries, strict=True):
+            pin = entry.rubric.pin
+            kept[rubric_path(home, pin.source_hash)] = present(
+                sourceHash=pin.source_hash, content=pin.content, files=pin.files
+            )
+            members.append(
+                present(
+                    status="leased",
+                    attempt=attempt_id,
+                    entry=id,
+                    scorer=entry.rubric.name,
+                    subject=entry.subject.json,
+                    driver=offer.driver._asdict(),
+                    rubric=pin.version | present(relativePath=pin.relative_path),
+                    judge=judge.json | {"isolation": offer.isolation, "access": offer.access},
+                    leasedAt=clock.stamp(now),
+                    expiresAt=clock.stamp(now + LIFETIME),
+                    batch=list(judges) if len(judges) > 1 else None,
+                )
+            )
+            stored.mark_active(home, id)
+            self._work.states[id] = "leased"
+        record_lease(home, "taken", members)
+        missing = {path: record for path, record in kept.items() if read_json(path) != record}
+        journal.commit(home, [], missing | stored.by_path(home, members))
+        return Lease(home, members, [entry.rubric for entry in entries], entries[0].run, entries[0].judged)
+
+    def _has_evidence(self, lease: Lease) -> bool:
+        try:
+            prepare_evidence(self._setup, lease)
+        except ScoringError as refusal:
+            if refusal.code != "evidence_empty":
+                raise
+            with journal.locked(self._home):
+                members = load_lease(self._home, lease.ref).members
+                if unsettled := [each for each in members if each["status"] == "leased"]:
+                    close(self._home, unsettled, clock.now(), refusal.code)
+            self.closed += lease.members
+            return False
+        return True

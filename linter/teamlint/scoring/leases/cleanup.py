@@ -1,0 +1,83 @@
+"""Removing what no lease needs any more. Attempts, labels and reasoning stay for good."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+from teamlint.scoring.leases.attempts import (
+    ATTEMPT_ID,
+    SOURCE_HASH,
+    all_entries,
+    is_live,
+    marker_path,
+    members_of,
+    read_attempts,
+    read_request,
+    request_path,
+)
+from teamlint.scoring.leases.entries import WINDOW, Work, requested_at
+from teamlint.scoring.leases.lease import rubric_path
+from teamlint.scoring.store.files import names_in, read_json, remove, write_json
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json
+
+
+def raw_path(home: Home, attempt_id: str) -> Path:
+    return home.path("scores", "raw", f"{attempt_id}.txt")
+
+
+def sweep(home: Home, work: Work, active: dict[str, list[Json]], now: datetime) -> None:
+    """Under the lock. `active` has the attempts of each active entry."""
+    _sweep_rubrics_and_raw(home, active)
+    for entry, attempts in active.items():
+        request = read_request(home, entry)
+        if request and request == work.requests.get(entry) and _is_done(work, entry, request, now):
+            remove(request_path(home, entry))
+            request = None
+        if not request and not any(is_live(each, now) for each in attempts):
+            remove(marker_path(home, entry))
+
+
+def stale_evidence(home: Home, live_ids: set[str]) -> list[Path]:
+    """Listed under the lock, so that the evidence of a lease that is just being taken is not among it."""
+    folder = home.path("scores", "evidence")
+    names = [name for name in names_in(folder) if ATTEMPT_ID.fullmatch(name.partition(".tmp-")[0])]
+    return [folder / name for name in names if name.partition(".")[0] not in live_ids]
+
+
+def _is_done(work: Work, entry: str, request: Json, now: datetime) -> bool:
+    if entry in work.entries:
+        return work.state(entry, now) not in ("open", "leased")
+    return entry in work.labelled or requested_at(request) + WINDOW <= now
+
+
+def _sweep_rubrics_and_raw(home: Home, active: dict[str, list[Json]]) -> None:
+    hashes = list(filter(SOURCE_HASH.fullmatch, names_in(home.path("scores", "rubrics"), ".json")))
+    outputs = list(filter(ATTEMPT_ID.fullmatch, names_in(home.path("scores", "raw"), ".txt")))
+    users = _users(home, {*hashes, *outputs}, active)
+    for source_hash in set(hashes) - set(users):
+        remove(rubric_path(home, source_hash))
+    for id in outputs:
+        newest = (read_attempts(home, entry)[-1:] for entry in users.get(id, ()))
+        if all(each["attempt"] != id for each in chain.from_iterable(newest)):
+            remove(raw_path(home, id))
+
+
+def _users(home: Home, names: set[str], active: dict[str, list[Json]]) -> dict[str, list[str]]:
+    """For each rubric's hash and attempt id, entries that use it. Remembered, since a search may read every attempt."""
+    path = home.path("cache", "users.json")
+    remembered = read_json(path, "users") or {}
+    users = {name: remembered[name] for name in names if name in remembered}
+    attempts = chain(*active.values(), _every_attempt(home))
+    while len(users) < len(names) and (attempt := next(attempts, None)):
+        for name in names & {attempt["attempt"], attempt["rubric"]["sourceHash"]}:
+            users.setdefault(name, members_of(attempt))
+    if users != remembered:
+        write_json(path, users)
+    return users
+
+
+def _every_attempt(home: Home) -> Iterator[Json]:
+    for entry in all_entries(home):
+        yield from read_attempts(home, entry)

@@ -1,0 +1,187 @@
+"""`judge drain`: all open work, several calls at a time. Only the calls run in threads."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from threading import Event
+from typing import Literal, NamedTuple
+
+from teamlint.scoring.errors import JudgeFailure, ScoringError
+from teamlint.scoring.judges import launch
+from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.judges.usage import added, tokens
+from teamlint.scoring.labels import journal
+from teamlint.scoring.leases.acquire import Turn
+from teamlint.scoring.leases.attempts import LIFETIME, Driver, active_entries, is_live, live_attempts
+from teamlint.scoring.leases.judge import call_for, keep_failure, local_offer, submit_answer
+from teamlint.scoring.leases.lease import Lease, close, discard_evidence, renew
+from teamlint.scoring.runs.model import Subject
+from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.json import Json
+
+RENEWAL_SECONDS = LIFETIME.total_seconds() / 6
+
+_BYTES_PER_TOKEN = 4
+# The next call would end the same way.
+_STOPPING = ("judge_tool_unavailable", "judge_model_unavailable")
+_MOST_FAILURES_IN_A_ROW = 5
+
+Stop = Literal["budget", "judge", "interrupt"]
+
+
+class Miss(NamedTuple):
+    """Work that got no label."""
+
+    scorer: str
+    subject: Subject
+    code: str
+    message: str
+
+    @property
+    def json(self) -> Json:
+        return self._asdict() | {"subject": self.subject.json}
+
+
+class Drain:
+    def __init__(self, setup: Setup, wishes: Wishes, jobs: int, max_tokens: int | None) -> None:
+        self._setup, self._timeout, self._jobs, self._max_tokens = setup, wishes.timeout, jobs, max_tokens
+        self._offer = local_offer(setup, f"teamlint-drain-{os.getpid()}", wishes)
+        self._calls: dict[Future[launch.Answer], Lease] = {}
+        self._declined: set[str] = set()
+        self._costs: list[int] = []  # of each call so far, in tokens
+        self._failures_in_a_row = 0
+        self._cancel = Event()
+        self.verdicts: list[Json] = []
+        self.misses: list[Miss] = []
+        self.usage: Json | None = None
+        self.stopped_by: Stop | None = None
+        self.left = {"open": 0, "leased": 0}
+
+    def run(self, show: Callable[[Json | Miss, int], None]) -> None:
+        """`show` gets each outcome, and how many entries are still to come."""
+        self._show = show
+        with ThreadPoolExecutor(self._jobs) as pool:
+            try:
+                while self._fill(pool):
+                    done, _ = wait(self._calls, RENEWAL_SECONDS, FIRST_COMPLETED)
+                    self._renew()
+                    for call in done:
+                        self._settle(call)
+            except KeyboardInterrupt:
+                self.stopped_by = "interrupt"
+                self._keep_finished_calls()
+            finally:
+                self._cancel.set()
+                self._release(None)
+        if self.stopped_by != "interrupt":
+            self.left = Turn(self._setup, self._offer._replace(takes_work=False)).counts
+
+    def _fill(self, pool: ThreadPoolExecutor) -> bool:
+        """Starts calls. Whether any is under way."""
+        while not self.stopped_by and len(self._calls) < self._jobs and self._may_spend():
+            running = [lease.ref for lease in self._calls.values()]
+            turn = Turn(self._setup, self._offer._replace(running=running, declined=self._declined))
+            self.left = turn.counts
+            self._note_unjudgeable(turn)
+            if not (lease := turn.lease):
+                break
+            call = call_for(self._setup, lease, lease.judge, self._timeout, self._cancel)
+            required = self._setup.policy.isolation_for(lease.rubrics)
+            self._calls[pool.submit(launch.ask, lease.home, call, required)] = lease
+        return bool(self._calls)
+
+    def _may_spend(self) -> bool:
+        """A call under way counts as the dearest so far. Until one has ended, nothing says what that is."""
+        if self._max_tokens is None:
+            return True
+        if sum(self._costs) >= self._max_tokens:
+            self.stopped_by = "budget"
+            return False
+        return sum(self._costs) + len(self._calls) * max(self._costs, default=self._max_tokens) < self._max_tokens
+
+    def _note_unjudgeable(self, turn: Turn) -> None:
+        for attempt in turn.closed:
+            message = "The pass has no diff, outputs or transcript."
+            self._miss(Miss(attempt["scorer"], Subject.of(attempt["subject"]), "evidence_empty", message))
+        for id, (entry, refusal) in turn.skipped.items():
+            self._declined.add(id)
+            self._miss(Miss(entry.rubric.name, entry.subject, refusal.code, str(refusal)))
+
+    def _settle(self, call: Future[launch.Answer]) -> None:
+        lease = self._calls.pop(call)
+        try:
+            try:
+                answer = call.result()
+            except JudgeFailure as failure:
+                self._charge(failure.usage, 0)
+                raise keep_failure(self._setup, lease, failure) from None
+            self._charge(answer.usage, _estimate(lease))
+            verdicts = submit_answer(self._setup, lease, lease.judge, answer)
+        except ScoringError as refusal:
+            if refusal.code == "storage_failed":
+                raise
+            self._fail(lease, refusal)
+            return
+        self._failures_in_a_row = 0
+        for verdict in verdicts:
+            self.verdicts.append(verdict)
+            self._show(verdict, self._to_come())
+
+    def _fail(self, lease: Lease, refusal: ScoringError) -> None:
+        """The work is released, so that it can be tried again as soon as the cause is mended."""
+        self._declined.update(each["entry"] for each in lease.members)
+        self._release(lease.id)
+        self.left["open"] += len(lease.members)
+        self._failures_in_a_row += 1
+        if refusal.code in _STOPPING or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+            self.stopped_by = "judge"
+        for rubric in lease.rubrics:
+            self._miss(Miss(rubric.name, lease.subject, refusal.code, str(refusal)))
+
+    def _miss(self, miss: Miss) -> None:
+        self.misses.append(miss)
+        self._show(miss, self._to_come())
+
+    def _to_come(self) -> int:
+        under_way = sum(len(lease.members) for lease in self._calls.values())
+        return max(self.left["open"] - len(self._declined), 0) + under_way
+
+    def _charge(self, usage: Json | None, estimate: int) -> None:
+        self.usage = added(self.usage, usage)
+        if cost := tokens(usage) or estimate:
+            self._costs.append(cost)
+
+    def _keep_finished_calls(self) -> None:
+        """They are paid for."""
+        for call in [call for call in self._calls if call.done() and not call.exception()]:
+            self._settle(call)
+
+    def _renew(self) -> None:
+        with journal.locked(self._setup.home):
+            now = clock.now()
+            if ageing := [each for each in self._held() if not is_live(each, now + LIFETIME / 2)]:
+                renew(self._setup.home, ageing, now)
+
+    def _release(self, attempt_id: str | None) -> None:
+        """Without an id, every lease: the store is asked, since an interrupt may come just as one is taken."""
+        home = self._setup.home
+        with journal.locked(home):
+            held = [each for each in self._held() if attempt_id in (None, each["attempt"])]
+            for id in (ids := {each["attempt"] for each in held}):
+                close(home, [each for each in held if each["attempt"] == id], clock.now())
+        for id in ids:
+            discard_evidence(home, id)
+
+    def _held(self) -> list[Json]:
+        home = self._setup.home
+        live = live_attempts(home, active_entries(home), clock.now())
+        return [each for each in live if Driver.of(each["driver"]) == self._offer.driver]
+
+
+def _estimate(lease: Lease) -> int:
+    """For a judge that reports no usage, which must not make it free."""
+    try:
+        return (lease.evidence / "prompt.md").stat().st_size // _BYTES_PER_TOKEN
+    except OSError:
+        return 0

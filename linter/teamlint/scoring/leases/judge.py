@@ -1,0 +1,128 @@
+"""Judging a lease on this machine. A failed call leaves the lease open, with its spend and output on record."""
+
+import socket
+from collections.abc import Sequence
+from datetime import timedelta
+from pathlib import Path
+from threading import Event
+
+from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
+from teamlint.scoring.judges import launch
+from teamlint.scoring.judges.call import Call, Wishes
+from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.labels import journal
+from teamlint.scoring.leases.acquire import Offer, Turn
+from teamlint.scoring.leases.attempts import Driver, by_path, is_live
+from teamlint.scoring.leases.cleanup import raw_path
+from teamlint.scoring.leases.lease import Lease, load_lease, prepare_evidence, renew, require_holder, require_unsettled
+from teamlint.scoring.leases.submit import Launch, Submission, require_answerable, submit
+from teamlint.scoring.redaction import redactor
+from teamlint.scoring.rubrics import VERIFIED, answer_schema
+from teamlint.scoring.runs.model import Pass, Run
+from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import write_file
+from teamlint.scoring.store.json import Json
+
+# A call that is still going must not lose its evidence to a sweep.
+_MARGIN = timedelta(minutes=1)
+
+
+def local_offer(setup: Setup, kind: str, wishes: Wishes, preferred: list[str] | None = None) -> Offer:
+    """Offers `verified`, since each judge's real isolation is checked as it is chosen."""
+    untrusted = (setup.clone.extent,)
+    tools = sorted(launch.offered_tools(wishes.tool, untrusted), key=lambda tool: tool not in (preferred or ()))
+    driver = Driver(kind, socket.gethostname(), str(setup.clone.root))
+    return Offer(
+        driver,
+        VERIFIED,
+        tools,
+        "read",
+        lambda rubric: launch.local_judge(setup, rubric, tools, wishes.model, untrusted),
+    )
+
+
+def judge_ref(setup: Setup, ref: str, driver: Driver, wishes: Wishes) -> list[Json]:
+    """`score --lease REF`. Returns the verdicts."""
+    journal.complete(setup.home)
+    lease = load_lease(setup.home, ref)
+    require_holder(lease, driver)
+    require_unsettled(lease)
+    tool = wishes.tool or lease.judge.tool
+    launch.require_launchable(tool)
+    require_answerable(lease, clock.now())  # before any tokens are spent
+    prepare_evidence(setup, lease)
+    is_as_leased = tool == lease.judge.tool and not wishes.model
+    judge = lease.judge if is_as_leased else setup.judge_for(lease.rubrics[0], [tool], wishes.model)
+    return judge_lease(setup, lease, judge, wishes.timeout)
+
+
+def judge_lease(setup: Setup, lease: Lease, judge: Judge, timeout: float) -> list[Json]:
+    required = setup.policy.isolation_for(lease.rubrics)
+    _outlast(lease, timedelta(seconds=timeout) + _MARGIN)
+    try:
+        answer = launch.ask(setup.home, call_for(setup, lease, judge, timeout), required)
+    except JudgeFailure as failure:
+        raise keep_failure(setup, lease, failure) from None
+    return submit_answer(setup, lease, judge, answer)
+
+
+def call_for(setup: Setup, lease: Lease, judge: Judge, timeout: float, cancel: Event | None = None) -> Call:
+    checkout = lease.run.checkout
+    untrusted = (setup.clone.extent, *([Path(checkout)] if checkout and _is_a_checkout(checkout) else []))
+    schema = answer_schema(lease.rubrics)
+    return Call(judge.tool, lease.evidence, schema, judge.model, judge.effort, timeout, untrusted, cancel)
+
+
+def submit_answer(setup: Setup, lease: Lease, judge: Judge, answer: launch.Answer) -> list[Json]:
+    launched = Launch(judge, answer.isolation, answer.access)
+    submission = Submission(lease.driver, "success", answer.answer, model=answer.model, usage=answer.usage)
+    return submit(setup, lease.ref, submission._replace(launch=launched))
+
+
+def keep_failure(setup: Setup, lease: Lease, failure: JudgeFailure) -> ScoringError:
+    """Returns the failure as the user should read it."""
+    home, redact, message = lease.home, redactor(setup), str(failure)
+    with journal.locked(home):
+        if failure.usage:
+            journal.commit(home, [], by_path(home, load_lease(home, lease.ref).spending(failure.usage).members[:1]))
+        if failure.output:
+            write_file(raw_path(home, lease.id), redact(failure.output))
+            message += f" Its output: {raw_path(home, lease.id)}"
+    return ScoringError(failure.code, redact(message))
+
+
+def _is_a_checkout(path: str) -> bool:
+    """A home folder that is kept in git holds the user's own tools."""
+    return "\0" not in path and Path(path).is_absolute() and not Path.home().is_relative_to(path)
+
+
+def _outlast(lease: Lease, duration: timedelta) -> None:
+    with journal.locked(lease.home):
+        now, members = clock.now(), load_lease(lease.home, lease.ref).members
+        if all(is_live(each, now) for each in members) and not is_live(members[0], now + duration):
+            renew(lease.home, members, now)
+
+
+def judge_requested(setup: Setup, run: Run, judged: Pass, entries: Sequence[str], wishes: Wishes) -> list[Json]:
+    """Returns the verdicts. A refusal has those that came before it as its detail `labels`."""
+    verdicts: list[Json] = []
+    try:
+        authors = list(filter(None, (each.text("tool") for each in run.judged(judged))))
+        offer = local_offer(setup, "teamlint-score", wishes, authors)._replace(only=entries)
+        while (turn := Turn(setup, offer)).lease:
+            verdicts += judge_lease(setup, turn.lease, turn.lease.judge, wishes.timeout)
+        if turn.closed:
+            message = f"{run.subject(judged)} has no diff, outputs or transcript, so there is nothing to judge."
+            raise ScoringError("evidence_empty", message)
+        for skipped in turn.skipped.values():
+            raise skipped.refusal
+    except ScoringError as refusal:
+        if verdicts:
+            refusal.details["labels"] = verdicts
+        raise
+    if not verdicts:
+        raise ScoringError("entry_leased", "Another driver holds this work. `teamlint runs show` will have its label.")
+    if (held := len(entries) - len(verdicts)) > 0:
+        warn(f"Another driver holds {held} of these scorers. `teamlint runs show {run.id}` will have the labels.")
+    return verdicts

@@ -1,0 +1,160 @@
+"""`score --lease REF --submit`: the checks on an answer, and the labels that follow from it."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.judges.answers import answers_by_scorer
+from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.labels import journal, scope
+from teamlint.scoring.labels.label import effort_names, model_names, new_label
+from teamlint.scoring.labels.store import Verdict, read_scope, reasoning_path
+from teamlint.scoring.leases.attempts import Driver, by_path, is_live, read_attempts, read_request
+from teamlint.scoring.leases.entries import state_by_attempts
+from teamlint.scoring.leases.lease import (
+    Lease,
+    adopt_orphaned_label,
+    close,
+    discard_evidence,
+    find_attempt,
+    load_lease,
+    require_holder,
+    require_unsettled,
+    succeeded,
+)
+from teamlint.scoring.redaction import redactor
+from teamlint.scoring.rubrics import BEST_EFFORT, meets
+from teamlint.scoring.setup import Setup
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, items, mapping, present, text
+from teamlint.wording import quote
+
+
+class Launch(NamedTuple):
+    """How a judge really ran here, which no payload can claim."""
+
+    judge: Judge
+    isolation: str
+    access: str
+
+
+class Submission(NamedTuple):
+    driver: Driver
+    outcome: str  # `success`, `failed` or `released`
+    answer: Json | None = None
+    tool: str | None = None
+    model: str | None = None  # as the judge reported it
+    isolation: str | None = None
+    usage: Json | None = None
+    launch: Launch | None = None
+
+    @classmethod
+    def of(cls, payload: Json) -> "Submission":
+        judge = payload.get("judge", {})
+        claimed = (judge.get(key) for key in ("tool", "model", "isolation", "usage"))
+        return cls(Driver.of(payload["driver"]), payload["outcome"], payload.get("answer"), *claimed)
+
+
+def submit(setup: Setup, ref: str, submission: Submission) -> list[Json]:
+    """Returns the verdicts, in the members' order. There are none if the lease failed or was released."""
+    home = setup.home
+    journal.complete(home)
+    find_attempt(home, ref)
+    with journal.locked(home):
+        lease = load_lease(home, ref)
+        require_holder(lease, submission.driver)
+        if [each for each in lease.members if each["status"] == "leased" and adopt_orphaned_label(home, each)]:
+            lease = load_lease(home, ref)
+        members = lease.members
+        if any(each["status"] != "succeeded" for each in members):
+            members = _settle(setup, lease, submission, clock.now())
+    discard_evidence(home, lease.id)
+    return [_verdict(home, each) for each in members]
+
+
+def _settle(setup: Setup, lease: Lease, submission: Submission, now: datetime) -> list[Json]:
+    require_unsettled(lease)
+    require_answerable(lease, now)
+    lease = lease.spending(submission.usage)
+    if submission.outcome != "success":
+        close(lease.home, lease.members, now, "judge_failed" if submission.outcome == "failed" else None)
+        return []
+    answers = answers_by_scorer(submission.answer, lease.rubrics)
+    if submission.tool not in (None, lease.judge.tool):
+        message = f"`judge.tool` must be the lease's, {quote(lease.judge.tool)}. To use another, release the lease."
+        raise ScoringError("invalid_json", message)
+    launch = submission.launch or _as_leased(lease, submission)
+    if not meets(launch.isolation, setup.policy.isolation_for(lease.rubrics)):
+        message = "This work needs a judge with `verified` isolation, and this one had `best-effort`."
+        raise ScoringError("isolation_unmet", f"{message} Judge it again with one that has, or release the lease.")
+    verdicts = _verdicts(setup, lease, answers, launch, submission, now)
+    members = [succeeded(each, verdict.label) for each, verdict in zip(lease.members, verdicts, strict=True)]
+    journal.commit(lease.home, verdicts, by_path(lease.home, members))
+    return members
+
+
+def require_answerable(lease: Lease, now: datetime) -> None:
+    """A lease that has lapsed may still be answered, for as long as its entries stay open."""
+    home = lease.home
+    states = {
+        state_by_attempts(read_attempts(home, each["entry"]), read_request(home, each["entry"]), lease.run, now)
+        for each in lease.members
+    }
+    if "labelled" in states or ("leased" in states and not is_live(lease.members[0], now)):
+        message = f"The lease {lease.ref} lapsed, and its work has since been leased again."
+        raise ScoringError("lease_expired", f"{message} Drop this answer, and ask `score --next` for work.")
+    if states & {"failed", "expired"}:
+        cause = "has failed or lapsed too often" if "failed" in states else "is more than 14 days old"
+        raise ScoringError(
+            "entry_closed", f"The work of the lease {lease.ref} {cause}. `score --run` asks for it again."
+        )
+
+
+def _as_leased(lease: Lease, submission: Submission) -> Launch:
+    offered = lease.members[0]["judge"]
+    isolation = BEST_EFFORT if submission.isolation == BEST_EFFORT else offered["isolation"]
+    return Launch(lease.judge, isolation, offered["access"])
+
+
+def _verdicts(
+    setup: Setup, lease: Lease, answers: dict[str, Json], launch: Launch, submission: Submission, now: datetime
+) -> list[Verdict]:
+    redact, seen, skills, verdicts = redactor(setup), lease.seen, _skills(lease), []
+    for member, rubric in zip(lease.members, lease.rubrics, strict=True):
+        # Mates share the model, but each may have come to it through an alias of its own.
+        judge = Judge.of(member["judge"]) if launch.judge == lease.judge else launch.judge
+        described = present(
+            kind="model",
+            tool=judge.tool,
+            model=model_names(requested=judge.model, reported=submission.model, alias=judge.alias),
+            effort=effort_names(requested=judge.effort),
+            usage=member.get("usage"),
+            isolation=launch.isolation,
+            access=launch.access,
+            batched=len(lease.members) > 1 or None,
+        )
+        value, minimum = answers[rubric.name]["label"], setup.policy.minimum_test_strength.get(rubric.name)
+        decision = scope.decide(rubric, value, seen, judge, launch.isolation, launch.access, submission.model, minimum)
+        label = new_label(rubric, value, lease.subject, described, now, skills) | {"passed": decision.passed}
+        verdicts.append(Verdict(label, redact(answers[rubric.name]["reasoning"]), decision.scope))
+    return verdicts
+
+
+def _skills(lease: Lease) -> list[str] | None:
+    reports = [mapping(each.fields.get("used")).get("skills") for each in lease.run.judged(lease.judged)]
+    if not any(isinstance(skills, list) for skills in reports):
+        return None
+    return sorted({name for skills in reports for name in filter(None, map(text, items(skills)))})
+
+
+def _verdict(home: Home, attempt: Json) -> Json:
+    verdict = attempt["verdict"]
+    return present(
+        scorer=attempt["scorer"],
+        subject=attempt["subject"],
+        **{key: verdict[key] for key in ("label", "score", "passed")},
+        labelId=attempt["labelId"],
+        reasoning=str(reasoning_path(home, verdict["version"])),
+        scope=read_scope(home, verdict["version"]),
+    )

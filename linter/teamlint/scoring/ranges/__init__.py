@@ -1,1 +1,0 @@
-"""Judging a branch with no workflow run. Its verdicts never enter the label store."""

@@ -1,0 +1,334 @@
+"""`labels report` as JSON. The terminal and the page show nothing that is not in it.
+
+No row pools scorers, since their labels on one pass are not separate samples.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from heapq import nlargest
+from typing import NamedTuple
+
+from teamlint.scoring.calibration.statistics import CONFIDENCE, wilson
+from teamlint.scoring.labels import scope
+from teamlint.scoring.labels.label import label_version, subject_of
+from teamlint.scoring.labels.store import read_scope, reasoning_path, reasoning_text
+from teamlint.scoring.reporting.sources import Gap, Mark, Sources, best, current, grouped, work_of
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.files import read_bytes
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json
+from teamlint.wording import quote, suggestion
+
+PERIODS = ("day", "week", "month")
+_MOST_DAYS, _MOST_WEEKS = 21, 26
+
+_UNKNOWN = (0.0, 1.0)
+
+Call = list[Mark]  # the labels that one answer gave
+
+# Nothing names a label's batch, and its writer may have read the clock for each label.
+_ONE_ANSWER = timedelta(seconds=2)
+
+_SESSION_KEYS = ("platform", "sessionId")
+
+
+class Choices(NamedTuple):
+    scorers: Sequence[str]
+    since: datetime | None
+    period: str | None
+    weights: Mapping[str, float]
+    limit: int
+    with_reasoning: bool
+
+    def wants(self, mark: Mark) -> bool:
+        return (not self.scorers or mark.scorer in self.scorers) and (not self.since or mark.dated >= self.since)
+
+
+def build_report(sources: Sources, choices: Choices) -> Json:
+    labels = [mark for mark in current(sources.versions) if choices.wants(mark)]
+    verdicts = best(labels, work_of).values()
+    days = sorted({mark.dated.date() for mark in labels})
+    period = choices.period or (suited_to(days[0], days[-1]) if days else "day")
+    scorers = by_scorer(verdicts, period)
+    gaps = [*sources.gaps, *_without_labels(choices, {row["scorer"] for row in scorers}, sources)]
+    return {
+        "generatedAt": clock.stamp(clock.now()),
+        "team": sources.team,
+        "sources": sources.read,
+        "gaps": [gap._asdict() for gap in gaps],
+        "filters": {"scorers": list(choices.scorers), "since": choices.since and clock.stamp(choices.since)},
+        "span": {"from": days[0].isoformat(), "to": days[-1].isoformat()} if days else None,
+        "period": period,
+        "confidence": CONFIDENCE,
+        "verdicts": len(verdicts),
+        "weighted": weighted_total(scorers, choices.weights) if choices.weights else None,
+        "scorers": scorers,
+        "rubrics": by_rubric(labels, period),
+        "steps": by_step(verdicts, period),
+        "models": by_model(labels, period),
+        "agreement": agreement(labels),
+        "spend": spend(sources.versions, choices.wants),
+        "failing": failing(sources.home, verdicts, choices.limit, with_reasoning=choices.with_reasoning),
+    }
+
+
+def _without_labels(choices: Choices, reported: set[str], sources: Sources) -> Iterator[Gap]:
+    known = {mark.scorer for mark in sources.versions}
+    for name in dict.fromkeys([*choices.scorers, *choices.weights]):
+        if name not in reported:
+            when, hint = (" in this span", "") if name in known else ("", suggestion(name, known, ""))
+            effect = ", so there is no weighted total" if name in choices.weights else ""
+            yield Gap("scorer_without_labels", f"The scorer {quote(name)} has no labels{when}{effect}. {hint}".strip())
+
+
+def suited_to(first: date, last: date) -> str:
+    days = (last - first).days
+    return "day" if days < _MOST_DAYS else "week" if days < 7 * _MOST_WEEKS else "month"
+
+
+def start_of(day: date, period: str) -> date:
+    if period == "month":
+        return day.replace(day=1)
+    return day - timedelta(day.weekday()) if period == "week" else day
+
+
+def ordinal(day: date, period: str) -> int:
+    """One more for each later period."""
+    if period == "month":
+        return day.year * 12 + day.month
+    return start_of(day, period).toordinal() // (7 if period == "week" else 1)
+
+
+def share(count: int, total: int, counted_as: str = "passed") -> Json:
+    ends = wilson(count, total)
+    return {
+        counted_as: count,
+        "total": total,
+        "rate": count / total if total else None,
+        "interval": ends and list(ends),
+    }
+
+
+def by_scorer(verdicts: Collection[Mark], period: str) -> list[Json]:
+    return [
+        {
+            "scorer": scorer,
+            "byHand": sum(not mark.model for mark in marks),
+            "values": [
+                {"label": value, "passed": passed, "count": count}
+                for (value, passed), count in Counter(
+                    (mark.label["label"], mark.passed) for mark in marks
+                ).most_common()
+            ],
+            **_figures(marks, period),
+        }
+        for scorer, marks in sorted(grouped(verdicts, lambda mark: mark.scorer).items())
+    ]
+
+
+def by_rubric(labels: Collection[Mark], period: str) -> list[Json]:
+    """Work that was judged under two versions counts in both. A scorer's versions come in order of first use."""
+    verdicts = best(labels, lambda mark: (mark.scorer, mark.version, mark.subject)).values()
+    used = grouped(labels, lambda mark: (mark.scorer, mark.version))
+    rows = [
+        {
+            "scorer": scorer,
+            "sourceHash": version,
+            "firstScoredAt": clock.stamp(min(mark.scored for mark in used[scorer, version])),
+            **_figures(marks, period),
+        }
+        for (scorer, version), marks in grouped(verdicts, lambda mark: (mark.scorer, mark.version)).items()
+    ]
+    return sorted(rows, key=lambda row: (row["scorer"], row["firstScoredAt"], row["sourceHash"]))
+
+
+def by_step(verdicts: Collection[Mark], period: str) -> list[Json]:
+    rows = [
+        {"scorer": scorer, "step": step, **_figures(marks, period)}
+        for (scorer, step), marks in grouped(verdicts, lambda mark: (mark.scorer, mark.step)).items()
+    ]
+    return sorted(rows, key=lambda row: (row["scorer"], -row["total"], row["step"] or ""))
+
+
+def by_model(labels: Collection[Mark], period: str) -> list[Json]:
+    """What each judge said itself, whether or not a hand label has overruled it."""
+    verdicts = best(labels, lambda mark: (mark.scorer, mark.subject, mark.model)).values()
+    rows: list[Json] = [
+        {"scorer": scorer, "tool": model.tool, "model": model.name, **_figures(marks, period)}
+        for (scorer, model), marks in grouped(verdicts, lambda mark: (mark.scorer, mark.model)).items()
+        if model
+    ]
+    return sorted(rows, key=lambda row: (row["scorer"], -row["total"], row["tool"], row["model"] or ""))
+
+
+def _figures(marks: Sequence[Mark], period: str) -> Json:
+    totals, passed = Counter[str](), Counter[str]()
+    for day, same_day in grouped(marks, lambda mark: mark.dated.date()).items():
+        start = start_of(day, period).isoformat()
+        totals[start] += len(same_day)
+        passed[start] += sum(mark.passed for mark in same_day)
+    over_time = [{"start": start, **share(passed[start], totals[start])} for start in sorted(totals)]
+    return share(passed.total(), totals.total()) | {"overTime": over_time}
+
+
+def weighted_total(scorers: Sequence[Json], weights: Mapping[str, float]) -> Json:
+    """The weighted mean of the pass rates. While a scorer has no labels there is none, and it could be anything.
+
+    The range is the mean of the intervals' ends. A narrower one would have to assume that scorers are independent.
+    """
+    rows = {row["scorer"]: row for row in scorers}
+    largest = max(weights.values())
+    whole = sum(weight / largest for weight in weights.values())
+    parts = [
+        {
+            "scorer": name,
+            "weight": weight,
+            "share": weight / largest / whole,
+            "rate": rows[name]["rate"] if name in rows else None,
+        }
+        for name, weight in weights.items()
+    ]
+    missing = [name for name in weights if name not in rows]
+
+    def mean(values: Mapping[str, float]) -> float:
+        return sum(weight / largest * values[name] for name, weight in weights.items()) / whole
+
+    intervals = {name: rows[name]["interval"] if name in rows else _UNKNOWN for name in weights}
+    return {
+        "rate": None if missing else mean({name: rows[name]["rate"] for name in weights}),
+        "range": [mean({name: ends[at] for name, ends in intervals.items()}) for at in (0, 1)],
+        "parts": parts,
+        "missing": missing,
+        "unweighted": [name for name in rows if name not in weights],
+    }
+
+
+def agreement(labels: Collection[Mark]) -> list[Json]:
+    """A row for each scorer with hand labels. Only labels of one rubric version answer the same question."""
+    by_hand = best((mark for mark in labels if not mark.model), _question).values()
+    by_model = best((mark for mark in labels if mark.model), _question)
+    return [
+        _row(scorer, [(mark, by_model[_question(mark)]) for mark in marks if _question(mark) in by_model], len(marks))
+        for scorer, marks in sorted(grouped(by_hand, lambda mark: mark.scorer).items())
+    ]
+
+
+def _question(mark: Mark) -> object:
+    return mark.scorer, mark.version, mark.subject
+
+
+def _row(scorer: str, pairs: Sequence[tuple[Mark, Mark]], hand_labels: int) -> Json:
+    same = sum(hand.label["label"] == model.label["label"] for hand, model in pairs)
+    return {
+        "scorer": scorer,
+        **share(same, len(pairs), "agreed"),
+        "falsePasses": sum(model.passed and not hand.passed for hand, model in pairs),
+        "falseFails": sum(hand.passed and not model.passed for hand, model in pairs),
+        "unpaired": hand_labels - len(pairs),
+    }
+
+
+def spend(versions: Iterable[Mark], wanted: Callable[[Mark], bool]) -> Json:
+    """Replaced labels were paid for too. A batch cannot be split, so it counts whole if any of it is wanted."""
+    calls = (call for call in _calls(mark for mark in versions if mark.model) if any(map(wanted, call)))
+    by_model = {model: list(map(_usage, own)) for model, own in grouped(calls, lambda call: call[0].model).items()}
+    rows: list[Json] = [
+        {"tool": model.tool, "model": model.name, **_totals(own)} for model, own in by_model.items() if model
+    ]
+    rows.sort(key=lambda row: (-row["calls"], row["tool"], row["model"] or ""))
+    return _totals([usage for own in by_model.values() for usage in own]) | {"models": rows}
+
+
+def _calls(marks: Iterable[Mark]) -> Iterator[Call]:
+    batched = []
+    for mark in marks:
+        if mark.label["judge"].get("batched"):
+            batched.append(mark)
+        else:
+            yield [mark]
+    for candidates in grouped(batched, lambda mark: (mark.subject, mark.model)).values():
+        call, *others = ([mark] for mark in sorted(candidates, key=lambda mark: mark.scored))
+        for other in others:
+            if _same_answer(call, other):
+                call += other
+            else:
+                yield call
+                call = other
+        yield call
+
+
+def _same_answer(call: Call, other: Call) -> bool:
+    spent, also_spent = _usage(call), _usage(other)
+    return (
+        other[0].scored - call[0].scored <= _ONE_ANSWER
+        and all(mark.scorer != other[0].scorer for mark in call)
+        and (not spent or not also_spent or spent == also_spent)
+    )
+
+
+def _usage(call: Call) -> Json:
+    usage: Json = {}
+    for mark in call:
+        usage = usage or mark.label["judge"].get("usage", {})
+    return usage
+
+
+def _totals(usages: Sequence[Json]) -> Json:
+    costs = grouped((usage["cost"] for usage in usages if "cost" in usage), lambda cost: cost["unit"])
+    return {
+        "calls": len(usages),
+        "callsWithTokens": sum("inputTokens" in usage or "outputTokens" in usage for usage in usages),
+        "inputTokens": _sum(usage.get("inputTokens", 0) for usage in usages),
+        "outputTokens": _sum(usage.get("outputTokens", 0) for usage in usages),
+        "costs": [
+            {"unit": unit, "amount": _sum(cost["amount"] for cost in own), "calls": len(own)}
+            for unit, own in sorted(costs.items())
+        ],
+    }
+
+
+def _sum(numbers: Iterable[float]) -> float:
+    """In decimal, so that 0.1 and 0.2 make 0.3, and never infinite, which JSON cannot say."""
+    exact = sum(number if isinstance(number, int) else Decimal(repr(number)) for number in numbers)
+    total = min(float(Decimal(exact)), sys.float_info.max)
+    return int(total) if total.is_integer() and total < 2**53 else total
+
+
+def failing(home: Home, verdicts: Collection[Mark], limit: int, *, with_reasoning: bool) -> Json:
+    failed = [mark for mark in verdicts if not mark.passed]
+    newest = nlargest(limit, failed, key=lambda mark: mark.scored)
+    return {"total": len(failed), "labels": [_entry(home, mark, with_reasoning) for mark in newest]}
+
+
+def _entry(home: Home, mark: Mark, with_reasoning: bool) -> Json:
+    """Known keys only: a key of a later teamai's could hold reasoning."""
+    label, version, subject = mark.label, label_version(mark.label), subject_of(mark.label)
+    entry = {
+        "scorer": mark.scorer,
+        "label": label["label"],
+        "sourceHash": mark.version,
+        "source": label["source"],
+        "subject": subject.json if subject else {key: label["subject"][key] for key in _SESSION_KEYS},
+        "byHand": not mark.model,
+        "tool": mark.model and mark.model.tool,
+        "model": mark.model and mark.model.name,
+        "scoredAt": label["scoredAt"],
+        "member": mark.member,
+        "scope": _described(home, version),
+    }
+    return entry | {"reasoning": _reasoning(home, label, version)} if with_reasoning else entry
+
+
+def _described(home: Home, version: str) -> str | None:
+    kept = read_scope(home, version)
+    return scope.describe(kept) if kept else None
+
+
+def _reasoning(home: Home, label: Json, version: str) -> str | None:
+    if (data := read_bytes(reasoning_path(home, version))) is None:
+        return None
+    heading = reasoning_text(label, "").removesuffix("\n")
+    return data.decode(errors="replace").removeprefix(heading).strip()

@@ -1,0 +1,152 @@
+"""`runs list` and `runs show`: the label that counts for each pass, and what the work and its scoring cost."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from teamlint.report.columns import columns
+from teamlint.report.logs import log_line
+from teamlint.scoring.judges.usage import TOKENS
+from teamlint.scoring.labels.label import label_version, standing, subject_of
+from teamlint.scoring.labels.scope import describe
+from teamlint.scoring.labels.store import local_labels, read_scope, reasoning_path
+from teamlint.scoring.leases.attempts import attempts_on
+from teamlint.scoring.runs.model import Pass, Run, Subject
+from teamlint.scoring.store import clock
+from teamlint.scoring.store.home import Home
+from teamlint.scoring.store.json import Json, mapping
+
+_TOKENS = ("input", "output", "cachedInput")
+
+
+class Standing(NamedTuple):
+    run: Run
+    passes: list[tuple[Pass, list[Json]]]  # each with its labels, by scorer
+    tokens: Json  # the work's own
+    scoring: Json
+
+    @property
+    def json(self) -> Json:
+        return {
+            "runId": self.run.id,
+            "workflow": self.run.name,
+            "status": self.run.status,
+            "createdAt": _stamp(self.run.created_at),
+            "updatedAt": _stamp(self.run.updated_at),
+            "passes": [
+                {"step": each.step, "pass": each.number, "outcome": each.outcome, "labels": list(map(_brief, labels))}
+                for each, labels in self.passes
+            ],
+            "tokens": self.tokens,
+            "scoring": self.scoring,
+        }
+
+
+def standings(home: Home, runs: Sequence[Run]) -> list[Standing]:
+    by_run = defaultdict(list)
+    for label in local_labels(home, {run.id for run in runs}):
+        if subject := subject_of(label):
+            by_run[subject.run_id].append(label)
+    return [_standing(home, run, by_run[run.id]) for run in runs]
+
+
+def _standing(home: Home, run: Run, labels: list[Json]) -> Standing:
+    counting: dict[Subject | None, list[Json]] = defaultdict(list)
+    for label in sorted(standing(labels), key=lambda each: each["scorer"]):
+        counting[subject_of(label)].append(label)
+    passes = [(each, counting[run.subject(each)]) for each in run.passes]
+    return Standing(run, passes, _spent(run), _scoring(home, run, labels))
+
+
+def _scoring(home: Home, run: Run, labels: list[Json]) -> Json:
+    """Over every attempt, with or without a label. For a run that teamai has published, over its models' labels."""
+    if run.record.get("publication") is None:
+        calls = attempts_on(home, run)
+        judged = sum(each["status"] == "succeeded" for each in calls)
+    else:
+        calls = [label["judge"] for label in labels if label["judge"]["kind"] == "model"]
+        judged = len(calls)
+    return {"judged": judged} | {key: sum(each.get("usage", {}).get(key, 0) for each in calls) for key in TOKENS}
+
+
+def _brief(label: Json) -> Json:
+    return {key: label[key] for key in ("scorer", "label", "passed")}
+
+
+def _stamp(moment: datetime) -> str | None:
+    return None if moment == clock.LONG_AGO else clock.stamp(moment)
+
+
+def _spent(run: Run) -> Json:
+    """A step that has tokens beside its children's is taken to repeat theirs."""
+    total: Counter[str] = Counter()
+    for each in run.passes:
+        if (tokens := _tokens(each)) and not any(map(_tokens, run.children(each))):
+            total.update(tokens)
+    return {kind: total[kind] for kind in _TOKENS}
+
+
+def _tokens(each: Pass) -> dict[str, int]:
+    counts = {kind: mapping(each.fields.get("tokens")).get(kind) for kind in _TOKENS}
+    return {kind: int(count) for kind, count in counts.items() if isinstance(count, int | float) and 0 < count < 2**53}
+
+
+def listing_rows(shown: Sequence[Standing]) -> list[list[str]]:
+    """A row for each run, and one more for each further label."""
+    rows = [["Run", "Workflow", "Status", "Started (UTC)", "Tokens", "Scoring", "Labels"]]
+    for each in shown:
+        run, work = each.run, each.tokens["input"] + each.tokens["output"]
+        scoring = each.scoring["inputTokens"] + each.scoring["outputTokens"]
+        cells = [run.id, run.name, run.status, _minute(run.created_at), f"{work:,}", f"{scoring:,.0f}"]
+        verdicts = [f"{_name(one)} {_verdict(label)}" for one, labels in each.passes for label in labels]
+        for verdict in verdicts or ["none"]:
+            rows.append([*cells, verdict])
+            cells = [""] * len(cells)
+    return rows
+
+
+def run_text(home: Home, shown: Standing) -> str:
+    run, tokens, scoring = shown.run, shown.tokens, shown.scoring
+    lines = [f"{run.id}  {run.name}, {run.status}; last updated {_minute(run.updated_at, ' UTC')}", ""]
+    for each, labels in shown.passes:
+        lines += _pass_lines(home, run, each, labels)
+    if not shown.passes:
+        lines.append("No step has ended yet.")
+    cached = f", {tokens['cachedInput']:,} cached" if tokens["cachedInput"] else ""
+    spent = f"{scoring['inputTokens']:,.0f} in, {scoring['outputTokens']:,.0f} out; {scoring['judged']:,} judged"
+    totals = [
+        ["Run's tokens", f"{tokens['input']:,} in, {tokens['output']:,} out{cached}"],
+        ["Scoring's tokens", spent],
+    ]
+    return "".join(f"{log_line(line)}\n" for line in lines) + "\n" + columns(totals)
+
+
+def _pass_lines(home: Home, run: Run, each: Pass, labels: Sequence[Json]) -> Iterator[str]:
+    commits = f"{each.range.start[:8]}..{each.range.end[:8]}" if each.range else None
+    yield "  ".join(filter(None, (_name(each), each.outcome, each.text("tool"), each.text("model"), commits)))
+    for label in labels:
+        yield f"  {_verdict(label)}"
+        version = label_version(label)
+        if scope := read_scope(home, version):
+            yield f"    {describe(scope)}"
+        if not label["passed"] and (reasoning := reasoning_path(home, version)).exists():
+            yield f"    Reasoning: {reasoning}"
+    definition = run.definition(each.step) if run.is_judgeable(each) else None
+    labelled = {label["scorer"] for label in labels}
+    for name in definition.scorers if definition else ():
+        if name not in labelled:
+            yield f"  {name}: no label{'' if run.pin(name) else ', since the run has no pin of it'}"
+
+
+def _name(each: Pass) -> str:
+    return f"{each.step}#{each.number}"
+
+
+def _verdict(label: Json) -> str:
+    by_hand = ", by hand" if label["judge"]["kind"] == "human" else ""
+    return f"{label['scorer']}: {label['label']} ({'passed' if label['passed'] else 'not passed'}{by_hand})"
+
+
+def _minute(moment: datetime, zone: str = "") -> str:
+    return "unknown" if moment == clock.LONG_AGO else f"{moment:%Y-%m-%d %H:%M}{zone}"

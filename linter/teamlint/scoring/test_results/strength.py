@@ -1,0 +1,255 @@
+"""The strength of a pass's test evidence: which runs still count, and whether they reach the change."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from posixpath import basename, dirname, join, normpath
+from typing import NamedTuple
+
+from teamlint import leaks
+from teamlint.scoring.store.json import Json
+from teamlint.scoring.test_results.commands import Command, Invocation, read_command
+from teamlint.scoring.test_results.parse import Redact, as_json, plain_text, read_log
+from teamlint.scoring.test_results.result import Result
+from teamlint.scoring.test_results.test_files import Kinship, is_test
+
+# How a shell, `set -x`, npm and GitHub Actions show a command in a log.
+_ECHOED = re.compile(r"\n(?:[$+>]|##\[group\]Run) (\S.{0,2000})")
+# How Claude Code, and the reader of Codex's transcripts, mark a command that failed.
+_FAILED = re.compile(r"\n?(?:Exit code|\[exit status) [1-9]")
+_RECORDED = Command("tests", None, set(), set())
+
+# Keeps a log of very many different runs linear. Older runs simply go on counting.
+_MOST_COMPARED = 50
+
+
+class CommandOutput(NamedTuple):
+    text: str
+    command: str | None = None  # None for a recorded log
+    name: str | None = None
+
+
+class Attempt(NamedTuple):
+    result: Result  # not `finished` where the output was not recognised
+    invocation: Invocation | None
+    source: int  # which command's output it is in
+    text: str
+
+
+def assess(
+    outputs: Sequence[CommandOutput], changed: Sequence[str], repo_paths: Iterable[str], redact: Redact = leaks.redact
+) -> Json:
+    """`outputs` are in the order in which they were made. The results are those that still count."""
+    standing = still_counting(_attempts(outputs))
+    known = [each for each in standing if each.result.finished]
+    passing = [each for each in known if each.result.passes]
+    unknown = len(known) < len(standing)
+    strength: int | None
+    if any(each.result.fails for each in known):
+        strength = 1
+    elif passing:
+        strength = 3 if reaches_the_change(passing, changed, repo_paths) else 2
+    else:
+        strength = None if unknown else int(bool(known))
+    return {
+        "results": [as_json(each.result, each.text, redact) for each in known],
+        "test_evidence_strength": strength,
+        "test_framework_unknown": unknown,
+    }
+
+
+def every_result(log: str, redact: Redact = leaks.redact) -> Json:
+    """`{results, test_framework_unknown}` for a log, with the runs that later ones replace."""
+    attempts = list(_attempts([CommandOutput(log)]))
+    results = [as_json(each.result, each.text, redact) for each in attempts if each.result.finished]
+    return {"results": results, "test_framework_unknown": not results or len(results) < len(attempts)}
+
+
+def _attempts(outputs: Sequence[CommandOutput]) -> Iterator[Attempt]:
+    last: Result | None = None
+    for source, (text, command, typed) in enumerate(_sections(outputs)):
+        results, coverage = read_log(text)
+        if coverage is not None and last:
+            last.exercised |= coverage
+        results = [each for each in results if command.kind == "tests" or not each.may_be_a_build]
+        results = [each for each in results if not _was_typed(each, typed)]
+        if results and command.is_alone and _FAILED.match(text) and all(each.passes for each in results):
+            results[-1].errored = 1
+        start = 0
+        for last in results:
+            yield Attempt(last, command.invocation, source, text[start : last.end])
+            start = last.end
+        if not results and command.kind == "tests" and (coverage is None or command is not _RECORDED):
+            yield Attempt(Result("", finished=False), command.invocation, source, "")
+
+
+def _sections(outputs: Sequence[CommandOutput]) -> Iterator[tuple[str, Command, str]]:
+    """Plain text, the command that made it, and what the agent typed."""
+    writers: dict[str, Command] = {}  # of files that hold a test command's output
+    for output in outputs:
+        if output.command is None:
+            yield from ((text, command, "") for text, command in _by_echoed_command(plain_text(output.text)))
+            continue
+        command = read_command(output.command)
+        for file in command.writes:
+            writers.pop(file, None)
+        if command.kind == "tests":
+            writers |= dict.fromkeys(command.writes, command)
+        elif command.kind == "shows":
+            if not (shown := sorted(file for file in command.words if file in writers)):
+                continue
+            # Looking at part of that file says nothing unless a summary is in it.
+            command = writers[shown[0]]._replace(kind="other", is_alone=False)
+        typed = _words(re.sub(r"\\[nt]", " ", output.command))
+        yield _without_typed_lines(plain_text(output.text), command), command, typed
+
+
+def _by_echoed_command(text: str) -> Iterator[tuple[str, Command]]:
+    start, command = 0, Command("other", None, set(), set())
+    for echo in _ECHOED.finditer(text):
+        if (following := read_command(echo[1])).kind == "tests":
+            section = text[start : echo.start() + 1]
+            if re.search(r"\n[^\n>]", section):  # else one command only called the next
+                yield section, command
+            start, command = echo.end(), following
+    yield text[start:], command if start else _RECORDED
+
+
+def _without_typed_lines(text: str, command: Command) -> str:
+    """As in `pytest -q; echo "tests/test_cart.py ."`."""
+    typed = {line for word in command.words for line in re.split(r"\n|\\n", word) if " " in line}
+    return "\n".join([line for line in text.split("\n") if line not in typed]) if typed else text
+
+
+def _was_typed(result: Result, typed: str) -> bool:
+    """As in `python -c "print('5 passed in 0.1s')"`."""
+    return bool(typed and result.summary) and _words(result.summary.partition("\n")[0]).strip("= ") in typed
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split())
+
+
+def still_counting(attempts: Iterable[Attempt]) -> list[Attempt]:
+    standing: list[Attempt] = []
+    for later in attempts:
+        recent = standing[-_MOST_COMPARED:]
+        standing[-_MOST_COMPARED:] = [earlier for earlier in recent if not _replaces(later, earlier)]
+        standing.append(later)
+    return standing
+
+
+def _replaces(later: Attempt, earlier: Attempt) -> bool:
+    new, old = later.result, earlier.result
+    if old.fails and not (new.finished and new.total):
+        return False  # skipping tests, or hiding their output, mends nothing
+    if new.framework and old.framework and new.framework != old.framework:
+        return False
+    asked, asked_before = later.invocation, earlier.invocation
+    if asked and later.source == earlier.source:
+        return False  # one command ran both, as tox does for each Python
+    if asked and asked_before:
+        if not _may_be_one_folder(asked.folder, asked_before.folder):
+            return False
+        if (asked.program, asked.arguments) == (asked_before.program, asked_before.arguments):
+            return True
+    if not new.finished or not new.total:
+        return False
+    if not old.finished:
+        return bool(old.framework or (asked and asked_before and asked.program == asked_before.program)) and (
+            not asked or asked.is_whole_suite
+        )
+    wanted = old.failing if old.fails else old.passing
+    if wanted and all(_ran(later, name) for name in wanted):
+        return True
+    if (wanted and new.passing and not (asked and asked.is_cut)) or _is_filtered(later):
+        return False
+    # No names to go by.
+    if asked and asked.program:
+        return asked.is_whole_suite and new.total >= old.passed + old.failed
+    return new.total == old.total or not (old.passed or old.failed)
+
+
+def _ran(attempt: Attempt, name: str) -> bool:
+    result, asked = attempt.result, attempt.invocation
+    file, _, test = name.partition("::")
+    if name in result.failing or (test and name in result.passing):
+        return True
+    if _is_filtered(attempt):
+        word = asked.name_filter.strip("^$") if asked and asked.name_filter else ""
+        if not (re.fullmatch(r"[\w/]+", word) and word in test):
+            return False
+        if asked and not asked.targets:
+            return True
+    targets = asked.targets if asked else ()
+    if any(name == target or name.startswith((f"{target}/", f"{target}::", f"{target}[")) for target in targets):
+        return True
+    return file in result.passing and not any(target.startswith(f"{file}::") for target in targets)
+
+
+def _is_filtered(attempt: Attempt) -> bool:
+    return attempt.result.filtered or bool(attempt.invocation and attempt.invocation.name_filter is not None)
+
+
+def _may_be_one_folder(first: str, second: str) -> bool:
+    """A shell may keep its folder between commands, so one without `cd` can be anywhere."""
+    short, long = sorted((first, second), key=len)
+    return not short or short == long or long.endswith(f"/{short}")
+
+
+def reaches_the_change(passing: Sequence[Attempt], changed: Sequence[str], repo_paths: Iterable[str]) -> bool:
+    repo = _Repo({*repo_paths, *changed})
+    named = [repo.meant_by(name, each) for each in passing for name in _files_named(each)]
+    kinship = Kinship(repo.paths.union(*named))
+    relevant = {*changed, *(test for path in changed if not is_test(path) for test in kinship.tests_of(path))}
+    # A name that fits several files counts only if all of them would.
+    if any(files and files <= relevant for files in named):
+        return True
+    go_folders = {dirname(path) for path in changed if path.endswith(".go")}
+    return any(repo.folder_of(package) in go_folders for each in passing for package in each.result.packages)
+
+
+def _files_named(attempt: Attempt) -> set[str]:
+    names = set(attempt.result.exercised)
+    # A runner that lists no files has run those on its command line.
+    if (asked := attempt.invocation) and not attempt.result.passing:
+        files = [target.partition("::")[0] for target in asked.targets]
+        if asked.name_filter is None or len(files) == 1:
+            names.update(filter(is_test, files))
+    return names
+
+
+class _Repo:
+    def __init__(self, paths: set[str]) -> None:
+        self.paths = paths
+        self._by_name = defaultdict(list)
+        for path in paths:
+            self._by_name[basename(path)].append(path)
+        self._go_folders = {dirname(path) for path in paths if path.endswith(".go")}
+
+    def meant_by(self, name: str, attempt: Attempt) -> set[str]:
+        """A run names files from its own folder, or in full. A test that the repo lacks stands for itself."""
+        name = normpath(name.removeprefix("file://").replace("\\", "/"))
+        folder = attempt.invocation.folder if attempt.invocation else ""
+        if re.match(r"/|[A-Za-z]:/", full := normpath(join(folder, name))):
+            if found := next((ending for ending in _endings(full) if ending in self.paths), None):
+                return {found}
+        elif found := next((path for path in (full, name) if path in self.paths), None):
+            return {found}
+        fitting = {path for path in self._by_name.get(basename(name), ()) if path.endswith(f"/{name}")}
+        return fitting or ({name} if is_test(name) else set())
+
+    def folder_of(self, package: str) -> str | None:
+        """An import path is the module's name and then the folder. The module may itself be in a folder."""
+        if found := next((ending for ending in _endings(package) if ending in self._go_folders), None):
+            return found
+        modules = [dirname(path) for path in self._by_name.get("go.mod", ())]
+        inside = {join(module, ending) for module in modules for ending in _endings(package)} & self._go_folders
+        fitting = inside or self._go_folders.intersection(modules)
+        return fitting.pop() if len(fitting) == 1 else None
+
+
+def _endings(path: str) -> list[str]:
+    """The longest first."""
+    parts = path.split("/")[-64:]
+    return ["/".join(parts[at:]) for at in range(len(parts))]

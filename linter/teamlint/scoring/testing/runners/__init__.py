@@ -1,1 +1,0 @@
-"""A parser for each test runner. `results(text)` takes plain text, and yields one result for each run."""
