@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from teamlint.resolve.resolver import Resolver
-from teamlint.source.opening import Source, open_trees
+from teamlint.source.open import Source, open_trees
 from teamlint.team.model import Team
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from kit import PROJECT, run
-from teamlint.report.rule_pages import manual
+from teamlint.report.rules import manual
 
 PAGES = sorted([*PROJECT.glob("README*.md"), *(PROJECT / "docs").glob("*.md")])
 

@@ -157,7 +157,7 @@ def test_linting_does_not_import_the_scoring_runtime(arguments):
 def test_a_clean_lint_imports_no_slow_package():
     done = run(cwd=PROJECT / "fixtures/clean", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "teamlint.rules.engine" in imported
+    assert "teamlint.engine.lint" in imported
     assert not imported & {
         "networkx",
         "detect_secrets",

@@ -5,8 +5,7 @@ import re
 import pytest
 
 from kit import made_up
-from teamlint.rules.manual import explanations
-from teamlint.rules.registry import all_rules
+from teamlint.engine.registry import all_rules, explanations
 
 # A file is its path on a line of its own, then a fenced block.
 FILE = re.compile(r"(?ms)^`([^`\n]+)`:\n\n(`{3,})\w*\n(.*?)^\2$")

@@ -1,5 +1,6 @@
 """Small helpers for writing messages: quoting, lists and the nearest valid name."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from unicodedata import normalize
 
@@ -74,3 +75,13 @@ def suggestion(word: str, names: Iterable[str], otherwise: str) -> str:
 
 def _letters(word: str) -> str:
     return "".join(filter(str.isalnum, normalize("NFC", word).lower()))
+
+
+_SHORTLISTED = 100
+
+
+def shortlist(word: str, names: Iterable[str]) -> list[str]:
+    """All of a few names. Of many, those that sort nearest to `word`."""
+    ordered = sorted(names)
+    first = max(0, min(bisect_left(ordered, word) - _SHORTLISTED // 2, len(ordered) - _SHORTLISTED))
+    return ordered[first : first + _SHORTLISTED]

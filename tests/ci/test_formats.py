@@ -17,11 +17,11 @@ from hypothesis import strategies as st
 from junitparser import Failure, JUnitXml, Skipped
 
 from kit import TEAM, agent, github_token, roles, run, scorer, workflow, write
+from teamlint.engine.results import Place, Related, Report, Result, Scope
 from teamlint.findings import Position
 from teamlint.report import junit, markdown, sarif
-from teamlint.report.logs import log_safe
 from teamlint.report.markup import code, plain, sentence
-from teamlint.rules.results import Place, Related, Report, Result, Scope
+from teamlint.report.terminal import log_safe
 
 FORMATS = ["concise", "sarif", "github", "gitlab", "junit", "markdown"]
 SARIF = jsonschema_rs.validator_for(

@@ -4,17 +4,17 @@ import json
 from contextlib import suppress
 from itertools import pairwise
 
-from teamlint.rules.comments import find_comments
-from teamlint.rules.quoting import find_misquote
-from teamlint.syntax import expressions, templates
+from teamlint.engine.suppressions import find_comments
+from teamlint.rules.downloads import piped_downloads
+from teamlint.rules.hooks import find_misquote
+from teamlint.syntax import expressions
 from teamlint.syntax.dialects import CORE
-from teamlint.syntax.downloads import piped_downloads
-from teamlint.syntax.links import code_finder, relative_links
+from teamlint.syntax.expressions import Offsets
 from teamlint.syntax.look_alikes import look_alikes
+from teamlint.syntax.markdown import code_finder, relative_links
 from teamlint.syntax.nodes import Node
-from teamlint.syntax.offsets import Offsets
 from teamlint.syntax.schema import validate
-from teamlint.syntax.shell_words import Unclosed, Unsure, split_words
+from teamlint.syntax.shell import Unclosed, Unsure, split_words
 from teamlint.syntax.yaml import parse_yaml
 from teamlint.team.documents import Document, parse_frontmatter
 
@@ -69,7 +69,7 @@ def expression(text):
 
 def template(text):
     for has_item in (False, True):
-        found = list(templates.scan(text, has_item=has_item, honours_escapes=has_item))
+        found = list(expressions.scan(text, has_item=has_item, honours_escapes=has_item))
         assert all(text[each.start - 2 : each.start] + text[each.end : each.end + 2] == "{{}}" for each in found)
         assert all(first.end < second.start for first, second in pairwise(found))
 

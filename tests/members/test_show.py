@@ -27,8 +27,8 @@ from kit import (
     write,
 )
 from teamlint.cli.group import teamlint
-from teamlint.rules.refusals import BARRING_RULES, REFUSING_RULES
-from teamlint.rules.registry import all_rules
+from teamlint.engine.refusals import BARRING_RULES, REFUSING_RULES
+from teamlint.engine.registry import all_rules
 
 ENV = "variables: [{ key: PORT, value: eighty }]\n"
 

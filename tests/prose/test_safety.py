@@ -1,7 +1,7 @@
 import pytest
 
 from kit import ALIASES, ROLES, agent, aliases, roles, scorer, skill, workflow
-from teamlint.team.families import model_family
+from teamlint.team.tools import model_family
 
 SKILL, RULE, AGENT, FLOW = "skills/ship/SKILL.md", "rules/style.md", "agents/critic.yaml", "workflows/land.yaml"
 URL = "https://get.example.com/i.sh"

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from kit import TEAM, agent, write
-from teamlint.cli.reports import FORMATS
+from teamlint.cli.output import FORMATS
 
 PATH = "agents/发布 café.yaml"
 LOCALES = {

@@ -8,11 +8,11 @@ import pytest
 from kit import git, github_token, lint_folder, write
 from robustness.every_kind import FILES
 from robustness.mutations import any_bytes, mutated
-from teamlint.cli.reports import FORMATS, render
-from teamlint.rules.engine import lint_source
+from teamlint.cli.output import FORMATS, render
+from teamlint.engine.lint import lint_source
 from teamlint.rules.settings import Flags
 from teamlint.source.decoding import decode
-from teamlint.source.opening import Source
+from teamlint.source.open import Source
 
 ROUNDS = int(os.environ.get("ROUNDS", "1"))
 

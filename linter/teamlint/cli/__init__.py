@@ -51,7 +51,7 @@ def _exit_at_once(status: int) -> NoReturn:
 
 
 def _stop(message: str) -> NoReturn:
-    from teamlint.report.logs import log_safe
+    from teamlint.report.terminal import log_safe
 
     if sys.stderr:
         print(f"teamlint: {log_safe(message)}", file=sys.stderr)

@@ -6,13 +6,12 @@ from typing import Any
 
 import click
 
-from teamlint.cli.formats import chosen_format, colour_option, json_option, split_names
-from teamlint.cli.output import emit
+from teamlint.cli.options import chosen_format, colour_option, json_option, split_names
+from teamlint.cli.output import FORMATS, Destination, destinations, emit, render, write_reports
 from teamlint.cli.plain import lint_or_name_clone
-from teamlint.cli.reports import FORMATS, Destination, destinations, render, write_reports
 from teamlint.findings import LEVELS, Level
 from teamlint.rules.settings import Flags, Version, parse_version
-from teamlint.source.opening import Source
+from teamlint.source.open import Source
 
 
 def _version(_context: click.Context, _option: click.Parameter, value: str | None) -> Version | None:
@@ -94,15 +93,15 @@ def check(
         raise click.UsageError("--diff prints a diff and nothing else, so it takes no report or baseline option.")
     source, flags = Source(path, staged, branch), Flags(**choices)
     if fix or diff or update_baseline:
-        from teamlint.cli import mending
+        from teamlint.cli import fix as edit
 
-        mending.require_working_tree(source, flags, update_baseline=update_baseline)
+        edit.require_working_tree(source, flags, update_baseline=update_baseline)
         if diff:
-            return int(mending.preview(source, flags, color, unsafe=unsafe_fixes))
+            return int(edit.preview(source, flags, color, unsafe=unsafe_fixes))
         if fix:
-            mending.fix(source, flags, unsafe=unsafe_fixes)
+            edit.fix(source, flags, unsafe=unsafe_fixes)
         if update_baseline:
-            mending.update_baseline(source, flags)
+            edit.update_baseline(source, flags)
     report = lint_or_name_clone(source, flags)
     verbose = verbose or fail_on == "info"
     emit(

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from teamlint.cli.formats import chosen_format, colour_option, json_option, text_or_json_option
+from teamlint.cli.options import chosen_format, colour_option, json_option, text_or_json_option
 from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_members
-from teamlint.member.audit import audit
+from teamlint.doctor import audit
 from teamlint.report import doctor as report
-from teamlint.rules.lint import Lint
+from teamlint.rules.context import Lint
 from teamlint.rules.settings import Member
 
 

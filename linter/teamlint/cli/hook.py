@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from teamlint.cli.formats import colour_option
+from teamlint.cli.options import colour_option
 from teamlint.cli.output import emit
-from teamlint.report.logs import log_json, log_safe
+from teamlint.report.terminal import log_json, log_safe
 
 if TYPE_CHECKING:
     from teamlint.gate.hooks import Verdict

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import click
 
-from teamlint.cli.formats import chosen_format, colour_option, json_option
+from teamlint.cli.options import chosen_format, colour_option, json_option
 from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_tools, require_known, tools_option
-from teamlint.report import impact_markdown, impact_text
+from teamlint.engine.lint import prepare
+from teamlint.engine.refusals import members_of
+from teamlint.impact.compare import Impact
+from teamlint.report import impact_text
 from teamlint.report.impact_data import is_changed, team_data
-from teamlint.report.logs import log_json
-from teamlint.report.member_data import VERSION, Writer
-from teamlint.resolve.impact import Impact
-from teamlint.rules.engine import prepare
-from teamlint.rules.refusals import members_of
+from teamlint.report.members import VERSION, Writer
+from teamlint.report.terminal import log_json
 from teamlint.rules.settings import Flags
-from teamlint.source.differences import open_comparison
+from teamlint.source.revisions import open_comparison
 
 
 @click.command()
@@ -77,7 +77,7 @@ def impact(
     if format_name == "json":
         emit(log_json(document))
     elif format_name == "markdown":
-        emit(impact_markdown.render(document, verbose=verbose), for_program=True)
+        emit(impact_text.render_markdown(document, verbose=verbose), for_program=True)
     else:
         emit(impact_text.render(document, verbose=verbose), color)
 

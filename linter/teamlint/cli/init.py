@@ -8,10 +8,9 @@ from typing import Literal, get_args
 import click
 
 from teamlint.cli.output import emit
-from teamlint.report.logs import log_safe
-from teamlint.scaffold.forges import Forge
-from teamlint.scaffold.installation import find_pin
-from teamlint.scaffold.origin import Origin
+from teamlint.report.terminal import log_safe
+from teamlint.scaffold.ci import Forge
+from teamlint.scaffold.origin import Origin, find_pin
 from teamlint.scaffold.plan import set_up
 from teamlint.scaffold.site import Site
 

@@ -8,8 +8,7 @@ import click
 from teamlint.cli.judge_options import interrupted_by_signals, wish_options
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
-from teamlint.report.columns import columns
-from teamlint.report.logs import log_line, log_safe
+from teamlint.report.terminal import columns, log_line, log_safe
 from teamlint.scoring.errors import warn
 from teamlint.scoring.judges.call import Wishes
 from teamlint.scoring.judges.usage import tokens

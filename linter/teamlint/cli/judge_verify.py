@@ -9,9 +9,8 @@ import click
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.errors import CannotRun
-from teamlint.member.judge_tools import JUDGES
-from teamlint.report.columns import columns
-from teamlint.report.logs import log_safe
+from teamlint.machine.judge_tools import JUDGES
+from teamlint.report.terminal import columns, log_safe
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.cli.running import executable_of, installed, refuse_odd_names
 from teamlint.scoring.judges.models import API_TOOLS

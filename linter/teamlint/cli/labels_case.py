@@ -4,7 +4,7 @@ import click
 
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
-from teamlint.report.logs import log_line
+from teamlint.report.terminal import log_line
 from teamlint.scoring.labels import journal
 from teamlint.scoring.runs.store import require_run
 from teamlint.wording import counted, listed, quote

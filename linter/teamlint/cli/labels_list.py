@@ -9,8 +9,7 @@ import click
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.errors import CannotRun
-from teamlint.report.columns import columns
-from teamlint.report.logs import log_safe
+from teamlint.report.terminal import columns, log_safe
 from teamlint.scoring.labels.git import BRANCH
 from teamlint.scoring.labels.label import scored_at, subject_name
 from teamlint.scoring.labels.listing import Filter, Listed, with_details

@@ -4,7 +4,7 @@ import click
 
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
-from teamlint.report.logs import log_safe
+from teamlint.report.terminal import log_safe
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels.git import BRANCH
 from teamlint.scoring.labels.publish import Published, publish

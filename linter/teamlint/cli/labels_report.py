@@ -9,10 +9,9 @@ from pathlib import Path
 
 import click
 
-from teamlint.cli.output import emit
-from teamlint.cli.reports import refuse_links
+from teamlint.cli.output import emit, refuse_links
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
-from teamlint.report.logs import log_safe
+from teamlint.report.terminal import log_safe
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels import journal
 from teamlint.scoring.reporting.figures import PERIODS, Choices, build_report

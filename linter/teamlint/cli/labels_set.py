@@ -5,7 +5,7 @@ import click
 from teamlint.cli.labels_publish import member_option, summary
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
-from teamlint.report.logs import log_line
+from teamlint.report.terminal import log_line
 from teamlint.scoring.labels import journal
 from teamlint.scoring.labels.hand import set_label
 from teamlint.scoring.labels.listing import with_details

@@ -5,8 +5,7 @@ import click
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.errors import CannotRun
-from teamlint.report.columns import columns
-from teamlint.report.logs import log_safe
+from teamlint.report.terminal import columns, log_safe
 from teamlint.scoring.audit import HASH
 from teamlint.scoring.labels.verify import Remark, Verification, verify
 from teamlint.scoring.store.home import Home

@@ -1,10 +1,17 @@
-"""Writing to standard output, whatever it is connected to."""
+"""Writing reports to standard output, whatever it is connected to, and to files."""
 
+import importlib
 import io
 import os
 import sys
+from pathlib import Path
 
+import click
+
+from teamlint.engine.results import Report
+from teamlint.errors import CannotRun, reason_of
 from teamlint.report.terminal import unstyled
+from teamlint.wording import quote
 
 
 def emit(text: str, colour: str = "never", *, for_program: bool = False) -> None:
@@ -30,3 +37,47 @@ def _wants_colour(choice: str) -> bool:
     if os.environ.get("NO_COLOR"):
         return False
     return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+
+
+FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown")
+
+Destination = tuple[str, Path]
+
+
+def render(name: str, report: Report, *, verbose: bool) -> str:
+    text: str = importlib.import_module(f"teamlint.report.{name}").render(report, verbose=verbose)
+    return text
+
+
+def destinations(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[Destination]:
+    found = []
+    for value in values:
+        name, _, path = value.partition("=")
+        if name not in FORMATS or not path:
+            raise click.BadParameter(f"write FORMAT=FILE, where FORMAT is one of {', '.join(FORMATS)}.")
+        if path == "-":
+            raise click.BadParameter("it writes a file. To print a report, use --format.")
+        found.append((name, Path(path)))
+    if len({path.resolve() for _, path in found}) < len(found):
+        raise click.BadParameter("two reports would be written to one file.")
+    return found
+
+
+def write_reports(report: Report, wanted: list[Destination], *, verbose: bool) -> None:
+    for name, path in wanted:
+        refuse_links(path)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(click.unstyle(render(name, report, verbose=verbose)).encode("utf-8", "backslashreplace"))
+        except OSError as error:
+            reason = reason_of(error)
+            raise CannotRun(f"{quote(str(path))} cannot be written: {reason}. Name another file.") from error
+
+
+def refuse_links(path: Path) -> None:
+    """CI writes to fixed names in the checkout, where a branch could have put a link to any file."""
+    here, location = Path.cwd(), Path(os.path.abspath(path))
+    for part in (location, *location.parents):
+        if here in part.parents and part.is_symlink():
+            link = quote(str(part.relative_to(here)))
+            raise CannotRun(f"{link} is a symbolic link, so no report is written through it. Remove it.")

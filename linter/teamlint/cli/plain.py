@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from teamlint.cli.output import emit
+from teamlint.engine.lint import lint_source
+from teamlint.engine.results import Report
 from teamlint.errors import NoTeam
 from teamlint.report import text
-from teamlint.rules.engine import lint_source
-from teamlint.rules.results import Report
 from teamlint.rules.settings import Flags
-from teamlint.source.opening import Source
+from teamlint.source.open import Source
 
 
 def plain_check(*, staged: bool, base: str | None) -> int:
@@ -22,6 +22,6 @@ def lint_or_name_clone(source: Source, flags: Flags) -> Report:
     try:
         return lint_source(source, flags)
     except NoTeam as error:
-        from teamlint.member.clone import clone_hint
+        from teamlint.machine.clones import clone_hint
 
         raise NoTeam(f"{error}{clone_hint(source.path)}") from error

@@ -5,9 +5,9 @@ import json
 import click
 
 from teamlint.cli.output import emit
+from teamlint.engine.registry import all_rules
 from teamlint.errors import CannotRun
-from teamlint.report import rule_pages
-from teamlint.rules.registry import all_rules
+from teamlint.report import rules as pages
 from teamlint.wording import quote, suggestion
 
 
@@ -21,6 +21,6 @@ def rules(rule: str | None, as_json: bool) -> None:
         raise CannotRun(f"There is no rule {quote(rule)}. {suggestion(rule, known, '`teamlint rules` lists them.')}")
     if as_json:
         chosen = [known[rule]] if rule else known.values()
-        emit(json.dumps({"version": 1, "rules": [rule_pages.as_json(each) for each in chosen]}) + "\n")
+        emit(json.dumps({"version": 1, "rules": [pages.as_json(each) for each in chosen]}) + "\n")
     else:
-        emit(rule_pages.page(known[rule]) if rule else rule_pages.listing())
+        emit(pages.page(known[rule]) if rule else pages.listing())

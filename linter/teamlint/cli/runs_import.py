@@ -9,7 +9,7 @@ import click
 
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
-from teamlint.report.columns import columns
+from teamlint.report.terminal import columns
 from teamlint.scoring.errors import warn
 from teamlint.scoring.leases.entries import WINDOW
 from teamlint.scoring.runs.importer import NotImported, import_file, pin_faults

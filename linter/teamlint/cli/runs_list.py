@@ -6,8 +6,7 @@ import click
 
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
-from teamlint.report.columns import columns
-from teamlint.report.logs import log_safe
+from teamlint.report.terminal import columns, log_safe
 from teamlint.scoring.reporting.runs import listing_rows, standings
 from teamlint.scoring.runs.store import Summary, newest_first, read_runs
 from teamlint.wording import listed, quote

@@ -11,7 +11,7 @@ import click
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
 from teamlint.errors import CannotRun, reason_of
-from teamlint.report.logs import log_safe
+from teamlint.report.terminal import log_safe
 from teamlint.scoring.record import Work, keyed_run_id, record_pass, scorers_of
 from teamlint.scoring.runs.model import OUTCOMES
 from teamlint.scoring.store.json import parse, present

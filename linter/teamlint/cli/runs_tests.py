@@ -9,8 +9,7 @@ import click
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import json_flag
 from teamlint.errors import CannotRun, reason_of
-from teamlint.report.columns import columns
-from teamlint.report.logs import log_json
+from teamlint.report.terminal import columns, log_json
 from teamlint.scoring.redaction import redactor
 from teamlint.scoring.store.json import Json
 from teamlint.scoring.test_results.strength import every_result

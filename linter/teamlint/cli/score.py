@@ -13,7 +13,7 @@ from teamlint.cli.judge_options import interrupted_by_signals, wish_options
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import Where, team_options
 from teamlint.errors import CannotRun, reason_of
-from teamlint.report.logs import log_json
+from teamlint.report.terminal import log_json
 from teamlint.scoring import protocol
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.call import Wishes

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import click
 
 from teamlint.cli.output import emit
-from teamlint.report.logs import log_json
-from teamlint.rules.lint import Lint
+from teamlint.report.terminal import log_json
+from teamlint.rules.context import Lint
 from teamlint.rules.settings import Member
 from teamlint.scoring.labels import journal
 from teamlint.scoring.setup import Setup, open_setup

@@ -4,23 +4,22 @@ from pathlib import Path
 
 import click
 
-from teamlint.cli.formats import chosen_format, colour_option, json_option, text_or_json_option
+from teamlint.cli.options import chosen_format, colour_option, json_option, text_or_json_option
 from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_members, chosen_tools, require_known, tools_option
-from teamlint.member.clone import config_outside_team, nearest_folder
-from teamlint.member.config import find_configs
-from teamlint.member.files import shown
-from teamlint.member.identity import identify
-from teamlint.report import show_graph, show_text
-from teamlint.report.logs import log_json, log_safe
-from teamlint.report.member_data import VERSION, Writer
-from teamlint.report.show_data import team_data
+from teamlint.engine.lint import prepare
+from teamlint.engine.refusals import members_of
+from teamlint.machine.clones import config_outside_team, nearest_folder
+from teamlint.machine.config import find_configs, identify
+from teamlint.machine.files import shown
+from teamlint.report.graph import render_graph
+from teamlint.report.members import VERSION, Writer
+from teamlint.report.show import render, team_data
+from teamlint.report.terminal import log_json, log_safe
 from teamlint.resolve.delivery import Delivery
 from teamlint.resolve.member import Member
-from teamlint.rules.engine import prepare
-from teamlint.rules.refusals import members_of
 from teamlint.rules.settings import Flags
-from teamlint.source.opening import Source, open_trees
+from teamlint.source.open import Source, open_trees
 
 
 @click.command()
@@ -82,9 +81,9 @@ def show(
             teams += [] if graph else [team_data(delivery, ids, write, user)]
         document = {"version": VERSION, "source": source.name, "branch": branch, "teams": teams}
         if graph:
-            emit(show_graph.render(drawn), for_program=True)
+            emit(render_graph(drawn), for_program=True)
         elif format_name == "json":
             emit(log_json(document))
         else:
             group_tools = [not (tools or lint.settings.tools) for lint in lints]
-            emit(show_text.render(document, group_tools=group_tools, verbose=verbose), color)
+            emit(render(document, group_tools=group_tools, verbose=verbose), color)

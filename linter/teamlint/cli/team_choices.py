@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import click
 
-from teamlint.cli.formats import split_names
+from teamlint.cli.options import split_names
 from teamlint.errors import CannotRun
-from teamlint.report.member_data import Writer
-from teamlint.resolve.assignments import assigned_roles
-from teamlint.rules.lint import Lint
+from teamlint.report.members import Writer
+from teamlint.resolve.contexts import assigned_roles
+from teamlint.rules.context import Lint
 from teamlint.rules.settings import Member
 from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import listed, quote, suggestion

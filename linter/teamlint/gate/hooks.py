@@ -12,9 +12,9 @@ from teamlint.gate.originals import find_originals, is_pushed_by_teamai
 from teamlint.gate.push import CheckedPush, check_push
 from teamlint.gate.recovery import is_side_work_tree, leave_push_branch, squash_side_branch
 from teamlint.gate.updates import pre_commit_update, read_updates, receiving_remote, tracked_remote
-from teamlint.member.clones import teamai_clones
-from teamlint.member.hook import legacy_hook_runs_teamlint
-from teamlint.member.hook_commands import PUSH
+from teamlint.machine.clones import teamai_clones
+from teamlint.machine.hook_config import PUSH
+from teamlint.machine.hooks import legacy_hook_runs_teamlint
 from teamlint.source.git import NoRepository, Repository, find_repository
 
 _NO_REF = "any ref, since standard input names none"

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from teamlint.gate.push import CheckedRef
 from teamlint.gate.recovery import is_edited_in_clone, is_side_work_tree, queued_copy
-from teamlint.member.clones import PUSH_BRANCHES, PUSH_WORK_TREE, TeamaiClone
-from teamlint.source.commits import changed_files
+from teamlint.machine.clones import PUSH_BRANCHES, PUSH_WORK_TREE, TeamaiClone
 from teamlint.source.git import Repository
+from teamlint.source.revisions import changed_files
 from teamlint.source.roots import EMBEDDED_ROOT
 
 _TOOL_FOLDERS = (".*", ".config/*")

@@ -5,16 +5,16 @@ from contextlib import ExitStack, closing, suppress
 from functools import cache
 from typing import NamedTuple
 
+from teamlint.engine.lint import Revisions, Teams, lint_trees
+from teamlint.engine.results import Report
 from teamlint.errors import NoTeam
 from teamlint.gate.updates import Remote, Update
-from teamlint.member.clones import SIDE_BRANCHES
-from teamlint.rules.engine import Revisions, Teams, lint_trees
-from teamlint.rules.results import Report
+from teamlint.machine.clones import SIDE_BRANCHES
 from teamlint.rules.settings import Flags
-from teamlint.source.commits import Range, commit_range
 from teamlint.source.git import Repository
 from teamlint.source.objects import ObjectStore, open_commit
-from teamlint.source.opening import Source
+from teamlint.source.open import Source
+from teamlint.source.revisions import Range, commit_range
 from teamlint.source.roots import SETTINGS_FILE, find_roots, has_resources
 from teamlint.source.store import join
 from teamlint.source.tree import Tree
@@ -106,7 +106,7 @@ class _Gate:
         before: list[str],
         default: Teams,
     ) -> Report:
-        from teamlint.rules.commit_leaks import Area, with_commit_leaks
+        from teamlint.engine.commits import Area, with_commit_leaks
 
         own_comments = not self._on_server
         areas = {

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from teamlint.gate.push import CheckedRef
 from teamlint.gate.updates import BRANCHES, Update
-from teamlint.member.clones import SIDE_BRANCHES, TeamaiClone, default_branch, push_branch
-from teamlint.member.files import shell_word
+from teamlint.machine.clones import SIDE_BRANCHES, TeamaiClone, default_branch, push_branch
+from teamlint.machine.files import shell_word
 from teamlint.source.git import Repository
 from teamlint.source.objects import nul_fields
 from teamlint.source.roots import SETTINGS_FILE

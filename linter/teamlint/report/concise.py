@@ -1,8 +1,8 @@
 """One line for each finding, for editors and grep."""
 
+from teamlint.engine.results import Report, Result
 from teamlint.report.details import gaps, location, shown, verdict
-from teamlint.report.logs import log_line
-from teamlint.rules.results import Report, Result
+from teamlint.report.terminal import log_line
 
 
 def render(report: Report, *, verbose: bool = False) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from teamlint.engine.results import Place, Report, Result, Scope
 from teamlint.findings import LEVELS, Level
 from teamlint.report.terminal import bold, inert, unstyled
-from teamlint.rules.results import Place, Report, Result, Scope
 from teamlint.wording import counted, joined
 
 COLOURS = {"fail": "red", "warn": "yellow", "info": "cyan"}

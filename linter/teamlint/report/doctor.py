@@ -6,17 +6,17 @@ from typing import Any
 
 from click import style
 
-from teamlint.member.audit import Audit, Machine
-from teamlint.member.hook import Hook
-from teamlint.member.models import LocalChoice
-from teamlint.member.overrides import Override
-from teamlint.member.problems import Problem
-from teamlint.member.scorers import Judging
+from teamlint.doctor import Audit, Machine
+from teamlint.machine.files import Problem
+from teamlint.machine.hooks import Hook
+from teamlint.machine.models import LocalChoice
+from teamlint.machine.overrides import Override
+from teamlint.machine.scorers import Judging
 from teamlint.report import json as json_report
 from teamlint.report import text as text_report
 from teamlint.report.terminal import inert, width
 from teamlint.resolve.contexts import NOBODY_LABEL
-from teamlint.resolve.model_table import Outcome
+from teamlint.resolve.models import Outcome
 from teamlint.resolve.scoring import Setting
 from teamlint.wording import joined
 

@@ -1,9 +1,9 @@
 """GitHub Actions workflow commands, which become annotations."""
 
+from teamlint.engine.results import Report, Result, Scope
 from teamlint.report.concise import headline
 from teamlint.report.details import gaps, notes, shown, verdict
-from teamlint.report.logs import log_line, log_safe
-from teamlint.rules.results import Report, Result, Scope
+from teamlint.report.terminal import log_line, log_safe
 
 _COMMANDS = {"fail": "error", "warn": "warning", "info": "notice"}
 

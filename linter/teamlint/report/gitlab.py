@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from teamlint.engine.results import Report, Result, Scope
 from teamlint.report.details import affected, shown
-from teamlint.report.logs import log_json, log_safe
-from teamlint.rules.results import Report, Result, Scope
+from teamlint.report.terminal import log_json, log_safe
 
 _SEVERITIES = {"fail": "critical", "warn": "minor", "info": "info"}
 

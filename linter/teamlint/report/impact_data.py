@@ -1,10 +1,9 @@
 """What `teamlint impact --json` prints for one team."""
 
-from teamlint.report.member_data import Data, Writer, type_of
-from teamlint.resolve.assignments import Reassignment
-from teamlint.resolve.changes import (
+from teamlint.impact.changes import (
     Change,
     ClashChange,
+    Edit,
     Group,
     HoldChange,
     ItemChange,
@@ -12,8 +11,9 @@ from teamlint.resolve.changes import (
     ScorerChange,
     SettingChange,
 )
-from teamlint.resolve.edits import Edit
-from teamlint.resolve.impact import Impact
+from teamlint.impact.compare import Impact
+from teamlint.report.members import Data, Writer, type_of
+from teamlint.resolve.contexts import Reassignment
 
 
 def team_data(impact: Impact, tools: list[str], write: Writer) -> Data:

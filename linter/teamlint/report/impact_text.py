@@ -1,13 +1,235 @@
-"""`teamlint impact`, for a terminal. With colour codes, which the caller strips where they are unwanted."""
+"""`teamlint impact` in words, laid out for a terminal or as Markdown for a pull request."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from click import style
 
-from teamlint.report.impact_words import Section, Wording
-from teamlint.report.logs import log_line
-from teamlint.report.member_data import Data
-from teamlint.report.member_words import aligned
+from teamlint.report import members as words
+from teamlint.report.impact_data import has_known_change
+from teamlint.report.markup import code
+from teamlint.report.members import NOUNS, TYPES, Data, Mark, aligned, names
+from teamlint.report.terminal import log_line
+from teamlint.resolve.contexts import NOBODY_LABEL, UNASSIGNED_LABEL
+from teamlint.team.manifests import MEMBERS_FILE
+from teamlint.wording import counted, joined
+
+_HELD_WHOLE = {id for kind, id in TYPES.items() if kind.is_held_whole}
+_MOST_CONTEXTS = 6
+_MOST_PARTS = 4
+_VERBS = {"added": "added", "removed": "removed", "altered": "changed"}
+_GAINED = {
+    "not-listed": "newly listed",
+    "other-roles": "was limited to other roles",
+    "replaced": "no longer replaced",
+    "clash": "no longer clashes",
+    "invalid": "valid again",
+    "dropped": "no longer dropped",
+    "not-allowed": "now allowed",
+    "no-prompt": "its prompt file is there now",
+    "no-agent": "no longer lacks an agent",
+    "no-workflow": "no longer lacks a workflow that it calls",
+    "cycle": "its calls no longer form a cycle",
+}
+
+
+class Line(NamedTuple):
+    effect: str  # `added`, `removed`, `altered`, `broken` or `mended`
+    subject: str
+    detail: str
+
+
+class Section(NamedTuple):
+    title: str
+    lines: list[Line]
+    remark: str = ""  # in place of lines, where there are none
+
+
+class Wording:
+    def __init__(self, mark: Mark, *, verbose: bool) -> None:
+        self._mark = mark
+        self._most_contexts = None if verbose else _MOST_CONTEXTS
+        self._most_parts = None if verbose else _MOST_PARTS
+
+    def span(self, document: Data) -> str:
+        base, head = document["base"], document["head"]
+        end = self._mark(head["ref"]) if head else "the working tree"
+        return f"{end} with {self._mark(base['commit'][:7])}, where it left {self._mark(base['ref'])}"
+
+    def notices(self, team: Data) -> Iterator[str]:
+        before, after = team["stoppedBy"]["before"], team["stoppedBy"]["after"]
+        if team["status"] != "kept":
+            yield "The team is new." if team["status"] == "added" else "The team is gone."
+        if after:
+            verb = "is still stopped" if before else "stops"
+            yield f"Pull {verb} for everyone: {words.stop_cause(after, self._mark)}."
+        elif before and team["status"] == "kept":
+            yield f"Pull works again: {names(before, self._mark)} had stopped it for everyone."
+        if not team["compared"]:
+            yield "Nothing else was compared, since an invalid manifest does not say who receives what."
+
+    def sections(self, team: Data) -> Iterator[Section]:
+        if team["assignments"]:
+            yield Section("Assigned roles", [self._assignment(each) for each in team["assignments"]])
+        for group in team["groups"]:
+            yield Section(self._title(group["contexts"], team["contexts"]), self._lines(group))
+        for group in team["combinations"]:
+            yield Section(f"Only in combination: {self._contexts(group['contexts'])}", self._lines(group))
+        for key, title, verb in (("appeared", "New", "Has"), ("vanished", "Gone", "Had")):
+            for group in team[key]:
+                lines = self._lines(group)
+                yield Section(f"{title}: {self._contexts(group['contexts'])}", lines, f"{verb} only what is shared.")
+
+    def verdict(self, team: Data) -> str:
+        if not team["compared"]:
+            return "Who is affected is unknown."
+        if not has_known_change(team):
+            return self._untraced(team) if team["untraced"] else "No change in what members receive."
+        reached = {context for group in team["groups"] for context in group["contexts"]}
+        counts = {key: sum(len(g["contexts"]) for g in team[key]) for key in ("combinations", "appeared", "vanished")}
+        stops = team["stoppedBy"]["before"] != team["stoppedBy"]["after"]
+        total = len(team["contexts"])
+        users = [each["user"] for each in team["assignments"]]
+        listed = len(users) - (None in users)
+        who = [counted(listed, "user")] * bool(listed) + ["everyone who is not listed"] * (None in users)
+        least = "" if team["complete"] or stops or len(reached) == total else "At least "
+        affected = f"{least}{total if stops else len(reached):,} of {counted(total, 'context')} affected"
+        parts = [
+            affected if reached or stops or not (who or least) else "",
+            f"roles change for {joined(who)}" if who else "",
+            counted(counts["combinations"], "combination") if counts["combinations"] else "",
+            f"{counts['appeared']:,} new" if counts["appeared"] else "",
+            f"{counts['vanished']:,} gone" if counts["vanished"] else "",
+        ]
+        verdict = "; ".join(filter(None, parts)) or "the team changes"
+        return f"{verdict[0].upper()}{verdict[1:]}."
+
+    def footnotes(self, team: Data) -> Iterator[str]:
+        reached = {context for group in team["groups"] for context in group["contexts"]}
+        spared = [context for context in team["contexts"] if context not in reached]
+        if team["untraced"] and (has_known_change(team) or not team["compared"]):
+            yield self._untraced(team)
+        if reached and spared and team["complete"] and team["stoppedBy"]["before"] == team["stoppedBy"]["after"]:
+            yield f"Unaffected{' on their own' if team['combinations'] else ''}: {self._contexts(spared)}."
+        if team["otherFiles"] and team["status"] == "kept":
+            files = names(team["otherFiles"], self._mark, self._most_contexts)
+            yield f"Changed, but not traced to any member: {files}."
+
+    def _untraced(self, team: Data) -> str:
+        files = names(team["untraced"], self._mark, self._most_contexts)
+        return f"Members may be affected by changes that cannot be traced: {files}."
+
+    def _assignment(self, change: Data) -> Line:
+        mark, before, after = self._mark, change["before"], change["after"]
+        subject = "users who are not listed" if change["user"] is None else f"user {mark(change['user'])}"
+
+        def roles(ids: list[str] | None) -> str:
+            if not ids:
+                return "their own choice" if ids is None else "no role"
+            return f"role{'s' * (len(ids) > 1)} {names(ids, mark, self._most_parts)}"
+
+        if change["reason"]:
+            return Line("broken", subject, f"{roles(before)} → no role, as {words.invalid([MEMBERS_FILE], mark)}")
+        if before is None or after is None:
+            return Line("altered", subject, f"{roles(before)} → {roles(after)}")
+        gained, lost = [id for id in after if id not in before], [id for id in before if id not in after]
+        parts = [f"{verb} {roles(ids)}" for verb, ids in (("gained", gained), ("lost", lost)) if ids]
+        if not parts:
+            return Line("altered", subject, f"primary role {mark(before[0])} → {mark(after[0])}")
+        return Line("altered" if gained and lost else "added" if gained else "removed", subject, "; ".join(parts))
+
+    def _title(self, contexts: list[str], everyone: list[str]) -> str:
+        spared = len(everyone) - len(contexts)
+        if not spared:
+            return "Every member"
+        if len(contexts) > _MOST_CONTEXTS and spared * 2 <= len(contexts):
+            reached = set(contexts)
+            return f"All but {self._contexts([each for each in everyone if each not in reached])}"
+        return self._contexts(contexts)
+
+    def _contexts(self, labels: list[str]) -> str:
+        most = self._most_contexts
+        shown = labels if most is None or len(labels) <= most + 1 else labels[:most]
+        more = f", and {len(labels) - len(shown):,} more" if len(shown) < len(labels) else ""
+        own = (NOBODY_LABEL, UNASSIGNED_LABEL)
+        return ", ".join(label if label in own else self._mark(label) for label in shown) + more
+
+    def _lines(self, group: Data) -> list[Line]:
+        return [self._line(change) for change in group["changes"]]
+
+    def _line(self, change: Data) -> Line:
+        mark = self._mark
+        if change["change"] == "held":
+            return Line("broken", words.hold_subject(change), f"held: {words.hold_cause(change, mark)}")
+        if change["change"] == "released":
+            return Line("mended", words.hold_subject(change), f"no longer held by {names(change['causes'], mark)}")
+        subject = f"{NOUNS[change['type']]} {mark(change['name'])}"
+        match change["change"]:
+            case "clash":
+                return self._clash(change, subject)
+            case "clash-resolved":
+                return Line("mended", subject, "no longer clashes")
+            case "unscored":
+                return Line("broken", subject, f"runs without scorer {mark(change['scorer'])}, which this member lacks")
+            case "scored":
+                return Line("mended", subject, f"gets its scorer {mark(change['scorer'])}")
+            case "setting":
+                old, new = (words.setting(change[side]["value"]) for side in ("before", "after"))
+                place = change["after"]["path"]
+                return Line("altered", subject, f"{old} → {new}, {f'set in {mark(place)}' if place else 'the default'}")
+            case "model":
+                return self._model(change, subject)
+            case "withheld":
+                return Line("broken", subject, f"{mark(change['path'])}, withheld: {words.why_withheld(change, mark)}")
+            case "altered":
+                return Line("altered", subject, self._alteration(change))
+            case action:
+                why = self._why_added(change) if action == "added" else self._why_removed(change)
+                return Line(action, subject, mark(change["path"]) + (f", {why}" if why else ""))
+
+    def _clash(self, change: Data, subject: str) -> Line:
+        if change["type"] in _HELD_WHOLE or change["type"] == "scoring":
+            cause = words.hold_cause(change | {"reason": "clash"}, self._mark)
+            return Line("broken", words.hold_subject(change), f"held: {cause}")
+        return Line("broken", subject, f"withheld: it is defined {words.places(change['causes'], self._mark)}")
+
+    def _model(self, change: Data, subject: str) -> Line:
+        before, after = change["before"], change["after"]
+        old, new = (words.model(cell, change["type"], self._mark) for cell in (before, after))
+        is_broken = after is not None and after["outcome"] in ("fails", "held")
+        rule = f", as {words.deciding_rule(after, self._mark)}" if after and after["rule"] == "aliases-broken" else ""
+        tools = names(change["tools"], self._mark, self._most_parts and self._most_parts - 1)
+        return Line("broken" if is_broken else "altered", subject, f"on {tools}: {old} → {new}{rule}")
+
+    def _alteration(self, change: Data) -> str:
+        mark, previous = self._mark, change["previousPath"]
+        place = f"{mark(previous)} → {mark(change['path'])}" if previous else mark(change["path"])
+        by_action: dict[str, list[str]] = {}
+        for edit in change["edits"]:
+            by_action.setdefault(edit["change"], []).append(self._part(edit))
+        edits = [f"{joined(parts, most=self._most_parts)} {_VERBS[action]}" for action, parts in by_action.items()]
+        return f"{place}, {'; '.join(edits) or 'same content'}"
+
+    def _part(self, edit: Data) -> str:
+        name = "text" if edit["part"] == "text" else self._mark(edit["name"])
+        lines = f" (+{edit['linesAdded']} -{edit['linesRemoved']})" if edit["linesAdded"] is not None else ""
+        return f"{'step ' if edit['part'] == 'step' else ''}{name}{lines}"
+
+    def _why_added(self, change: Data) -> str:
+        if change["reason"] in ("moved", "root-skill") and change["causes"]:
+            return f"moved from {names(change['causes'], self._mark)}"
+        return _GAINED.get(change["reason"], "")
+
+    def _why_removed(self, change: Data) -> str:
+        moved = f"moved to {names(change['causes'], self._mark)}" if change["causes"] else ""
+        match change["reason"]:
+            case None | "moved":
+                return moved
+            case "not-listed":
+                return "no longer listed"
+            case _:
+                return ": ".join(filter(None, [moved, words.why_withheld(change, self._mark)]))
+
 
 _SIGNS = {
     "added": ("+", "green"),
@@ -39,3 +261,47 @@ def _section(section: Section) -> Iterator[str]:
         yield f"  {style(f'{sign} {subject}', fg=colour, bold=line.effect == 'broken')}  {detail}"
     if not section.lines:
         yield f"  {section.remark}"
+
+
+_EFFECTS = {"added": "added", "removed": "removed", "altered": "changed", "broken": "**broken**", "mended": "mended"}
+# GitHub refuses a comment of more than 65,536 characters.
+_ROOM = 56_000
+
+
+def render_markdown(document: Data, *, verbose: bool) -> str:
+    wording = Wording(code, verbose=verbose)
+    blocks = ["### What members receive"]
+    room, left_out = _ROOM, 0
+    for team in document["teams"]:
+        if len(document["teams"]) > 1:
+            blocks.append(f"#### Team {code(team['root'])}")
+        blocks += [wording.verdict(team), *(f"> {notice}" for notice in wording.notices(team))]
+        # If there is no room for all, what breaks must not be the part that is left out.
+        sections = sorted(wording.sections(team), key=lambda section: not _breaks(section))
+        for section in sections:
+            head = _head(section)
+            room -= len(head)
+            rows = []
+            for row in _rows(section):
+                if verbose or (room := room - len(row) - 1) > 0:
+                    rows.append(row)
+            left_out += len(section.lines) - len(rows)
+            if rows or (not section.lines and (verbose or room > 0)):
+                blocks.append("\n".join([head, *rows]))
+        blocks += wording.footnotes(team)
+    if room <= 0 and not verbose:
+        blocks.append(f"Cut short to fit a comment, without {counted(left_out, 'change')}. `--verbose` lists all.")
+    return "\n\n".join([*blocks, f"Compared {wording.span(document)}."]) + "\n"
+
+
+def _breaks(section: Section) -> bool:
+    return any(line.effect == "broken" for line in section.lines)
+
+
+def _head(section: Section) -> str:
+    return f"#### {section.title}\n\n" + ("| | What | How |\n|---|---|---|" if section.lines else section.remark)
+
+
+def _rows(section: Section) -> Iterator[str]:
+    for line in sorted(section.lines, key=lambda line: line.effect != "broken"):
+        yield f"| {_EFFECTS[line.effect]} | {line.subject} | {line.detail} |"

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from teamlint.report.logs import log_json
-from teamlint.rules.results import Report, Result
+from teamlint.engine.results import Report, Result
+from teamlint.report.terminal import log_json
 
 VERSION = 1
 

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from teamlint.engine.results import Report, Result, Scope
 from teamlint.report.concise import headline
 from teamlint.report.details import gaps, location, notes, shown, verdict
-from teamlint.report.logs import defused
-from teamlint.report.terminal import inert
-from teamlint.rules.results import Report, Result, Scope
+from teamlint.report.terminal import defused, inert
 
 
 def render(report: Report, *, verbose: bool = False) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from teamlint.engine.results import Report, Result, Scope
 from teamlint.report.details import affected, gaps, location, shown, verdict, worst_first
 from teamlint.report.markup import code, plain, sentence
-from teamlint.rules.results import Report, Result, Scope
 
 # Together they stay under the 65,536 characters of a GitHub comment.
 _ROOM_FOR_FINDINGS = 52_000

@@ -2,7 +2,7 @@
 
 import re
 
-from teamlint.report.logs import log_safe
+from teamlint.report.terminal import log_safe
 
 # Forges link addresses, mentions and references after parsing, so a backslash does not stop them. Code does.
 _LINKABLE = r"@|://|www\.|[#!%&$]\d|GH-\d|:[\w+-]+:"

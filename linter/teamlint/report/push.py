@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
+from teamlint.engine.results import Result
 from teamlint.gate.hooks import Verdict
 from teamlint.gate.push import CheckedRef
-from teamlint.member.clones import PUSH_BRANCHES
-from teamlint.member.files import shown
+from teamlint.machine.clones import PUSH_BRANCHES
+from teamlint.machine.files import shown
 from teamlint.report import json as json_report
 from teamlint.report.details import tally, worst_first
-from teamlint.report.logs import log_json, log_safe
-from teamlint.report.terminal import bold
+from teamlint.report.terminal import bold, log_json, log_safe
 from teamlint.report.text import finding_lines
-from teamlint.rules.results import Result
 from teamlint.wording import counted, joined, quote
 
 VERSION = 1

@@ -5,12 +5,11 @@ from typing import Any
 from urllib.parse import quote
 
 from teamlint import __version__
+from teamlint.engine.registry import all_rules, explanations
+from teamlint.engine.results import Place, Report, Result, Scope
 from teamlint.findings import Position
 from teamlint.report.details import affected, gaps, location, shown, verdict, worst_first
-from teamlint.report.logs import log_json, log_safe
-from teamlint.rules.manual import explanations
-from teamlint.rules.registry import all_rules
-from teamlint.rules.results import Place, Report, Result, Scope
+from teamlint.report.terminal import log_json, log_safe
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"fail": "error", "warn": "warning", "info": "note"}

@@ -1,7 +1,9 @@
-"""Showing text from a repo in a terminal: nothing in it may act, and columns must line up."""
+"""Text from a repo in a terminal or a CI log: nothing in it may act, and columns must line up."""
 
+import json
 import re
 import unicodedata
+from collections.abc import Collection, Sequence
 
 # Joiners shape emoji and several scripts, and do no harm.
 _HARMLESS = "\u200c\u200d"
@@ -37,3 +39,38 @@ def width(text: str) -> int:
     from wcwidth import wcswidth
 
     return max(wcswidth(text), 0)
+
+
+# GitHub obeys `##[command]` and Azure `##vso[command]` anywhere in a line.
+_COMMAND = r"(?<=#)#(?=(?:vso)?\[)"
+
+
+def defused(text: str, escape: str = r"\x23") -> str:
+    """With the second `#` of each such command written as `escape`, which differs by format."""
+    return re.sub(_COMMAND, lambda _: escape, text) if "##" in text else text
+
+
+def log_safe(text: str) -> str:
+    return defused(inert(text))
+
+
+def log_line(text: str) -> str:
+    """For text that starts a line, where GitHub also obeys `::command::`."""
+    safe = log_safe(text)
+    return safe.replace(":", r"\x3a", 1) if safe.lstrip().startswith("::") else safe
+
+
+def log_json(document: object) -> str:
+    return defused(json.dumps(document), r"\u0023") + "\n"
+
+
+def columns(rows: Sequence[Sequence[str]], *, right: Collection[int] = (), indent: str = "") -> str:
+    """A line for each row. Cells may hold anyone's text. `right` are the columns that hold numbers."""
+    safe = [[(log_safe if at else log_line)(cell) for at, cell in enumerate(row)] for row in rows]
+    widths = [max(width(row[at]) for row in safe if at < len(row)) for at in range(max(map(len, safe), default=0))]
+
+    def padded(at: int, cell: str) -> str:
+        space = " " * (widths[at] - width(cell))
+        return space + cell if at in right else cell + space
+
+    return "".join(indent + "  ".join(padded(*each) for each in enumerate(row)).rstrip() + "\n" for row in safe)

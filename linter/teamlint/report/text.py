@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from teamlint.engine.results import Report, Result, Scope
 from teamlint.report.details import COLOURS, MOST_CONTEXTS, affected, gaps, location, scope_line
-from teamlint.report.logs import log_safe
-from teamlint.report.terminal import bold, width
-from teamlint.rules.results import Report, Result, Scope
+from teamlint.report.terminal import bold, log_safe, width
 
 _MOST_RELATED = 4
 

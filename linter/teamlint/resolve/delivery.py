@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from teamlint.resolve.member import Hold, Member, Why, paths_of
-from teamlint.resolve.model_table import MODEL_KINDS, ModelTable, Row
-from teamlint.resolve.needs import Need
+from teamlint.resolve.member import Hold, Member, Need, Why, paths_of
+from teamlint.resolve.models import MODEL_KINDS, ModelTable, Row
 from teamlint.resolve.scoring import Setting, batch_clash, scoring_settings
 from teamlint.team import kinds
-from teamlint.team.items import Item
-from teamlint.team.kinds import Kind
+from teamlint.team.kinds import Item, Kind
 from teamlint.team.model import Team
 from teamlint.team.tools import Tool
 from teamlint.team.workflows import Workflow

@@ -1,11 +1,17 @@
-"""The model that each tool gets for an agent or an alias, and the rule that decided it."""
+"""The model of each agent, step and scorer on each tool, and the rule that decided it."""
 
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from teamlint.resolve.member import Member
+from teamlint.syntax.nodes import Node
+from teamlint.team import kinds
 from teamlint.team.agents import Agent
 from teamlint.team.aliases import Alias, Aliases
+from teamlint.team.kinds import Item
 from teamlint.team.tools import Tool
+from teamlint.team.workflows import Step, Workflow, reference
 
 
 class Reason(Enum):
@@ -45,3 +51,150 @@ def choose_agent_model(agent: Agent, tool: Tool, aliases: Aliases, alias: Alias 
         return Choice(Reason.EXTRAS, pinned.text, own_effort)
     choice = choose_model(value, tool, aliases, alias)
     return choice._replace(effort=own_effort) if own_effort else choice
+
+
+MODEL_KINDS = (kinds.AGENT, kinds.WORKFLOW, kinds.SCORER)
+
+
+class Outcome(Enum):
+    """The values are public, in JSON."""
+
+    MODEL = "model"
+    DEFAULT = "tool-default"
+    FAILS = "fails"
+    HELD = "held"
+    TEMPLATE = "template"
+
+
+class Cell(NamedTuple):
+    outcome: Outcome
+    model: str | None
+    effort: str | None
+    reason: Reason
+    alias: str | None = None
+    alias_path: str | None = None  # None if the member gets no definition of it
+    via: str | None = None  # `agent` or `defaults`, for a step that sets no model itself
+
+    @property
+    def result(self) -> tuple[Outcome, str | None, str | None]:
+        return self.outcome, self.model, self.effort
+
+
+Cells = dict[str, Cell]  # by tool, without those that never run the row's subject
+
+
+class Row(NamedTuple):
+    type: str  # `agent`, `step` or `scorer`
+    name: str
+    path: str
+    cells: Cells
+
+
+class _Lookup(NamedTuple):
+    """A `model` value, with all that one member brings to resolving it."""
+
+    value: str | None
+    alias: Alias | None = None
+    held: bool = False
+
+
+class ModelTable:
+    def __init__(self, aliases: Aliases, tools: Sequence[Tool]) -> None:
+        self._aliases = aliases
+        self.tools = tuple(tools)
+        self._runners = tuple(tool for tool in tools if tool.runs_steps)
+        self._judges = tuple(tool for tool in tools if tool.judges)
+        self._of_agents: dict[tuple[Agent | str, _Lookup], Cells] = {}
+        self._of_values: dict[tuple[_Lookup, str | None], Cells] = {}
+
+    def rows(self, member: Member, item: Item) -> list[Row]:
+        if isinstance(item, Agent):
+            return [Row("agent", item.name, item.path, self._agent_cells(member, item))]
+        if isinstance(item, Workflow):
+            return list(self._steps(member, item))
+        cells = self._written(member, item.node["model"])
+        return [Row("scorer", item.name, item.path, {tool.id: cells[tool.id] for tool in self._judges})]
+
+    def _steps(self, member: Member, root: Workflow) -> Iterator[Row]:
+        """Its prompt steps, and those of called workflows that fall back on its `defaults.model`."""
+        default = root.node["defaults"]["model"]
+        pending, seen = [(root, f"{root.name}/")], {root}
+        for workflow, prefix in pending:
+            for step in _in_written_order(workflow):
+                if step.kind == "prompt" and (workflow is root or "model" not in step.node):
+                    yield Row("step", prefix + step.path, workflow.path, self._step_cells(member, step, default))
+                callee = member.one(kinds.WORKFLOW, step.callee) if default else None
+                if isinstance(callee, Workflow) and callee not in seen and "model" not in callee.node["defaults"]:
+                    seen.add(callee)
+                    pending.append((callee, f"{prefix}{step.path}."))
+
+    def _step_cells(self, member: Member, step: Step, default: Node) -> Cells:
+        agent = member.one(kinds.AGENT, reference(step.node["agent"]))
+        of_agent = self._agent_cells(member, agent) if isinstance(agent, Agent) else None
+        if pinned := reference(step.node["tool"]):
+            tools = [tool.id for tool in self.tools if tool.id == pinned]
+        else:
+            tools = [tool.id for tool in self._runners if of_agent is None or tool.id in of_agent]
+        own = step.node["model"]
+        cells = self._written(member, own or default, "defaults" if default and not own else None)
+        if own or not of_agent:
+            return {id: cells[id] for id in tools}
+        return {id: _through_agent(of_agent.get(id), cells[id]) for id in tools}
+
+    def _agent_cells(self, member: Member, agent: Agent) -> Cells:
+        lookup = _Lookup(None) if agent.is_markdown else self._look_up(member, agent.node["model"].string)
+        # Most agents have nothing of their own that bears on a model, and share one result.
+        is_special = agent.is_markdown or "tool_extras" in agent.node
+        key = agent if is_special else repr(agent.node["targets"].data), lookup
+        if key not in self._of_agents:
+            self._of_agents[key] = {
+                tool.id: _cell(choose_agent_model(agent, tool, self._aliases, lookup.alias), lookup, is_agent=True)
+                for tool in self.tools
+                if agent.reaches(tool)
+            }
+        return self._of_agents[key]
+
+    def _written(self, member: Member, model: Node, via: str | None = None) -> Cells:
+        """What a step's or scorer's `model` gives on every tool."""
+        name = model["name"].string or model.string
+        if name and ("{{" in name or model.entries):  # neither form is looked up as an alias
+            outcome = Outcome.TEMPLATE if "{{" in name else Outcome.MODEL
+            cell = Cell(outcome, name, model["effort"].string, Reason.LITERAL, via=via)
+            return {tool.id: cell for tool in self.tools}
+        lookup = self._look_up(member, name)
+        if (lookup, via) not in self._of_values:
+            self._of_values[lookup, via] = {
+                tool.id: _cell(choose_model(name, tool, self._aliases, lookup.alias), lookup)._replace(via=via)
+                for tool in self.tools
+            }
+        return self._of_values[lookup, via]
+
+    def _look_up(self, member: Member, value: str | None) -> _Lookup:
+        if value is None or member.holds(kinds.ALIAS):
+            return _Lookup(value, held=value is not None)
+        alias = member.one(kinds.ALIAS, value) if value in self._aliases.names else None
+        return _Lookup(value, alias if isinstance(alias, Alias) else None)
+
+
+def _in_written_order(workflow: Workflow) -> list[Step]:
+    return sorted(workflow.steps, key=lambda step: step.node.start)
+
+
+def _cell(choice: Choice, lookup: _Lookup, *, is_agent: bool = False) -> Cell:
+    if lookup.held and choice.reason is not Reason.EXTRAS:
+        return Cell(Outcome.HELD if is_agent else Outcome.FAILS, None, None, Reason.HELD)
+    if choice.model is not None:
+        outcome = Outcome.MODEL
+    else:
+        outcome = Outcome.DEFAULT if is_agent or choice.reason is Reason.UNSET else Outcome.FAILS
+    if choice.reason not in (Reason.ALIAS, Reason.UNMAPPED):
+        return Cell(outcome, choice.model, choice.effort, choice.reason)
+    path = lookup.alias.path if lookup.alias else None
+    return Cell(outcome, choice.model, choice.effort, choice.reason, lookup.value, path)
+
+
+def _through_agent(of_agent: Cell | None, fallback: Cell) -> Cell:
+    """The agent's model wins over `defaults.model`, on the tools for which it has one."""
+    if of_agent is None or (of_agent.outcome is Outcome.DEFAULT and (fallback.via or not of_agent.alias)):
+        return fallback
+    return of_agent._replace(via="agent")

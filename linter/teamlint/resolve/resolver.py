@@ -8,8 +8,7 @@ from teamlint.resolve.contexts import Contexts
 from teamlint.source.store import Entry
 from teamlint.team import kinds
 from teamlint.team.entries import role_filter
-from teamlint.team.items import Item
-from teamlint.team.kinds import Kind, Unfiltered
+from teamlint.team.kinds import Item, Kind, Unfiltered
 from teamlint.team.model import Team
 from teamlint.team.names import fold
 from teamlint.team.workflows import Step, Workflow, path_parts

@@ -1,1 +1,1 @@
-"""The rules, and the engine that runs them."""
+"""The rules: a module for each family, with its documentation beside it."""

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from teamlint.findings import Finding, Span
-from teamlint.rules.lint import Lint
+from teamlint.rules.context import Lint
 from teamlint.rules.settings import CONFIG_FILE
 from teamlint.syntax.look_alikes import LookAlike, may_hold_look_alikes
 from teamlint.team.documents import Document, Documents

@@ -5,11 +5,11 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 from teamlint.resolve.audience import Audience
-from teamlint.rules.lint import Lint
+from teamlint.rules.context import Lint
 from teamlint.syntax.nodes import Node
 from teamlint.team import kinds
 from teamlint.team.agents import Agent
-from teamlint.team.items import Item
+from teamlint.team.kinds import Item
 from teamlint.team.tools import Tool
 from teamlint.team.workflows import Step, Workflow, reference
 from teamlint.wording import quote

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from teamlint.findings import Finding, Fix, Level, Note, Span
-from teamlint.rules.lint import Lint
+from teamlint.rules.context import Lint
 
 CATEGORIES = (
     *("structure", "naming", "duplicates", "format", "leaks", "scorers"),

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from teamlint.leaks import HostPolicy, Leak, find_leaks, redact
 from teamlint.leaks.masking import Masker
 from teamlint.rules.background import Background
-from teamlint.rules.comments import may_hold_comments
 from teamlint.rules.settings import CONFIG_FILE
 from teamlint.source.store import Entry
 from teamlint.source.tree import File, Tree
@@ -48,7 +47,7 @@ class Secrets:
         if file.path not in self._leaks:
             found = self._found_ahead.pop(file.path, None)
             self._leaks[file.path] = self._find(file) if found is None else list(map(Leak._make, found))
-            if may_hold_comments(file.text or ""):
+            if "teamlint:" in (file.text or ""):
                 self.commented.add(file.path)
             if self._leaks[file.path] or file.path in self.commented:
                 self._tree.keep(file)  # its lines may be quoted

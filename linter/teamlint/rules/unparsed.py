@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from teamlint.rules.lint import Lint
+from teamlint.rules.context import Lint
 from teamlint.team.documents import Document
 from teamlint.wording import joined
 

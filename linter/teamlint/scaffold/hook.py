@@ -6,7 +6,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from teamlint.member.hook import (
+from teamlint.machine.hook_config import COMMIT, PUSH, RECEIVE, Stage, lefthook_config, runs_teamlint
+from teamlint.machine.hooks import (
     OWN_CONFIG,
     OWN_HOOKS,
     PYTHON_KEY,
@@ -17,8 +18,6 @@ from teamlint.member.hook import (
     is_in_work_tree,
     manager_of,
 )
-from teamlint.member.hook_commands import COMMIT, PUSH, RECEIVE, Stage, runs_teamlint
-from teamlint.member.hook_managers import lefthook_config
 from teamlint.scaffold.hook_scripts import EARLIER_HOOKS, FORWARD, hook_script, is_own_script
 from teamlint.scaffold.pre_commit import listed_in_vain
 from teamlint.scaffold.site import Change, GitSite, Step

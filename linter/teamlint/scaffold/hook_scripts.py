@@ -7,10 +7,9 @@ git and teamlint.
 import re
 import shlex
 
-from teamlint.member.hook import OWN_HOOKS, PYTHON_KEY
-from teamlint.member.hook_commands import COMMIT, PUSH, RECEIVE, Stage
-from teamlint.member.hook_managers import PRE_COMMIT_CONFIG
-from teamlint.rules.results import digest
+from teamlint.engine.results import digest
+from teamlint.machine.hook_config import COMMIT, PRE_COMMIT_CONFIG, PUSH, RECEIVE, Stage
+from teamlint.machine.hooks import OWN_HOOKS, PYTHON_KEY
 
 # Beside the hooks folder and at its depth, so that a hook that is a relative link still leads to its file.
 EARLIER_HOOKS = "hooks-before-teamlint"

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun, NoTeam, reason_of
-from teamlint.member.clone import nearest_folder
-from teamlint.member.clones import TeamaiClone, teamai_clones
-from teamlint.member.files import shown
+from teamlint.machine.clones import TeamaiClone, nearest_folder, teamai_clones
+from teamlint.machine.files import shown
 from teamlint.scaffold.hook import install_hooks, uninstall_hooks
 from teamlint.scaffold.site import Change, GitSite, Site, Step
 from teamlint.source.git import Distrusted, NoRepository, find_repository

@@ -4,8 +4,7 @@ import json
 import os
 import re
 
-from teamlint.member.hook_commands import COMMIT, PUSH
-from teamlint.member.hook_managers import PRE_COMMIT_CONFIG, Gap, pre_commit_gap
+from teamlint.machine.hook_config import COMMIT, PRE_COMMIT_CONFIG, PUSH, Gap, pre_commit_gap
 from teamlint.scaffold.hook_scripts import LISTED
 from teamlint.scaffold.origin import Origin
 from teamlint.scaffold.site import GitSite, Site, Step

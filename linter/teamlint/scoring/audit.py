@@ -12,7 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.member.files import LocalFile, shown
+from teamlint.machine.files import LocalFile, shown
 from teamlint.scoring.environment import own_variables
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.store import clock, lock

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from teamlint.errors import CannotRun
-from teamlint.report.logs import log_safe
+from teamlint.report.terminal import log_safe
 
 _said: set[str] = set()
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from teamlint.member.config import CONFIG_FILE, Configs, MemberConfig
-from teamlint.member.files import LocalFile, shown, teamai_home
+from teamlint.machine.config import CONFIG_FILE, Configs, MemberConfig
+from teamlint.machine.files import LocalFile, shown, teamai_home
 from teamlint.scoring.rubrics import VERIFIED, strictest
 from teamlint.syntax.nodes import Node
 from teamlint.team.documents import Document

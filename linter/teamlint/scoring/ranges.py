@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun, NoTeam
-from teamlint.member.clone import Clone, nearest_folder
-from teamlint.member.config import find_configs
+from teamlint.machine.clones import Clone, nearest_folder
+from teamlint.machine.config import find_configs
 from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
 from teamlint.scoring.evidence.attachments import read_log
 from teamlint.scoring.evidence.write import for_range
@@ -30,12 +30,12 @@ from teamlint.scoring.store.home import HOME_VARIABLE
 from teamlint.scoring.store.json import Json, digest, present
 from teamlint.source.disk import DiskStore
 from teamlint.source.git import Repository
-from teamlint.source.history import merge_base
 from teamlint.source.objects import commit_id
+from teamlint.source.revisions import merge_base
 from teamlint.source.store import MAX_CHARACTERS, Entry
 from teamlint.source.tree import Tree
 from teamlint.team import kinds
-from teamlint.team.folders import folder_faults
+from teamlint.team.layout import folder_faults
 from teamlint.team.names import is_token
 from teamlint.team.scorers import MARKER
 from teamlint.wording import listed, quote

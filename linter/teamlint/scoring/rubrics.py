@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from teamlint.member.clone import Clone
+from teamlint.machine.clones import Clone
 from teamlint.scoring.store.json import Json, digest, present
 from teamlint.source.git import Repository
 from teamlint.source.store import join
 from teamlint.team.documents import Document, parse_frontmatter
-from teamlint.team.folders import folder_contents
-from teamlint.team.items import Item
-from teamlint.team.rubrics import check_rubric
+from teamlint.team.kinds import Item
+from teamlint.team.layout import folder_contents
+from teamlint.team.scorers import check_rubric
 
 BEST_EFFORT, VERIFIED = "best-effort", "verified"
 _DEFAULT_RATE = 25

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from teamlint.leaks.masking import SHORTEST_DISTINCTIVE
-from teamlint.member.files import shown, teamai_home
+from teamlint.machine.files import shown, teamai_home
 from teamlint.scoring.errors import warn
 from teamlint.scoring.store.json import parse
 from teamlint.team import kinds

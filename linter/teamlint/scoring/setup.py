@@ -6,16 +6,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from teamlint.engine.lint import prepare
 from teamlint.errors import CannotRun
-from teamlint.member.clone import Clone, nearest_folder, open_clone
-from teamlint.member.config import Configs, find_configs
-from teamlint.member.identity import choose_identity, serves_another_team
-from teamlint.member.models import LocalModels
-from teamlint.member.overrides import Overrides
-from teamlint.member.switches import Switches
+from teamlint.machine.clones import Clone, nearest_folder, open_clone
+from teamlint.machine.config import Configs, choose_identity, find_configs, serves_another_team
+from teamlint.machine.models import LocalModels
+from teamlint.machine.overrides import Overrides
+from teamlint.machine.switches import Switches
 from teamlint.resolve.scoring import readers, scoring_settings
-from teamlint.rules.engine import prepare
-from teamlint.rules.lint import Lint
+from teamlint.rules.context import Lint
 from teamlint.rules.settings import CONFIG_FILE, Flags, Member
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.judges.models import Judge, choose_judge
@@ -23,7 +22,7 @@ from teamlint.scoring.preferences import Preferences, read_preferences
 from teamlint.scoring.rubrics import Rubric, pin_scorer, read_rubric, strictest
 from teamlint.scoring.store.home import Home, team_home
 from teamlint.team import default_scorers, kinds
-from teamlint.team.items import Item
+from teamlint.team.kinds import Item
 from teamlint.wording import listed, quote, suggestion
 
 ChooseMember = Callable[[Lint], Member]

@@ -1,6 +1,7 @@
 """Building nodes from a YAML parser's events."""
 
 import copy
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NoReturn
@@ -8,10 +9,46 @@ from typing import Any, NoReturn
 from ruamel.yaml import events
 
 from teamlint.findings import Fault, FaultKind, Note, Span
-from teamlint.syntax import strictness
 from teamlint.syntax.dialects import Dialect, Scalar
 from teamlint.syntax.nodes import Node
 from teamlint.wording import quote
+
+Problem = tuple[int, str, str]  # offset, message, help
+
+TAB_INDENT = ("a tab indents this line, and YAML allows only spaces", "Indent with spaces.")
+
+
+def glued_comment(text: str, end: int) -> Problem | None:
+    if text[end : end + 1] != "#":
+        return None
+    return end, "a comment must be set off from the value before it", "Put a space before the `#`."
+
+
+def tab_in_block(text: str, start: int, end: int) -> Problem | None:
+    """Inside a `|` or `>` value, even a blank line must reach the text's indentation before any tab."""
+    first = re.compile(r"\n( *)[^ \r\n]").search(text, start, end)
+    if not first or not first[1]:
+        return None
+    tab = re.compile(rf"\n {{0,{len(first[1]) - 1}}}\t").search(text, first.start(), end)
+    return tab and (tab.end() - 1, *TAB_INDENT)
+
+
+def shallow_line(text: str, owner: int, start: int, end: int) -> Problem | None:
+    """A quoted or bracketed value must stay indented deeper than the key or dash at `owner`."""
+    if text.find("\n", start, end) < 0:
+        return None
+    indent = owner - text.rfind("\n", 0, owner) - 1
+    bracketed = text[end - 1] in "]}"
+    for line in re.compile(r"\n( *+)[ \t]*+([^\r\n \t])").finditer(text, start, end):
+        depth, at = len(line[1]), line.start(2)
+        # The closing bracket may line up with the key, and comments may stand anywhere.
+        excused = bracketed and (line[2] == "#" or (at == end - 1 and depth == indent))
+        if depth <= indent and not excused:
+            what = "bracketed" if bracketed else "quoted"
+            message = f"this line continues a {what} value, but is not indented under its key"
+            return at, message, f"Indent it by at least {indent + 1} spaces, or close the value above."
+    return None
+
 
 MAX_DEPTH = 100
 MAX_VALUES = 200_000
@@ -209,20 +246,20 @@ class Composer:
             return
         parent = self._open[-1] if self._open else None
         start, end = node.start - self._offset, node.end - self._offset
-        problem = strictness.glued_comment(self._text, end)
+        problem = glued_comment(self._text, end)
         if not problem and parent and not parent.in_flow:
             owner = (parent.key or parent.node).start - self._offset
             if not parent.key and self._text[owner] != "-":  # the list starts with an anchor or a tag
                 owner = self._text.rfind("-", 0, start)
-            problem = strictness.shallow_line(self._text, owner, start, end)
+            problem = shallow_line(self._text, owner, start, end)
         self._refuse(problem)
 
     def _check_tabs(self, start: int, end: int) -> None:
         if self._dialect.is_legacy:  # which lets blank lines after the text pass
             end = start + len(self._text[start:end].rstrip())
-        self._refuse(strictness.tab_in_block(self._text, start, end))
+        self._refuse(tab_in_block(self._text, start, end))
 
-    def _refuse(self, problem: strictness.Problem | None) -> None:
+    def _refuse(self, problem: Problem | None) -> None:
         if problem:
             at, message, help = problem
             self._reject(Span(self._path, self._offset + at, self._offset + at + 1), message, help)

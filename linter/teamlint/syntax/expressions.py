@@ -1,9 +1,13 @@
-"""The expressions of workflows, parsed with their offsets."""
+"""The expressions and templates of workflows, parsed with their offsets in the file."""
 
 import re
+from array import array
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from teamlint.findings import Span
+from teamlint.syntax.nodes import Node
 from teamlint.wording import listed, quote, suggestion
 
 FUNCTIONS = ("length", "any", "all", "filter")
@@ -222,3 +226,90 @@ def _constant(expression: Expression) -> object:
     if not (isinstance(left, float) and isinstance(right, float)):
         return False
     return {"<": left < right, "<=": left <= right, ">": left > right, ">=": left >= right}[kind]
+
+
+_ROOT = re.compile(r"\s*+(?:(?:inputs|steps|with|run)\.|(?P<item>item)(?![A-Za-z0-9_-]))")
+_STEP_READ = re.compile(r"steps?\.[A-Za-z0-9_-]++\.(?:outcome|end|outputs|passes|results|choice|note)(?![\w-])")
+
+
+class Braces(NamedTuple):
+    """The offsets of what stands between `{{` and `}}`."""
+
+    start: int
+    end: int
+    is_template: bool
+
+
+def scan(text: str, *, has_item: bool, honours_escapes: bool = True) -> Iterator[Braces]:
+    """Every pair of double braces that is not escaped. A command has no escapes."""
+    offset = 0
+    for piece in text.split("\\{{") if honours_escapes else [text]:
+        close = 0
+        while (first := piece.find("{{", close)) >= 0 and (close := piece.find("}}", first + 2)) >= 0:
+            start = piece.rfind("{{", first, close) + 2
+            if not (honours_escapes and piece.endswith("${{", 0, start)):
+                yield Braces(offset + start, offset + close, _is_template(piece, start, close, has_item))
+        offset += len(piece) + len("\\{{")
+
+
+def _has_root(text: str, start: int, end: int, has_item: bool) -> bool:
+    root = _ROOT.match(text, start, end)
+    return root is not None and (has_item or not root["item"])
+
+
+def _is_template(text: str, start: int, end: int, has_item: bool) -> bool:
+    if _has_root(text, start, end, has_item):
+        return True
+    # Where a value may begin, any root counts. Inside a foreign call, only the read of a step does.
+    state, callee = "strong", None
+    for token in tokens(text, start, end):
+        if token.text == "(" and callee:
+            state = "strong" if callee in FUNCTIONS else "weak"
+        elif token.text not in ("(", "!"):
+            if state == "strong" and _has_root(text, token.start, end, has_item):
+                return True
+            if state != "off" and _STEP_READ.match(token.text):
+                return True
+            state = "off"
+        callee = token.text if token.kind == "word" and "." not in token.text else None
+    return False
+
+
+_WRITTEN_CHARACTER = {
+    "'": r"''|\S",
+    '"': r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[\s\S])|\S",
+}
+_BLANK_ESCAPES = "tnvfrN_LP"
+
+
+class Offsets:
+    """YAML changes only white space and escapes, so the other characters pair up one to one."""
+
+    def __init__(self, node: Node, source: str) -> None:
+        self._node = node
+        start, end = node.start, node.end
+        if node.style in _WRITTEN_CHARACTER:
+            start, end = source.find(node.style, start) + 1, end - 1
+        pattern = re.compile(_WRITTEN_CHARACTER.get(node.style, r"\S"))
+        self._starts, self._ends = array("I"), array("I")
+        for found in pattern.finditer(source, start, end):
+            if not _is_blank(found[0]):
+                self._starts.append(found.start())
+                self._ends.append(found.end())
+        self._read = array("I", (index for index, char in enumerate(node.text) if not char.isspace()))
+        # They pair up from the end, since a tag, an anchor or a block's header may come first.
+        self._shift = len(self._starts) - len(self._read)
+
+    def span(self, start: int, end: int) -> Span:
+        """The whole scalar, if the range holds only white space."""
+        first = max(bisect_left(self._read, start) + self._shift, 0)
+        last = bisect_left(self._read, end) - 1 + self._shift
+        if last < first:
+            return self._node.span
+        return Span(self._node.path, self._starts[first], self._ends[last])
+
+
+def _is_blank(written: str) -> bool:
+    if len(written) > 2:
+        return chr(min(int(written[2:], 16), 0x10FFFF)).isspace()
+    return len(written) == 2 and (written[1] in _BLANK_ESCAPES or written[1].isspace())

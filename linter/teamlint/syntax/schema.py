@@ -19,9 +19,7 @@ import jsonschema_rs
 
 from teamlint.findings import Fault, Level, Span
 from teamlint.syntax.nodes import Node
-from teamlint.syntax.phrases import allowed_types, describe, expectation, remedy
-from teamlint.syntax.repairs import rename_key, retype
-from teamlint.syntax.synonyms import meant_key
+from teamlint.syntax.schema_messages import allowed_types, describe, expectation, meant_key, remedy, rename_key, retype
 from teamlint.wording import listed, near_miss, quote
 
 Schema = dict[str, Any]

@@ -1,20 +1,21 @@
 """Parsing YAML text into nodes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from _ruamel_yaml import CParser
+from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.scanner import Scanner
 
 from teamlint.findings import Fault, Span
 from teamlint.source.store import MAX_CHARACTERS
 from teamlint.syntax.composer import BadYaml, Composer
-from teamlint.syntax.diagnosis import explain
 from teamlint.syntax.dialects import Dialect
 from teamlint.syntax.look_alikes import retyped
 from teamlint.syntax.nodes import Node
-from teamlint.syntax.reparsing import yaml_1_2_events
+from teamlint.syntax.yaml_errors import explain
 
 # Text to teamai's parsers, but line breaks or errors to ours. Each is swapped for a private-use
 # character while parsing, which keeps every offset.
@@ -80,3 +81,30 @@ def _parse(path: str, text: str, dialect: Dialect, offset: int) -> Node | Fault:
         # The pure-Python parser lets a few of Python's own errors through, as on `"\UFFFFFFFF"`.
         reason = str(error).partition("\n")[0]
         return Fault("syntax", Span(path), f"the YAML cannot be parsed: {reason}", "Mend the syntax.")
+
+
+# Tabs may separate, though not indent. This parser refuses both, so it is given spaces.
+_SEPARATING_TABS = r"(?m)^[ \t]+(?=#|\r?$)|(?<=\S)[ \t]+"
+
+
+class _Scanner(Scanner):
+    def scan_plain(self) -> Any:
+        """Ends a key at the colon of `{needs:[a]}`."""
+        token = super().scan_plain()
+        in_mapping = self.flow_context[-1:] == ["{"]
+        if in_mapping and token.value[1:].endswith(":") and self.reader.peek() in "[{,}":
+            self.reader.pointer -= 1
+            self.reader.index -= 1
+            self.reader.column -= 1
+            token.value, token.end_mark = token.value[:-1], self.reader.get_mark()
+        return token
+
+
+def yaml_1_2_events(text: str) -> Iterator[Any]:
+    parser = YAML(typ="safe", pure=True)
+    parser.Scanner = _Scanner
+    for event in parser.parse(re.sub(_SEPARATING_TABS, lambda run: " " * len(run[0]), text)):
+        if not getattr(event, "value", "").isascii():
+            # JSON writes a character beyond U+FFFF as two escapes.
+            event.value = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        yield event

@@ -6,7 +6,7 @@ from teamlint.findings import Span
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team import kinds
 from teamlint.team.documents import Documents
-from teamlint.team.items import Item
+from teamlint.team.kinds import Item
 from teamlint.team.layout import survey
 from teamlint.team.tools import Tool
 

@@ -9,7 +9,7 @@ from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
 from teamlint.team import kinds
 from teamlint.team.documents import Document, Documents
-from teamlint.team.items import Item
+from teamlint.team.kinds import Item
 from teamlint.team.tools import EFFORT_UNCONFIRMED, Tool
 from teamlint.wording import listed, quote, suggestion
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from teamlint.findings import Fault
 from teamlint.syntax.nodes import Node
-from teamlint.syntax.phrases import describe
+from teamlint.syntax.schema_messages import describe
 
 _SCALARS = ("string", "number", "boolean")
 

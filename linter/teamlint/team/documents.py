@@ -9,11 +9,11 @@ from teamlint.source.decoding import DAMAGED_UTF8, UTF8
 from teamlint.source.store import MAX_CHARACTERS, MAX_FILE_BYTES, NOT_IN_CLONE
 from teamlint.source.tree import File, Tree
 from teamlint.syntax import frontmatter
+from teamlint.syntax.composer import TAB_INDENT
 from teamlint.syntax.dialects import CORE, FRONTMATTER
 from teamlint.syntax.look_alikes import LookAlike, look_alikes
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.syntax.schema import validate
-from teamlint.syntax.strictness import TAB_INDENT
 from teamlint.syntax.yaml import parse_yaml
 
 

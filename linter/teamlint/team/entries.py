@@ -1,5 +1,6 @@
 """Resources that are entries of a list file: env, secrets, hooks, MCP servers and model profiles."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,11 +10,9 @@ from teamlint.syntax.schema import load_schema
 from teamlint.team import kinds
 from teamlint.team.discretion import withhold_cut_values, withhold_values
 from teamlint.team.documents import Document, Documents
-from teamlint.team.items import Item
-from teamlint.team.kinds import Kind
+from teamlint.team.kinds import Item, Kind
 from teamlint.team.layout import files_named, survey
 from teamlint.team.names import BUILT_IN_PREFIX
-from teamlint.team.variables import is_reserved, is_shell_name
 from teamlint.wording import quote
 
 
@@ -147,3 +146,30 @@ def _repeated_models(profile: Node) -> Iterator[Fault]:
                 help = "List it once, in a group that has all of its protocols."
                 yield Fault("invalid", model.span, message, help, related=(Note(first.span, "first listed here"),))
             seen.setdefault(model.text, model)
+
+
+_ZSH_HOOKS = ("CHPWD", "PRECMD", "PREEXEC", "PERIODIC", "ZSHADDHISTORY", "ZSHEXIT", "ZSH_DIRECTORY_NAME")
+_RESERVED = frozenset(
+    (
+        *("BASH_ENV", "ENV", "ZDOTDIR", "HOME", "PWD", "PROMPT_COMMAND", "BASH_VERSION", "BASH_VERSINFO"),
+        *("ZSH_VERSION", "PIPESTATUS", "IFS", "SHELLOPTS", "BASHOPTS", "UID", "EUID", "PPID"),
+        *(f"{hook}_FUNCTIONS" for hook in _ZSH_HOOKS),
+        *(f"TEAMAI_{folder}_DIR" for folder in ("WORKFLOW", "HOOK", "RULE", "AGENT", "MCP")),
+    )
+)
+
+
+def is_shell_name(key: str) -> bool:
+    return key.isascii() and key.isidentifier()
+
+
+def is_reserved(key: str) -> bool:
+    name = key.upper()
+    if name.startswith("TEAMAI_ENV_SH_"):
+        return re.fullmatch("TEAMAI_ENV_SH_[0-9A-F]{64}", name) is not None
+    return name in _RESERVED or name.startswith("__TEAMAI_")
+
+
+def references(text: str) -> list[str]:
+    """The names in each `${NAME}`, the one form that teamai expands."""
+    return re.findall(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}", text) if "${" in text else []

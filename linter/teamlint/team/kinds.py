@@ -1,7 +1,10 @@
-"""The kinds of resource, and how teamai delivers each."""
+"""The kinds of resource, how teamai delivers each, and one item of a kind."""
 
 from enum import Enum
 from typing import NamedTuple
+
+from teamlint.findings import Span
+from teamlint.syntax.nodes import MISSING, Node
 
 
 class Unfiltered(Enum):
@@ -52,3 +55,30 @@ PROMPT = Kind("prompt file", "prompts", "prompts", _ALL, "teamai cannot choose b
 DOC = Kind("doc", "docs", "docs", _EVERYTHING, None, shares_unlisted=True)
 WIKI = Kind("wiki page", "teamwiki/evidence/code", "wiki", _EVERYTHING, None, shares_unlisted=True)
 LEARNING = Kind("learning", "learnings", "learnings", _ROOT, None)
+
+
+class Item:
+    """A broken file is still an item: it takes part in precedence, and its users get no finding."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        name: str,
+        namespace: str | None,
+        span: Span,
+        node: Node = MISSING,
+        folder: str | None = None,
+    ) -> None:
+        self.kind = kind
+        self.name = name
+        self.namespace = namespace  # the folder's name as on disk; None at the root
+        self.span = span  # the whole file, or an entry's name in it
+        self.node = node  # missing if the file does not parse, or has no YAML
+        self.folder = folder  # for a resource in folder form
+
+    @property
+    def path(self) -> str:
+        return self.span.path
+
+    def __repr__(self) -> str:
+        return f"<{self.kind.noun} {self.name} in {self.path}>"

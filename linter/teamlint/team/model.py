@@ -4,18 +4,16 @@ from collections.abc import Sequence
 
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
-from teamlint.team import kinds, prose
+from teamlint.team import kinds, markdown
 from teamlint.team.agents import load_agents
 from teamlint.team.aliases import Aliases
 from teamlint.team.documents import Documents
 from teamlint.team.entries import LIST_FILES, Entries
-from teamlint.team.instances import load_instances
-from teamlint.team.items import Item
-from teamlint.team.kinds import Kind
+from teamlint.team.kinds import Item, Kind
 from teamlint.team.manifests import Manifests
 from teamlint.team.scorers import Scorers
 from teamlint.team.settings import load_settings
-from teamlint.team.tools import TOOLS, unknown_tool
+from teamlint.team.tools import TOOLS, load_instances, unknown_tool
 from teamlint.team.workflows import load_workflows
 
 _PARSED_FOLDERS = ("manifest/", "scorers/", "workflows/", "agents/", "models/", "env/", "hooks/", "mcp/")
@@ -40,14 +38,14 @@ class Team:
         self.workflows = list(load_workflows(documents))
         self.entries = {kind: Entries(documents, kind) for kind in LIST_FILES}
         self.items: dict[Kind, Sequence[Item]] = {
-            kinds.SKILL: list(prose.find_skills(tree)),
-            kinds.RULE: list(prose.find_rules(tree)),
-            kinds.CLAUDEMD: list(prose.find_claudemd(tree)),
+            kinds.SKILL: list(markdown.find_skills(tree)),
+            kinds.RULE: list(markdown.find_rules(tree)),
+            kinds.CLAUDEMD: list(markdown.find_claudemd(tree)),
             kinds.AGENT: self.agents,
             **{kind: entries.items for kind, entries in self.entries.items()},
             kinds.ALIAS: self.aliases.items,
             kinds.WORKFLOW: self.workflows,
             kinds.SCORER: self.scorers.items,
-            kinds.PROMPT: list(prose.find_prompts(tree)),
-            **{kind: list(prose.find_pages(tree, kind)) for kind in (kinds.DOC, kinds.WIKI, kinds.LEARNING)},
+            kinds.PROMPT: list(markdown.find_prompts(tree)),
+            **{kind: list(markdown.find_pages(tree, kind)) for kind in (kinds.DOC, kinds.WIKI, kinds.LEARNING)},
         }

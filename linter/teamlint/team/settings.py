@@ -1,10 +1,12 @@
-"""`teamai.yaml`, the team's own settings."""
+"""The team's own settings: `teamai.yaml` and `tags.yaml`."""
 
 from teamlint.findings import Fault, Note
 from teamlint.source.roots import SETTINGS_FILE
-from teamlint.syntax.nodes import Node
+from teamlint.source.store import Entry
+from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team.discretion import withhold_values
 from teamlint.team.documents import Document, Documents
+from teamlint.team.markdown import is_readable, soften
 from teamlint.wording import quote
 
 
@@ -42,3 +44,20 @@ def _check_shared_mcp_files(document: Document) -> None:
             spans = [tool[key].span if key in tool else tool.key_span for tool in (first, second)]
             related = (Note(spans[0], "the paths of `trae`"),)
             document.faults.append(Fault("invalid", spans[1], message, "Give both the same path.", related=related))
+
+
+TAGS_FILE = "tags.yaml"
+
+
+def load_tags(documents: Documents) -> Node:
+    """Missing if there is no such file, or it does not parse: teamai then warns and goes on without tags."""
+    entry = documents.tree.entries.get(TAGS_FILE)
+    if entry is None or (entry is Entry.FILE and not is_readable(documents.tree, TAGS_FILE)):
+        return MISSING
+    document = documents.yaml(TAGS_FILE, "tags")
+    soften(document, "syntax", "encoding")
+    return document.root
+
+
+def tagged_skills(documents: Documents) -> set[str]:
+    return {name for name, tags in load_tags(documents)["skills"].entries.items() if tags.items}

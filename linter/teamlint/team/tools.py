@@ -1,6 +1,13 @@
-"""The one table of the AI tools that teamai delivers to."""
+"""The AI tools that teamai delivers to, the makers of their models, and a team's own instances of them."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
+
+from teamlint.findings import Fault, Span
+from teamlint.team.documents import Document, Documents
+from teamlint.team.layout import survey
+from teamlint.wording import listed, quote, suggestion
 
 
 class Tool(NamedTuple):
@@ -65,3 +72,79 @@ JUDGE_UNCONFIRMED = ("agy",)
 def unknown_tool(id: str) -> Tool:
     """A tool that a team declares. It is taken to do everything, so that it causes no finding."""
     return Tool(id, effort_field="effort", takes_markdown_agents=True, runs_steps=True, judges=True)
+
+
+_MODEL_NAMES = {
+    "anthropic": r"claude|opus|opusplan|sonnet|haiku|fable",
+    "openai": r"gpt|chatgpt|codex|o[1345](?![0-9])",
+    "google": r"gemini|gemma",
+    "deepseek": r"deepseek",
+    "alibaba": r"qwen|qwq",
+    "zhipu": r"glm|chatglm",
+    "moonshot": r"kimi",
+    "tencent": r"hunyuan",
+    "bytedance": r"doubao",
+    "minimax": r"minimax",
+    "xai": r"grok",
+    "meta": r"llama|codellama",
+    "mistral": r"mistral|mixtral|codestral|devstral|magistral",
+}
+# The other tools serve models of many makers.
+_TOOL_MAKERS = {
+    **dict.fromkeys(("claude", "claude-internal", "tclaude"), "anthropic"),
+    **dict.fromkeys(("codex", "codex-internal", "tcodex"), "openai"),
+}
+
+
+def model_family(model: str | None, tool: str | None) -> str | None:
+    """The maker, from the model's name or else from the tool's id. None if unknown, which matches no other."""
+    # What stands before the last `/` is a provider, which may serve anyone's models.
+    name = (model or "").lower().rpartition("/")[2]
+    makers = "|".join(f"(?P<{maker}>{names})" for maker, names in _MODEL_NAMES.items())
+    found = re.search(rf"(?<![a-z0-9])(?:{makers})(?![a-z])", name) if name else None
+    return found.lastgroup if found else _TOOL_MAKERS.get(tool or "")
+
+
+MARKER = "TOOL.yaml"
+
+_EXTENSIBLE = ("claude", "codex")
+
+
+def load_instances(documents: Documents, shipped: dict[str, Tool]) -> Iterator[Tool]:
+    """A broken instance is still a tool, so that the files which name it get no finding."""
+    for found in survey(documents.tree, "tools", MARKER):
+        name = found.name if found.marker else found.stem(".yaml")
+        if not name:
+            continue
+        document = documents.yaml(found.marker or found.path, "tool")
+        root = document.root
+        if root and not (found.marker or "schemaVersion" in root or "extends" in root or root["name"].text == name):
+            message = "teamai reads YAML files here as tool instances, and refuses this one"
+            help = "Move it out of `tools/`, or give it `schemaVersion`, `name` and `extends`."
+            document.faults.append(Fault("invalid", Span(document.path), message, help, "warn"))
+            continue
+        document.check_shape()
+        _check_names(document, name, shipped)
+        if name not in shipped:
+            base = shipped.get(root["extends"].text, shipped[_EXTENSIBLE[0]])
+            yield base._replace(id=name, extends=base.id)
+
+
+def _check_names(document: Document, name: str, shipped: dict[str, Tool]) -> None:
+    written, base = document.root["name"], document.root["extends"]
+    if written.string and written.text != name:
+        message = f"the tool instance is named {quote(written.text)}, but its path says {quote(name)}"
+        document.reject(written.span, message, f"Write {quote(f'name: {name}')}, or rename it on disk.")
+    choices = f"Extend {listed(_EXTENSIBLE, 'or')}."
+    if base.string and base.text not in shipped:
+        message = f"{quote(base.text)} is not a tool that teamai ships"
+        document.reject(base.span, message, suggestion(base.text, shipped, choices))
+    elif base.string and base.text not in _EXTENSIBLE:
+        # Only a warning, since teamai means to allow more.
+        message = f"no known release of teamai supports an instance of {quote(base.text)}"
+        help = f"{choices} To move another tool's files, use `toolPaths` in `teamai.yaml`."
+        document.faults.append(Fault("invalid", base.span, message, help, "warn"))
+    for key in ("command", "home"):
+        if name in shipped and key in document.root:
+            message = f"an instance named after the shipped tool {quote(name)} may set only `paths`"
+            document.reject(document.root[key].key_span, message, "Give the instance a name of its own.")

@@ -7,9 +7,8 @@ from teamlint.findings import Span
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team import kinds
 from teamlint.team.documents import Documents
-from teamlint.team.folders import folder_faults
-from teamlint.team.items import Item
-from teamlint.team.layout import survey
+from teamlint.team.kinds import Item
+from teamlint.team.layout import folder_faults, survey
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
 
 MARKER = "WORKFLOW.yaml"

@@ -9,7 +9,7 @@ from kit import PROJECT, git, lint_folder, write
 from scoring.kits.calibration import ANSWERS, FAILS, FOLDER, JUDGE, RECORDING, calibrate, cases, thresholds, votes
 from scoring.kits.machine import TIDY, Machine, commit, tidy
 from scoring.kits.model_server import Says
-from teamlint.team.recordings import fingerprint
+from teamlint.team.calibration import fingerprint
 
 IN_FOLDER = {"scorers/tidy.md": None, "scorers/tidy/SCORER.md": TIDY, "scorers/tidy/style.md": "Be\nbrief.\n"}
 

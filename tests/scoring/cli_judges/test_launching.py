@@ -9,7 +9,7 @@ import pytest
 
 from kit import made_up, write
 from scoring.kits.fake_judges import ANSWER, SCHEMA, call, install, install_recorder
-from teamlint.member.judge_tools import JUDGES
+from teamlint.machine.judge_tools import JUDGES
 from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.cli.running import installed, run_cli
 

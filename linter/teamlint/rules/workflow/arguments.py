@@ -6,17 +6,16 @@ from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
 from teamlint.rules.workflow.calls import callees
 from teamlint.rules.workflow.catalog import INPUT_MISMATCH, INVALID_CALL, TYPE_MISMATCH
-from teamlint.rules.workflow.hints import has_mistyped, shortlist
-from teamlint.rules.workflow.reader import Reader
-from teamlint.rules.workflow.reads import template_type
+from teamlint.rules.workflow.expressions import template_type
 from teamlint.rules.workflow.scope import Scope
 from teamlint.rules.workflow.sites import Site
-from teamlint.rules.workflow.types import UNKNOWN, Type, declared, workflow_fields
+from teamlint.rules.workflow.type_checker import Reader
+from teamlint.rules.workflow.types import UNKNOWN, Type, declared, has_mistyped, workflow_fields
 from teamlint.syntax.nodes import Node
-from teamlint.syntax.phrases import describe
+from teamlint.syntax.schema_messages import describe
 from teamlint.team import kinds
 from teamlint.team.workflows import Step, Workflow, reference
-from teamlint.wording import listed, nearest, quote, suggestion
+from teamlint.wording import listed, nearest, quote, shortlist, suggestion
 
 _KINDS = {"list": "array", "mapping": "object"}
 

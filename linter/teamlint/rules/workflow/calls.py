@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from teamlint.resolve.audience import Audience
-from teamlint.rules.lint import Lint
+from teamlint.rules.context import Lint
 from teamlint.team import kinds
 from teamlint.team.workflows import Step, Workflow
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note
-from teamlint.rules.graphs import spelled_out, tangles
 from teamlint.rules.workflow.catalog import INVALID_END, INVALID_LIMIT, INVALID_LOOP, INVALID_SESSION
-from teamlint.rules.workflow.hints import has_mistyped, shortlist
-from teamlint.rules.workflow.order import Order
-from teamlint.rules.workflow.scope import Scope
+from teamlint.rules.workflow.cycles import spelled_out, tangles
+from teamlint.rules.workflow.scope import Order, Scope
+from teamlint.rules.workflow.types import has_mistyped
 from teamlint.team.names import is_token
 from teamlint.team.workflows import Flow, Step, reference
-from teamlint.wording import listed, nearest, quote
+from teamlint.wording import listed, nearest, quote, shortlist
 
 
 def control_findings(scope: Scope) -> Iterator[Finding]:

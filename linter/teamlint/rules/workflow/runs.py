@@ -1,15 +1,27 @@
-"""Faults that show only when a run puts steps and workflows together, most of which teamai's review passes."""
+"""Faults that show only when a run puts steps and workflows together: sandboxes, roles and generated workflows."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
-from teamlint.rules.lint import Lint
+from teamlint.rules.context import Lint
 from teamlint.rules.rule import Rule
 from teamlint.rules.workflow.calls import callees
-from teamlint.rules.workflow.catalog import INVALID_DELIVERY, INVALID_WORKSPACE, SANDBOX_CONFLICT, STEP_ENV_CONFLICT
-from teamlint.rules.workflow.surroundings import Around, Visit
+from teamlint.rules.workflow.catalog import (
+    INEFFECTIVE_ROLE,
+    INVALID_DELIVERY,
+    INVALID_SESSION,
+    INVALID_WORKSPACE,
+    REPEATED_GENERATOR,
+    SANDBOX_CONFLICT,
+    STEP_ENV_CONFLICT,
+)
+from teamlint.rules.workflow.control import session_source
+from teamlint.rules.workflow.inheritance import Around, Role, Visit
+from teamlint.rules.workflow.scope import Order
+from teamlint.rules.workflow.types import workflow_fields
+from teamlint.rules.workflow.workspaces import is_teamless_clone
 from teamlint.syntax.nodes import Node
 from teamlint.team import kinds
 from teamlint.team.workflows import Step, Workflow, reference
@@ -155,3 +167,133 @@ def _variables(lint: Lint, visit: Visit) -> Iterator[tuple[Finding, Audience]]:
                 related=[Note(secret.span, "declared here") for secret in list(secrets)[:10]],
             )
             yield from ((finding, around.audience & audience) for audience in secrets.values())
+
+
+def role_findings(lint: Lint, visits: list[Visit]) -> Iterator[Finding]:
+    own = {visit.step: visit for visit in visits if not visit.around.is_called}
+    taken: set[Node] = set()
+    conflicts: dict[Finding, list[Around]] = {}
+    for _, step, around, is_opaque in visits:
+        copy, is_leaf = around.copy, step.kind in ("command", "prompt", "answer")
+        if is_opaque or (is_leaf and copy and copy.has_team):
+            taken.update(role.node for role in (around.role, copy and copy.role) if role and role.is_own)
+        if step.kind == "prompt" and step.node["role"] and not around.is_called and (found := _own_role(step, around)):
+            yield found
+        elif is_leaf and _continues(step) and (found := _conflict(around)):
+            conflicts.setdefault(found, []).append(around)
+    for found, arounds in conflicts.items():
+        if not all(around.is_called for around in arounds):
+            yield found
+        elif harm := lint.harm([around.audience for around in arounds], review_fails=True):
+            yield found._replace(level=harm.level, contexts=harm.contexts)
+    offered = dict.fromkeys(visit.workflow.node["defaults"]["role"] for visit in own.values())
+    offered |= {step.node["role"]: None for step in own if step.kind == "workflow" and not is_teamless_clone(step)}
+    for node in offered:
+        if node and node not in taken and not node.is_alias:
+            message = f"the role {quote(node.text)} reaches no step in a working copy, so nothing runs with it"
+            yield INEFFECTIVE_ROLE.at(node.span, message, "Give a step `workspace: new`, or remove the role.")
+    for step in own:
+        if "session" in step.node and (source := session_source(step)):
+            yield from _session(step, _runs_with(own[step]), _runs_with(own[source]))
+
+
+def _continues(step: Step) -> bool:
+    return step.workspace == "continue" or (step.workspace is None and step.kind == "prompt")
+
+
+def _own_role(step: Step, around: Around) -> Finding | None:
+    span = step.node["role"].span
+    if step.workspace == "read-only" or (step.workspace is None and not around.copy):
+        message = "a role takes effect only in a working copy, and this step has none"
+        return INEFFECTIVE_ROLE.at(span, message, "Give the step `workspace: new`, or remove `role`.")
+    if _continues(step) and around.copy and not around.copy.has_team:
+        return INEFFECTIVE_ROLE.at(span, "the step continues a clone that has no team, so no role", "Remove `role`.")
+    return None
+
+
+def _conflict(around: Around) -> Finding | None:
+    """Only for a copy that the started workflow opens. A called workflow answers for its own."""
+    copy, role = around.copy, around.role
+    if not (copy and copy.is_own and copy.has_team and role and role.id):
+        return None
+    if copy.role and copy.role.id in (None, role.id):
+        return None
+    related = [Note(copy.opener.key_span, "the copy is opened here")]
+    span = role.node.span
+    if copy.call and not role.is_own:
+        span, related = copy.call.node["workflow"].span, [*related, Note(span, "the role is set here")]
+    message = f"a step with {_named(role)} continues a working copy that was opened with {_named(copy.role)}"
+    help = "Set the role where the copy is opened, or give that step `workspace: new`."
+    return INEFFECTIVE_ROLE.at(span, message, help, related=related)
+
+
+def _named(role: Role | None) -> str:
+    return f"the role {quote(role.node.text)}" if role else "no role"
+
+
+def _runs_with(visit: Visit) -> str | None:
+    """None if that is not known."""
+    step, copy = visit.step, visit.around.copy
+    if not copy or not copy.has_team:
+        return _named(None)
+    if not copy.opener or (copy.role and not copy.role.id):
+        return None
+    # Whether a step that only reads a copy has its role is not known.
+    return None if copy.role and not (_continues(step) or step.workspace in ("new", "clone")) else _named(copy.role)
+
+
+def _session(step: Step, own: str | None, theirs: str | None) -> Iterator[Finding]:
+    if own and theirs and own != theirs:
+        message = f"the step runs with {own}, and cannot resume a session that began with {theirs}"
+        help = "Run both steps with one role, or remove `session`."
+        yield INVALID_SESSION.at(step.node["session"]["from"].span, message, help)
+
+
+_HELP = "Generate the workflow once, outside every loop and `for_each`."
+
+
+def generator_findings(lint: Lint) -> Iterator[Finding]:
+    workflows = lint.team.workflows
+    reached = {each: fields[0] for each in workflows for step in each.steps if (fields := workflow_fields(step))}
+    if not reached:
+        return
+    calls = {step: callees(lint, step, lint.resolver.audience(each)) for each in workflows for step in each.steps}
+    callers: dict[Workflow, list[Workflow]] = {}
+    for workflow in workflows:
+        for callee, _ in (callee for step in workflow.steps for callee in calls[step]):
+            callers.setdefault(callee, []).append(workflow)
+    pending = list(reached)
+    for workflow in pending:
+        for caller in callers.get(workflow, ()):
+            if caller not in reached:
+                reached[caller] = reached[workflow]
+                pending.append(caller)
+    for workflow in reached:
+        for step, cause in _repeated(workflow).items():
+            related = [Note(cause.key_span, "repeated by this")]
+            if fields := workflow_fields(step):
+                message = "a step that generates a workflow must run once, but this one is repeated"
+                yield REPEATED_GENERATOR.at(fields[0].span, message, _HELP, related=related)
+            targets = [callee for callee in calls[step] if callee.workflow in reached]
+            if targets and (harm := lint.harm([callee.audience for callee in targets], review_fails=True)):
+                yield REPEATED_GENERATOR.at(
+                    step.node["workflow"].span,
+                    "the step is repeated, but runs a step that generates a workflow, which must run once",
+                    _HELP,
+                    level=harm.level,
+                    contexts=harm.contexts,
+                    related=[*related, Note(reached[targets[0].workflow].span, "generated here")],
+                )
+
+
+def _repeated(workflow: Workflow) -> dict[Step, Node]:
+    """The `loop` or `for_each` that repeats each step."""
+    causes: dict[Step, Node] = {}
+    for flow in workflow.flows:
+        order = Order(flow)
+        loops = {step: owner.node["loop"] for owner, mask in order.ranges.items() for step in order.steps(mask)}
+        around = flow.node["loop"] or (causes.get(flow.host) if flow.host else None)
+        for step in flow.steps:
+            if cause := step.node["for_each"] or loops.get(step) or around:
+                causes[step] = cause
+    return causes

@@ -1,13 +1,79 @@
-"""What the expressions of one workflow can see."""
+"""What the expressions of one workflow can see, and which of its steps run before which."""
+
+from collections.abc import Iterator
+from functools import cached_property
 
 from teamlint.findings import Finding
-from teamlint.resolve.audience import Audience
-from teamlint.rules.lint import Lint
-from teamlint.rules.workflow.hints import has_mistyped
-from teamlint.rules.workflow.order import Order
-from teamlint.rules.workflow.step_types import step_type
-from teamlint.rules.workflow.types import UNKNOWN, Type, declared
-from teamlint.team.workflows import Flow, Step, Workflow
+from teamlint.resolve.audience import Audience, bits
+from teamlint.rules.context import Lint
+from teamlint.rules.workflow.types import UNKNOWN, Type, declared, has_mistyped, step_type
+from teamlint.team.workflows import Flow, Step, Workflow, reference
+
+
+class Order:
+    """A step is *sound* if its `needs`, and theirs, are valid. Nothing is claimed about any other."""
+
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self.bit = {step: 1 << index for index, step in enumerate(flow.steps)}
+        self.needs = {
+            step: [flow.by_id[need.text] for need in step.needs if need.text in flow.by_id] for step in flow.steps
+        }
+        self._needed_by: dict[Step, list[Step]] = {step: [] for step in flow.steps}
+        for step, needs in self.needs.items():
+            for need in needs:
+                self._needed_by[need].append(step)
+        self.ancestors: dict[Step, int] = {}  # of the sound steps, in an order in which they can run
+        waiting = {step: len(needs) + (not self._has_valid_needs(step)) for step, needs in self.needs.items()}
+        ready = [step for step, count in waiting.items() if not count]
+        for step in ready:
+            self.ancestors[step] = self._closure(self.needs[step], self.ancestors)
+            for later in self._needed_by[step]:
+                waiting[later] -= 1
+                if not waiting[later]:
+                    ready.append(later)
+
+    def may_precede(self, first: Step, second: Step) -> bool:
+        return second not in self.ancestors or bool(self.ancestors[second] & self.bit[first])
+
+    def may_read(self, reader: Step, target: Step) -> bool:
+        """An ancestor, or the previous pass of a later step in the same loop."""
+        if self.may_precede(target, reader):
+            return True
+        both = self.bit[reader] | self.bit[target]
+        loops = [self.ranges.get(step, both) for step in self._flow.steps if "loop" in step.node]
+        return self.may_precede(reader, target) and any(loop & both == both for loop in loops)
+
+    def steps(self, mask: int) -> Iterator[Step]:
+        return (self._flow.steps[bit.bit_length() - 1] for bit in bits(mask))
+
+    def back_to(self, owner: Step) -> Step | None:
+        return self._flow.by_id.get(reference(owner.node["loop"]["back_to"]) or "")
+
+    @cached_property
+    def ranges(self) -> dict[Step, int]:
+        """The steps that each valid loop repeats, by its owner."""
+        starts = {step: start for step in self.ancestors if (start := self.back_to(step))}
+        later: dict[Step, int] = {}
+        for step in reversed(self.ancestors) if starts else ():
+            later[step] = self._closure([each for each in self._needed_by[step] if each in later], later)
+        return {
+            owner: self.ancestors[owner] & later[start] | self.bit[owner] | self.bit[start]
+            for owner, start in starts.items()
+            if start is owner or self.may_precede(start, owner)
+        }
+
+    def _closure(self, steps: list[Step], beyond: dict[Step, int]) -> int:
+        mask = 0
+        for step in steps:
+            mask |= self.bit[step] | beyond[step]
+        return mask
+
+    def _has_valid_needs(self, step: Step) -> bool:
+        written = step.node["needs"]
+        if written.type == "list":
+            return len(written.items) == len(self.needs[step])
+        return not written and step is self._flow.steps[0]
 
 
 class Scope:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from teamlint.findings import Note, Span
-from teamlint.rules.lint import Lint
+from teamlint.rules.context import Lint
 from teamlint.rules.workflow.types import leaves
+from teamlint.syntax.expressions import Offsets
 from teamlint.syntax.nodes import Node
-from teamlint.syntax.offsets import Offsets
 from teamlint.team.documents import Document
 from teamlint.team.workflows import Flow, Step, Workflow
 

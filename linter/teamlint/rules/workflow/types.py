@@ -1,4 +1,4 @@
-"""The types of inputs, outputs and expressions."""
+"""The types of inputs, outputs, steps and expressions."""
 
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
@@ -8,8 +8,8 @@ from teamlint.findings import Finding
 from teamlint.rules.workflow.catalog import INVALID_TYPE
 from teamlint.syntax.nodes import Node
 from teamlint.team.names import is_token
-from teamlint.team.workflows import Step, Workflow
-from teamlint.wording import listed, quote
+from teamlint.team.workflows import Step, Workflow, reference
+from teamlint.wording import listed, near_miss, quote
 
 SCALARS = ("string", "number", "boolean")
 _NOUNS = {"string": "text", "array": "a list", "object": "an object", "null": "null", "json": "`json`"}
@@ -90,3 +90,59 @@ def _misplaced_types(root: Node, barred: tuple[str, ...], allowed: list[Node]) -
         elif len(choices) > 1 and all(map(is_token, choices)) and (types := [c for c in choices if c in SCALARS]):
             message = f"`|` lists the words that a value may be, and cannot join the type {quote(types[0])}"
             yield INVALID_TYPE.at(node.span, message, "Use one type, or choices such as `small | big`.")
+
+
+def has_mistyped(mapping: Node, key: str) -> bool:
+    """Whether an absent key is there misspelt. That is an unknown key, and needs no second finding."""
+    return key not in mapping and near_miss(key, mapping.entries) is not None
+
+
+_OUTCOME = Type("string", ("success", "failed", "skipped", "cancelled"))
+_PULL_REQUEST = Type("object", fields={"url": STRING})
+_FAILURE = Type("object", fields={"code": STRING, "message": STRING})
+
+
+def step_type(step: Step) -> Type:
+    name, node = quote(step.id or ""), step.node
+    if has_mistyped(node, "for_each"):
+        return UNKNOWN
+    absent: dict[str, tuple[str, str]] = {}
+    product = {"outputs": _outputs(step)}
+    if not node["deliver"] or reference(node["deliver"]) == "publish":
+        absent["pr"] = f"the step {name} delivers no pull request", "Give that step `deliver: pr`."
+    else:
+        product["pr"] = _PULL_REQUEST
+    if "for_each" in node:
+        result = Type(
+            "object", fields={"item": UNKNOWN, "outcome": _OUTCOME, "branch": STRING, **product}, absent=absent
+        )
+        absent = absent | {
+            field: (
+                f"the step {name} runs once for each item, so it has no `{field}` of its own",
+                f"Read {quote(f'steps.{step.id}.results[0].{field}')}, or all of `results`.",
+            )
+            for field in product
+        }
+        product = {"results": Type("array", item=result)}
+    else:
+        absent["results"] = f"the step {name} has no `for_each`, so it has no `results`", "Read its `outputs`."
+    if "approve" in node or "choose" in node:
+        product |= {"choice": Type("string", options, step=step) if (options := _options(step)) else STRING}
+        product["note"] = STRING
+    else:
+        why = f"the step {name} asks nobody, so it has no `choice` or `note`", "Read a step with `approve` or `choose`."
+        absent |= {"choice": why, "note": why}
+    shared = {"outcome": _OUTCOME, "end": Type("string", step=step), **product}
+    passes = Type("array", item=Type("object", fields={"pass": NUMBER, **shared}, absent=absent))
+    fields = {**shared, "passes": passes, "branches": Type("array", item=STRING), "failure": _FAILURE}
+    return Type("object", fields=fields, absent=absent)
+
+
+def _outputs(step: Step) -> Type:
+    return Type("unknown", step=step) if step.kind == "workflow" else declared(step.node["output"])
+
+
+def _options(step: Step) -> tuple[str, ...]:
+    if "choose" not in step.node:
+        return "yes", "no"
+    return tuple(option.text for option in step.node["choose"]["options"].items)

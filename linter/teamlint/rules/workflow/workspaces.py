@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from teamlint.findings import Finding
 from teamlint.rules.workflow.catalog import INEFFECTIVE_ROLE, INVALID_DELIVERY, INVALID_WORKSPACE
+from teamlint.syntax.expressions import scan
 from teamlint.syntax.schema import load_schema
-from teamlint.syntax.templates import scan
 from teamlint.team.workflows import ACTIONS, Step, reference
 from teamlint.wording import listed, quote
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
-from teamlint.fixing.writing import replace_file
 from teamlint.scoring.calibration.suites import own_scorer, team_rubric, writable_path
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.evidence.folder import is_safe_path
@@ -23,6 +22,7 @@ from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import lock
 from teamlint.scoring.store.files import read_bytes, remove, writing
 from teamlint.scoring.store.json import encoded, mapping
+from teamlint.source.atomic import replace_file
 from teamlint.source.decoding import decode
 from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
 from teamlint.syntax.dialects import CORE

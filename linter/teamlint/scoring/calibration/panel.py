@@ -8,7 +8,7 @@ from teamlint.scoring.calibration.trials import Trial, failures_json, rubric_jso
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.store.json import Json
 from teamlint.team.calibration import Suite
-from teamlint.team.families import model_family
+from teamlint.team.tools import model_family
 from teamlint.wording import joined, quote
 
 # The judge was there, and what it said is its own fault.

@@ -23,8 +23,7 @@ from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store.json import Json
-from teamlint.team.calibration import Calibration, Suite
-from teamlint.team.recordings import rubric_fingerprint
+from teamlint.team.calibration import Calibration, Suite, rubric_fingerprint
 from teamlint.wording import quote
 
 _UNAVAILABLE = ("judge_tool_unavailable", "judge_model_unavailable")

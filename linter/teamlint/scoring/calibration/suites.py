@@ -15,7 +15,7 @@ from teamlint.source.decoding import decode
 from teamlint.source.tree import Tree
 from teamlint.team import kinds
 from teamlint.team.calibration import FOLDER, Calibration, Suite, is_evidence, is_passed_over
-from teamlint.team.items import Item
+from teamlint.team.kinds import Item
 from teamlint.team.scorers import MARKER
 from teamlint.wording import counted, listed, quote, suggestion
 

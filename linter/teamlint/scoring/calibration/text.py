@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from teamlint.report.columns import columns
-from teamlint.report.logs import log_line
+from teamlint.report.terminal import columns, log_line
 from teamlint.scoring.store.json import Json
 from teamlint.wording import counted, joined
 

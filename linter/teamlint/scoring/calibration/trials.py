@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from teamlint.fixing.writing import replace_file
 from teamlint.scoring.calibration.statistics import Ballot, gates, measure
 from teamlint.scoring.calibration.suites import require_labels, stop_on, team_rubric, writable_path
 from teamlint.scoring.errors import ScoringError
@@ -13,9 +12,9 @@ from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import Json, encoded, present
-from teamlint.team.calibration import Suite
-from teamlint.team.families import model_family
-from teamlint.team.recordings import Recording, fingerprint
+from teamlint.source.atomic import replace_file
+from teamlint.team.calibration import Recording, Suite, fingerprint
+from teamlint.team.tools import model_family
 from teamlint.wording import joined, quote
 
 _VERSION = 1

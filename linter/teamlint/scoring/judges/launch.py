@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.member.judge_tools import JUDGES
+from teamlint.machine.judge_tools import JUDGES
 from teamlint.scoring import audit
 from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges.answers import valid_answer

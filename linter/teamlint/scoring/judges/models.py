@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from teamlint.member.models import LocalModels
+from teamlint.machine.models import LocalModels
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.store.json import Json, present

@@ -17,7 +17,7 @@ from io import BytesIO
 from typing import NamedTuple
 
 from teamlint.errors import reason_of
-from teamlint.member.clone import Clone
+from teamlint.machine.clones import Clone
 from teamlint.scoring.errors import ScoringError
 from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.wording import quote

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.store.json import Json, present
-from teamlint.team.families import model_family
+from teamlint.team.tools import model_family
 from teamlint.wording import counted, joined
 
 _STRENGTHS = (

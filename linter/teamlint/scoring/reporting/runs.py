@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from teamlint.report.columns import columns
-from teamlint.report.logs import log_line
+from teamlint.report.terminal import columns, log_line
 from teamlint.scoring.judges.usage import TOKENS
 from teamlint.scoring.labels.label import label_version, standing, subject_of
 from teamlint.scoring.labels.scope import describe

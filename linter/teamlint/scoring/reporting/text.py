@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from teamlint.report.columns import columns
-from teamlint.report.logs import log_line
-from teamlint.report.terminal import bold, inert, width
+from teamlint.report.terminal import bold, columns, inert, log_line, width
 from teamlint.scoring.reporting import phrases
 from teamlint.scoring.reporting.sources import grouped
 from teamlint.scoring.store.json import Json

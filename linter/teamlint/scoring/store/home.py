@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from teamlint.member.clone import Clone
-from teamlint.member.files import shown, teamai_home
+from teamlint.machine.clones import Clone
+from teamlint.machine.files import shown, teamai_home
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.store.files import read_bytes, write_json
 from teamlint.scoring.store.json import digest, parse

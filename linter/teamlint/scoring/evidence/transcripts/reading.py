@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from teamlint.member.config import CONFIG_FILE
-from teamlint.member.files import LocalFile, home, teamai_home
+from teamlint.machine.config import CONFIG_FILE
+from teamlint.machine.files import LocalFile, home, teamai_home
 from teamlint.scoring.evidence.transcripts import claude, codex
 from teamlint.scoring.evidence.transcripts.model import PLAIN, Entry, Transcript
 from teamlint.scoring.evidence.transcripts.records import Records, read_text, records_in

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamlint.errors import reason_of
-from teamlint.member.config import CONFIG_FILE
-from teamlint.member.files import LocalFile, home, shown, teamai_home
+from teamlint.machine.config import CONFIG_FILE
+from teamlint.machine.files import LocalFile, home, shown, teamai_home
 from teamlint.scoring.environment import own_variables, refuse_set_aside, set_aside
 from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.store.json import Json

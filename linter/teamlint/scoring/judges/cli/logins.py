@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from teamlint.member.files import shown
+from teamlint.machine.files import shown
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.store.files import read_bytes, write_file
 from teamlint.scoring.store.json import parse

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from teamlint.errors import reason_of
-from teamlint.member.judge_tools import JUDGES, SearchPath
+from teamlint.machine.judge_tools import JUDGES, SearchPath
 from teamlint.scoring.environment import why_set_aside
 from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.call import Call, Reply

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from teamlint.member.judge_tools import SearchPath, ask_versions
+from teamlint.machine.judge_tools import SearchPath, ask_versions
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli import staging

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from teamlint.member.models import LocalModels
-from teamlint.member.overrides import Overrides
-from teamlint.member.switches import Switches
+from teamlint.machine.models import LocalModels
+from teamlint.machine.overrides import Overrides
+from teamlint.machine.switches import Switches
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.judges.verify.verdicts import model_in_effect

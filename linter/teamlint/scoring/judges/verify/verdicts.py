@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.member.judge_tools import JUDGES, SearchPath
+from teamlint.machine.judge_tools import JUDGES, SearchPath
 from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.cli.account import own_account
 from teamlint.scoring.judges.cli.running import profile_of

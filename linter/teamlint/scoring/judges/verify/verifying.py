@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.member.files import shown
-from teamlint.member.judge_tools import SearchPath
+from teamlint.machine.files import shown
+from teamlint.machine.judge_tools import SearchPath
 from teamlint.scoring.judges.cli.running import executable_of, family_of
 from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.judges.verify.checks import PASSED, Check, checks_of

@@ -1,0 +1,59 @@
+"""The parts of `teamlint check` that change the working copy. Imported only when one is asked for."""
+
+import click
+
+from teamlint.cli.output import emit
+from teamlint.engine.baseline import BASELINE_FILE, render_baseline
+from teamlint.engine.fix import Fixer
+from teamlint.engine.run import Run
+from teamlint.report.terminal import inert
+from teamlint.rules.files import INVALID_CONFIG
+from teamlint.rules.settings import Flags
+from teamlint.source.atomic import replace_file
+from teamlint.source.open import Source, open_trees
+from teamlint.source.store import join
+from teamlint.wording import counted
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def require_working_tree(source: Source, flags: Flags, *, update_baseline: bool) -> None:
+    if source.staged or {source.branch, flags.base, flags.config_from, flags.commits_since} != {None}:
+        others = "--staged, --branch, --base, --commits-since and --config-from"
+        raise click.UsageError(f"Fixes and the baseline are made from the working tree: leave out {others}.")
+    if update_baseline and (flags.select or flags.ignore or flags.no_ignores):
+        raise click.UsageError("--update-baseline records every finding, so it takes no flag that picks some.")
+
+
+def fix(source: Source, flags: Flags, *, unsafe: bool) -> None:
+    with open_trees(source) as trees:
+        fixers = [Fixer(tree, flags, unsafe=unsafe) for tree in trees]
+        for fixer in fixers:
+            fixer.save()
+    click.echo(f"Fixed {_extent(fixers)}.", err=True)
+
+
+def preview(source: Source, flags: Flags, colour: str, *, unsafe: bool) -> bool:
+    """Whether there is anything to fix."""
+    with open_trees(source) as trees:
+        fixers = [Fixer(tree, flags, unsafe=unsafe) for tree in trees]
+        lines = [line for fixer in fixers for line in fixer.diff()]
+    shown = ["\t".join(map(inert, line.split("\t"))) for line in lines]
+    emit("".join(click.style(line, fg=_DIFF_COLOURS.get(line[:1])) + "\n" for line in shown), colour)
+    click.echo(f"Would fix {_extent(fixers)}.", err=True)
+    return bool(lines)
+
+
+def update_baseline(source: Source, flags: Flags) -> None:
+    with open_trees(source) as trees:
+        for tree in trees:
+            found = Run(tree, flags, tree).results
+            results = [result for result in found if result.level != "info" and result.rule != INVALID_CONFIG.id]
+            replace_file(tree.on_disk(BASELINE_FILE), render_baseline(results).encode())
+            path = inert(join(tree.prefix, BASELINE_FILE))
+            click.echo(f"Recorded {counted(len(results), 'finding')} in {path}.", err=True)
+
+
+def _extent(fixers: list[Fixer]) -> str:
+    faults, files = sum(fixer.applied for fixer in fixers), sum(fixer.files for fixer in fixers)
+    return f"{counted(faults, 'fault')} in {counted(files, 'file')}" if faults else "nothing"

@@ -1,0 +1,205 @@
+"""The audit of one member on this machine, ready for any output format."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from teamlint.engine.lint import lint_source, prepare
+from teamlint.engine.results import Report
+from teamlint.findings import LEVELS, Level
+from teamlint.machine.clones import Clone, nearest_folder, open_clone
+from teamlint.machine.config import Configs, Identity, MemberConfig, choose_identity, find_configs, serves_another_team
+from teamlint.machine.files import LocalFile, Problem, shown
+from teamlint.machine.hooks import Hook, PushGate, find_hook, push_gates
+from teamlint.machine.isolation import isolation_problems, member_isolation
+from teamlint.machine.judge_tools import SearchPath, Version, ask_versions
+from teamlint.machine.models import LocalModels
+from teamlint.machine.overrides import Override, Overrides
+from teamlint.machine.scorers import Judging, judging_problems, plan_judging, unmet_isolation
+from teamlint.machine.switches import Switches
+from teamlint.resolve.scoring import Setting, scoring_settings
+from teamlint.rules.context import Lint
+from teamlint.rules.secrets import Secrets
+from teamlint.rules.settings import Flags, Member
+from teamlint.source.open import Source
+from teamlint.source.store import join
+from teamlint.team import kinds
+from teamlint.team.manifests import MEMBERS_FILE
+from teamlint.wording import joined, quote
+
+# The isolation that a tool has with a model, given the repos from which no program may be run.
+IsolationOf = Callable[[str, str | None, tuple[Path, ...]], str]
+
+
+class JudgeTool(NamedTuple):
+    id: str
+    path: str
+    version: Version
+    isolation: str  # with its default model
+
+
+class Machine(NamedTuple):
+    team_root: str
+    member: Member
+    member_sources: tuple[str, ...]
+    config: str | None
+    enabled_tools: tuple[str, ...] | None
+    disabled_tools: tuple[str, ...]
+    overrides: list[Override] | None  # None if the file is broken
+    switches: dict[str, str] | None  # the profile, by tool; None if the record is broken
+    isolation: Setting | None  # None while the team's scoring settings are unusable
+    judge_tools: list[JudgeTool]
+    scorers: list[Judging] | None  # None while it is unknown which the member receives
+    hook: Hook | None  # None outside git
+    push_gates: list[PushGate]
+    has_scorers: bool  # whether the team has any, for any member
+    problems: list[Problem]
+    not_checked: list[str]
+
+
+class Audit(NamedTuple):
+    machine: Machine
+    report: Report  # the repo's findings for this member
+
+    @property
+    def counts(self) -> dict[Level, int]:
+        levels = [problem.level for problem in self.machine.problems]
+        return {level: count + levels.count(level) for level, count in self.report.counts.items()}
+
+
+def audit(
+    path: Path | None, choose: Callable[[Lint], Member] | None, timeout: float, isolation_of: IsolationOf
+) -> Audit:
+    """`choose` replaces the roles and projects that teamai gives this member."""
+    configs = find_configs(nearest_folder(path or Path()))
+    with open_clone(path, configs) as clone:
+        lint = prepare(clone.tree, Flags())
+        config = configs.active if configs.active and not serves_another_team(configs.active, lint.team) else None
+        identity = choose_identity(choose(lint) if choose else None, config, configs, lint.resolver)
+        report = lint_source(Source(clone.root), Flags(member=identity.member))
+        return Audit(_examine(clone, lint, report, identity, config, configs, timeout, isolation_of), report)
+
+
+def _examine(
+    clone: Clone,
+    lint: Lint,
+    report: Report,
+    identity: Identity,
+    config: MemberConfig | None,
+    configs: Configs,
+    timeout: float,
+    isolation_of: IsolationOf,
+) -> Machine:
+    team, resolver = lint.team, lint.resolver
+    overrides, switches = Overrides(team), Switches()
+    search_path = SearchPath(clone.extent)
+    installed = search_path.judges()
+    versions = ask_versions(installed, search_path, timeout)
+    level_of = cache(lambda tool, model: isolation_of(tool, model, (clone.extent,)))
+    tools = [JudgeTool(id, shown(path), versions[id], level_of(id, None)) for id, path in installed.items()]
+
+    own_configs = list({each.file.path: each for each in (config, configs.user) if each}.values())
+    settings = scoring_settings(resolver, identity.context) if resolver.contexts.known else None
+    isolation = member_isolation(settings["isolation"], own_configs) if settings else None
+    models = LocalModels(resolver, identity.context, overrides, switches)
+    received = resolver.received(identity.context, kinds.SCORER) if resolver.contexts.known else []
+    valid = sorted((each for each in received if team.documents[each.path].is_valid), key=lambda each: each.name)
+    plans = [plan_judging(scorer, models, installed, isolation, level_of) for scorer in valid]
+    # An alias that maps no judge tool at all is the repo's fault, and is among its findings.
+    reported = {result.place.path for result in report.results if result.rule == "alias-unmapped"}
+    unreported = [
+        plan for plan in plans if plan.tool or not installed or join(team.tree.prefix, plan.path) not in reported
+    ]
+
+    repository = clone.repository()
+    hook = find_hook(repository) if repository else None
+    gates, gate_problems = push_gates(repository)
+    problems = [
+        *configs.problems,
+        *identity.problems,
+        *overrides.problems(),
+        *switches.problems(),
+        *isolation_problems(own_configs),
+        *search_path.problems(),
+        *_silent_tools(tools),
+        *judging_problems(unreported, installed),
+        *unmet_isolation(plans),
+        *gate_problems,
+    ]
+    if hook and hook.gap:
+        # Few people commit in the clone that teamai keeps for itself.
+        level: Level = "info" if clone.is_teamais else "warn"
+        message = f"commits are not linted: {hook.gap.cause}"
+        problems.append(Problem(level, "hook-missing", message, hook.gap.help, hook.path))
+    machine = Machine(
+        team_root=shown(clone.root),
+        member=identity.member,
+        member_sources=identity.sources,
+        config=shown(config.file.path) if config else None,
+        enabled_tools=config.enabled_tools if config else None,
+        disabled_tools=config.disabled_tools if config else (),
+        overrides=None if overrides.broken else list(overrides.entries.values()),
+        switches=None if switches.broken else switches.profiles,
+        isolation=isolation,
+        judge_tools=tools,
+        scorers=plans if resolver.contexts.known else None,
+        hook=hook,
+        push_gates=gates,
+        has_scorers=bool(team.scorers.items),
+        problems=sorted(problems, key=lambda problem: LEVELS.index(problem.level)),
+        not_checked=[],
+    )
+    machine.not_checked.extend(_gaps(machine, lint, identity, [each.name for each in received if each not in valid]))
+    masked: Machine = _masked(machine, _masker(lint, [overrides.file, *(each.file for each in own_configs)]))
+    return masked
+
+
+def _silent_tools(tools: list[JudgeTool]) -> Iterator[Problem]:
+    for tool in tools:
+        if tool.version.failure:
+            message = f"{quote(f'{tool.id} --version')} {tool.version.failure}, in a bare environment"
+            help = "Run it yourself. If it fails there too, reinstall the tool; if it is just slow, raise --timeout."
+            yield Problem("warn", "judge-version-unknown", message, help, tool.path)
+
+
+def _gaps(machine: Machine, lint: Lint, identity: Identity, invalid_scorers: list[str]) -> Iterator[str]:
+    if machine.scorers is None:
+        yield "your scorers and their isolation, since a manifest is invalid"
+    elif machine.isolation is None:
+        yield "the isolation, since the team's scoring settings do not load for you"
+    if invalid_scorers:
+        yield f"how invalid scorers would be judged: {joined(invalid_scorers, most=6)}"
+    if machine.switches:
+        yield f"whether the settings of {joined(machine.switches)} still hold the recorded switch"
+    if any(plan.tool for plan in machine.scorers or ()):
+        yield "whether the judge tools are signed in"
+    if MEMBERS_FILE in identity.sources:
+        yield f"your roles on the remote's default branch; the working tree's {MEMBERS_FILE} was read"
+    if machine.hook is None:
+        yield "the hook, since git finds no repository here"
+
+
+def _masker(lint: Lint, files: list[LocalFile]) -> Callable[[str], str]:
+    masks = [Secrets(file.tree, lint.settings.hosts).masker(file.tree.entries) for file in files]
+    masks.append(lint.secrets.masker(lint.team.documents.opened))
+
+    @cache
+    def mask(text: str) -> str:
+        for each in masks:
+            text = each(text)
+        return text
+
+    return mask
+
+
+def _masked(value: Any, mask: Callable[[str], str]) -> Any:
+    """Every string at any depth, so that a new field cannot forget it."""
+    if isinstance(value, str):
+        return mask(value)
+    if isinstance(value, dict):
+        return {key: _masked(item, mask) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        items = [_masked(item, mask) for item in value]
+        return type(value)(*items) if hasattr(value, "_fields") else type(value)(items)
+    return value

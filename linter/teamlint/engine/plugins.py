@@ -1,0 +1,100 @@
+"""Running the rules of an installed package that the team's config names."""
+
+import copy
+from collections.abc import Iterator
+from importlib.metadata import entry_points
+
+from teamlint import plugin
+from teamlint.errors import CannotRun
+from teamlint.findings import LEVELS, Finding, Span
+from teamlint.rules.context import Lint
+from teamlint.rules.rule import Check, Rule
+from teamlint.source.store import Entry
+from teamlint.team import kinds
+from teamlint.team.documents import Document, parse_frontmatter
+from teamlint.team.kinds import Item
+from teamlint.team.model import Team
+from teamlint.wording import quote, suggestion
+
+GROUP = "teamlint.rules"
+
+_KINDS = {
+    "skill": kinds.SKILL,
+    "rule": kinds.RULE,
+    "agent": kinds.AGENT,
+    "workflow": kinds.WORKFLOW,
+    "scorer": kinds.SCORER,
+    "hook": kinds.HOOK,
+    "mcp": kinds.SERVER,
+    "env": kinds.VARIABLE,
+}
+
+
+class PluginError(Exception):
+    """Its arguments are a message and its help."""
+
+
+def load_plugin(name: str) -> list[Check]:
+    installed = entry_points(group=GROUP)
+    if name not in installed.names:
+        advice = "Install it beside teamlint. For the hook, list it under `additional_dependencies`."
+        message = f"the plugin {quote(name)} is not installed, so its rules did not run"
+        raise PluginError(message, suggestion(name, installed.names, advice))
+    try:
+        rules = list(installed[name].load())
+    except Exception as error:
+        raise PluginError(f"the plugin {quote(name)} does not load: {error!r}", "Mend or reinstall it.") from error
+    if not all(isinstance(rule, plugin.Rule) and rule.level in LEVELS for rule in rules):
+        message = f"the plugin {quote(name)} does not offer a list of rules"
+        raise PluginError(message, "Point its entry point at a list of `teamlint.plugin.Rule`.")
+    return [_as_check(name, rule) for rule in rules]
+
+
+def _as_check(name: str, theirs: plugin.Rule) -> Check:
+    rule = Rule(f"{name}/{theirs.id}", theirs.level, "structure", theirs.summary)
+
+    def run(lint: Lint) -> Iterator[Finding]:
+        repo = _Repo(lint.team)
+        try:
+            yield from [rule.at(repo.span(each), str(each.message), str(each.help)) for each in theirs.check(repo)]
+        except Exception as error:
+            cause = lint.secrets.masker(repo.read)(repr(error))
+            raise CannotRun(f"The rule {rule.id} crashed: {cause}. Mend it, or pass --ignore {rule.id}.") from error
+        lint.secrets.masker(repo.read)  # so that a secret which a message quotes is known
+
+    return Check((rule,), run, runs_last=False)
+
+
+class _Repo:
+    def __init__(self, team: Team) -> None:
+        self._team = team
+        self.read: set[str] = set()
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for path, entry in self._team.tree.entries.items() if entry is Entry.FILE]
+
+    def text(self, path: str) -> str | None:
+        if self._team.tree.entry(path) is not Entry.FILE:
+            return None
+        self.read.add(path)
+        return self._team.tree.read(path).text
+
+    def resources(self, kind: str) -> list[plugin.Resource]:
+        return [self._resource(item) for item in self._team.items[_KINDS[kind]]]
+
+    def span(self, problem: plugin.Problem) -> Span:
+        lines = (self.text(problem.path) or "").split("\n")
+        if problem.line is None or not 0 < problem.line <= len(lines):
+            return Span(problem.path)
+        start, line = sum(len(line) + 1 for line in lines[: problem.line - 1]), lines[problem.line - 1]
+        return Span(problem.path, start + len(line) - len(line.lstrip()), start + len(line))
+
+    def _resource(self, item: Item) -> plugin.Resource:
+        node, text = item.node, self.text(item.path) or ""
+        if not node and item.path.endswith(".md"):
+            document = Document(item.path, "plugin", text)
+            parse_frontmatter(document, text, required=False)
+            node = document.root
+        data = copy.deepcopy(node.data) if node.type == "mapping" else {}
+        return plugin.Resource(item.name, item.namespace, item.path, data)

@@ -1,1 +1,0 @@
-"""Changing a working copy: `--fix`, `--diff` and `--update-baseline`."""

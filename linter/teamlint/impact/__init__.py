@@ -1,0 +1,1 @@
+"""Whom a change to a team reaches, and how."""

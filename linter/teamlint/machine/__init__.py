@@ -1,0 +1,1 @@
+"""A member's machine: teamai's config and clones, their own models, the hooks and the judges."""

@@ -1,0 +1,58 @@
+"""Env variables that no member's shell gets."""
+
+from collections.abc import Iterator
+
+from teamlint.findings import Finding, Note
+from teamlint.rules.context import Lint, readers
+from teamlint.rules.rule import Rule, check
+from teamlint.team import kinds
+from teamlint.team.entries import is_reserved, is_shell_name
+from teamlint.wording import quote
+
+INVALID_ENV_KEY = Rule("invalid-env-key", "fail", "naming", "An env key is not a name that a shell accepts.")
+RESERVED_ENV_KEY = Rule("reserved-env-key", "fail", "naming", "An env key is one that teamai keeps for itself.")
+ENV_KEY_IS_SECRET = Rule("env-key-is-secret", "fail", "duplicates", "An env key is also declared as a secret.")
+
+
+@check(INVALID_ENV_KEY, RESERVED_ENV_KEY)
+def unexported_keys(lint: Lint) -> Iterator[Finding]:
+    for item in lint.team.entries[kinds.VARIABLE].written:
+        if not is_shell_name(item.name):
+            # What follows an `=` is a value, which may be secret.
+            name, equals, _ = item.name.partition("=")
+            shown = f"the key {quote(f'{name}=…' if equals else name)}" if item.name else "an empty key"
+            mended = "".join(char if is_shell_name(f"_{char}") else "_" for char in name.strip())
+            example = f", as in {quote(mended)}" if is_shell_name(mended) and mended.strip("_") else ""
+            yield INVALID_ENV_KEY.at(
+                item.span,
+                f"no shell accepts {shown}, so teamai does not export it",
+                f"Use letters, digits and `_`, and do not start with a digit{example}.",
+                contexts=readers(lint, item),
+            )
+        elif is_reserved(item.name):
+            yield RESERVED_ENV_KEY.at(
+                item.span,
+                f"{quote(item.name)} is reserved for the shell and for teamai, so its value is ignored",
+                f"Use another name, such as {quote('TEAM_' + item.name.upper().lstrip('_'))}.",
+                contexts=readers(lint, item),
+            )
+
+
+@check(ENV_KEY_IS_SECRET)
+def keys_that_are_secrets(lint: Lint) -> Iterator[Finding]:
+    resolver = lint.resolver
+    for variable in lint.team.items[kinds.VARIABLE]:
+        shared = {
+            secret: resolver.audience(variable) & resolver.audience(secret)
+            for secret in resolver.definitions(kinds.SECRET).get(variable.name, ())
+            if resolver.contexts.known or not (variable.namespace or secret.namespace)
+        }
+        if shared and (harm := lint.harm(shared.values())):
+            yield ENV_KEY_IS_SECRET.at(
+                variable.span,
+                f"{quote(variable.name)} is also a declared secret, so teamai does not export this value",
+                "Remove the variable if each member sets their own value. Otherwise remove the secret.",
+                level=harm.level,
+                contexts=harm.contexts,
+                related=[Note(secret.span, "declared here") for secret, audience in shared.items() if audience],
+            )

@@ -1,0 +1,92 @@
+"""Files that teamai cannot read, or whose shape it refuses."""
+
+from collections.abc import Iterator
+
+from teamlint.findings import Fault, Finding, Span
+from teamlint.rules.context import Lint
+from teamlint.rules.rule import Rule, check
+from teamlint.source.roots import SETTINGS_FILE
+
+_ANY = "format structure scorers workflows models"
+UNREADABLE_FILE = Rule("unreadable-file", "fail", f"{_ANY} leaks", "A file cannot be read.")
+LIMIT_EXCEEDED = Rule("limit-exceeded", "fail", f"{_ANY} leaks", "A file is too large or too deep to check.")
+INVALID_ENCODING = Rule("invalid-encoding", "fail", _ANY, "A file that teamai reads is not UTF-8.")
+INVALID_YAML = Rule("invalid-yaml", "fail", _ANY, "YAML does not parse.")
+INVALID_FRONTMATTER = Rule("invalid-frontmatter", "fail", "format scorers", "Frontmatter is missing or cut short.")
+UNKNOWN_KEY = Rule("unknown-key", "fail", _ANY, "A key is not one that teamai knows.")
+MISSING_TEAMAI_YAML = Rule("missing-teamai-yaml", "fail", "structure", "The team has no `teamai.yaml`.")
+INVALID_TEAMAI_YAML = Rule("invalid-teamai-yaml", "fail", "structure", "`teamai.yaml` has the wrong shape.")
+INVALID_MANIFEST = Rule("invalid-manifest", "fail", "structure", "A manifest breaks a rule.")
+INVALID_SCORER = Rule("invalid-scorer", "fail", "scorers", "A scorer breaks a rule.")
+INVALID_SCORING = Rule("invalid-scoring", "fail", "scorers", "A `scoring.yaml` holds a bad value.")
+INVALID_ALIASES = Rule("invalid-aliases", "fail", "models", "An `aliases.yaml` does not load.")
+ALIAS_ENTRY_DROPPED = Rule("alias-entry-dropped", "warn", "models", "teamai drops part of an `aliases.yaml`.")
+INVALID_AGENT = Rule("invalid-agent", "fail", "format", "An agent has the wrong shape.")
+INVALID_WORKFLOW = Rule("invalid-workflow", "fail", "workflows", "A workflow has the wrong shape.")
+INVALID_ENV = Rule("invalid-env", "fail", "format", "An `env.yaml` has the wrong shape.")
+INVALID_SECRETS = Rule("invalid-secrets", "fail", "format", "A `secrets.yaml` has the wrong shape.")
+INVALID_HOOKS = Rule("invalid-hooks", "fail", "format", "A `hooks.yaml` or `HOOK.yaml` has the wrong shape.")
+INVALID_MCP = Rule("invalid-mcp", "fail", "format", "An `mcp.yaml` or `MCP.yaml` has the wrong shape.")
+INVALID_PROFILES = Rule("invalid-model-profiles", "fail", "models", "A `models.yaml` breaks a rule.")
+INVALID_INSTANCE = Rule("invalid-tool-instance", "fail", "format", "A tool instance breaks a rule.")
+INVALID_CONFIG = Rule("invalid-config", "fail", "structure", "`.teamlint.yaml` or the baseline holds a mistake.")
+NAME_MISMATCH = Rule("name-mismatch", "fail", "naming workflows", "A `name` differs from its file or folder.")
+UNKNOWN_TOOL = Rule("unknown-tool", "warn", "format workflows scorers", "A tool id is not one that can be used there.")
+
+
+_BY_FAULT = {
+    "unreadable": UNREADABLE_FILE,
+    "limit": LIMIT_EXCEEDED,
+    "encoding": INVALID_ENCODING,
+    "syntax": INVALID_YAML,
+    "frontmatter": INVALID_FRONTMATTER,
+    "unknown-key": UNKNOWN_KEY,
+    "dropped": ALIAS_ENTRY_DROPPED,
+}
+# The rule for a wrong shape, which also gives the file's other faults their category.
+_BY_ROLE = {
+    "teamai": INVALID_TEAMAI_YAML,
+    **dict.fromkeys(("roles", "projects", "members"), INVALID_MANIFEST),
+    "scorer": INVALID_SCORER,
+    "scoring": INVALID_SCORING,
+    "aliases": INVALID_ALIASES,
+    "agent": INVALID_AGENT,
+    **dict.fromkeys(("workflow", "prompt"), INVALID_WORKFLOW),
+    "env": INVALID_ENV,
+    "secrets": INVALID_SECRETS,
+    **dict.fromkeys(("hooks", "hooks-folder"), INVALID_HOOKS),
+    **dict.fromkeys(("mcp", "mcp-folder"), INVALID_MCP),
+    "models": INVALID_PROFILES,
+    "tool": INVALID_INSTANCE,
+}
+
+
+# Last, because other checks open the prompt files that workflows turn out to use.
+@check(*_BY_FAULT.values(), *_BY_ROLE.values(), runs_last=True)
+def file_faults(lint: Lint) -> Iterator[Finding]:
+    for document in lint.team.documents.opened.values():
+        shape = _BY_ROLE.get(document.role)
+        for fault in document.faults:
+            yield reported(fault, _BY_FAULT.get(fault.kind) or _BY_ROLE[document.role], shape.check if shape else None)
+
+
+@check(MISSING_TEAMAI_YAML)
+def settings_exist(lint: Lint) -> Iterator[Finding]:
+    if lint.team.settings is None:
+        yield MISSING_TEAMAI_YAML.at(
+            Span(SETTINGS_FILE),
+            f"this folder holds team resources but no `{SETTINGS_FILE}`, so teamai delivers none of them",
+            f"Add `{SETTINGS_FILE}` with the keys `team` and `repo`.",
+        )
+
+
+def reported(fault: Fault, rule: Rule, category: str | None = None) -> Finding:
+    # What only warns is delivered today, so mending it changes what members receive.
+    fix = fault.fix and fault.fix._replace(safe=fault.fix.safe and fault.level == "fail")
+    span, message, help = fault.span, fault.message, fault.help
+    return rule.at(span, message, help, level=fault.level, related=fault.related, check=category, fix=fix)
+
+
+@check(INVALID_CONFIG)
+def config_faults(lint: Lint) -> Iterator[Finding]:
+    return (reported(fault, INVALID_CONFIG) for fault in lint.settings.faults)

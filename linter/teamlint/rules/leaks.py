@@ -1,0 +1,124 @@
+"""Credentials and internal addresses, in every file of the team root."""
+
+import re
+from collections.abc import Iterator
+
+from teamlint.findings import Finding, Span
+from teamlint.leaks import Leak
+from teamlint.rules.context import Lint
+from teamlint.rules.files import LIMIT_EXCEEDED, UNREADABLE_FILE, reported
+from teamlint.rules.rule import Rule, check
+from teamlint.rules.settings import CONFIG_FILE
+from teamlint.source.store import Entry
+from teamlint.source.tree import File
+from teamlint.team.documents import unread_fault
+from teamlint.team.layout import is_generated
+from teamlint.wording import counted
+
+LEAKED_CREDENTIAL = Rule("leaked-credential", "fail", "leaks", "A file holds a credential.")
+INTERNAL_ADDRESS = Rule("internal-address", "fail", "leaks", "A file names a private host or address.")
+COMMITTED_JUDGE_DATA = Rule("committed-judge-data", "warn", "safety", "Judge reasoning or labels are in the repo.")
+
+_MOST_PER_FILE = 1000
+
+
+def _start(lint: Lint) -> None:
+    tree = lint.team.tree
+    lint.skipped |= {path: entry.value for path, entry in tree.entries.items() if entry is not Entry.FILE}
+    if lint.settings.exclude:
+        lint.skipped |= dict.fromkeys(filter(lint.settings.exclude, tree.entries), "excluded")
+    lint.secrets.scan_ahead(_to_scan(lint))
+
+
+def _to_scan(lint: Lint) -> list[str]:
+    return [path for path in lint.team.tree.entries if path not in lint.skipped]
+
+
+@check(LEAKED_CREDENTIAL, INTERNAL_ADDRESS, UNREADABLE_FILE, LIMIT_EXCEEDED, runs_last=True, start=_start)
+def leaks(lint: Lint) -> Iterator[Finding]:
+    for file in lint.team.tree.stream(_to_scan(lint)):
+        if file.text is None:
+            yield from _unscanned(lint, file)
+            continue
+        found = [leak for leak in lint.secrets.scan(file) if not _is_own_host(lint, file.text, leak)]
+        # The config has to name the hosts that it allows or forbids.
+        kinds = ("credential",) if file.path == CONFIG_FILE else ("credential", "address")
+        for kind in kinds if found else ():
+            of_kind = [leak for leak in found if leak.kind == kind]
+            if len(of_kind) > _MOST_PER_FILE:
+                lint.could_not_check(f"{file.path} past its first {_MOST_PER_FILE:,} leaks of one kind")
+            yield from (_finding(file, leak) for leak in of_kind[:_MOST_PER_FILE])
+
+
+def _is_own_host(lint: Lint, text: str, leak: Leak) -> bool:
+    """Everyone who has the repo knows where it came from."""
+    return leak.kind == "address" and text[leak.start : leak.end].lower() == lint.settings.own_host
+
+
+def _finding(file: File, leak: Leak) -> Finding:
+    span = Span(file.path, leak.start, leak.end)
+    if leak.kind == "address":
+        help = "Use a placeholder, or a variable that each member sets."
+        return INTERNAL_ADDRESS.at(span, f"this {leak.label} is visible to everyone who gets the repo", help)
+    help = "Revoke it if it was ever pushed. Refer to a variable instead, and declare that in `env/secrets.yaml`."
+    return LEAKED_CREDENTIAL.at(span, f"this {leak.label} is readable by everyone who gets the repo", help)
+
+
+def _unscanned(lint: Lint, file: File) -> Iterator[Finding]:
+    lint.skipped[file.path] = "binary file" if file.binary else "unreadable" if file.error else "too large"
+    if not file.binary and file.path not in lint.team.documents.opened:
+        lint.team.tree.keep(file)
+        yield reported(unread_fault(file), UNREADABLE_FILE if file.error else LIMIT_EXCEEDED, "leaks")
+
+
+_REASONING = "a judge's reasoning, which quotes the judged work and is never meant to be shared"
+
+
+_LABELS = "one machine's own labels, which teamai does not read from here"
+
+
+# Below a `scores/` folder, as the scoring runtime names them.
+_STORES = {
+    r"reasoning(?=/[^/]+\.md\Z)": _REASONING,
+    r"raw(?=/[^/]+\.txt\Z)": "a judge's raw output, which quotes the judged work and is never meant to be shared",
+    r"evidence(?=/[^/]+/)": "the evidence given to a judge, with diffs and transcripts of a member's work",
+    r"labels\.jsonl\Z": _LABELS,
+    r"(?:pending|attempts|rubrics)(?=/.+\.json\Z)": "one machine's scoring state, which teamai does not read from here",
+    r"[^/]++(?=/\d{4}-\d\d\.jsonl\Z)": "published labels, which belong on the branch `teamai-reports`",
+}
+
+
+@check(COMMITTED_JUDGE_DATA)
+def judge_data(lint: Lint) -> Iterator[Finding]:
+    stores: dict[tuple[str, str], int] = {}
+    for path in lint.team.tree.entries:
+        if not is_generated(path) and (store := _by_place(path) or _by_content(lint, path)):
+            stores[store] = stores.get(store, 0) + 1
+    for (path, content), files in stores.items():
+        holder = "this file" if path in lint.team.tree.entries else f"this folder of {counted(files, 'file')}"
+        help = "Remove it with `git rm -r --cached`, and add it to `.gitignore`."
+        yield COMMITTED_JUDGE_DATA.at(Span(path), f"{holder} holds {content}", help)
+
+
+def _by_place(path: str) -> tuple[str, str] | None:
+    at = f"/{path}".find("/scores/")
+    # A skill or a doc may well be about some other scores.
+    if at < 0 or path.startswith(("skills/", "docs/")):
+        return None
+    below = at + len("scores/")
+    for pattern, content in _STORES.items():
+        if found := re.match(pattern, path[below:]):
+            return path[: below + found.end()], content
+    return None
+
+
+def _by_content(lint: Lint, path: str) -> tuple[str, str] | None:
+    """A record that was copied elsewhere under its own name."""
+    name = path.rpartition("/")[2]
+    if name == "labels.jsonl":
+        first = (lint.team.tree.read(path).text or "").partition("\n")[0]
+        return (path, _LABELS) if all(key in first for key in ('"scorer"', '"sourceHash"', '"scoredAt"')) else None
+    if len(name) > 64 and re.fullmatch(r"[0-9a-f]{64}\.md", name):
+        is_reasoning = re.match(r"scorer: .*\nrubric\.sourceHash: ", lint.team.tree.read(path).text or "")
+        return (path, _REASONING) if is_reasoning else None
+    return None

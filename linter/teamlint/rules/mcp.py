@@ -1,0 +1,145 @@
+"""MCP servers that teamai skips."""
+
+from collections.abc import Iterator
+
+from teamlint.findings import Finding, Level, Note
+from teamlint.rules.context import Lint, readers, span_of
+from teamlint.rules.rule import Rule, check
+from teamlint.syntax.nodes import MISSING, Node
+from teamlint.team import kinds
+from teamlint.team.entries import command_texts, is_reserved, references
+from teamlint.team.kinds import Item
+from teamlint.team.names import is_token
+from teamlint.wording import listed, quote, suggestion
+
+SERVER_NOT_ALLOWED = Rule("server-not-allowed", "fail", "format", "The team's allow-lists exclude an MCP server.")
+INVALID_REQUIREMENT = Rule("invalid-requirement", "fail", "format", "A `requires` item is not a program's name.")
+UNSUPPORTED_TRANSPORT = Rule("unsupported-transport", "fail", "format", "A tool lacks an MCP server's transport.")
+UNDECLARED_VARIABLE = Rule("undeclared-variable", "info", "format", "An MCP server needs a variable of the member's.")
+
+_TRANSPORTS = ("stdio", "http", "sse")
+_ALWAYS_SET = ("PATH", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
+
+
+@check(SERVER_NOT_ALLOWED)
+def allow_lists(lint: Lint) -> Iterator[Finding]:
+    limits = lint.team.settings.root["sharing"]["mcp"] if lint.team.settings else MISSING
+    commands, hosts = limits["allowedCommands"], limits["allowedHosts"]
+    for server in lint.team.entries[kinds.SERVER].written:
+        transport, command, url = server.node["transport"].text, server.node["command"], server.node["url"]
+        if transport == "stdio" and command.string and commands.strings and command.text not in commands.data:
+            # Arguments that were written into the command may be secret.
+            program, *arguments = command.text.split() or [""]
+            subject = f"the command {quote(f'{program} …' if arguments else command.text)}"
+            advice = "Move its arguments to `args`." if arguments and program in commands.data else None
+            yield _excluded(lint, server, command, subject, commands, advice)
+        elif transport in ("http", "sse") and url.string and hosts.strings:
+            host = _host(url.text)
+            if "${" in (host or url.text):
+                lint.could_not_check("whether `allowedHosts` admits a host that comes from a variable")
+            elif not any(_covers(pattern.text, host) for pattern in hosts.strings):
+                subject = f"the host {quote(host)}" if host else "a URL with no host"
+                advice = None if host else "Write the whole URL, with `https://`."
+                yield _excluded(lint, server, url, subject, hosts, advice)
+
+
+def _excluded(lint: Lint, server: Item, value: Node, subject: str, allowed: Node, advice: str | None) -> Finding:
+    key = allowed.key.text if allowed.key else ""
+    return SERVER_NOT_ALLOWED.at(
+        value.span,
+        f"{subject} is not in {quote(key)}, so teamai skips the server {quote(server.name)}",
+        advice or f"Add it to {quote(f'sharing.mcp.{key}')} in `teamai.yaml`, spelt exactly so.",
+        contexts=readers(lint, server),
+        related=[Note(allowed.key_span, "the team's list")],
+    )
+
+
+def _host(url: str) -> str:
+    """As JavaScript's `URL` gives it. Empty if there is none."""
+    from urllib.parse import urlsplit
+
+    try:
+        host = urlsplit(url.strip()).hostname or ""
+        return f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
+    except ValueError:
+        return ""
+
+
+def _covers(pattern: str, host: str) -> bool:
+    return f".{host}".endswith(pattern[1:]) if pattern.startswith("*.") else bool(host) and host == pattern
+
+
+@check(INVALID_REQUIREMENT)
+def requirements(lint: Lint) -> Iterator[Finding]:
+    for server in lint.team.entries[kinds.SERVER].written:
+        for program in server.node["requires"].strings:
+            if not is_token(program.text):
+                yield INVALID_REQUIREMENT.at(
+                    program.span,
+                    f"{quote(program.text)} is not a program's bare name, so teamai skips {quote(server.name)}",
+                    "Name one program on PATH, with no folder, version or arguments.",
+                    contexts=readers(lint, server),
+                )
+
+
+@check(UNSUPPORTED_TRANSPORT)
+def transports(lint: Lint) -> Iterator[Finding]:
+    tools, in_use = lint.team.tools, lint.settings.tools
+    for server in lint.team.entries[kinds.SERVER].written:
+        transport, named = server.node["transport"], server.node["tools"]
+        if transport.text not in _TRANSPORTS or (server.folder and transport.text != "stdio"):
+            continue
+        if named:
+            ids = list(dict.fromkeys(id.text for id in named.strings if id.text in tools))
+        else:
+            ids = [id for id in in_use or tools if id in tools and tools[id].mcp_transports]
+        lacking = [id for id in ids if transport.text not in tools[id].mcp_transports]
+        if not lacking:
+            continue
+        level: Level = "warn" if named or in_use else "info"
+        # A mistyped id may stand for a tool that has the transport.
+        if len(lacking) == len(ids) and all(id.text in tools for id in named.strings):
+            level = "fail"
+        help = "Use the `http` transport, or list only the other tools under `tools`."
+        if not all(tools[id].mcp_transports for id in lacking):
+            help = "List only tools that take this server under `tools`."
+        yield UNSUPPORTED_TRANSPORT.at(
+            next((id.span for id in named.strings if id.text in lacking), transport.span),
+            f"teamai delivers no {quote(transport.text)} server to {listed(lacking, 'or')}, "
+            + ("so this one reaches no tool" if level == "fail" else "so this one is skipped there"),
+            help,
+            level=level,
+            contexts=readers(lint, server),
+        )
+
+
+@check(UNDECLARED_VARIABLE)
+def variables(lint: Lint) -> Iterator[Finding]:
+    resolver = lint.resolver
+    for server in lint.team.items[kinds.SERVER]:
+        used = {name: text for text in reversed(command_texts(server.node)) for name in references(text.text)}
+        for name, text in used.items():
+            if name in _ALWAYS_SET or is_reserved(name):
+                continue
+            if not _declarations_are_readable(lint):
+                lint.could_not_check("the variables that MCP servers use, since an env or secrets file is invalid")
+                return
+            lacking = resolver.audience(server)
+            for kind in (kinds.VARIABLE, kinds.SECRET):
+                lacking &= resolver.resolve(kind, name).lacking
+            if harm := lint.harm([lacking]):
+                declared = {*resolver.definitions(kinds.VARIABLE), *resolver.definitions(kinds.SECRET)}
+                advice = "Declare it in `env/secrets.yaml` or `env/env.yaml`, so that members learn of it."
+                yield UNDECLARED_VARIABLE.at(
+                    span_of(lint, text, f"${{{name}}}"),
+                    f"these members get no {quote(name)} from the repo, so the server is skipped until they set it"
+                    if name in declared
+                    else f"the repo does not declare {quote(name)}, so the server is skipped until a member sets it",
+                    advice if name in declared else suggestion(name, declared, advice),
+                    contexts=harm.contexts,
+                )
+
+
+def _declarations_are_readable(lint: Lint) -> bool:
+    entries = lint.team.entries
+    return all(file.is_valid for kind in (kinds.VARIABLE, kinds.SECRET) for file in entries[kind].files.values())

@@ -1,0 +1,220 @@
+"""Paths that lead nowhere on a member's machine."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from teamlint.findings import Finding, Span
+from teamlint.rules.context import Lint, readers, span_of
+from teamlint.rules.rule import Rule, check
+from teamlint.source.store import Entry
+from teamlint.syntax.nodes import Node
+from teamlint.team import kinds
+from teamlint.team.entries import LIST_FILES, command_texts
+from teamlint.team.layout import copied_files, is_generated
+from teamlint.team.markdown import read_texts
+from teamlint.wording import quote, suggestion
+
+PERSONAL_PATH = Rule("personal-path", "warn", "format", "A path lies in one person's home folder.")
+SCRIPT_OUTSIDE_ROOT = Rule("script-outside-root", "fail", "structure", "A team script lies outside the team root.")
+MISSING_SCRIPT = Rule("missing-script", "fail", "structure", "A script that teamai runs is not in the repo.")
+
+_SCRIPTS = ("preInit", "postInit", "prePull", "postPull", "postDeploy")
+_SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".pl", ".ps1")
+_PROSE = ("skills/", "rules/", "claudemd/", "agents/", "prompts/", "workflows/")
+_MOST_PER_FILE = 20
+_PERSONAL = "this is one person's home folder, which other members do not have"
+_INSTEAD = {
+    kinds.HOOK: "Start it with `$HOME`.",
+    kinds.SERVER: "Start it with `${HOME}`.",
+    kinds.VARIABLE: "teamai exports a value as written, so leave this variable for each member to set.",
+}
+
+
+@check(PERSONAL_PATH)
+def personal_paths(lint: Lint) -> Iterator[Finding]:
+    seen: set[tuple[str, str]] = set()
+    for kind, help in _INSTEAD.items():
+        for item in lint.team.entries[kind].written:
+            texts = [item.node["value"]] if kind is kinds.VARIABLE else command_texts(item.node)
+            for span in _homes(lint, texts, item.node["command"].text, seen):
+                yield PERSONAL_PATH.at(span, _PERSONAL, help, contexts=readers(lint, item))
+    if lint.team.settings:
+        root = lint.team.settings.root
+        sharing = root["sharing"]
+        tools = root["toolPaths"].entries.values()
+        places = [sharing["docs"]["localDir"], sharing["env"]["shellProfilePath"]]
+        places += [path for tool in tools for scope in (tool, tool["userScope"]) for path in scope.entries.values()]
+        repos = [root["repo"], *(source["repo"] for source in root["sources"].items)]
+        for texts, help in ((places, "Write it relative to `~`."), (repos, "Give the repo's remote URL.")):
+            yield from (PERSONAL_PATH.at(span, _PERSONAL, help) for span in _homes(lint, texts, "", seen))
+
+
+def _homes(lint: Lint, texts: list[Node], command: str, seen: set[tuple[str, str]]) -> Iterator[Span]:
+    """Each home folder that its file has not shown yet."""
+    for node in texts:
+        for home in homes_in_command(node.text, command):
+            if (node.path, home[1]) not in seen:
+                seen.add((node.path, home[1]))
+                yield span_of(lint, node, home[0])
+
+
+@check(PERSONAL_PATH)
+def personal_paths_in_prose(lint: Lint) -> Iterator[Finding]:
+    tree = lint.team.tree
+    paths = [path for path in copied_files(tree, _PROSE) if not is_generated(path)]
+    for path, text in read_texts(tree, paths):
+        first: dict[str, Span] = {}
+        for home in homes_in_prose(text):
+            if not _is_harmless(path, home):
+                first.setdefault(home[1], Span(path, *home.span()))
+        if len(first) > _MOST_PER_FILE:
+            lint.could_not_check(f"{path} names {len(first):,} home folders; {_MOST_PER_FILE} are listed")
+        for span in list(first.values())[:_MOST_PER_FILE]:
+            yield PERSONAL_PATH.at(span, _PERSONAL, "Throughout the file, write `~`, `$HOME` or a relative path.")
+
+
+def _is_harmless(path: str, home: re.Match[str]) -> bool:
+    """Whether it stands in the recipe of an image, or in a YAML comment."""
+    if home[0].startswith("/home/") and "dockerfile" in path.lower():
+        return True
+    line = home.string[max(0, home.start() - 200) : home.start()].rpartition("\n")[2]
+    return path.endswith(".yaml") and line.lstrip().startswith("#")
+
+
+@check(SCRIPT_OUTSIDE_ROOT, MISSING_SCRIPT)
+def team_scripts(lint: Lint) -> Iterator[Finding]:
+    tree, settings = lint.team.tree, lint.team.settings
+    if not settings:
+        return
+    for name in _SCRIPTS:
+        written = settings.root["scripts"][name]["path"]
+        if not written.string:
+            continue
+        path = posixpath.normpath(written.text)
+        is_absolute = re.match(r"[/\\]|~/|[A-Za-z]:[/\\]", path) is not None
+        if is_absolute or path.partition("/")[0] == ".." or (tree.entry(path) is Entry.LINK and tree.read(path).error):
+            message = f"the {quote(name)} script is not inside the team root, so teamai does not run it"
+            help = "Commit the script, and give its path from the team root."
+            yield SCRIPT_OUTSIDE_ROOT.at(written.span, message, help)
+        elif _is_missing(lint, path):
+            advice = "Commit the script, and give its path from the team root, with no arguments."
+            message = f"there is no file {quote(written.text)}, so teamai runs no {quote(name)} script"
+            yield MISSING_SCRIPT.at(written.span, message, suggestion(path, _like(lint, "", path), advice))
+
+
+@check(MISSING_SCRIPT)
+def folder_scripts(lint: Lint) -> Iterator[Finding]:
+    for kind in (kinds.HOOK, kinds.SERVER):
+        pattern = re.escape(LIST_FILES[kind].folder_variable or "") + r"""["']?/([\w./-]+)(?=["']?(?:[\s;&|)]|$))"""
+        for item in lint.team.entries[kind].written:
+            for node in command_texts(item.node) if item.folder else ():
+                for script in dict.fromkeys(re.findall(pattern, node.text)):
+                    path = posixpath.normpath(f"{item.folder}/{script}")
+                    is_committed = script.endswith(_SCRIPT_SUFFIXES) and "node_modules/" not in script
+                    if is_committed and _is_missing(lint, path):
+                        yield MISSING_SCRIPT.at(
+                            span_of(lint, node, script),
+                            f"the {kind.noun}'s folder has no {quote(script)}, so its command fails",
+                            suggestion(script, _like(lint, f"{item.folder}/", script), "Commit the script there."),
+                            contexts=readers(lint, item),
+                        )
+
+
+def _is_missing(lint: Lint, path: str) -> bool:
+    tree = lint.team.tree
+    parts = path.split("/")
+    for depth in range(1, min(len(parts), 64)):
+        entry = tree.entry("/".join(parts[:depth]))
+        if entry is Entry.LINK or entry is Entry.SUBMODULE:
+            lint.could_not_check(f"whether {path} exists, since it lies in a {entry.value}")
+            return False
+    return tree.entry(path) is None
+
+
+def _like(lint: Lint, folder: str, path: str) -> list[str]:
+    """The files below `folder` that could be meant, by their path from there."""
+    suffix = posixpath.splitext(path)[1][-2:]
+    return [each[len(folder) :] for each in lint.team.tree.entries if each.startswith(folder) and each.endswith(suffix)]
+
+
+_HOME = (
+    r"(?:(?<![\w.~/\\}$)*-])|(?<=file://)|(?<=[^\x00-\x7f])(?!/home/))"
+    r"(?:/home/|(?:/mnt/c|/c)?/Users/|[A-Za-z]:[/\\]{1,2}Users[/\\]{1,2})(\w(?:[\w.-]*\w)?)"
+)
+_LONGEST_PREFIX = len("/mnt/c/")
+_NEARBY = 200
+# Folders that every such machine or image has.
+_NOT_PEOPLE = ("shared", "public", "default", "linuxbrew", "runner", "node", "vscode", "app", "git", "site", "data")
+_ELSEWHERE = r"(?:^|[\s/`\"'])(?:docker|podman|nerdctl|kubectl|ssh|scp|rsync|wsl|WORKDIR|COPY|mountPath:)(?:\s|$)"
+
+# In prose, a reader takes these for an example. In a hook they would break it all the same.
+_PLACEHOLDER = (
+    r".{1,2}|\d+|(.)\1+|(?:your|my|some|example|test|sample|demo)[-_]?(?:user|account|login|home|mac)?[-_]?(?:name|dir)?"
+    r"|your.*|user[-_]?(?:name|id|\w|\d+)?|you|name|someone|somebody|person|whoami|foo|bar|baz|abc|xyz"
+    r"|alice|bob|carol|(?:john|jane|j)[._-]?(?:doe|smith)?|zhang_?san|li_?si|张三|李四|.*(?:用户|你的|名字|某).*"
+)
+_SERVICE = (
+    r"admin(?:istrator)?|root|guest|ubuntu|debian|centos|vagrant|jenkins|travis|circleci|runneradmin|vsts|gitpod"
+    r"|codespaces?|coder|jovyan|dev(?:eloper|ops)?|deploy(?:er)?|build(?:er|bot)?|work(?:er|space)?|www|web|services?"
+    r"|nonroot|docker|sandbox|agent|claude|codex|oai|postgres|mysql|oracle|redis|nginx|tomcat|hadoop|airflow|apps|logs?"
+    r"|.*[-_](?:user|runner|agent|bot|ci|svc)|(?:app|azure|dev|pptr|pw)user|(?:svc|ci|www)[-_].*"
+)
+# `/home/…` and `/Users/…` are also the addresses of pages and APIs.
+_PAGE = r"index|pages?|dashboard|workbench|settings|profile|login|search|components|views|.*\.(?:html?|[jt]sx?|vue|md)"
+_ABOUT_ROUTES = (
+    r"(?<![\w/.-])(?:GET|POST|PUT|PATCH|DELETE|(?i:routes?|router|href|pages?|endpoints?|navigate\w*|redirect\w*))"
+    r"(?![\w/-])|页面|路由|接口|跳转"
+)
+
+
+def homes_in_command(text: str, command: str) -> Iterator[re.Match[str]]:
+    """`text` is a value that `command` is given, or the command itself."""
+    homes = list(_find_homes(text))
+    runs_elsewhere = bool(homes) and re.search(_ELSEWHERE, command) is not None
+    return (home for home in homes if not _is_remote(home, runs_elsewhere=runs_elsewhere))
+
+
+def homes_in_prose(text: str) -> Iterator[re.Match[str]]:
+    for home in _find_homes(text):
+        if re.fullmatch(f"{_PLACEHOLDER}|{_SERVICE}|{_PAGE}", home[1].lower()):
+            continue
+        before, after = _around(home)
+        line = f"{before} {after}"
+        if re.search(_ABOUT_ROUTES, line) or (home[0].startswith("/home/") and not after.startswith("/")):
+            continue
+        if not _is_remote(home, runs_elsewhere=re.search(_ELSEWHERE, line) is not None):
+            yield home
+
+
+def _find_homes(text: str) -> Iterator[re.Match[str]]:
+    # Looking for plain words first is many times faster than trying the pattern everywhere.
+    starts: list[int] = []
+    for word in ("/home/", "Users"):
+        at = -1
+        while (at := text.find(word, at + 1)) >= 0:
+            if word == "/home/" or text.startswith(("Users/", "Users\\"), at):
+                starts.append(at)
+    end = 0
+    for at in sorted(starts):
+        tries = (re.compile(_HOME).match(text, start) for start in range(max(end, at - _LONGEST_PREFIX), at + 1))
+        if home := next(filter(None, tries), None):
+            end = home.end()
+            if home[1].lower() not in _NOT_PEOPLE:
+                yield home
+
+
+def _around(home: re.Match[str]) -> tuple[str, str]:
+    """The rest of its line, on either side."""
+    before = home.string[max(0, home.start() - _NEARBY) : home.start()]
+    return before.rpartition("\n")[2], home.string[home.end() : home.end() + _NEARBY].partition("\n")[0]
+
+
+def _is_remote(home: re.Match[str], *, runs_elsewhere: bool) -> bool:
+    """Whether the path lies on a server or in a container. A mount's source does not."""
+    if not home[0].startswith("/home/"):
+        return False
+    before, after = _around(home)
+    if runs_elsewhere:
+        return not re.match(r"[^\s:]*:/", after)
+    return re.fullmatch(r"[`\"']?[\w.@-]+:", before.rpartition(" ")[2]) is not None
