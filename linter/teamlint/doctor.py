@@ -19,9 +19,9 @@ from teamlint.machine.overrides import Override, Overrides
 from teamlint.machine.scorers import Judging, judging_problems, plan_judging, unmet_isolation
 from teamlint.machine.switches import Switches
 from teamlint.resolve.scoring import Setting, scoring_settings
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.secrets import Secrets
-from teamlint.rules.settings import Flags, Member
+from teamlint.rules.settings import Flags, Membership
 from teamlint.source.open import Source
 from teamlint.source.store import join
 from teamlint.team import kinds
@@ -41,7 +41,7 @@ class JudgeTool(NamedTuple):
 
 class Machine(NamedTuple):
     team_root: str
-    member: Member
+    member: Membership
     member_sources: tuple[str, ...]
     config: str | None
     enabled_tools: tuple[str, ...] | None
@@ -69,7 +69,7 @@ class Audit(NamedTuple):
 
 
 def audit(
-    path: Path | None, choose: Callable[[Lint], Member] | None, timeout: float, isolation_of: IsolationOf
+    path: Path | None, choose: Callable[[RuleContext], Membership] | None, timeout: float, isolation_of: IsolationOf
 ) -> Audit:
     """`choose` replaces the roles and projects that teamai gives this member."""
     configs = find_configs(nearest_folder(path or Path()))
@@ -83,7 +83,7 @@ def audit(
 
 def _examine(
     clone: Clone,
-    lint: Lint,
+    lint: RuleContext,
     report: Report,
     identity: Identity,
     config: MemberConfig | None,
@@ -163,7 +163,7 @@ def _silent_tools(tools: list[JudgeTool]) -> Iterator[Problem]:
             yield Problem("warn", "judge-version-unknown", message, help, tool.path)
 
 
-def _gaps(machine: Machine, lint: Lint, identity: Identity, invalid_scorers: list[str]) -> Iterator[str]:
+def _gaps(machine: Machine, lint: RuleContext, identity: Identity, invalid_scorers: list[str]) -> Iterator[str]:
     if machine.scorers is None:
         yield "your scorers and their isolation, since a manifest is invalid"
     elif machine.isolation is None:
@@ -180,7 +180,7 @@ def _gaps(machine: Machine, lint: Lint, identity: Identity, invalid_scorers: lis
         yield "the hook, since git finds no repository here"
 
 
-def _masker(lint: Lint, files: list[LocalFile]) -> Callable[[str], str]:
+def _masker(lint: RuleContext, files: list[LocalFile]) -> Callable[[str], str]:
     masks = [Secrets(file.tree, lint.settings.hosts).masker(file.tree.entries) for file in files]
     masks.append(lint.secrets.masker(lint.team.documents.opened))
 

@@ -9,8 +9,8 @@ from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_members
 from teamlint.doctor import audit
 from teamlint.report import doctor as report
-from teamlint.rules.context import Lint
-from teamlint.rules.settings import Member
+from teamlint.rules.context import RuleContext
+from teamlint.rules.settings import Membership
 
 
 @click.command()
@@ -45,7 +45,7 @@ def doctor(
     """
     format_name = chosen_format(format_name, as_json)
 
-    def flagged_member(lint: Lint) -> Member:
+    def flagged_member(lint: RuleContext) -> Membership:
         ((_, member),) = chosen_members([lint], roles, projects)
         return member
 

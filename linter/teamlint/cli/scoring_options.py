@@ -10,8 +10,8 @@ import click
 
 from teamlint.cli.output import emit
 from teamlint.report.terminal import log_json
-from teamlint.rules.context import Lint
-from teamlint.rules.settings import Member
+from teamlint.rules.context import RuleContext
+from teamlint.rules.settings import Membership
 from teamlint.scoring.labels import journal
 from teamlint.scoring.setup import Setup, open_setup
 from teamlint.scoring.store.home import Home, chosen_home
@@ -36,7 +36,7 @@ class Where(NamedTuple):
         journal.complete(home)
         return home
 
-    def _member(self, lint: Lint) -> Member:
+    def _member(self, lint: RuleContext) -> Membership:
         from teamlint.cli.team_choices import chosen_members
 
         ((_, member),) = chosen_members([lint], self.roles, self.projects)

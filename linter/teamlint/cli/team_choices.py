@@ -8,8 +8,8 @@ from teamlint.cli.options import split_names
 from teamlint.errors import CannotRun
 from teamlint.report.members import Writer
 from teamlint.resolve.contexts import assigned_roles
-from teamlint.rules.context import Lint
-from teamlint.rules.settings import Member
+from teamlint.rules.context import RuleContext
+from teamlint.rules.settings import Membership
 from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import listed, quote, suggestion
 
@@ -25,8 +25,8 @@ tools_option = click.option(
 
 
 def chosen_members(
-    lints: Sequence[Lint], roles: Sequence[str], projects: Sequence[str], user: str | None = None
-) -> list[tuple[Lint, Member]]:
+    lints: Sequence[RuleContext], roles: Sequence[str], projects: Sequence[str], user: str | None = None
+) -> list[tuple[RuleContext, Membership]]:
     """The teams in which this member can exist, each with the member. A broken manifest may declare anything."""
     if user is not None and not (lints := [lint for lint in lints if lint.team.manifests.members_file]):
         raise CannotRun(f"--user needs {quote(MEMBERS_FILE)}, which the team does not have. Give --role instead.")
@@ -44,8 +44,10 @@ def chosen_members(
         require_known("project", projects, project_ids, lints)
         raise CannotRun("No one team here declares all of these roles and projects. Give those of one team.")
     if user is None:
-        return [(lint, Member(roles, projects)) for lint in found]
-    return [(lint, Member(assigned_roles(lint.team.manifests, user) or (), projects, assigned=True)) for lint in found]
+        return [(lint, Membership(roles, projects)) for lint in found]
+    return [
+        (lint, Membership(assigned_roles(lint.team.manifests, user) or (), projects, assigned=True)) for lint in found
+    ]
 
 
 def _split_undeclared(values: Sequence[str], declared: Sequence[str]) -> tuple[str, ...]:
@@ -54,7 +56,7 @@ def _split_undeclared(values: Sequence[str], declared: Sequence[str]) -> tuple[s
     return tuple(dict.fromkeys(id for ids in lists for id in ids))
 
 
-def require_known(noun: str, wanted: Sequence[str], known: Sequence[str], lints: Sequence[Lint]) -> None:
+def require_known(noun: str, wanted: Sequence[str], known: Sequence[str], lints: Sequence[RuleContext]) -> None:
     for name in wanted:
         if name not in known:
             choices = listed(dict.fromkeys(known), "or", None if noun == "tool" else 12)
@@ -62,7 +64,7 @@ def require_known(noun: str, wanted: Sequence[str], known: Sequence[str], lints:
             raise CannotRun(Writer(*lints).text(f"There is no {noun} {quote(name)}. {advice}"))
 
 
-def chosen_tools(flagged: Sequence[str], *lints: Lint) -> list[str]:
+def chosen_tools(flagged: Sequence[str], *lints: RuleContext) -> list[str]:
     """Those of the flag, else of the config, else all. `lints` are versions of one team."""
     known = dict.fromkeys(id for lint in lints for id in lint.team.tools)
     configured = [id for lint in lints for id in lint.settings.tools]

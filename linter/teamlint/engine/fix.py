@@ -103,7 +103,7 @@ class Fixer:
         self._first = self._last = Run(tree, flags, tree)
         for _ in range(_MOST_ROUNDS):
             findings = [each for each in self._last.findings if each.fix and (unsafe or each.fix.safe)]
-            applied = self._apply(self._last.lint.team.tree, findings)
+            applied = self._apply(self._last.ctx.team.tree, findings)
             if not applied:
                 break
             self.applied += applied

@@ -15,7 +15,7 @@ from teamlint.source.tree import Tree
 # The parsers and the rules are imported only once the leak scan is under way on another core.
 if TYPE_CHECKING:
     from teamlint.engine.run import Run
-    from teamlint.rules.context import Lint
+    from teamlint.rules.context import RuleContext
 
 Teams = Mapping[str, Tree]  # the team roots of one revision, by prefix
 
@@ -76,7 +76,7 @@ def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: R
     return Report(source.branch, [result for results, _ in parts for result in results], scope)
 
 
-def prepare(tree: Tree, flags: Flags) -> "Lint":
+def prepare(tree: Tree, flags: Flags) -> "RuleContext":
     """Load a team under its own config."""
     from teamlint.engine.run import load
 
@@ -89,20 +89,20 @@ def _lint_tree(tree: Tree, flags: Flags, revisions: Revisions) -> tuple[list[Res
     from teamlint.engine.run import Run
 
     run = Run(tree, flags, trusted, secrets)
-    lint = run.lint
+    ctx = run.ctx
     results = Baseline(None if flags.no_ignores else trusted).unaccepted(run.results, tree)
     for earlier in revisions.earlier_of(tree.prefix):
         if results:
             new = _introduced(run, Run(earlier, flags, revisions.trusted_for(earlier)))
             results = [result for result in results if result.fingerprint in new]
-    skipped = {run.placer.path(path): reason for path, reason in sorted(lint.skipped.items())}
+    skipped = {run.placer.path(path): reason for path, reason in sorted(ctx.skipped.items())}
     return results, Scope(
         source="",
         files=len(tree.entries) - len(skipped),
-        contexts=len(lint.resolver.contexts) if flags.member is None else 1,
+        contexts=len(ctx.resolver.contexts) if flags.member is None else 1,
         suppressed=run.suppressed + len(run.results) - len(results),
         skipped=skipped,
-        not_checked=[run.placer.mask(what) for what in lint.not_checked],
+        not_checked=[run.placer.mask(what) for what in ctx.not_checked],
     )
 
 
@@ -111,7 +111,7 @@ def _introduced(run: "Run", earlier: "Run") -> set[str]:
     from teamlint.engine.baseline import introduced
     from teamlint.resolve.audience import bits
 
-    contexts, tree = earlier.lint.resolver.contexts, run.lint.team.tree
+    contexts, tree = earlier.ctx.resolver.contexts, run.ctx.team.tree
     labels = set(map(contexts.label, bits(contexts.everyone.allowed)))
     remaining = {earlier.placer.path(each.span.path) for each in earlier.findings if tree.entry(each.span.path)}
     return {result.fingerprint for result in introduced(run.results, earlier.results, labels, remaining)}

@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 from teamlint import plugin
 from teamlint.errors import CannotRun
 from teamlint.findings import LEVELS, Finding, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Check, Rule
 from teamlint.source.store import Entry
 from teamlint.team import kinds
@@ -53,14 +53,14 @@ def load_plugin(name: str) -> list[Check]:
 def _as_check(name: str, theirs: plugin.Rule) -> Check:
     rule = Rule(f"{name}/{theirs.id}", theirs.level, "structure", theirs.summary)
 
-    def run(lint: Lint) -> Iterator[Finding]:
-        repo = _Repo(lint.team)
+    def run(ctx: RuleContext) -> Iterator[Finding]:
+        repo = _Repo(ctx.team)
         try:
             yield from [rule.at(repo.span(each), str(each.message), str(each.help)) for each in theirs.check(repo)]
         except Exception as error:
-            cause = lint.secrets.masker(repo.read)(repr(error))
+            cause = ctx.secrets.masker(repo.read)(repr(error))
             raise CannotRun(f"The rule {rule.id} crashed: {cause}. Mend it, or pass --ignore {rule.id}.") from error
-        lint.secrets.masker(repo.read)  # so that a secret which a message quotes is known
+        ctx.secrets.masker(repo.read)  # so that a secret which a message quotes is known
 
     return Check((rule,), run, runs_last=False)
 

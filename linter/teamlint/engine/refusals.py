@@ -8,7 +8,7 @@ from collections.abc import Collection
 from teamlint.engine.registry import all_checks
 from teamlint.findings import Span
 from teamlint.resolve.member import Members
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.team import kinds
 from teamlint.team.kinds import Item
 
@@ -25,27 +25,27 @@ REFUSING_RULES = frozenset(
 BARRING_RULES = frozenset({"hook-not-allowed", "server-not-allowed"})
 
 
-def members_of(lint: Lint, *other_versions: Lint) -> Members:
+def members_of(ctx: RuleContext, *other_versions: RuleContext) -> Members:
     """An agent that members have from elsewhere is theirs in every version, whichever config says so."""
-    own_agents = {name for each in (lint, *other_versions) for name in each.settings.extra_agents}
-    return Members(lint.resolver, _refused_workflows(lint), _barred_entries(lint), own_agents)
+    own_agents = {name for each in (ctx, *other_versions) for name in each.settings.extra_agents}
+    return Members(ctx.resolver, _refused_workflows(ctx), _barred_entries(ctx), own_agents)
 
 
-def _refused_workflows(lint: Lint) -> set[str]:
-    paths = {workflow.path for workflow in lint.team.workflows}
-    return paths and paths & {span.path for span in _failures(lint, REFUSING_RULES)}
+def _refused_workflows(ctx: RuleContext) -> set[str]:
+    paths = {workflow.path for workflow in ctx.team.workflows}
+    return paths and paths & {span.path for span in _failures(ctx, REFUSING_RULES)}
 
 
-def _barred_entries(lint: Lint) -> set[Item]:
-    entries = [*lint.team.items[kinds.HOOK], *lint.team.items[kinds.SERVER]]
-    spans = _failures(lint, BARRING_RULES) if entries else set()
+def _barred_entries(ctx: RuleContext) -> set[Item]:
+    entries = [*ctx.team.items[kinds.HOOK], *ctx.team.items[kinds.SERVER]]
+    spans = _failures(ctx, BARRING_RULES) if entries else set()
     values = {
         item: item.node["url" if item.node["transport"].text in ("http", "sse") else "command"] for item in entries
     }
     return {item for item, value in values.items() if value and value.span in spans}
 
 
-def _failures(lint: Lint, rules: Collection[str]) -> set[Span]:
+def _failures(ctx: RuleContext, rules: Collection[str]) -> set[Span]:
     checks = (check for check in all_checks() if any(rule.id in rules for rule in check.rules))
-    found = (finding for check in checks for finding in check.run(lint))
+    found = (finding for check in checks for finding in check.run(ctx))
     return {finding.span for finding in found if finding.rule in rules and finding.level == "fail"}

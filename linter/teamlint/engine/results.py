@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from teamlint.findings import LEVELS, Finding, Level, Position, Span
 from teamlint.leaks import MASK, Leak
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.source.store import Entry, join
 
 
@@ -130,12 +130,12 @@ class _Lines:
 
 
 class Placer:
-    def __init__(self, lint: Lint, findings: list[Finding]) -> None:
-        self._lint = lint
+    def __init__(self, ctx: RuleContext, findings: list[Finding]) -> None:
+        self._ctx = ctx
         spans = [span for finding in findings for span in (finding.span, *(note.span for note in finding.related))]
         quoted = {span.path for span in spans if span.start is not None}
         # Messages also borrow names from the manifests and from other parsed files.
-        self.mask = cache(lint.secrets.masker(quoted | (lint.team.documents.opened.keys() if findings else set())))
+        self.mask = cache(ctx.secrets.masker(quoted | (ctx.team.documents.opened.keys() if findings else set())))
         self._mask_all = cache(lambda labels: tuple(map(self._sentence, labels)))
         self._lines = cache(self._read_lines)
         self._seen: Counter[tuple[str, ...]] = Counter()
@@ -162,14 +162,14 @@ class Placer:
         )
 
     def path(self, path: str) -> str:
-        return self.mask(join(self._lint.team.tree.prefix, path)) or "."
+        return self.mask(join(self._ctx.team.tree.prefix, path)) or "."
 
     def masked_text(self, path: str) -> str:
         lines = self._lines(path)
         return lines.masked(0, len(lines.text))
 
     def _read_lines(self, path: str) -> _Lines:
-        return _Lines(self._lint.team.tree.read(path).text or "", self._lint.secrets.credentials(path))
+        return _Lines(self._ctx.team.tree.read(path).text or "", self._ctx.secrets.credentials(path))
 
     def _sentence(self, text: str) -> str:
         def shorten(quoted: re.Match[str]) -> str:
@@ -217,7 +217,7 @@ class Placer:
 
     def _content(self, finding: Finding) -> str:
         path = finding.span.path
-        if finding.level == "info" or self._lint.team.tree.entry(path) is not Entry.FILE:
+        if finding.level == "info" or self._ctx.team.tree.entry(path) is not Entry.FILE:
             return ""
-        file = self._lint.team.tree.read(path)
+        file = self._ctx.team.tree.read(path)
         return digest(self.masked_text(path) if file.text else str(file.size))

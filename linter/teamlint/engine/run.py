@@ -12,7 +12,7 @@ from teamlint.engine.suppressions import Acceptance
 from teamlint.errors import CannotRun
 from teamlint.findings import LEVELS, Finding, Span
 from teamlint.rules.causes import with_causes
-from teamlint.rules.context import Lint, MemberLint
+from teamlint.rules.context import MemberContext, RuleContext
 from teamlint.rules.files import LIMIT_EXCEEDED
 from teamlint.rules.rule import Check
 from teamlint.rules.secrets import Secrets
@@ -29,42 +29,42 @@ class Run:
     """`trusted` supplies the config and the ignore comments that count. None means the defaults, and none."""
 
     def __init__(self, tree: Tree, flags: Flags, trusted: Tree | None, secrets: Secrets | None = None) -> None:
-        self.lint, registry = load(tree, flags, trusted)
-        if secrets and secrets.hosts == self.lint.settings.hosts:
-            self.lint.secrets = secrets
+        self.ctx, registry = load(tree, flags, trusted)
+        if secrets and secrets.hosts == self.ctx.settings.hosts:
+            self.ctx.secrets = secrets
         self._registry = registry
-        self._selection = Selection(self.lint.settings, registry, tree)
-        self._acceptance = Acceptance(tree, None if flags.no_ignores else trusted, self.lint.could_not_check)
-        _note_gaps(self.lint)
+        self._selection = Selection(self.ctx.settings, registry, tree)
+        self._acceptance = Acceptance(tree, None if flags.no_ignores else trusted, self.ctx.could_not_check)
+        _note_gaps(self.ctx)
         self.findings = sorted(self._reported(), key=_order)
         self.suppressed = self._selection.suppressed + self._acceptance.accepted
-        self.placer = Placer(self.lint, self.findings)
+        self.placer = Placer(self.ctx, self.findings)
         self.results = [self.placer.result(finding) for finding in self.findings]
 
     def _reported(self) -> Iterator[Finding]:
-        lint, selection, acceptance = self.lint, self._selection, self._acceptance
+        ctx, selection, acceptance = self.ctx, self._selection, self._acceptance
         checks = [check for check in self._registry.checks if any(map(selection.may_report, check.rules))]
         for check in checks:
             if check.start:
-                check.start(lint)
-        found = dict.fromkeys(finding for check in checks for finding in bounded(lint, check))
-        for finding in with_causes(lint, found):
-            if isinstance(lint, MemberLint) and not lint.concerns(finding):
+                check.start(ctx)
+        found = dict.fromkeys(finding for check in checks for finding in bounded(ctx, check))
+        for finding in with_causes(ctx, found):
+            if isinstance(ctx, MemberContext) and not ctx.concerns(finding):
                 continue
             if not acceptance.accepts(finding) and (reported := selection.apply(finding)):
                 yield reported
         # A comment can be called unused only if its rule ran, for everyone, with nothing in its way.
-        complete = not isinstance(lint, MemberLint) and not lint.team.manifests.broken and not lint.team.aliases.broken
+        complete = not isinstance(ctx, MemberContext) and not ctx.team.manifests.broken and not ctx.team.aliases.broken
         ran = {rule.id for check in checks for rule in check.rules if complete and selection.may_report(rule)}
-        paths = sorted(path for path in lint.secrets.commented if self._was_parsed(path))
+        paths = sorted(path for path in ctx.secrets.commented if self._was_parsed(path))
         yield from filter(None, map(selection.apply, acceptance.faults(paths, self._registry.rules, ran)))
 
     def _was_parsed(self, path: str) -> bool:
-        document = self.lint.team.documents.opened.get(path)
+        document = self.ctx.team.documents.opened.get(path)
         return not document or not any(fault.kind in ("syntax", "limit") for fault in document.faults)
 
 
-def load(tree: Tree, flags: Flags, trusted: Tree | None) -> tuple[Lint, Registry]:
+def load(tree: Tree, flags: Flags, trusted: Tree | None) -> tuple[RuleContext, Registry]:
     own = Config(tree, with_plugins=trusted is tree)
     config = own if trusted is tree else trusted and Config(trusted, with_plugins=True)
     team = Team(tree, config.settings.extra_tools if config else ())
@@ -83,11 +83,11 @@ def load(tree: Tree, flags: Flags, trusted: Tree | None) -> tuple[Lint, Registry
         if name not in team.tools:
             advice = suggestion(name, team.tools, f"Use {listed(team.tools, 'or', None)}.")
             raise CannotRun(f"There is no tool {quote(name)}. {advice}")
-    lint = Lint(team, settings) if flags.member is None else MemberLint(team, settings, flags.member)
+    ctx = RuleContext(team, settings) if flags.member is None else MemberContext(team, settings, flags.member)
     for name in own.plugins if config is not own else ():
         if not config or name not in config.plugins:
-            lint.could_not_check(f"the rules of the plugin {name}, which only this branch's config names")
-    return lint, config.registry if config else Registry()
+            ctx.could_not_check(f"the rules of the plugin {name}, which only this branch's config names")
+    return ctx, config.registry if config else Registry()
 
 
 def _own_host(team: Team, trusted: Tree | None) -> str | None:
@@ -101,31 +101,31 @@ def _order(finding: Finding) -> tuple[str, int, int, str, str]:
     return finding.span.path, start, LEVELS.index(finding.level), finding.rule, finding.message
 
 
-def _note_gaps(lint: Lint) -> None:
-    settings = lint.settings
+def _note_gaps(ctx: RuleContext) -> None:
+    settings = ctx.settings
     if settings.select:
-        lint.could_not_check(f"every rule but {joined(settings.select)}, as selected")
+        ctx.could_not_check(f"every rule but {joined(settings.select)}, as selected")
     if settings.ignore:
-        lint.could_not_check(f"{joined(settings.ignore)}, as ignored")
+        ctx.could_not_check(f"{joined(settings.ignore)}, as ignored")
     if switched_off := [name for name, level in settings.levels.items() if level == "off"]:
-        lint.could_not_check(f"{joined(switched_off)}, which the config switches off")
+        ctx.could_not_check(f"{joined(switched_off)}, which the config switches off")
     if settings.profile == "fast":
-        lint.could_not_check("warnings and info, which the fast profile leaves out")
-    if broken := lint.team.manifests.broken:
-        lint.could_not_check(f"who receives namespaced content, since {broken[0].path} is invalid")
+        ctx.could_not_check("warnings and info, which the fast profile leaves out")
+    if broken := ctx.team.manifests.broken:
+        ctx.could_not_check(f"who receives namespaced content, since {broken[0].path} is invalid")
 
 
 MAX_FINDINGS = 2500
 MAX_INFO = 25_000
 
 
-def bounded(lint: Lint, check: Check) -> Iterator[Finding]:
+def bounded(ctx: RuleContext, check: Check) -> Iterator[Finding]:
     counts: Counter[tuple[str, int]] = Counter()
-    for finding in check.run(lint):
+    for finding in check.run(ctx):
         path, most = finding.span.path, MAX_INFO if finding.level == "info" else MAX_FINDINGS
         counts[path, most] += 1
         if counts[path, most] > most:
-            lint.could_not_check(f"the rest of {finding.rule} and the rules that run with it, after {path}")
+            ctx.could_not_check(f"the rest of {finding.rule} and the rules that run with it, after {path}")
             message = f"one check has more than {most:,} findings here, so it stopped, for other files too"
             yield LIMIT_EXCEEDED.at(Span(path), message, "Mend these, and run it again.", check=finding.check)
             return

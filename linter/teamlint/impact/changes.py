@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from teamlint.resolve.member import Hold, Need, Why
+from teamlint.resolve.member import Hold, Need, WithheldReason
 from teamlint.resolve.models import Cell
 from teamlint.resolve.scoring import Setting
 from teamlint.source.store import Entry
@@ -46,7 +46,9 @@ class ItemChange(NamedTuple):
     item: Item  # the base's, if it is removed
     previous: Item | None = None  # of one that is altered
     edits: tuple[Edit, ...] = ()
-    why: Why | None = None  # the member lacks it now, or lacked it before it was added; None for a new or deleted file
+    why: WithheldReason | None = (
+        None  # the member lacks it now, or lacked it before it was added; None for a new or deleted file
+    )
     causes: tuple[str, ...] = ()
     need: Need | None = None  # for want of which a workflow is withheld
 

@@ -23,7 +23,7 @@ from teamlint.impact.untraced import untraced_files
 from teamlint.resolve.audience import Context, bits
 from teamlint.resolve.contexts import Reassignment, reassignments
 from teamlint.resolve.delivery import dropped, scoring_files, scoring_of
-from teamlint.resolve.member import Fate, Hold, Member, Members, Why, paths_of, prompt_name
+from teamlint.resolve.member import DeliveryStatus, Hold, Member, Members, WithheldReason, paths_of, prompt_name
 from teamlint.resolve.models import MODEL_KINDS, Cell, ModelTable, Row
 from teamlint.resolve.scoring import batch_clash
 from teamlint.source.roots import SETTINGS_FILE
@@ -48,8 +48,8 @@ class Comparer:
     def name(self, kind: Kind, name: str, before: Member, after: Member) -> Iterator[Change]:
         if after.holds(kind):
             return  # nothing of the kind arrives, and the hold is reported
-        old, new = before.fate(kind, name), after.fate(kind, name)
-        if old.why is Why.NOT_ALLOWED and SETTINGS_FILE in after.members.stopped_by:
+        old, new = before.status(kind, name), after.status(kind, name)
+        if old.why is WithheldReason.NOT_ALLOWED and SETTINGS_FILE in after.members.stopped_by:
             return  # a limit that cannot be read has not been lifted
         if new.why:
             if _obstacle(old) != _obstacle(new):
@@ -90,9 +90,9 @@ class Comparer:
     def _prompt_edits(self, was: Item, now: Item, before: Member, after: Member) -> Iterator[Edit]:
         if isinstance(was, Workflow) and isinstance(now, Workflow):
             old = before.prompts(was)
-            for name, fate in after.prompts(now).items():
+            for name, status in after.prompts(now).items():
                 if name in old:
-                    old_path, path = old[name].chosen[0].path, fate.chosen[0].path
+                    old_path, path = old[name].chosen[0].path, status.chosen[0].path
                     yield from self._edits.of_file("prompt", path, old_path, path)
 
     def _models(self, old_rows: list[Row], new_rows: list[Row]) -> Iterator[ModelChange]:
@@ -218,16 +218,16 @@ def _own_content(members: Members, mask: int, action: str) -> list[Group]:
     is_new = action == "added"
 
     def items(kind: Kind, name: str, member: Member) -> Iterator[Change]:
-        fate = member.fate(kind, name)
-        own = [item for item in fate.chosen if not members.resolver.is_shared(item)]
+        status = member.status(kind, name)
+        own = [item for item in status.chosen if not members.resolver.is_shared(item)]
         if not own or member.holds(kind):
             return
-        if not fate.why:
+        if not status.why:
             yield from (ItemChange(action, item) for item in own)
             if is_new and isinstance(own[0], Workflow):
                 yield from (ScorerChange("unscored", own[0], need) for need in member.lacking_scorers(own[0]))
         elif is_new:
-            yield ItemChange("withheld", own[0], why=fate.why, causes=fate.causes, need=fate.need)
+            yield ItemChange("withheld", own[0], why=status.why, causes=status.causes, need=status.need)
 
     def holds(member: Member) -> Iterator[Change]:
         for kind in _delivered_kinds(members):
@@ -267,8 +267,8 @@ def _paths(change: Change) -> Iterator[str]:
             yield change.path
 
 
-def _obstacle(fate: Fate) -> tuple[object, ...]:
-    return (fate.why, fate.need.name) if fate.need else (fate.why, fate.causes)
+def _obstacle(status: DeliveryStatus) -> tuple[object, ...]:
+    return (status.why, status.need.name) if status.need else (status.why, status.causes)
 
 
 def _scorer_changes(was: Item | None, now: Workflow, before: Member, after: Member) -> Iterator[Change]:
@@ -296,10 +296,12 @@ def _matched(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[Item | 
     yield from zip_longest(unmatched, arrived)
 
 
-def _why_lacking(item: Item, having: Member, lacking: Member, fate: Fate) -> tuple[Why | None, tuple[str, ...]]:
+def _why_lacking(
+    item: Item, having: Member, lacking: Member, status: DeliveryStatus
+) -> tuple[WithheldReason | None, tuple[str, ...]]:
     """Why a member gets `item` on one side only. No reason if the other side has no such thing."""
-    if fate.why:
-        return fate.why, fate.causes
+    if status.why:
+        return status.why, status.causes
     here, there = (side.members.resolver.definitions(item.kind).get(item.name, []) for side in (having, lacking))
     for twin in [*there, *dropped(lacking.members.team, item.kind)]:
         if (twin.path, twin.name) == (item.path, item.name):
@@ -308,4 +310,6 @@ def _why_lacking(item: Item, having: Member, lacking: Member, fate: Fate) -> tup
     moved = next((each for each in there if each.path not in known), None)
     if moved is None:
         return None, ()
-    return Why.ROOT_SKILL if lacking.why_not(moved) is Why.ROOT_SKILL else Why.MOVED, (moved.path,)
+    return WithheldReason.ROOT_SKILL if lacking.why_not(moved) is WithheldReason.ROOT_SKILL else WithheldReason.MOVED, (
+        moved.path,
+    )

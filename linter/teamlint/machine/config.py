@@ -13,11 +13,11 @@ from teamlint.machine.files import LocalFile, Problem, shown, teamai_home
 from teamlint.resolve.audience import Context
 from teamlint.resolve.contexts import NOBODY, assigned_roles
 from teamlint.resolve.resolver import Resolver
-from teamlint.rules.settings import Member
+from teamlint.rules.settings import Membership
 from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
 from teamlint.syntax.nodes import Node
-from teamlint.team.manifests import MEMBERS_FILE, Holder
+from teamlint.team.manifests import MEMBERS_FILE, RoleOrProject
 from teamlint.team.model import Team
 from teamlint.wording import listed, quote, suggestion
 
@@ -154,7 +154,7 @@ def _breaches(root: Node, *, in_project: bool) -> Iterator[tuple[Node, str]]:
 
 
 class Identity(NamedTuple):
-    member: Member
+    member: Membership
     context: Context
     sources: tuple[str, ...] = ()  # the files that decide it
     problems: tuple[Problem, ...] = ()
@@ -170,7 +170,7 @@ def serves_another_team(config: MemberConfig, team: Team) -> bool:
 
 
 def choose_identity(
-    chosen: Member | None, config: MemberConfig | None, configs: Configs, resolver: Resolver
+    chosen: Membership | None, config: MemberConfig | None, configs: Configs, resolver: Resolver
 ) -> Identity:
     """`chosen` comes from flags. `config` is the active one of `configs`, if it is for this team."""
     if chosen is not None:
@@ -178,7 +178,7 @@ def choose_identity(
     if config:
         return identify(config, resolver)
     if configs.problems and not configs.active:
-        return Identity(Member(), NOBODY)  # the broken config is the cause
+        return Identity(Membership(), NOBODY)  # the broken config is the cause
     cause = "teamai is set up for another team here" if configs.active else "teamai is not set up here"
     problem = Problem(
         "warn" if resolver.team.manifests.holders else "info",
@@ -187,25 +187,27 @@ def choose_identity(
         "Give --role and --project, or run doctor in a folder where `teamai init` has set this team up.",
         shown(configs.active.file.path) if configs.active else None,
     )
-    return Identity(Member(), NOBODY, problems=(problem,))
+    return Identity(Membership(), NOBODY, problems=(problem,))
 
 
 def identify(config: MemberConfig, resolver: Resolver) -> Identity:
     manifests, contexts, sources = resolver.team.manifests, resolver.contexts, (shown(config.file.path),)
     if manifests.broken:  # no id can be told from a mistyped one
-        return Identity(Member(config.roles, config.projects), NOBODY, sources)
+        return Identity(Membership(config.roles, config.projects), NOBODY, sources)
     # One undeclared id makes teamai pass over every id of that kind.
     lost_projects = tuple(_undeclared(config, "project", config.projects, manifests.projects))
     projects = () if lost_projects else config.projects
     if (roles := assigned_roles(manifests, config.username)) is not None:
-        member = Member(roles, projects, assigned=True)
+        member = Membership(roles, projects, assigned=True)
         return Identity(member, contexts.of(*member), (*sources, MEMBERS_FILE), lost_projects)
     lost_roles = tuple(_undeclared(config, "role", config.roles, manifests.roles))
-    member = Member(() if lost_roles else config.roles, projects)
+    member = Membership(() if lost_roles else config.roles, projects)
     return Identity(member, contexts.of(*member), sources, lost_roles + lost_projects)
 
 
-def _undeclared(config: MemberConfig, noun: str, ids: tuple[str, ...], holders: list[Holder]) -> Iterator[Problem]:
+def _undeclared(
+    config: MemberConfig, noun: str, ids: tuple[str, ...], holders: list[RoleOrProject]
+) -> Iterator[Problem]:
     declared = [holder.id for holder in holders]
     for id in ids:
         if id not in declared:

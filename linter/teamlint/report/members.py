@@ -9,7 +9,7 @@ from teamlint.report.terminal import width
 from teamlint.resolve.member import Hold, Need
 from teamlint.resolve.models import Cell, Reason
 from teamlint.resolve.scoring import Setting
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.source.store import join
 from teamlint.team import kinds
@@ -51,7 +51,7 @@ _QUOTED_FOLDERS = ("manifest/", "agents/", "workflows/", "scorers/", "models/", 
 class Writer:
     """Turns one team's values into data that holds no secret. `lints` are the versions that it quotes."""
 
-    def __init__(self, *lints: Lint) -> None:
+    def __init__(self, *lints: RuleContext) -> None:
         self._lints = lints
         self._prefix = lints[0].team.tree.prefix
         self._maskers = cache(self._find_secrets)

@@ -11,7 +11,7 @@ from teamlint.report.terminal import log_line as safe
 from teamlint.resolve.audience import bits
 from teamlint.resolve.contexts import listed_users
 from teamlint.resolve.delivery import Delivery, Withheld
-from teamlint.resolve.member import Why
+from teamlint.resolve.member import WithheldReason
 from teamlint.resolve.resolver import Resolver
 from teamlint.team.manifests import MEMBERS_FILE, Manifests
 from teamlint.wording import counted
@@ -54,7 +54,7 @@ def _roles_from(manifests: Manifests, user: str) -> str:
 
 def _withheld(withheld: Withheld, resolver: Resolver, write: Writer) -> Data:
     item, why, causes, need = withheld
-    listers = resolver.listers(item.kind, item.namespace) if item.namespace and why is Why.NOT_LISTED else 0
+    listers = resolver.listers(item.kind, item.namespace) if item.namespace and why is WithheldReason.NOT_LISTED else 0
     return write.item(item) | {
         "namespace": write.optional(item.namespace),
         "reason": why.value,

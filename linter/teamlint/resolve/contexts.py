@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from teamlint.resolve.audience import Affected, Audience, Context, bits, smallest
 from teamlint.team.kinds import Kind
-from teamlint.team.manifests import Holder, Manifests
+from teamlint.team.manifests import Manifests, RoleOrProject
 from teamlint.team.names import fold
 
 NOBODY: Context = 1
@@ -21,7 +21,7 @@ class Contexts:
         self.known = not manifests.broken
         holders = manifests.holders if self.known else []
         self._labels = [NOBODY_LABEL] + [UNASSIGNED_LABEL] * (self.known and manifests.may_assign_no_role)
-        self.holders: dict[Context, Holder] = {
+        self.holders: dict[Context, RoleOrProject] = {
             1 << index: holder for index, holder in enumerate(holders, len(self._labels))
         }
         self._labels += [holder.label for holder in holders]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from teamlint.resolve.member import Hold, Member, Need, Why, paths_of
+from teamlint.resolve.member import Hold, Member, Need, WithheldReason, paths_of
 from teamlint.resolve.models import MODEL_KINDS, ModelTable, Row
 from teamlint.resolve.scoring import Setting, batch_clash, scoring_settings
 from teamlint.team import kinds
@@ -20,7 +20,7 @@ class Received(NamedTuple):
 
 class Withheld(NamedTuple):
     item: Item
-    why: Why
+    why: WithheldReason
     causes: tuple[str, ...] = ()
     need: Need | None = None
 
@@ -63,17 +63,17 @@ class Delivery:
         held_by = tuple(dict.fromkeys(path for hold in holds for path in hold.causes))
         definitions = member.members.resolver.definitions(kind)
         for name in sorted(self._prompts_in_use() if kind is kinds.PROMPT else definitions):
-            fate = member.fate(kind, name)
-            others = [Withheld(item, member.why_not(item)) for item in definitions[name] if item not in fate.chosen]
-            if fate.why or holds:
-                why, causes = fate.why or Why.HELD, fate.causes or held_by
-                self.withheld += [Withheld(item, why, causes, fate.need) for item in fate.chosen]
+            status = member.status(kind, name)
+            others = [Withheld(item, member.why_not(item)) for item in definitions[name] if item not in status.chosen]
+            if status.why or holds:
+                why, causes = status.why or WithheldReason.HELD, status.causes or held_by
+                self.withheld += [Withheld(item, why, causes, status.need) for item in status.chosen]
             else:
-                replaced = paths_of(each.item for each in others if each.why is Why.REPLACED)
-                self.received += [Received(item, replaced) for item in fate.chosen]
-                others = [each for each in others if each.why is not Why.REPLACED]
+                replaced = paths_of(each.item for each in others if each.why is WithheldReason.REPLACED)
+                self.received += [Received(item, replaced) for item in status.chosen]
+                others = [each for each in others if each.why is not WithheldReason.REPLACED]
             self.withheld += others
-        self.withheld += [Withheld(item, Why.DROPPED) for item in dropped(member.members.team, kind)]
+        self.withheld += [Withheld(item, WithheldReason.DROPPED) for item in dropped(member.members.team, kind)]
 
     def _prompts_in_use(self) -> set[str]:
         """A prompt file does nothing until a workflow names it."""
@@ -98,6 +98,6 @@ def scoring_of(member: Member) -> Scoring:
     if (settings := scoring_settings(resolver, member.context)) is not None:
         return Scoring(settings)
     if broken := [path for path in read if resolver.team.documents[path].root.type not in ("mapping", "null")]:
-        return Scoring({}, Hold(Why.INVALID, None, tuple(broken)))
+        return Scoring({}, Hold(WithheldReason.INVALID, None, tuple(broken)))
     rivals = tuple(file.document.path for file in batch_clash(resolver)[1] if file.document.path in read)
-    return Scoring({}, Hold(Why.CLASH, "batch", rivals))
+    return Scoring({}, Hold(WithheldReason.CLASH, "batch", rivals))

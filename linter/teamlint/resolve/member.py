@@ -47,7 +47,7 @@ def _named_by(step: Step) -> Iterator[tuple[Kind, str]]:
     yield from ((kinds.SCORER, scorer.text) for scorer in [*step.scorers, *passed] if is_token(scorer.text))
 
 
-class Why(Enum):
+class WithheldReason(Enum):
     """Why a member lacks something. The values are public, in JSON."""
 
     NOT_LISTED = "not-listed"
@@ -66,11 +66,11 @@ class Why(Enum):
     MOVED = "moved"  # to or from a place that the member does not draw from
 
 
-class Fate(NamedTuple):
+class DeliveryStatus(NamedTuple):
     """One name for one member, leaving aside a hold on its whole kind."""
 
     chosen: tuple[Item, ...] = ()  # by precedence; in a clash, the rivals
-    why: Why | None = None  # they are of no use
+    why: WithheldReason | None = None  # they are of no use
     causes: tuple[str, ...] = ()  # paths
     need: Need | None = None  # for want of which a workflow cannot run
 
@@ -82,7 +82,7 @@ class Fate(NamedTuple):
 class Hold(NamedTuple):
     """One cause for which teamai leaves all that a member has of a kind as it was."""
 
-    why: Why
+    why: WithheldReason
     name: str | None  # that clashes
     causes: tuple[str, ...]
 
@@ -191,44 +191,50 @@ class Member:
         self.alike &= holders if inside else ~holders
         return inside
 
-    def fate(self, kind: Kind, name: str) -> Fate:
-        fate = self._own_fate(kind, name)
-        for item in fate.received:
+    def status(self, kind: Kind, name: str) -> DeliveryStatus:
+        status = self._own_status(kind, name)
+        for item in status.received:
             if isinstance(item, Workflow) and (blocked := self._blocked_by_calls(item)):
                 return blocked
-        return fate
+        return status
 
     def lacking_scorers(self, workflow: Workflow) -> list[Need]:
         """Their steps run all the same."""
         listed = (need for need in self.members.needs(workflow) if need.kind is kinds.SCORER)
         return [need for need in listed if not self.one(need.kind, need.name)]
 
-    def _own_fate(self, kind: Kind, name: str) -> Fate:
+    def _own_status(self, kind: Kind, name: str) -> DeliveryStatus:
         """Leaving aside the workflows that it calls."""
         if self._has_clash(kind, name):
             rivals = self.rivals(kind, name)
-            return Fate(rivals, Why.CLASH, paths_of(rivals))
+            return DeliveryStatus(rivals, WithheldReason.CLASH, paths_of(rivals))
         chosen = self._chosen(kind, name)
         if kind in (kinds.HOOK, kinds.SERVER):
             chosen = tuple(filter(self._has_role_for, chosen))
             allowed = tuple(item for item in chosen if item not in self.members.barred)
-            return Fate(chosen, Why.NOT_ALLOWED, (SETTINGS_FILE,)) if chosen and not allowed else Fate(allowed)
+            return (
+                DeliveryStatus(chosen, WithheldReason.NOT_ALLOWED, (SETTINGS_FILE,))
+                if chosen and not allowed
+                else DeliveryStatus(allowed)
+            )
         for item in chosen:
             if self._is_invalid(item):
-                return Fate(chosen, Why.INVALID, (item.path,))
+                return DeliveryStatus(chosen, WithheldReason.INVALID, (item.path,))
             if isinstance(item, Workflow):
-                for prompt, fate in self.prompts(item).items():
-                    if not fate.received:
-                        return Fate(chosen, fate.why or Why.NO_PROMPT, fate.causes or (f"prompts/{prompt}",))
+                for prompt, status in self.prompts(item).items():
+                    if not status.received:
+                        return DeliveryStatus(
+                            chosen, status.why or WithheldReason.NO_PROMPT, status.causes or (f"prompts/{prompt}",)
+                        )
                 for need in self.members.needs(item):
                     # During a hold, the member keeps the agents that they had.
                     if need.kind is kinds.AGENT and not self.holds(need.kind):
-                        agent = self._own_fate(need.kind, need.name)
+                        agent = self._own_status(need.kind, need.name)
                         if not agent.received:
-                            return Fate(chosen, Why.NO_AGENT, paths_of(agent.chosen), need)
-        return Fate(chosen)
+                            return DeliveryStatus(chosen, WithheldReason.NO_AGENT, paths_of(agent.chosen), need)
+        return DeliveryStatus(chosen)
 
-    def _blocked_by_calls(self, root: Workflow) -> Fate | None:
+    def _blocked_by_calls(self, root: Workflow) -> DeliveryStatus | None:
         """Follows the calls without recursion, since a chain of them may be of any length."""
         trail = {root.name: self._calls(root)}
         runnable: set[str] = set()
@@ -238,12 +244,14 @@ class Member:
             if call is None:
                 runnable.add(trail.popitem()[0])
             elif call.name not in runnable:
-                fate = self._own_fate(call.kind, call.name)
+                status = self._own_status(call.kind, call.name)
                 if first is None or len(trail) == 1:
-                    first = paths_of(fate.chosen), call
-                callee = next(iter(fate.received), None)
+                    first = paths_of(status.chosen), call
+                callee = next(iter(status.received), None)
                 if call.name in trail or not isinstance(callee, Workflow):
-                    return Fate((root,), Why.CYCLE if call.name in trail else Why.NO_WORKFLOW, *first)
+                    return DeliveryStatus(
+                        (root,), WithheldReason.CYCLE if call.name in trail else WithheldReason.NO_WORKFLOW, *first
+                    )
                 trail[call.name] = self._calls(callee)
         return None
 
@@ -252,11 +260,11 @@ class Member:
 
     def one(self, kind: Kind, name: str | None) -> Item | None:
         """The definition in use, for a kind that has at most one."""
-        return next(iter(self.fate(kind, name).received), None) if name else None
+        return next(iter(self.status(kind, name).received), None) if name else None
 
-    def prompts(self, workflow: Workflow) -> dict[str, Fate]:
+    def prompts(self, workflow: Workflow) -> dict[str, DeliveryStatus]:
         names = filter(None, (prompt_name(workflow, step) for step in workflow.steps))
-        return {name: self.fate(kinds.PROMPT, name) for name in names}
+        return {name: self.status(kinds.PROMPT, name) for name in names}
 
     def holds(self, kind: Kind) -> tuple[Hold, ...]:
         broken, clashing = self.members.threats(kind)
@@ -265,25 +273,25 @@ class Member:
         known = self.members.known_holds
         if (kind, self.context) not in known:
             fresh = Member(self.members, self.context)
-            holds = [Hold(Why.INVALID, None, (path,)) for path, who in broken if fresh.is_among(who)]
+            holds = [Hold(WithheldReason.INVALID, None, (path,)) for path, who in broken if fresh.is_among(who)]
             for name in clashing:
                 if fresh._has_clash(kind, name):
-                    holds.append(Hold(Why.CLASH, name, paths_of(fresh.rivals(kind, name))))
+                    holds.append(Hold(WithheldReason.CLASH, name, paths_of(fresh.rivals(kind, name))))
             known[kind, self.context] = tuple(holds), fresh.alike
         found, alike = known[kind, self.context]
         self.alike &= alike
         return found
 
-    def why_not(self, item: Item) -> Why:
+    def why_not(self, item: Item) -> WithheldReason:
         """Why an item is not among those chosen for its name."""
         if item not in self.members.resolver.definitions(item.kind).get(item.name, ()):
-            return Why.DROPPED
+            return WithheldReason.DROPPED
         if not self.reads(item):
-            return Why.NOT_LISTED if item.namespace else Why.ROOT_SKILL
+            return WithheldReason.NOT_LISTED if item.namespace else WithheldReason.ROOT_SKILL
         if not self._has_role_for(item):
-            return Why.OTHER_ROLES
+            return WithheldReason.OTHER_ROLES
         is_barred = item in self.members.barred and item in self._chosen(item.kind, item.name)
-        return Why.NOT_ALLOWED if is_barred else Why.REPLACED
+        return WithheldReason.NOT_ALLOWED if is_barred else WithheldReason.REPLACED
 
     def reads(self, item: Item) -> bool:
         """Whether the item lies in a place that this member draws from."""

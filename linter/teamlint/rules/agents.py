@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.files import (
     INVALID_ENCODING,
     INVALID_FRONTMATTER,
@@ -35,8 +35,8 @@ EMPTY_TARGETS = Rule("empty-targets", "warn", "format", "An agent's `targets` is
 
 
 @check(NAME_MISMATCH)
-def names(lint: Lint) -> Iterator[Finding]:
-    for item in (*lint.team.agents, *lint.team.workflows):
+def names(ctx: RuleContext) -> Iterator[Finding]:
+    for item in (*ctx.team.agents, *ctx.team.workflows):
         written = item.node["name"]
         if written.string and written.text.strip() and written.text != item.name:
             holder = "folder" if item.folder else "file"
@@ -49,16 +49,16 @@ def names(lint: Lint) -> Iterator[Finding]:
 
 
 @check(UNKNOWN_TOOL)
-def agent_tools(lint: Lint) -> Iterator[Finding]:
-    known = [id for id, tool in lint.team.tools.items() if tool.takes_agents]
-    for agent in lint.team.agents:
+def agent_tools(ctx: RuleContext) -> Iterator[Finding]:
+    known = [id for id, tool in ctx.team.tools.items() if tool.takes_agents]
+    for agent in ctx.team.agents:
         if agent.is_markdown:
             continue
-        effect = "" if any(map(agent.reaches, lint.team.tools.values())) else ", so the agent reaches nobody"
+        effect = "" if any(map(agent.reaches, ctx.team.tools.values())) else ", so the agent reaches nobody"
         written = [(target.text, target.span, effect) for target in agent.node["targets"].strings]
         for id, extras in agent.node["tool_extras"].entries.items():
             written.append((id, extras.key_span, ", so these extras are never used"))
-            if id in known and (base := lint.team.tools[id].extends):
+            if id in known and (base := ctx.team.tools[id].extends):
                 message = f"{quote(id)} is an instance of {quote(base)}, so these extras are never used"
                 help = f"An instance uses the extras of its tool. Write {quote(base)}."
                 yield UNKNOWN_TOOL.at(extras.key_span, message, help, level="warn")
@@ -73,33 +73,33 @@ _TO_YAML = "Write the agent as YAML, with its text under `instructions`"
 
 
 @check(INVALID_MARKDOWN_AGENT, ALIAS_IN_MARKDOWN_AGENT, INVALID_FRONTMATTER, INVALID_YAML, INVALID_ENCODING)
-def markdown_agents(lint: Lint) -> Iterator[Finding]:
-    for agent in lint.team.agents:
+def markdown_agents(ctx: RuleContext) -> Iterator[Finding]:
+    for agent in ctx.team.agents:
         if not agent.is_markdown:
             continue
-        document = lint.team.documents[agent.path]
+        document = ctx.team.documents[agent.path]
         soften(document, "syntax", "encoding")
-        yield from _check_folder(lint, agent)
+        yield from _check_folder(ctx, agent)
         if agent.node:
-            yield from _check_frontmatter(lint, agent)
+            yield from _check_frontmatter(ctx, agent)
         elif not document.faults and not is_readme(agent):
             yield reported(why_missing(agent.path, document.text)._replace(level="warn"), INVALID_FRONTMATTER)
     note_unparsed(
-        lint,
-        (lint.team.documents[agent.path] for agent in lint.team.agents if agent.is_markdown),
+        ctx,
+        (ctx.team.documents[agent.path] for agent in ctx.team.agents if agent.is_markdown),
         loss="a tool that reads YAML strictly skips the agent, or loses its description, `tools` and `model`",
         unchecked="the agent's name, model and read-only claim",
     )
 
 
-def _check_folder(lint: Lint, agent: Agent) -> Iterator[Finding]:
-    for path, entry in lint.team.tree.below(agent.folder) if agent.folder else ():
+def _check_folder(ctx: RuleContext, agent: Agent) -> Iterator[Finding]:
+    for path, entry in ctx.team.tree.below(agent.folder) if agent.folder else ():
         if entry in (Entry.LINK, Entry.SPECIAL) and is_copied(path) and "/." not in path:
             message = f"a {entry.value} in its folder keeps teamai from delivering the agent {quote(agent.name)}"
             yield INVALID_MARKDOWN_AGENT.at(Span(path), message, "Replace it with a regular file.")
 
 
-def _check_frontmatter(lint: Lint, agent: Agent) -> Iterator[Finding]:
+def _check_frontmatter(ctx: RuleContext, agent: Agent) -> Iterator[Finding]:
     if is_readme(agent):
         return
     for fault in validate(agent.node, "markdown-agent"):
@@ -109,20 +109,20 @@ def _check_frontmatter(lint: Lint, agent: Agent) -> Iterator[Finding]:
             message = f"{quote(key)} has no effect in a Markdown agent, which teamai copies as it is"
             yield INVALID_MARKDOWN_AGENT.at(agent.node[key].key_span, message, f"{_TO_YAML}.", level="warn")
     model = agent.node["model"]
-    if model.string in lint.team.aliases.names:
+    if model.string in ctx.team.aliases.names:
         yield ALIAS_IN_MARKDOWN_AGENT.at(
             model.span,
             f"teamai resolves no alias in a Markdown agent, so tools get {quote(model.text)} as a model name",
             f"{_TO_YAML}, or name a model here.",
-            contexts=lint.labels(lint.resolver.audience(agent)),
+            contexts=ctx.labels(ctx.resolver.audience(agent)),
         )
 
 
 @check(AGENT_REACHES_NO_TOOL)
-def unreached_agents(lint: Lint) -> Iterator[Finding]:
-    tools = tuple(lint.team.tools[id] for id in lint.settings.tools)
-    for agent in lint.team.agents if tools else ():
-        if agent.reached(tools) or not _has_sound_targets(lint, agent) or is_readme(agent):
+def unreached_agents(ctx: RuleContext) -> Iterator[Finding]:
+    tools = tuple(ctx.team.tools[id] for id in ctx.settings.tools)
+    for agent in ctx.team.agents if tools else ():
+        if agent.reached(tools) or not _has_sound_targets(ctx, agent) or is_readme(agent):
             continue
         span, cause, help = agent.node["targets"].key_span, "`targets` names none of them", "Add one to `targets`."
         if not any(tool.takes_agents for tool in tools):
@@ -132,24 +132,24 @@ def unreached_agents(lint: Lint) -> Iterator[Finding]:
         yield AGENT_REACHES_NO_TOOL.at(
             span,
             f"the agent {quote(agent.name)} reaches none of the team's tools "
-            f"({listed(lint.settings.tools, most=4)}), since {cause}",
+            f"({listed(ctx.settings.tools, most=4)}), since {cause}",
             help,
-            contexts=lint.labels(lint.resolver.audience(agent)),
+            contexts=ctx.labels(ctx.resolver.audience(agent)),
         )
 
 
 @check(STEP_TOOL_LACKS_AGENT)
-def pinned_steps(lint: Lint) -> Iterator[Finding]:
-    for workflow in lint.team.workflows:
+def pinned_steps(ctx: RuleContext) -> Iterator[Finding]:
+    for workflow in ctx.team.workflows:
         for step in workflow.steps:
-            tool, name = lint.team.tools.get(reference(step.node["tool"]) or ""), reference(step.node["agent"])
+            tool, name = ctx.team.tools.get(reference(step.node["tool"]) or ""), reference(step.node["agent"])
             if step.kind != "prompt" or not name or not tool or not tool.runs_steps:
                 continue
             lacking = {
                 agent: both
-                for agent, who in lint.resolver.resolve(kinds.AGENT, name).receivers.items()
-                if isinstance(agent, Agent) and not agent.reaches(tool) and _has_sound_targets(lint, agent)
-                if (both := who & lint.resolver.audience(workflow))
+                for agent, who in ctx.resolver.resolve(kinds.AGENT, name).receivers.items()
+                if isinstance(agent, Agent) and not agent.reaches(tool) and _has_sound_targets(ctx, agent)
+                if (both := who & ctx.resolver.audience(workflow))
             }
             if lacking:
                 is_markdown = any(agent.is_markdown for agent in lacking)
@@ -158,7 +158,7 @@ def pinned_steps(lint: Lint) -> Iterator[Finding]:
                     step.node["tool"].span,
                     f"the step runs on {quote(tool.id)}, to which teamai does not deliver its agent {quote(name)}",
                     f"{advice}, or name a tool that gets it.",
-                    contexts=lint.labels(*lacking.values()),
+                    contexts=ctx.labels(*lacking.values()),
                     related=list(map(_limit, lacking)),
                 )
 
@@ -169,19 +169,19 @@ def _limit(agent: Agent) -> Note:
     return Note(agent.node["targets"].key_span, "the agent goes only to these")
 
 
-def _has_sound_targets(lint: Lint, agent: Agent) -> bool:
+def _has_sound_targets(ctx: RuleContext, agent: Agent) -> bool:
     """An empty list, a wrong id and a broken file each have a finding of their own."""
     if agent.is_markdown:
         return True
-    targets, tools = agent.node["targets"], lint.team.tools
-    if not lint.team.documents[agent.path].is_valid or (targets and not targets.items):
+    targets, tools = agent.node["targets"], ctx.team.tools
+    if not ctx.team.documents[agent.path].is_valid or (targets and not targets.items):
         return False
     return all(id.text in tools and tools[id.text].takes_agents for id in targets.items)
 
 
 @check(EMPTY_TARGETS)
-def empty_targets(lint: Lint) -> Iterator[Finding]:
-    for agent in lint.team.agents:
+def empty_targets(ctx: RuleContext) -> Iterator[Finding]:
+    for agent in ctx.team.agents:
         targets = agent.node["targets"]
         if not agent.is_markdown and targets.type == "list" and not targets.items:
             message = f"`targets` is empty, so no tool gets the agent {quote(agent.name)}"

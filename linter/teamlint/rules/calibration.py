@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Fault, Finding, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.files import reported
 from teamlint.rules.rule import Rule, check
 from teamlint.wording import joined
@@ -14,12 +14,12 @@ STALE_RECORDING = Rule("stale-recording", "warn", "scorers", "A judge's recorded
 
 
 @check(INVALID_CALIBRATION, UNPAIRED_CASE, STALE_RECORDING)
-def calibration_faults(lint: Lint) -> Iterator[Finding]:
-    if not lint.team.tree.children("calibration"):
+def calibration_faults(ctx: RuleContext) -> Iterator[Finding]:
+    if not ctx.team.tree.children("calibration"):
         return
     from teamlint.team.calibration import Calibration, Recording
 
-    calibration = Calibration(lint.team)
+    calibration = Calibration(ctx.team)
     if not calibration.is_used:
         return
     yield from _invalid(calibration.faults)

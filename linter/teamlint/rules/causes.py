@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from teamlint.findings import Finding, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.settings import CONFIG_FILE
 from teamlint.syntax.look_alikes import LookAlike, may_hold_look_alikes
 from teamlint.team.documents import Document, Documents
@@ -19,18 +19,18 @@ _UNICODE_FORMS = (
 )
 
 
-def parsed_documents(lint: Lint) -> dict[str, Document]:
+def parsed_documents(ctx: RuleContext) -> dict[str, Document]:
     """The team's files, and the config if it may hold a look-alike."""
-    tree, opened = lint.team.tree, lint.team.documents.opened
+    tree, opened = ctx.team.tree, ctx.team.documents.opened
     if CONFIG_FILE in tree.entries and may_hold_look_alikes(tree.read(CONFIG_FILE).text or ""):
         return {**opened, CONFIG_FILE: Documents(tree).yaml(CONFIG_FILE, "teamlint")}
     return opened
 
 
-def with_causes(lint: Lint, findings: Iterable[Finding]) -> list[Finding]:
+def with_causes(ctx: RuleContext, findings: Iterable[Finding]) -> list[Finding]:
     """A look-alike keeps a finding of its own only if it explains no failure or warning."""
     found = list(findings)
-    documents = parsed_documents(lint) if found else {}
+    documents = parsed_documents(ctx) if found else {}
     named: set[Span] = set()
     for index, finding in enumerate(found):
         if finding.rule == LOOK_ALIKE_RULE or finding.check in ("leaks", "safety"):

@@ -7,7 +7,7 @@ from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
 from teamlint.resolve.contexts import NOBODY_LABEL
 from teamlint.resolve.resolver import Resolver, overlaps
-from teamlint.rules.context import Harm, Lint
+from teamlint.rules.context import Harm, RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.team import kinds
 from teamlint.team.entries import role_filter
@@ -27,26 +27,26 @@ _NAMED_AS_FILES = (kinds.SKILL, kinds.AGENT, kinds.WORKFLOW, kinds.SCORER)
 
 
 @check(NAME_CLASH)
-def name_clashes(lint: Lint) -> Iterator[Finding]:
-    for kind in lint.team.items:
+def name_clashes(ctx: RuleContext) -> Iterator[Finding]:
+    for kind in ctx.team.items:
         if kind.clash is None or kind is kinds.PROMPT:  # a prompt clashes only where a step asks for it
             continue
-        for name, items in lint.resolver.definitions(kind).items():
+        for name, items in ctx.resolver.definitions(kind).items():
             if len(items) < 2:
                 continue
-            clashes = lint.resolver.resolve(kind, name).clashes
-            shared = [item for item in items if lint.resolver.is_shared(item)] if kind.shares_unlisted else []
-            harm = lint.harm(clashes, review_fails=len(shared) > 1)
+            clashes = ctx.resolver.resolve(kind, name).clashes
+            shared = [item for item in items if ctx.resolver.is_shared(item)] if kind.shares_unlisted else []
+            harm = ctx.harm(clashes, review_fails=len(shared) > 1)
             if len(shared) > 1 and harm is None:
                 shared.sort(key=lambda item: item.namespace is not None)
                 yield _finding(shared, "teamai's review refuses it", Harm("fail", ()), shared=True)
             elif harm:
-                yield _finding(_involved(lint, items, clashes), kind.clash, harm, shared=len(shared) > 1)
+                yield _finding(_involved(ctx, items, clashes), kind.clash, harm, shared=len(shared) > 1)
 
 
-def _involved(lint: Lint, items: list[Item], clashes: list[Audience]) -> list[Item]:
+def _involved(ctx: RuleContext, items: list[Item], clashes: list[Audience]) -> list[Item]:
     """The definitions that take part. Those that clash for a single role or project come last."""
-    resolver = lint.resolver
+    resolver = ctx.resolver
     singles = holders = 0
     for clash in clashes:
         singles |= clash.singles
@@ -96,9 +96,9 @@ def _finding(items: list[Item], effect: str, harm: Harm, *, shared: bool) -> Fin
 
 
 @check(SHADOWED_DUPLICATE)
-def shadowed_duplicates(lint: Lint) -> Iterator[Finding]:
+def shadowed_duplicates(ctx: RuleContext) -> Iterator[Finding]:
     """With roles or projects, a repeat is either a clash or a way to give them different copies."""
-    resolver = lint.resolver
+    resolver = ctx.resolver
     if resolver.contexts.holders or not resolver.contexts.known:
         return
     for kind in (kinds.SKILL, kinds.VARIABLE, kinds.HOOK, kinds.SERVER):
@@ -119,7 +119,7 @@ def shadowed_duplicates(lint: Lint) -> Iterator[Finding]:
                 lost.span,
                 f"the {kind.noun} {quote(name)} is defined more than once, and members get only {winner}",
                 help,
-                contexts=lint.labels(resolution.receivers[kept]),
+                contexts=ctx.labels(resolution.receivers[kept]),
                 related=[
                     Note(kept.span, "members get this one"),
                     *(Note(item.span, "also lost") for item in others[:_MOST_RELATED]),
@@ -128,21 +128,21 @@ def shadowed_duplicates(lint: Lint) -> Iterator[Finding]:
 
 
 @check(NAME_CASE_CLASH)
-def case_clashes(lint: Lint) -> Iterator[Finding]:
+def case_clashes(ctx: RuleContext) -> Iterator[Finding]:
     for kind in _NAMED_AS_FILES:
         by_fold: dict[str, list[list[Item]]] = {}
-        for name, items in lint.resolver.definitions(kind).items():
+        for name, items in ctx.resolver.definitions(kind).items():
             by_fold.setdefault(fold(name), []).append(items)
         for spellings in by_fold.values():
             if len(spellings) > 1:
-                yield from _case_clash(lint, spellings)
+                yield from _case_clash(ctx, spellings)
 
 
-def _case_clash(lint: Lint, spellings: list[list[Item]]) -> Iterator[Finding]:
+def _case_clash(ctx: RuleContext, spellings: list[list[Item]]) -> Iterator[Finding]:
     """`spellings` holds the definitions of each way to write one name."""
-    resolver = lint.resolver
+    resolver = ctx.resolver
     everyone = resolver.contexts.everyone.allowed
-    harm = lint.harm(overlaps((_reach(resolver, items) for items in spellings), everyone))
+    harm = ctx.harm(overlaps((_reach(resolver, items) for items in spellings), everyone))
     if harm is None:
         return
     (first, *_), *_, (last, *_) = spellings

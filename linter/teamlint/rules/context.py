@@ -9,7 +9,7 @@ from teamlint.resolve.audience import MAX_COMBINATIONS, Audience
 from teamlint.resolve.contexts import NOBODY
 from teamlint.resolve.resolver import Resolver
 from teamlint.rules.secrets import Secrets
-from teamlint.rules.settings import Member, Settings
+from teamlint.rules.settings import Membership, Settings
 from teamlint.syntax.nodes import Node
 from teamlint.team.aliases import ALIASES_FILE
 from teamlint.team.kinds import Item
@@ -24,7 +24,7 @@ class Harm(NamedTuple):
     contexts: tuple[str, ...]
 
 
-class Lint:
+class RuleContext:
     def __init__(self, team: Team, settings: Settings) -> None:
         self.team = team
         self.settings = settings
@@ -55,8 +55,8 @@ class Lint:
         return harm.contexts if harm else ()
 
 
-class MemberLint(Lint):
-    def __init__(self, team: Team, settings: Settings, member: Member) -> None:
+class MemberContext(RuleContext):
+    def __init__(self, team: Team, settings: Settings, member: Membership) -> None:
         super().__init__(team, settings)
         if self.resolver.contexts.known:
             _require_declared("role", member.roles, [role.id for role in team.manifests.roles])
@@ -91,15 +91,15 @@ def _require_declared(noun: str, ids: tuple[str, ...], declared: list[str]) -> N
             raise CannotRun(f"There is no {noun} {quote(id)}. {suggestion(id, declared, advice)}")
 
 
-def span_of(lint: Lint, node: Node, fragment: str) -> Span:
+def span_of(ctx: RuleContext, node: Node, fragment: str) -> Span:
     """Where `fragment` stands in a text. The whole text, if YAML escapes or folds it."""
-    at = lint.team.documents[node.path].text.find(fragment, node.start, node.end)
+    at = ctx.team.documents[node.path].text.find(fragment, node.start, node.end)
     return node.span if at < 0 else Span(node.path, at, at + len(fragment))
 
 
-def readers(lint: Lint, item: Item) -> tuple[str, ...]:
+def readers(ctx: RuleContext, item: Item) -> tuple[str, ...]:
     """The contexts that read the entry's file, whether or not teamai then drops the entry."""
-    everyone = lint.resolver.contexts.everyone
+    everyone = ctx.resolver.contexts.everyone
     if item.namespace is None:
-        return lint.labels(everyone)
-    return lint.labels(Audience(everyone.allowed, (lint.resolver.activators(item.kind, item.namespace),)))
+        return ctx.labels(everyone)
+    return ctx.labels(Audience(everyone.allowed, (ctx.resolver.activators(item.kind, item.namespace),)))

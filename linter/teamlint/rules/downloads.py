@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
@@ -24,8 +24,8 @@ _OWN_SCRIPT = (
 
 
 @check(PIPED_DOWNLOAD)
-def downloads(lint: Lint) -> Iterator[Finding]:
-    for span in (*_in_files(lint), *_in_commands(lint)):
+def downloads(ctx: RuleContext) -> Iterator[Finding]:
+    for span in (*_in_files(ctx), *_in_commands(ctx)):
         yield PIPED_DOWNLOAD.at(
             span,
             "this runs whatever the server sends at that moment, on each member's machine",
@@ -33,9 +33,9 @@ def downloads(lint: Lint) -> Iterator[Finding]:
         )
 
 
-def _in_files(lint: Lint) -> Iterator[Span]:
+def _in_files(ctx: RuleContext) -> Iterator[Span]:
     """Every file of a skill, the scripts beside a hook, server or workflow in folder form, and the team's own."""
-    team = lint.team
+    team = ctx.team
     paths = [
         path
         for kind in (kinds.SKILL, kinds.HOOK, kinds.SERVER, kinds.WORKFLOW)
@@ -44,16 +44,16 @@ def _in_files(lint: Lint) -> Iterator[Span]:
         for path in files_below(team.tree, item.folder)
         if kind is kinds.SKILL or path != item.path
     ]
-    scripts = _team_scripts(lint)
+    scripts = _team_scripts(ctx)
     for path, text in read_texts(team.tree, list(dict.fromkeys([*paths, *scripts]))):
         found = [span for span in _run_downloads(text) if path not in scripts or not _is_comment(text, span[0])]
         if len(found) > _MOST_PER_FILE:
-            lint.could_not_check(f"{path} pipes {len(found):,} downloads into a shell; {_MOST_PER_FILE} are listed")
+            ctx.could_not_check(f"{path} pipes {len(found):,} downloads into a shell; {_MOST_PER_FILE} are listed")
         yield from (Span(path, start, end) for start, end in found[:_MOST_PER_FILE])
 
 
-def _team_scripts(lint: Lint) -> dict[str, None]:
-    tree, settings = lint.team.tree, lint.team.settings
+def _team_scripts(ctx: RuleContext) -> dict[str, None]:
+    tree, settings = ctx.team.tree, ctx.team.settings
     scripts = settings.root["scripts"].entries.values() if settings else ()
     named = (posixpath.normpath(script["path"].text) for script in scripts)
     return dict.fromkeys([*files_below(tree, "team-scripts"), *(p for p in named if tree.entry(p) is Entry.FILE)])
@@ -70,8 +70,8 @@ def _is_comment(text: str, offset: int) -> bool:
     return text[max(0, offset - 500) : offset].rpartition("\n")[2].lstrip().startswith(("#", "//"))
 
 
-def _in_commands(lint: Lint) -> Iterator[Span]:
-    team = lint.team
+def _in_commands(ctx: RuleContext) -> Iterator[Span]:
+    team = ctx.team
     commands = [item.node["command"] for kind in (kinds.HOOK, kinds.SERVER) for item in team.items[kind]]
     commands += [argument for server in team.items[kinds.SERVER] for argument in server.node["args"].strings]
     for workflow in team.workflows:
@@ -79,13 +79,13 @@ def _in_commands(lint: Lint) -> Iterator[Span]:
     for command in commands:
         for start, end in _run_downloads(command.string or ""):
             if not _is_comment(command.text, start):
-                yield _narrowed(lint, command, command.text[start:end])
+                yield _narrowed(ctx, command, command.text[start:end])
                 break
 
 
-def _narrowed(lint: Lint, command: Node, part: str) -> Span:
+def _narrowed(ctx: RuleContext, command: Node, part: str) -> Span:
     """The part itself, unless quoting or folding has changed how it is written."""
-    at = lint.team.documents[command.path].text.find(part, command.start, command.end)
+    at = ctx.team.documents[command.path].text.find(part, command.start, command.end)
     return Span(command.path, at, at + len(part)) if at >= 0 else command.span
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Span
-from teamlint.rules.context import Lint, readers
+from teamlint.rules.context import RuleContext, readers
 from teamlint.rules.files import UNKNOWN_TOOL
 from teamlint.rules.namespaces import UNKNOWN_ROLE
 from teamlint.rules.rule import Rule, check
@@ -22,13 +22,13 @@ EMPTY_TOOL_LIST = Rule("empty-tool-list", "warn", "format", "A hook or server is
 SKIPPED_ENTRY_FOLDER = Rule("skipped-entry-folder", "warn", "structure", "A hook or server folder is named `teamai-*`.")
 
 
-def hooks_and_servers(lint: Lint) -> list[Item]:
-    return [*lint.team.entries[kinds.HOOK].written, *lint.team.entries[kinds.SERVER].written]
+def hooks_and_servers(ctx: RuleContext) -> list[Item]:
+    return [*ctx.team.entries[kinds.HOOK].written, *ctx.team.entries[kinds.SERVER].written]
 
 
 @check(PER_ENTRY_SCOPE)
-def scopes(lint: Lint) -> Iterator[Finding]:
-    for item in (*lint.team.entries[kinds.VARIABLE].written, *hooks_and_servers(lint)):
+def scopes(ctx: RuleContext) -> Iterator[Finding]:
+    for item in (*ctx.team.entries[kinds.VARIABLE].written, *hooks_and_servers(ctx)):
         kind, file = item.kind, LIST_FILES[item.kind]
         for key in ("roles", "projects"):
             if item.folder or item.node[key].type != "list":
@@ -42,17 +42,17 @@ def scopes(lint: Lint) -> Iterator[Finding]:
                 f"Move the entry to {quote(f'{kind.folder}/<namespace>/{file.name}')}, and list that namespace "
                 f"under {quote(f'resources.{kind.key}')} in {quote(f'manifest/{key}.yaml')}.",
                 level="fail" if is_removed else "info",
-                contexts=readers(lint, item),
+                contexts=readers(ctx, item),
             )
 
 
 @check(UNKNOWN_ROLE)
-def filtered_roles(lint: Lint) -> Iterator[Finding]:
-    manifests = lint.team.manifests
+def filtered_roles(ctx: RuleContext) -> Iterator[Finding]:
+    manifests = ctx.team.manifests
     if manifests.roles_file and not manifests.roles_file.is_valid:
         return
     declared = {role.id for role in manifests.roles}
-    for item in hooks_and_servers(lint):
+    for item in hooks_and_servers(ctx):
         for role in () if item.folder else item.node["roles"].strings:
             if role.text not in declared:
                 message = f"there is no role {quote(role.text)}, so naming it gives this {item.kind.noun} to nobody"
@@ -61,14 +61,14 @@ def filtered_roles(lint: Lint) -> Iterator[Finding]:
 
 
 @check(UNKNOWN_TOOL, EMPTY_TOOL_LIST)
-def tool_ids(lint: Lint) -> Iterator[Finding]:
-    known = lint.team.tools
-    for item in hooks_and_servers(lint):
+def tool_ids(ctx: RuleContext) -> Iterator[Finding]:
+    known = ctx.team.tools
+    for item in hooks_and_servers(ctx):
         named, noun = item.node["tools"], item.kind.noun
         if named.type == "list" and not named.items:
             message = f"`tools` is empty, so no tool gets this {noun}"
             help = "Remove `tools` to reach every tool, or list some."
-            yield EMPTY_TOOL_LIST.at(named.span, message, help, contexts=readers(lint, item))
+            yield EMPTY_TOOL_LIST.at(named.span, message, help, contexts=readers(ctx, item))
         effect = "" if any(id.text in known for id in named.strings) else f", so no tool gets this {noun}"
         for id in named.strings:
             if id.text not in known:
@@ -77,22 +77,22 @@ def tool_ids(lint: Lint) -> Iterator[Finding]:
                     advice = "`tools` lists AI tools, such as `claude`. To pick the calls to act on, use `matcher`."
                 message = f"{quote(id.text)} is not an AI tool that teamai knows{effect}"
                 help = suggestion(id.text, known, advice)
-                yield UNKNOWN_TOOL.at(id.span, message, help, level="warn", contexts=readers(lint, item))
+                yield UNKNOWN_TOOL.at(id.span, message, help, level="warn", contexts=readers(ctx, item))
 
 
 @check(SKIPPED_ENTRY_FOLDER)
-def folders(lint: Lint) -> Iterator[Finding]:
+def folders(ctx: RuleContext) -> Iterator[Finding]:
     for kind in (kinds.HOOK, kinds.SERVER):
-        for path in lint.team.entries[kind].skipped_folders:
+        for path in ctx.team.entries[kind].skipped_folders:
             message = f"names that start with `{BUILT_IN_PREFIX}` are teamai's own, so it skips this {kind.noun}"
             yield SKIPPED_ENTRY_FOLDER.at(Span(path), message, "Rename the folder.")
-    for item in hooks_and_servers(lint):
-        if item.folder and not _is_plain_folder(lint, item, item.folder):
-            lint.could_not_check(f"whether teamai accepts {item.folder}, which holds a link or has an unusual name")
+    for item in hooks_and_servers(ctx):
+        if item.folder and not _is_plain_folder(ctx, item, item.folder):
+            ctx.could_not_check(f"whether teamai accepts {item.folder}, which holds a link or has an unusual name")
 
 
-def _is_plain_folder(lint: Lint, item: Item, folder: str) -> bool:
+def _is_plain_folder(ctx: RuleContext, item: Item, folder: str) -> bool:
     file = LIST_FILES[item.kind]
     name = load_schema(file.role)["properties"][file.list_key]["items"]["properties"][file.name_key]
-    is_plain = all(entry is Entry.FILE for _, entry in lint.team.tree.below(folder))
+    is_plain = all(entry is Entry.FILE for _, entry in ctx.team.tree.below(folder))
     return is_plain and re.fullmatch(name["pattern"], item.name) is not None

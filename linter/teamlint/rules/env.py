@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note
-from teamlint.rules.context import Lint, readers
+from teamlint.rules.context import RuleContext, readers
 from teamlint.rules.rule import Rule, check
 from teamlint.team import kinds
 from teamlint.team.entries import is_reserved, is_shell_name
@@ -15,8 +15,8 @@ ENV_KEY_IS_SECRET = Rule("env-key-is-secret", "fail", "duplicates", "An env key 
 
 
 @check(INVALID_ENV_KEY, RESERVED_ENV_KEY)
-def unexported_keys(lint: Lint) -> Iterator[Finding]:
-    for item in lint.team.entries[kinds.VARIABLE].written:
+def unexported_keys(ctx: RuleContext) -> Iterator[Finding]:
+    for item in ctx.team.entries[kinds.VARIABLE].written:
         if not is_shell_name(item.name):
             # What follows an `=` is a value, which may be secret.
             name, equals, _ = item.name.partition("=")
@@ -27,27 +27,27 @@ def unexported_keys(lint: Lint) -> Iterator[Finding]:
                 item.span,
                 f"no shell accepts {shown}, so teamai does not export it",
                 f"Use letters, digits and `_`, and do not start with a digit{example}.",
-                contexts=readers(lint, item),
+                contexts=readers(ctx, item),
             )
         elif is_reserved(item.name):
             yield RESERVED_ENV_KEY.at(
                 item.span,
                 f"{quote(item.name)} is reserved for the shell and for teamai, so its value is ignored",
                 f"Use another name, such as {quote('TEAM_' + item.name.upper().lstrip('_'))}.",
-                contexts=readers(lint, item),
+                contexts=readers(ctx, item),
             )
 
 
 @check(ENV_KEY_IS_SECRET)
-def keys_that_are_secrets(lint: Lint) -> Iterator[Finding]:
-    resolver = lint.resolver
-    for variable in lint.team.items[kinds.VARIABLE]:
+def keys_that_are_secrets(ctx: RuleContext) -> Iterator[Finding]:
+    resolver = ctx.resolver
+    for variable in ctx.team.items[kinds.VARIABLE]:
         shared = {
             secret: resolver.audience(variable) & resolver.audience(secret)
             for secret in resolver.definitions(kinds.SECRET).get(variable.name, ())
             if resolver.contexts.known or not (variable.namespace or secret.namespace)
         }
-        if shared and (harm := lint.harm(shared.values())):
+        if shared and (harm := ctx.harm(shared.values())):
             yield ENV_KEY_IS_SECRET.at(
                 variable.span,
                 f"{quote(variable.name)} is also a declared secret, so teamai does not export this value",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Fault, Finding, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.roots import SETTINGS_FILE
 
@@ -63,16 +63,16 @@ _BY_ROLE = {
 
 # Last, because other checks open the prompt files that workflows turn out to use.
 @check(*_BY_FAULT.values(), *_BY_ROLE.values(), runs_last=True)
-def file_faults(lint: Lint) -> Iterator[Finding]:
-    for document in lint.team.documents.opened.values():
+def file_faults(ctx: RuleContext) -> Iterator[Finding]:
+    for document in ctx.team.documents.opened.values():
         shape = _BY_ROLE.get(document.role)
         for fault in document.faults:
             yield reported(fault, _BY_FAULT.get(fault.kind) or _BY_ROLE[document.role], shape.check if shape else None)
 
 
 @check(MISSING_TEAMAI_YAML)
-def settings_exist(lint: Lint) -> Iterator[Finding]:
-    if lint.team.settings is None:
+def settings_exist(ctx: RuleContext) -> Iterator[Finding]:
+    if ctx.team.settings is None:
         yield MISSING_TEAMAI_YAML.at(
             Span(SETTINGS_FILE),
             f"this folder holds team resources but no `{SETTINGS_FILE}`, so teamai delivers none of them",
@@ -88,5 +88,5 @@ def reported(fault: Fault, rule: Rule, category: str | None = None) -> Finding:
 
 
 @check(INVALID_CONFIG)
-def config_faults(lint: Lint) -> Iterator[Finding]:
-    return (reported(fault, INVALID_CONFIG) for fault in lint.settings.faults)
+def config_faults(ctx: RuleContext) -> Iterator[Finding]:
+    return (reported(fault, INVALID_CONFIG) for fault in ctx.settings.faults)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from teamlint.findings import Finding, Note
-from teamlint.rules.context import Lint, readers, span_of
+from teamlint.rules.context import RuleContext, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.shell import Part, Unclosed, Unsure, Word, split_words
 from teamlint.team import kinds
@@ -34,8 +34,8 @@ _MISQUOTES = {
 
 
 @check(UNKNOWN_EVENT)
-def events(lint: Lint) -> Iterator[Finding]:
-    for hook in lint.team.entries[kinds.HOOK].written:
+def events(ctx: RuleContext) -> Iterator[Finding]:
+    for hook in ctx.team.entries[kinds.HOOK].written:
         event = hook.node["event"]
         if not event.string or event.text in _EVENTS:
             continue
@@ -47,33 +47,33 @@ def events(lint: Lint) -> Iterator[Finding]:
             f"{quote(event.text)} is not {verdict}",
             suggestion(event.text, _EVENTS, f"Use Claude Code's name for it, such as {listed(_COMMON_EVENTS, 'or')}."),
             level="warn" if is_typo else "info",
-            contexts=readers(lint, hook),
+            contexts=readers(ctx, hook),
         )
 
 
 @check(BROKEN_QUOTING)
-def quoting(lint: Lint) -> Iterator[Finding]:
-    for hook in lint.team.entries[kinds.HOOK].written:
+def quoting(ctx: RuleContext) -> Iterator[Finding]:
+    for hook in ctx.team.entries[kinds.HOOK].written:
         command = hook.node["command"]
         if found := find_misquote(command.string or ""):
             is_open = found.effect == "unclosed"
             help = "Use the other kind of quote inside, or move the command into a script."
             yield BROKEN_QUOTING.at(
-                span_of(lint, command, command.text[found.start : found.end]),
+                span_of(ctx, command, command.text[found.start : found.end]),
                 _MISQUOTES[found.effect],
                 "Close it, or escape it with `\\`." if is_open else help,
                 level="fail" if is_open else "warn",
-                contexts=readers(lint, hook),
+                contexts=readers(ctx, hook),
             )
 
 
 @check(HOOK_NOT_ALLOWED)
-def team_scripts(lint: Lint) -> Iterator[Finding]:
-    settings = lint.team.settings
+def team_scripts(ctx: RuleContext) -> Iterator[Finding]:
+    settings = ctx.team.settings
     if not settings or (required := settings.root["sharing"]["hooks"]["requireTeamScripts"]).data is not True:
         return
     own_folder = LIST_FILES[kinds.HOOK].folder_variable or ""
-    for hook in lint.team.entries[kinds.HOOK].written:
+    for hook in ctx.team.entries[kinds.HOOK].written:
         command = hook.node["command"]
         if command.string and _TEAM_SCRIPTS not in command.text and own_folder not in command.text:
             home = f"{own_folder}/" if hook.folder else f"~/{_TEAM_SCRIPTS}"
@@ -81,7 +81,7 @@ def team_scripts(lint: Lint) -> Iterator[Finding]:
                 command.span,
                 f"the hook {quote(hook.name)} runs no team script, so `requireTeamScripts` drops it",
                 f"Run a script under {quote(home)}.",
-                contexts=readers(lint, hook),
+                contexts=readers(ctx, hook),
                 related=[Note(required.key_span, "required here")],
             )
 
@@ -99,12 +99,12 @@ _WORDING = {
 
 
 @check(BROKEN_QUOTING)
-def missing_quotes(lint: Lint) -> Iterator[Finding]:
-    for hook in lint.team.entries[kinds.HOOK].written:
+def missing_quotes(ctx: RuleContext) -> Iterator[Finding]:
+    for hook in ctx.team.entries[kinds.HOOK].written:
         command = hook.node["command"]
         if found := find_unquoted(command.string or ""):
-            span = span_of(lint, command, command.text[found.start : found.end])
-            yield BROKEN_QUOTING.at(span, *_WORDING[found.what], level="warn", contexts=readers(lint, hook))
+            span = span_of(ctx, command, command.text[found.start : found.end])
+            yield BROKEN_QUOTING.at(span, *_WORDING[found.what], level="warn", contexts=readers(ctx, hook))
 
 
 _QUOTES = ("'", '"')

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from teamlint.findings import Finding
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.files import INVALID_ENCODING, INVALID_FRONTMATTER, INVALID_YAML, UNKNOWN_KEY, reported
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.frontmatter import why_missing
@@ -21,10 +21,10 @@ _HEAD = 2000
 
 
 @check(INVALID_RULE, UNKNOWN_KEY, INVALID_YAML, INVALID_FRONTMATTER, INVALID_ENCODING)
-def rules(lint: Lint) -> Iterator[Finding]:
-    team = lint.team
+def rules(ctx: RuleContext) -> Iterator[Finding]:
+    team = ctx.team
     if team.tree.children("rules/teamai-recall"):
-        lint.could_not_check("whether teamai accepts rules/teamai-recall in place of its own recall rule")
+        ctx.could_not_check("whether teamai accepts rules/teamai-recall in place of its own recall rule")
     for rule in readable(team.tree, team.items[kinds.RULE]):
         document = open_rule(team.documents, rule)
         if document.root:
@@ -50,8 +50,8 @@ def _meant_a_scope(text: str) -> bool:
 
 
 @check(INVALID_ENCODING)
-def claudemd(lint: Lint) -> Iterator[Finding]:
+def claudemd(ctx: RuleContext) -> Iterator[Finding]:
     """Opening a file is enough for its faults to be reported."""
-    for item in readable(lint.team.tree, lint.team.items[kinds.CLAUDEMD]):
-        soften(lint.team.documents.text(item.path, "claudemd"), "encoding")
+    for item in readable(ctx.team.tree, ctx.team.items[kinds.CLAUDEMD]):
+        soften(ctx.team.documents.text(item.path, "claudemd"), "encoding")
     return iter(())

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from teamlint.findings import Fault, Finding, Fix, Level, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry, join
 from teamlint.source.tree import Tree
@@ -26,32 +26,32 @@ _NAMED_BY_PATH = (kinds.SKILL, kinds.RULE, kinds.CLAUDEMD, kinds.AGENT, kinds.WO
 
 
 @check(UNREAD_FILE)
-def unread_files(lint: Lint) -> Iterator[Finding]:
-    for fault in passed_over(lint.team.tree):
+def unread_files(ctx: RuleContext) -> Iterator[Finding]:
+    for fault in passed_over(ctx.team.tree):
         yield UNREAD_FILE.at(fault.span, fault.message, fault.help, fix=fault.fix)
 
 
 @check(MISSING_SKILL_FILE)
-def skill_folders(lint: Lint) -> Iterator[Finding]:
-    for fault in skills_without_marker(lint.team.tree):
+def skill_folders(ctx: RuleContext) -> Iterator[Finding]:
+    for fault in skills_without_marker(ctx.team.tree):
         yield MISSING_SKILL_FILE.at(fault.span, fault.message, fault.help, level=fault.level)
 
 
 @check(UNSAFE_NAME)
-def unsafe_names(lint: Lint) -> Iterator[Finding]:
-    for path, reason in dict(_unsafe_paths(lint)).items():
+def unsafe_names(ctx: RuleContext) -> Iterator[Finding]:
+    for path, reason in dict(_unsafe_paths(ctx)).items():
         message = f"{quote(path.rpartition('/')[2])} is not a name that every member's machine accepts: it {reason}"
         yield UNSAFE_NAME.at(Span(path), message, "Rename it.")
 
 
-def _unsafe_paths(lint: Lint) -> Iterator[tuple[str, str]]:
-    tree = lint.team.tree
+def _unsafe_paths(ctx: RuleContext) -> Iterator[tuple[str, str]]:
+    tree = ctx.team.tree
     for folder in _NAMESPACED_FOLDERS:
         for found in survey(tree, folder):
             if found.entry is Entry.FOLDER and not found.namespace and not is_skipped(found.name):
                 yield from _first_unsafe(found.path)
     for kind in _NAMED_BY_PATH:
-        for item in lint.team.items[kind]:
+        for item in ctx.team.items[kind]:
             # An entry of a list has no file, and a workflow's schema refuses other names than tokens.
             if item.span.start is None and (kind is not kinds.WORKFLOW or is_token(item.name)):
                 yield from _first_unsafe(item.folder or item.path)
@@ -301,9 +301,9 @@ def _stray(path: str, message: str, help: str, level: Level = "warn") -> Fault:
 
 
 @check(README_AS_RESOURCE)
-def readmes(lint: Lint) -> Iterator[Finding]:
+def readmes(ctx: RuleContext) -> Iterator[Finding]:
     for kind, role in ((kinds.AGENT, "an agent"), (kinds.RULE, "a rule"), (kinds.CLAUDEMD, "instructions")):
-        for item in filter(is_readme, lint.team.items[kind]):
+        for item in filter(is_readme, ctx.team.items[kind]):
             yield README_AS_RESOURCE.at(
                 item.span,
                 f"teamai delivers every Markdown file here, so members' tools get this README as {role}",

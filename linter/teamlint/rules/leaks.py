@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from teamlint.findings import Finding, Span
 from teamlint.leaks import Leak
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.files import LIMIT_EXCEEDED, UNREADABLE_FILE, reported
 from teamlint.rules.rule import Rule, check
 from teamlint.rules.settings import CONFIG_FILE
@@ -22,37 +22,37 @@ COMMITTED_JUDGE_DATA = Rule("committed-judge-data", "warn", "safety", "Judge rea
 _MOST_PER_FILE = 1000
 
 
-def _start(lint: Lint) -> None:
-    tree = lint.team.tree
-    lint.skipped |= {path: entry.value for path, entry in tree.entries.items() if entry is not Entry.FILE}
-    if lint.settings.exclude:
-        lint.skipped |= dict.fromkeys(filter(lint.settings.exclude, tree.entries), "excluded")
-    lint.secrets.scan_ahead(_to_scan(lint))
+def _start(ctx: RuleContext) -> None:
+    tree = ctx.team.tree
+    ctx.skipped |= {path: entry.value for path, entry in tree.entries.items() if entry is not Entry.FILE}
+    if ctx.settings.exclude:
+        ctx.skipped |= dict.fromkeys(filter(ctx.settings.exclude, tree.entries), "excluded")
+    ctx.secrets.scan_ahead(_to_scan(ctx))
 
 
-def _to_scan(lint: Lint) -> list[str]:
-    return [path for path in lint.team.tree.entries if path not in lint.skipped]
+def _to_scan(ctx: RuleContext) -> list[str]:
+    return [path for path in ctx.team.tree.entries if path not in ctx.skipped]
 
 
 @check(LEAKED_CREDENTIAL, INTERNAL_ADDRESS, UNREADABLE_FILE, LIMIT_EXCEEDED, runs_last=True, start=_start)
-def leaks(lint: Lint) -> Iterator[Finding]:
-    for file in lint.team.tree.stream(_to_scan(lint)):
+def leaks(ctx: RuleContext) -> Iterator[Finding]:
+    for file in ctx.team.tree.stream(_to_scan(ctx)):
         if file.text is None:
-            yield from _unscanned(lint, file)
+            yield from _unscanned(ctx, file)
             continue
-        found = [leak for leak in lint.secrets.scan(file) if not _is_own_host(lint, file.text, leak)]
+        found = [leak for leak in ctx.secrets.scan(file) if not _is_own_host(ctx, file.text, leak)]
         # The config has to name the hosts that it allows or forbids.
         kinds = ("credential",) if file.path == CONFIG_FILE else ("credential", "address")
         for kind in kinds if found else ():
             of_kind = [leak for leak in found if leak.kind == kind]
             if len(of_kind) > _MOST_PER_FILE:
-                lint.could_not_check(f"{file.path} past its first {_MOST_PER_FILE:,} leaks of one kind")
+                ctx.could_not_check(f"{file.path} past its first {_MOST_PER_FILE:,} leaks of one kind")
             yield from (_finding(file, leak) for leak in of_kind[:_MOST_PER_FILE])
 
 
-def _is_own_host(lint: Lint, text: str, leak: Leak) -> bool:
+def _is_own_host(ctx: RuleContext, text: str, leak: Leak) -> bool:
     """Everyone who has the repo knows where it came from."""
-    return leak.kind == "address" and text[leak.start : leak.end].lower() == lint.settings.own_host
+    return leak.kind == "address" and text[leak.start : leak.end].lower() == ctx.settings.own_host
 
 
 def _finding(file: File, leak: Leak) -> Finding:
@@ -64,10 +64,10 @@ def _finding(file: File, leak: Leak) -> Finding:
     return LEAKED_CREDENTIAL.at(span, f"this {leak.label} is readable by everyone who gets the repo", help)
 
 
-def _unscanned(lint: Lint, file: File) -> Iterator[Finding]:
-    lint.skipped[file.path] = "binary file" if file.binary else "unreadable" if file.error else "too large"
-    if not file.binary and file.path not in lint.team.documents.opened:
-        lint.team.tree.keep(file)
+def _unscanned(ctx: RuleContext, file: File) -> Iterator[Finding]:
+    ctx.skipped[file.path] = "binary file" if file.binary else "unreadable" if file.error else "too large"
+    if not file.binary and file.path not in ctx.team.documents.opened:
+        ctx.team.tree.keep(file)
         yield reported(unread_fault(file), UNREADABLE_FILE if file.error else LIMIT_EXCEEDED, "leaks")
 
 
@@ -89,13 +89,13 @@ _STORES = {
 
 
 @check(COMMITTED_JUDGE_DATA)
-def judge_data(lint: Lint) -> Iterator[Finding]:
+def judge_data(ctx: RuleContext) -> Iterator[Finding]:
     stores: dict[tuple[str, str], int] = {}
-    for path in lint.team.tree.entries:
-        if not is_generated(path) and (store := _by_place(path) or _by_content(lint, path)):
+    for path in ctx.team.tree.entries:
+        if not is_generated(path) and (store := _by_place(path) or _by_content(ctx, path)):
             stores[store] = stores.get(store, 0) + 1
     for (path, content), files in stores.items():
-        holder = "this file" if path in lint.team.tree.entries else f"this folder of {counted(files, 'file')}"
+        holder = "this file" if path in ctx.team.tree.entries else f"this folder of {counted(files, 'file')}"
         help = "Remove it with `git rm -r --cached`, and add it to `.gitignore`."
         yield COMMITTED_JUDGE_DATA.at(Span(path), f"{holder} holds {content}", help)
 
@@ -112,13 +112,13 @@ def _by_place(path: str) -> tuple[str, str] | None:
     return None
 
 
-def _by_content(lint: Lint, path: str) -> tuple[str, str] | None:
+def _by_content(ctx: RuleContext, path: str) -> tuple[str, str] | None:
     """A record that was copied elsewhere under its own name."""
     name = path.rpartition("/")[2]
     if name == "labels.jsonl":
-        first = (lint.team.tree.read(path).text or "").partition("\n")[0]
+        first = (ctx.team.tree.read(path).text or "").partition("\n")[0]
         return (path, _LABELS) if all(key in first for key in ('"scorer"', '"sourceHash"', '"scoredAt"')) else None
     if len(name) > 64 and re.fullmatch(r"[0-9a-f]{64}\.md", name):
-        is_reasoning = re.match(r"scorer: .*\nrubric\.sourceHash: ", lint.team.tree.read(path).text or "")
+        is_reasoning = re.match(r"scorer: .*\nrubric\.sourceHash: ", ctx.team.tree.read(path).text or "")
         return (path, _REASONING) if is_reasoning else None
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Level, Note
-from teamlint.rules.context import Lint, readers, span_of
+from teamlint.rules.context import RuleContext, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team import kinds
@@ -22,34 +22,34 @@ _ALWAYS_SET = ("PATH", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "USERPROFIL
 
 
 @check(SERVER_NOT_ALLOWED)
-def allow_lists(lint: Lint) -> Iterator[Finding]:
-    limits = lint.team.settings.root["sharing"]["mcp"] if lint.team.settings else MISSING
+def allow_lists(ctx: RuleContext) -> Iterator[Finding]:
+    limits = ctx.team.settings.root["sharing"]["mcp"] if ctx.team.settings else MISSING
     commands, hosts = limits["allowedCommands"], limits["allowedHosts"]
-    for server in lint.team.entries[kinds.SERVER].written:
+    for server in ctx.team.entries[kinds.SERVER].written:
         transport, command, url = server.node["transport"].text, server.node["command"], server.node["url"]
         if transport == "stdio" and command.string and commands.strings and command.text not in commands.data:
             # Arguments that were written into the command may be secret.
             program, *arguments = command.text.split() or [""]
             subject = f"the command {quote(f'{program} …' if arguments else command.text)}"
             advice = "Move its arguments to `args`." if arguments and program in commands.data else None
-            yield _excluded(lint, server, command, subject, commands, advice)
+            yield _excluded(ctx, server, command, subject, commands, advice)
         elif transport in ("http", "sse") and url.string and hosts.strings:
             host = _host(url.text)
             if "${" in (host or url.text):
-                lint.could_not_check("whether `allowedHosts` admits a host that comes from a variable")
+                ctx.could_not_check("whether `allowedHosts` admits a host that comes from a variable")
             elif not any(_covers(pattern.text, host) for pattern in hosts.strings):
                 subject = f"the host {quote(host)}" if host else "a URL with no host"
                 advice = None if host else "Write the whole URL, with `https://`."
-                yield _excluded(lint, server, url, subject, hosts, advice)
+                yield _excluded(ctx, server, url, subject, hosts, advice)
 
 
-def _excluded(lint: Lint, server: Item, value: Node, subject: str, allowed: Node, advice: str | None) -> Finding:
+def _excluded(ctx: RuleContext, server: Item, value: Node, subject: str, allowed: Node, advice: str | None) -> Finding:
     key = allowed.key.text if allowed.key else ""
     return SERVER_NOT_ALLOWED.at(
         value.span,
         f"{subject} is not in {quote(key)}, so teamai skips the server {quote(server.name)}",
         advice or f"Add it to {quote(f'sharing.mcp.{key}')} in `teamai.yaml`, spelt exactly so.",
-        contexts=readers(lint, server),
+        contexts=readers(ctx, server),
         related=[Note(allowed.key_span, "the team's list")],
     )
 
@@ -70,22 +70,22 @@ def _covers(pattern: str, host: str) -> bool:
 
 
 @check(INVALID_REQUIREMENT)
-def requirements(lint: Lint) -> Iterator[Finding]:
-    for server in lint.team.entries[kinds.SERVER].written:
+def requirements(ctx: RuleContext) -> Iterator[Finding]:
+    for server in ctx.team.entries[kinds.SERVER].written:
         for program in server.node["requires"].strings:
             if not is_token(program.text):
                 yield INVALID_REQUIREMENT.at(
                     program.span,
                     f"{quote(program.text)} is not a program's bare name, so teamai skips {quote(server.name)}",
                     "Name one program on PATH, with no folder, version or arguments.",
-                    contexts=readers(lint, server),
+                    contexts=readers(ctx, server),
                 )
 
 
 @check(UNSUPPORTED_TRANSPORT)
-def transports(lint: Lint) -> Iterator[Finding]:
-    tools, in_use = lint.team.tools, lint.settings.tools
-    for server in lint.team.entries[kinds.SERVER].written:
+def transports(ctx: RuleContext) -> Iterator[Finding]:
+    tools, in_use = ctx.team.tools, ctx.settings.tools
+    for server in ctx.team.entries[kinds.SERVER].written:
         transport, named = server.node["transport"], server.node["tools"]
         if transport.text not in _TRANSPORTS or (server.folder and transport.text != "stdio"):
             continue
@@ -109,29 +109,29 @@ def transports(lint: Lint) -> Iterator[Finding]:
             + ("so this one reaches no tool" if level == "fail" else "so this one is skipped there"),
             help,
             level=level,
-            contexts=readers(lint, server),
+            contexts=readers(ctx, server),
         )
 
 
 @check(UNDECLARED_VARIABLE)
-def variables(lint: Lint) -> Iterator[Finding]:
-    resolver = lint.resolver
-    for server in lint.team.items[kinds.SERVER]:
+def variables(ctx: RuleContext) -> Iterator[Finding]:
+    resolver = ctx.resolver
+    for server in ctx.team.items[kinds.SERVER]:
         used = {name: text for text in reversed(command_texts(server.node)) for name in references(text.text)}
         for name, text in used.items():
             if name in _ALWAYS_SET or is_reserved(name):
                 continue
-            if not _declarations_are_readable(lint):
-                lint.could_not_check("the variables that MCP servers use, since an env or secrets file is invalid")
+            if not _declarations_are_readable(ctx):
+                ctx.could_not_check("the variables that MCP servers use, since an env or secrets file is invalid")
                 return
             lacking = resolver.audience(server)
             for kind in (kinds.VARIABLE, kinds.SECRET):
                 lacking &= resolver.resolve(kind, name).lacking
-            if harm := lint.harm([lacking]):
+            if harm := ctx.harm([lacking]):
                 declared = {*resolver.definitions(kinds.VARIABLE), *resolver.definitions(kinds.SECRET)}
                 advice = "Declare it in `env/secrets.yaml` or `env/env.yaml`, so that members learn of it."
                 yield UNDECLARED_VARIABLE.at(
-                    span_of(lint, text, f"${{{name}}}"),
+                    span_of(ctx, text, f"${{{name}}}"),
                     f"these members get no {quote(name)} from the repo, so the server is skipped until they set it"
                     if name in declared
                     else f"the repo does not declare {quote(name)}, so the server is skipped until a member sets it",
@@ -140,6 +140,6 @@ def variables(lint: Lint) -> Iterator[Finding]:
                 )
 
 
-def _declarations_are_readable(lint: Lint) -> bool:
-    entries = lint.team.entries
+def _declarations_are_readable(ctx: RuleContext) -> bool:
+    entries = ctx.team.entries
     return all(file.is_valid for kind in (kinds.VARIABLE, kinds.SECRET) for file in entries[kind].files.values())

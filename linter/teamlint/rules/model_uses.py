@@ -5,7 +5,7 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 from teamlint.resolve.audience import Audience
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.syntax.nodes import Node
 from teamlint.team import kinds
 from teamlint.team.agents import Agent
@@ -36,11 +36,11 @@ class Subject(NamedTuple):
 
 
 class ModelUses:
-    def __init__(self, lint: Lint) -> None:
-        self._lint = lint
-        self._resolver = lint.resolver
-        self._tools = lint.team.tools
-        chosen = lint.settings.tools
+    def __init__(self, ctx: RuleContext) -> None:
+        self._ctx = ctx
+        self._resolver = ctx.resolver
+        self._tools = ctx.team.tools
+        chosen = ctx.settings.tools
         # An instance maps exactly as the tool that it extends, so it matters only where it is named.
         self._all = tuple(
             tool for id, tool in self._tools.items() if tool.takes_agents and (not tool.extends or id in chosen)
@@ -48,7 +48,7 @@ class ModelUses:
         self._runners = tuple(tool for tool in self._all if tool.runs_steps)
 
     def subjects(self) -> Iterator[Subject]:
-        team = self._lint.team
+        team = self._ctx.team
         pinned = self._through_pinned_steps()
         for agent in team.agents:
             if not agent.is_markdown:
@@ -69,7 +69,7 @@ class ModelUses:
 
     def _narrowed(self, tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
         """The team's own among these, unless it has none of them."""
-        chosen = self._lint.settings.tools
+        chosen = self._ctx.settings.tools
         return (chosen and tuple(tool for tool in tools if tool.id in chosen)) or tools
 
     def _of_agent(self, agent: Agent) -> Iterator[Use]:
@@ -79,12 +79,12 @@ class ModelUses:
         in_use = self._narrowed(reached)
         unpinned = agent.unpinned(in_use)
         any_pinned = len(agent.unpinned(reached)) < len(reached)
-        optional = len(unpinned) < len(in_use) and not targets and not self._lint.settings.tools
+        optional = len(unpinned) < len(in_use) and not targets and not self._ctx.settings.tools
         yield Use(self._resolver.audience(agent), unpinned, () if any_pinned else reached, optional)
 
     def _through_pinned_steps(self) -> dict[Agent, list[tuple[Use, Step]]]:
         """For each agent, the steps that name their tool and can get a model from that agent alone."""
-        workflows = self._lint.team.workflows
+        workflows = self._ctx.team.workflows
         steps = {
             step: workflow
             for workflow in workflows
@@ -122,7 +122,7 @@ class ModelUses:
 
     def _behind_agent(self, step: Step, agent: Agent, audience: Audience) -> Use | None:
         """The default applies on each tool for which the agent's delivered file has no model."""
-        team, model = self._lint.team, agent.node["model"]
+        team, model = self._ctx.team, agent.node["model"]
         is_alias = model.string in team.aliases.names and not agent.is_markdown
         if (model.string and not is_alias) or not team.documents[agent.path].is_valid:
             return None
@@ -163,5 +163,5 @@ class ModelUses:
                         seen.add((callee, both))
                         pending.append((callee, both))
             if len(seen) > _MOST_CALL_STATES:
-                self._lint.could_not_check(f"`defaults.model` of {workflow.path}, past {_MOST_CALL_STATES:,} calls")
+                self._ctx.could_not_check(f"`defaults.model` of {workflow.path}, past {_MOST_CALL_STATES:,} calls")
                 return

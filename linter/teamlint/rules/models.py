@@ -8,7 +8,7 @@ from typing import NamedTuple
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience, singles_of
 from teamlint.resolve.contexts import NOBODY
-from teamlint.rules.context import Harm, Lint
+from teamlint.rules.context import Harm, RuleContext
 from teamlint.rules.model_uses import ModelUses, Subject, Use
 from teamlint.rules.rule import Rule, check
 from teamlint.team import kinds
@@ -49,30 +49,30 @@ class Verdict(NamedTuple):
 
 
 @check(ALIAS_UNMAPPED, ALIAS_PARTLY_MAPPED)
-def unmapped_aliases(lint: Lint) -> Iterator[Finding]:
-    aliases = lint.team.aliases
+def unmapped_aliases(ctx: RuleContext) -> Iterator[Finding]:
+    aliases = ctx.team.aliases
     if aliases.broken:
-        lint.could_not_check(f"whether aliases have a model, since {aliases.broken[0].path} does not load")
+        ctx.could_not_check(f"whether aliases have a model, since {aliases.broken[0].path} does not load")
         return
-    gaps = AliasGaps(lint)
-    for subject in ModelUses(lint).subjects():
+    gaps = AliasGaps(ctx)
+    for subject in ModelUses(ctx).subjects():
         if subject.model.string in aliases.names:
             uses = list(subject.uses)
             for verdict in gaps.verdicts(subject.model.text, tuple(dict.fromkeys(use for use, _ in uses))):
                 steps = dict.fromkeys(step for use, step in uses if step and step.id and use in verdict.uses)
-                yield _finding(lint, subject, verdict, steps)
+                yield _finding(ctx, subject, verdict, steps)
 
 
-def _finding(lint: Lint, subject: Subject, verdict: Verdict, steps: Iterable[Step]) -> Finding:
+def _finding(ctx: RuleContext, subject: Subject, verdict: Verdict, steps: Iterable[Step]) -> Finding:
     name, ids, definitions = subject.model.text, verdict.tool_ids, verdict.definitions
     maps_nothing = not any(alias.models for alias in definitions)
     tools = "any tool" if maps_nothing and len(ids) > 5 and verdict.is_total else joined(ids, "or", most=4)
     there = "" if verdict.is_total else " there"
     message = f"{subject.noun} uses the alias {quote(name)}, which has no model for {tools}, so {subject.effect}{there}"
 
-    related = [Note(alias.span, _as_defined(lint, alias)) for alias in definitions[:_MOST_RELATED]]
+    related = [Note(alias.span, _as_defined(ctx, alias)) for alias in definitions[:_MOST_RELATED]]
     if verdict.some_get_none:
-        elsewhere = (item for item in lint.resolver.definitions(kinds.ALIAS).get(name, []) if item not in definitions)
+        elsewhere = (item for item in ctx.resolver.definitions(kinds.ALIAS).get(name, []) if item not in definitions)
         related += [
             Note(item.span, "defined here, for other members only") for item in islice(elsewhere, _MOST_RELATED)
         ]
@@ -80,15 +80,15 @@ def _finding(lint: Lint, subject: Subject, verdict: Verdict, steps: Iterable[Ste
     return (ALIAS_UNMAPPED if verdict.is_total else ALIAS_PARTLY_MAPPED).at(
         subject.model.span,
         message,
-        _advice(lint, name, verdict),
+        _advice(ctx, name, verdict),
         level=verdict.harm.level,
         contexts=verdict.harm.contexts,
         related=related[:_MOST_RELATED],
     )
 
 
-def _advice(lint: Lint, name: str, verdict: Verdict) -> str:
-    tools = [lint.team.tools[id] for id in verdict.tool_ids]
+def _advice(ctx: RuleContext, name: str, verdict: Verdict) -> str:
+    tools = [ctx.team.tools[id] for id in verdict.tool_ids]
     entry = f"{min(tools, key=lambda tool: bool(tool.alias_fallback)).base}: <model>"
     paths = list(dict.fromkeys(alias.path for alias in verdict.definitions))
     if not verdict.some_get_none:
@@ -97,52 +97,52 @@ def _advice(lint: Lint, name: str, verdict: Verdict) -> str:
     return f"Define {quote(f'{name}: {{ {entry} }}')} in models/aliases.yaml{also}, or name a model here."
 
 
-def _as_defined(lint: Lint, alias: Alias) -> str:
-    mapped = [id for id in alias.node.entries if id in lint.team.tools and alias.option_for(lint.team.tools[id])]
+def _as_defined(ctx: RuleContext, alias: Alias) -> str:
+    mapped = [id for id in alias.node.entries if id in ctx.team.tools and alias.option_for(ctx.team.tools[id])]
     note = (
         f"{quote(alias.name)} maps only {joined(mapped)} here" if mapped else f"{quote(alias.name)} maps no tool here"
     )
-    definitions = lint.resolver.definitions(kinds.ALIAS)[alias.name]
+    definitions = ctx.resolver.definitions(kinds.ALIAS)[alias.name]
     replaces = alias.namespace and definitions[0].namespace is None
     return f"{note}, and replaces the root's whole" if replaces else note
 
 
 @check(ALIAS_NEAR_MISS)
-def mistyped_aliases(lint: Lint) -> Iterator[Finding]:
-    names = lint.team.aliases.names
-    if not all(file.root for file in lint.team.aliases.broken):
+def mistyped_aliases(ctx: RuleContext) -> Iterator[Finding]:
+    names = ctx.team.aliases.names
+    if not all(file.root for file in ctx.team.aliases.broken):
         return  # any name may be an alias of a file that does not parse
     # A name that an alias maps to is a real model, however much it looks like an alias.
-    models = {*TOOL_MODEL_NAMES, *(model for alias in lint.team.aliases.items for model in alias.models)}
+    models = {*TOOL_MODEL_NAMES, *(model for alias in ctx.team.aliases.items for model in alias.models)}
 
     @cache
     def meant(written: str) -> str | None:
         return next((name for name in sorted(names) if one_typo_apart(written, name)), None)
 
-    for subject in ModelUses(lint).subjects():
+    for subject in ModelUses(ctx).subjects():
         written = subject.model.string
         if written and written not in names and written not in models and (alias := meant(written)):
-            if any(fault.span == subject.model.span for fault in lint.team.documents[subject.model.path].faults):
+            if any(fault.span == subject.model.span for fault in ctx.team.documents[subject.model.path].faults):
                 continue
             message = f"{quote(written)} is not an alias, so tools get it as a model name"
             yield ALIAS_NEAR_MISS.at(subject.model.span, message, f"Did you mean the alias {quote(alias)}?")
 
 
 class AliasGaps:
-    def __init__(self, lint: Lint) -> None:
-        self._lint = lint
+    def __init__(self, ctx: RuleContext) -> None:
+        self._ctx = ctx
         # A team has many agents, steps and scorers, but few distinct ways to use an alias.
         self.verdicts = cache(self._verdicts)
         self._outcomes = cache(self._find_outcomes)
         # A clash keeps all aliases from loading. That is reported once, as the clash.
         self._held = 0
-        for name in lint.resolver.definitions(kinds.ALIAS):
-            self._held |= singles_of(lint.resolver.resolve(kinds.ALIAS, name).clashes)
+        for name in ctx.resolver.definitions(kinds.ALIAS):
+            self._held |= singles_of(ctx.resolver.resolve(kinds.ALIAS, name).clashes)
 
     def _verdicts(self, name: str, uses: tuple[Use, ...]) -> list[Verdict]:
         gaps = [gap for use in uses for gap in self._gaps(name, use)]
         total = [gap for gap in gaps if gap.is_total]
-        harm = self._lint.harm((gap.audience for gap in total), review_fails=any(gap.review_fails for gap in total))
+        harm = self._ctx.harm((gap.audience for gap in total), review_fails=any(gap.review_fails for gap in total))
         verdicts = [_verdict(total, harm, is_total=True)] if harm else []
         reported = 0
         for gap in total:
@@ -154,7 +154,7 @@ class AliasGaps:
         ]
         serious = list(filter(self._is_serious, partial))
         if serious or (partial and not harm):
-            contexts = self._lint.labels(*(gap.audience for gap in serious or partial))
+            contexts = self._ctx.labels(*(gap.audience for gap in serious or partial))
             verdicts.append(_verdict(serious or partial, Harm("warn" if serious else "info", contexts), is_total=False))
         return verdicts
 
@@ -162,7 +162,7 @@ class AliasGaps:
         """Only the team can say that it really uses a tool. An alias that serves none is worth a warning anyway."""
         if gap.use.pinned:
             return True
-        if chosen := self._lint.settings.tools:
+        if chosen := self._ctx.settings.tools:
             return any(tool.id in chosen for tool in gap.tools)
         return not (gap.alias and gap.alias.models)
 
@@ -177,7 +177,7 @@ class AliasGaps:
 
     def _find_outcomes(self, name: str, members: Audience) -> list[tuple[Alias | None, Audience]]:
         """Each definition of an alias with those of `members` who get it, and those who get none."""
-        resolution = self._lint.resolver.resolve(kinds.ALIAS, name)
+        resolution = self._ctx.resolver.resolve(kinds.ALIAS, name)
         members = members.without(self._held)
         hardest = min(members.needs, key=int.bit_count, default=members.allowed)
         return [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note, Span
 from teamlint.resolve.audience import Audience
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
@@ -44,12 +44,12 @@ def split_names(name: str) -> list[str]:
 
 
 class Listings:
-    def __init__(self, lint: Lint) -> None:
-        self._lint = lint
+    def __init__(self, ctx: RuleContext) -> None:
+        self._ctx = ctx
         self._folders: dict[str, set[str]] = {}
         self._first: dict[str, dict[str, Node]] = {}
         self._holders: dict[tuple[str, str], int] = {}
-        for bit, holder in lint.resolver.contexts.holders.items():
+        for bit, holder in ctx.resolver.contexts.holders.items():
             for key, names in holder.namespaces.items():
                 for name in names:
                     self._first.setdefault(key, {}).setdefault(name.text, name)
@@ -62,11 +62,11 @@ class Listings:
 
     def labels(self, key: str, name: str) -> tuple[str, ...]:
         holders = self._holders[key, name]
-        return self._lint.labels(Audience(holders, (holders,)))
+        return self._ctx.labels(Audience(holders, (holders,)))
 
     def folders(self, key: str) -> set[str]:
         if key not in self._folders:
-            children = (self._lint.team.tree.children(folder).items() for folder in folders_of(key))
+            children = (self._ctx.team.tree.children(folder).items() for folder in folders_of(key))
             self._folders[key] = {name for entries in children for name, entry in entries if entry is not Entry.FILE}
         return self._folders[key]
 
@@ -88,17 +88,17 @@ class Listings:
 
     def _is_used_elsewhere(self, name: str) -> bool:
         """Whether a role, a project or a folder of another type has this name."""
-        is_id = any(holder.id == name for holder in self._lint.team.manifests.holders)
+        is_id = any(holder.id == name for holder in self._ctx.team.manifests.holders)
         return is_id or any(name in self.folders(key) for key in self.keys)
 
 
 @check(UNLISTED_NAMESPACE, NAMESPACE_CASE)
-def undelivered_folders(lint: Lint) -> Iterator[Finding]:
-    if not lint.resolver.contexts.known:
+def undelivered_folders(ctx: RuleContext) -> Iterator[Finding]:
+    if not ctx.resolver.contexts.known:
         return
-    listings = Listings(lint)
-    for path, (kind, name) in _namespace_folders(lint).items():
-        if lint.resolver.listers(kind, name):
+    listings = Listings(ctx)
+    for path, (kind, name) in _namespace_folders(ctx).items():
+        if ctx.resolver.listers(kind, name):
             continue
         spelling = next((node for node in listings.names(kind.key) if fold(node.text) == fold(name)), None)
         if spelling and spelling.text != name:
@@ -109,17 +109,17 @@ def undelivered_folders(lint: Lint) -> Iterator[Finding]:
                 contexts=listings.labels(kind.key, spelling.text),
                 related=[Note(spelling.span, "listed here")],
             )
-        elif kind is kinds.LEARNING and _a_role_lists_learnings(lint, name):
-            lint.could_not_check(f"who gets {path}: only some releases of teamai read `learnings` under a role")
-        elif lint.team.manifests.holders or kind.unfiltered is Unfiltered.ROOT_ONLY:
-            yield _unlisted(lint, listings, kind, name)
+        elif kind is kinds.LEARNING and _a_role_lists_learnings(ctx, name):
+            ctx.could_not_check(f"who gets {path}: only some releases of teamai read `learnings` under a role")
+        elif ctx.team.manifests.holders or kind.unfiltered is Unfiltered.ROOT_ONLY:
+            yield _unlisted(ctx, listings, kind, name)
 
 
-def _namespace_folders(lint: Lint) -> dict[str, tuple[Kind, str]]:
+def _namespace_folders(ctx: RuleContext) -> dict[str, tuple[Kind, str]]:
     """The folders that hold resources, and that are delivered only if listed."""
     return {
         f"{kind.folder}/{item.namespace}": (kind, item.namespace)
-        for kind, items in lint.team.items.items()
+        for kind, items in ctx.team.items.items()
         if not kind.shares_unlisted and kind is not kinds.PROMPT
         for item in items
         if item.namespace
@@ -129,15 +129,15 @@ def _namespace_folders(lint: Lint) -> dict[str, tuple[Kind, str]]:
     }
 
 
-def _a_role_lists_learnings(lint: Lint, name: str) -> bool:
-    roles = lint.team.manifests.roles
+def _a_role_lists_learnings(ctx: RuleContext, name: str) -> bool:
+    roles = ctx.team.manifests.roles
     return any(node.text == name for role in roles for node in role.node["resources"]["learnings"].strings)
 
 
-def _unlisted(lint: Lint, listings: Listings, kind: Kind, name: str) -> Finding:
+def _unlisted(ctx: RuleContext, listings: Listings, kind: Kind, name: str) -> Finding:
     span, key = Span(f"{kind.folder}/{name}"), quote(f"resources.{kind.key}")
     move = "" if kind.filters_root else f", or move its content up to {quote(kind.folder + '/')} for everyone"
-    if not lint.team.manifests.exist:
+    if not ctx.team.manifests.exist:
         message = f"the team has no manifests, so teamai reads only the top of {quote(kind.folder + '/')}, not this"
         holder = "project" if kind is kinds.LEARNING else "role or project"
         return UNLISTED_NAMESPACE.at(
@@ -153,13 +153,13 @@ def _unlisted(lint: Lint, listings: Listings, kind: Kind, name: str) -> Finding:
 
 
 @check(MISSING_NAMESPACE)
-def missing_folders(lint: Lint) -> Iterator[Finding]:
-    if not lint.resolver.contexts.known:
+def missing_folders(ctx: RuleContext) -> Iterator[Finding]:
+    if not ctx.resolver.contexts.known:
         return
-    listings = Listings(lint)
+    listings = Listings(ctx)
     # A folder in another case is either reported as such, or found all the same.
-    settled = {(kind.key, fold(name)) for kind, name in _namespace_folders(lint).values()}
-    folding = (kind.key for kind in lint.team.items if kind.folds_namespaces)
+    settled = {(kind.key, fold(name)) for kind, name in _namespace_folders(ctx).values()}
+    folding = (kind.key for kind in ctx.team.items if kind.folds_namespaces)
     settled |= {(key, fold(name)) for key in folding for name in listings.folders(key)}
     for key in listings.keys:
         for node in listings.without_folder(key):
@@ -167,7 +167,7 @@ def missing_folders(lint: Lint) -> Iterator[Finding]:
             if (key, fold(name)) in settled:
                 continue
             places = joined((quote(f"{folder}/{name}/") for folder in folders_of(key)), "or")
-            if len(parts := split_names(name)) > 1 and not _is_one_name(lint, listings, key, name):
+            if len(parts := split_names(name)) > 1 and not _is_one_name(ctx, listings, key, name):
                 message = f"{quote(name)} is read as one namespace, and there is no folder {places}"
                 help = f"For several, write {quote('[' + ', '.join(parts) + ']')}, with plain commas and no quotes."
                 yield MISSING_NAMESPACE.at(node.span, message, help, contexts=contexts)
@@ -181,9 +181,9 @@ def missing_folders(lint: Lint) -> Iterator[Finding]:
                 )
 
 
-def _is_one_name(lint: Lint, listings: Listings, key: str, name: str) -> bool:
+def _is_one_name(ctx: RuleContext, listings: Listings, key: str, name: str) -> bool:
     """Whether a folder shows that the spaces belong to the name."""
-    if any(name in listings.folders(kind.key) for kind in lint.team.items):
+    if any(name in listings.folders(kind.key) for kind in ctx.team.items):
         return True
     return len(split_names(listings.likely_folder(key, name) or "")) > 1
 
@@ -192,8 +192,8 @@ _EVERY_ROLE_LISTS = (kinds.SKILL, kinds.RULE, kinds.CLAUDEMD)
 
 
 @check(ROOT_SKILL)
-def root_skills(lint: Lint) -> Iterator[Finding]:
-    team, contexts = lint.team, lint.resolver.contexts
+def root_skills(ctx: RuleContext) -> Iterator[Finding]:
+    team, contexts = ctx.team, ctx.resolver.contexts
     skills = [skill for skill in team.items[kinds.SKILL] if skill.namespace is None]
     if not skills or not contexts.holders:
         return
@@ -201,7 +201,7 @@ def root_skills(lint: Lint) -> Iterator[Finding]:
     public = {name.text for name in team.settings.root["publicSkills"].strings} if team.settings else set()
     namespaces = contexts.listed(kinds.SKILL)
     for skill in skills:
-        lacking = lint.resolver.resolve(kinds.SKILL, skill.name).lacking
+        lacking = ctx.resolver.resolve(kinds.SKILL, skill.name).lacking
         if skill.name in tagged or not lacking.singles & contexts.combinable:
             continue
         home = max(namespaces, key=lambda name: namespaces[name].bit_count(), default="<namespace>")
@@ -215,16 +215,16 @@ def root_skills(lint: Lint) -> Iterator[Finding]:
             f"members with a role or project get no skill from the top of `skills/`, so they lack {quote(skill.name)}",
             help,
             level="info" if skill.name in public else "warn",
-            contexts=lint.labels(lacking),
+            contexts=ctx.labels(lacking),
         )
 
 
 @check(ROOT_RESOURCE)
-def root_resources(lint: Lint) -> Iterator[Finding]:
+def root_resources(ctx: RuleContext) -> Iterator[Finding]:
     """One line for each type, however much it holds."""
     shared: dict[str, dict[str, None]] = {}
-    for kind, items in lint.team.items.items():
-        if lint.resolver.contexts.listed(kind) and not kind.filters_root and kind is not kinds.WIKI:
+    for kind, items in ctx.team.items.items():
+        if ctx.resolver.contexts.listed(kind) and not kind.filters_root and kind is not kinds.WIKI:
             names = (item.name for item in items if item.namespace is None and "/" not in item.name)
             shared.setdefault(kind.folder, {}).update(dict.fromkeys(name for name in names if name[:1] != "."))
     for folder, names_at_root in shared.items():
@@ -238,12 +238,12 @@ def root_resources(lint: Lint) -> Iterator[Finding]:
 
 
 @check(EMPTY_ROLE)
-def empty_roles(lint: Lint) -> Iterator[Finding]:
-    resolver, contexts = lint.resolver, lint.resolver.contexts
+def empty_roles(ctx: RuleContext) -> Iterator[Finding]:
+    resolver, contexts = ctx.resolver, ctx.resolver.contexts
     if contexts.roles.bit_count() < 2:
         return
     served = taught = 0
-    for kind, items in lint.team.items.items():
+    for kind, items in ctx.team.items.items():
         for item in {item.namespace: item for item in items if "/." not in item.path}.values():
             if kind is kinds.PROMPT:  # of no use without a workflow
                 continue
@@ -251,13 +251,13 @@ def empty_roles(lint: Lint) -> Iterator[Finding]:
                 return
             served |= (listers := resolver.listers(kind, item.namespace) if item.namespace else 0)
             taught |= listers if kind in _EVERY_ROLE_LISTS else 0
-    for submodule in skill_submodules(lint.team.tree):
+    for submodule in skill_submodules(ctx.team.tree):
         served |= resolver.listers(kinds.SKILL, submodule.namespace or submodule.name)
     if not served & contexts.roles:
         return
     # Without skills or rules for any role, or with tags to subscribe to, a bare role is no surprise.
-    is_surprising = taught & contexts.roles and not tagged_skills(lint.team.documents)
-    listings = Listings(lint)
+    is_surprising = taught & contexts.roles and not tagged_skills(ctx.team.documents)
+    listings = Listings(ctx)
     for bit, role in contexts.holders.items():
         names = ((key, name.text) for key, listed_names in role.namespaces.items() for name in listed_names)
         # A misspelt namespace is the cause then, and has its own finding.
@@ -267,18 +267,18 @@ def empty_roles(lint: Lint) -> Iterator[Finding]:
                 f"the role {quote(role.id)} gets nothing: its namespaces are empty, and no resource goes to everyone",
                 "List a namespace that has content, or remove the role.",
                 level="warn" if is_surprising else "info",
-                contexts=lint.labels(Audience(bit, (bit,))),
+                contexts=ctx.labels(Audience(bit, (bit,))),
             )
 
 
 @check(UNKNOWN_ROLE)
-def unknown_roles(lint: Lint) -> Iterator[Finding]:
-    manifests = lint.team.manifests
+def unknown_roles(ctx: RuleContext) -> Iterator[Finding]:
+    manifests = ctx.team.manifests
     declared = {role.id for role in manifests.roles}
 
     def is_unknown(role: str) -> bool:
         if manifests.roles_file and not manifests.roles_file.is_valid:
-            lint.could_not_check(f"the roles that other files name, since {ROLES_FILE} is invalid")
+            ctx.could_not_check(f"the roles that other files name, since {ROLES_FILE} is invalid")
             return False
         return role not in declared
 
@@ -290,12 +290,12 @@ def unknown_roles(lint: Lint) -> Iterator[Finding]:
             if is_unknown(role.text):
                 message = f"there is no role {quote(role.text)}, so teamai drops this assignment"
                 yield UNKNOWN_ROLE.at(role.span, message, advice(role.text), check="structure")
-    for workflow in lint.team.workflows:
+    for workflow in ctx.team.workflows:
         written = [workflow.node["defaults"]["role"], *(_role(step) for step in workflow.steps)]
         for role in filter(None, written):
             name = (role.string or "").strip()
             if name and "{{" not in name and is_unknown(name):
-                contexts = lint.labels(lint.resolver.audience(workflow))
+                contexts = ctx.labels(ctx.resolver.audience(workflow))
                 yield UNKNOWN_ROLE.at(role.span, f"there is no role {quote(name)}", advice(name), contexts=contexts)
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Span
-from teamlint.rules.context import Lint, readers, span_of
+from teamlint.rules.context import RuleContext, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
@@ -32,36 +32,36 @@ _INSTEAD = {
 
 
 @check(PERSONAL_PATH)
-def personal_paths(lint: Lint) -> Iterator[Finding]:
+def personal_paths(ctx: RuleContext) -> Iterator[Finding]:
     seen: set[tuple[str, str]] = set()
     for kind, help in _INSTEAD.items():
-        for item in lint.team.entries[kind].written:
+        for item in ctx.team.entries[kind].written:
             texts = [item.node["value"]] if kind is kinds.VARIABLE else command_texts(item.node)
-            for span in _homes(lint, texts, item.node["command"].text, seen):
-                yield PERSONAL_PATH.at(span, _PERSONAL, help, contexts=readers(lint, item))
-    if lint.team.settings:
-        root = lint.team.settings.root
+            for span in _homes(ctx, texts, item.node["command"].text, seen):
+                yield PERSONAL_PATH.at(span, _PERSONAL, help, contexts=readers(ctx, item))
+    if ctx.team.settings:
+        root = ctx.team.settings.root
         sharing = root["sharing"]
         tools = root["toolPaths"].entries.values()
         places = [sharing["docs"]["localDir"], sharing["env"]["shellProfilePath"]]
         places += [path for tool in tools for scope in (tool, tool["userScope"]) for path in scope.entries.values()]
         repos = [root["repo"], *(source["repo"] for source in root["sources"].items)]
         for texts, help in ((places, "Write it relative to `~`."), (repos, "Give the repo's remote URL.")):
-            yield from (PERSONAL_PATH.at(span, _PERSONAL, help) for span in _homes(lint, texts, "", seen))
+            yield from (PERSONAL_PATH.at(span, _PERSONAL, help) for span in _homes(ctx, texts, "", seen))
 
 
-def _homes(lint: Lint, texts: list[Node], command: str, seen: set[tuple[str, str]]) -> Iterator[Span]:
+def _homes(ctx: RuleContext, texts: list[Node], command: str, seen: set[tuple[str, str]]) -> Iterator[Span]:
     """Each home folder that its file has not shown yet."""
     for node in texts:
         for home in homes_in_command(node.text, command):
             if (node.path, home[1]) not in seen:
                 seen.add((node.path, home[1]))
-                yield span_of(lint, node, home[0])
+                yield span_of(ctx, node, home[0])
 
 
 @check(PERSONAL_PATH)
-def personal_paths_in_prose(lint: Lint) -> Iterator[Finding]:
-    tree = lint.team.tree
+def personal_paths_in_prose(ctx: RuleContext) -> Iterator[Finding]:
+    tree = ctx.team.tree
     paths = [path for path in copied_files(tree, _PROSE) if not is_generated(path)]
     for path, text in read_texts(tree, paths):
         first: dict[str, Span] = {}
@@ -69,7 +69,7 @@ def personal_paths_in_prose(lint: Lint) -> Iterator[Finding]:
             if not _is_harmless(path, home):
                 first.setdefault(home[1], Span(path, *home.span()))
         if len(first) > _MOST_PER_FILE:
-            lint.could_not_check(f"{path} names {len(first):,} home folders; {_MOST_PER_FILE} are listed")
+            ctx.could_not_check(f"{path} names {len(first):,} home folders; {_MOST_PER_FILE} are listed")
         for span in list(first.values())[:_MOST_PER_FILE]:
             yield PERSONAL_PATH.at(span, _PERSONAL, "Throughout the file, write `~`, `$HOME` or a relative path.")
 
@@ -83,8 +83,8 @@ def _is_harmless(path: str, home: re.Match[str]) -> bool:
 
 
 @check(SCRIPT_OUTSIDE_ROOT, MISSING_SCRIPT)
-def team_scripts(lint: Lint) -> Iterator[Finding]:
-    tree, settings = lint.team.tree, lint.team.settings
+def team_scripts(ctx: RuleContext) -> Iterator[Finding]:
+    tree, settings = ctx.team.tree, ctx.team.settings
     if not settings:
         return
     for name in _SCRIPTS:
@@ -97,45 +97,45 @@ def team_scripts(lint: Lint) -> Iterator[Finding]:
             message = f"the {quote(name)} script is not inside the team root, so teamai does not run it"
             help = "Commit the script, and give its path from the team root."
             yield SCRIPT_OUTSIDE_ROOT.at(written.span, message, help)
-        elif _is_missing(lint, path):
+        elif _is_missing(ctx, path):
             advice = "Commit the script, and give its path from the team root, with no arguments."
             message = f"there is no file {quote(written.text)}, so teamai runs no {quote(name)} script"
-            yield MISSING_SCRIPT.at(written.span, message, suggestion(path, _like(lint, "", path), advice))
+            yield MISSING_SCRIPT.at(written.span, message, suggestion(path, _like(ctx, "", path), advice))
 
 
 @check(MISSING_SCRIPT)
-def folder_scripts(lint: Lint) -> Iterator[Finding]:
+def folder_scripts(ctx: RuleContext) -> Iterator[Finding]:
     for kind in (kinds.HOOK, kinds.SERVER):
         pattern = re.escape(LIST_FILES[kind].folder_variable or "") + r"""["']?/([\w./-]+)(?=["']?(?:[\s;&|)]|$))"""
-        for item in lint.team.entries[kind].written:
+        for item in ctx.team.entries[kind].written:
             for node in command_texts(item.node) if item.folder else ():
                 for script in dict.fromkeys(re.findall(pattern, node.text)):
                     path = posixpath.normpath(f"{item.folder}/{script}")
                     is_committed = script.endswith(_SCRIPT_SUFFIXES) and "node_modules/" not in script
-                    if is_committed and _is_missing(lint, path):
+                    if is_committed and _is_missing(ctx, path):
                         yield MISSING_SCRIPT.at(
-                            span_of(lint, node, script),
+                            span_of(ctx, node, script),
                             f"the {kind.noun}'s folder has no {quote(script)}, so its command fails",
-                            suggestion(script, _like(lint, f"{item.folder}/", script), "Commit the script there."),
-                            contexts=readers(lint, item),
+                            suggestion(script, _like(ctx, f"{item.folder}/", script), "Commit the script there."),
+                            contexts=readers(ctx, item),
                         )
 
 
-def _is_missing(lint: Lint, path: str) -> bool:
-    tree = lint.team.tree
+def _is_missing(ctx: RuleContext, path: str) -> bool:
+    tree = ctx.team.tree
     parts = path.split("/")
     for depth in range(1, min(len(parts), 64)):
         entry = tree.entry("/".join(parts[:depth]))
         if entry is Entry.LINK or entry is Entry.SUBMODULE:
-            lint.could_not_check(f"whether {path} exists, since it lies in a {entry.value}")
+            ctx.could_not_check(f"whether {path} exists, since it lies in a {entry.value}")
             return False
     return tree.entry(path) is None
 
 
-def _like(lint: Lint, folder: str, path: str) -> list[str]:
+def _like(ctx: RuleContext, folder: str, path: str) -> list[str]:
     """The files below `folder` that could be meant, by their path from there."""
     suffix = posixpath.splitext(path)[1][-2:]
-    return [each[len(folder) :] for each in lint.team.tree.entries if each.startswith(folder) and each.endswith(suffix)]
+    return [each[len(folder) :] for each in ctx.team.tree.entries if each.startswith(folder) and each.endswith(suffix)]
 
 
 _HOME = (

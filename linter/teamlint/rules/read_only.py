@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import Node
 from teamlint.team.agents import Agent
@@ -33,13 +33,13 @@ _SHELLS = frozenset(
 
 
 @check(READ_ONLY_CAN_WRITE, READ_ONLY_UNRESTRICTED)
-def read_only_agents(lint: Lint) -> Iterator[Finding]:
-    for agent in lint.team.agents:
-        if not agent.node or not (claim := _claim(lint, agent)):
+def read_only_agents(ctx: RuleContext) -> Iterator[Finding]:
+    for agent in ctx.team.agents:
+        if not agent.node or not (claim := _claim(ctx, agent)):
             continue
         holders = [agent.node, *(() if agent.is_markdown else agent.node["tool_extras"].entries.values())]
-        denied = {name for holder in holders for name, _ in _tools(lint, holder["disallowedTools"])}
-        granted = [tool for holder in holders for tool in _tools(lint, holder["tools"])]
+        denied = {name for holder in holders for name, _ in _tools(ctx, holder["disallowedTools"])}
+        granted = [tool for holder in holders for tool in _tools(ctx, holder["tools"])]
         if risky := {name: span for name, span in reversed(granted) if name not in denied and _can_write(name)}:
             names = list(reversed(risky))
             shell = " or allow single commands, as in `Bash(git diff:*)`," if _key(names[0]) in _SHELLS else ""
@@ -54,7 +54,7 @@ def read_only_agents(lint: Lint) -> Iterator[Finding]:
             yield READ_ONLY_UNRESTRICTED.at(claim, message, "Add `tools: [Read, Grep, Glob]`.")
 
 
-def _claim(lint: Lint, agent: Agent) -> Span | None:
+def _claim(ctx: RuleContext, agent: Agent) -> Span | None:
     description, instructions = agent.node["description"], agent.node["instructions"]
     if find_claim(" ".join(description.text.split()), is_description=True):
         return description.span
@@ -62,16 +62,16 @@ def _claim(lint: Lint, agent: Agent) -> Span | None:
         return agent.node["name"].span if agent.node["name"] else agent.span
     if not agent.is_markdown:
         return instructions.key_span if find_claim(instructions.text, is_description=False) else None
-    document = lint.team.documents[agent.path]
+    document = ctx.team.documents[agent.path]
     found = find_claim(document.body, is_description=False)
     return Span(agent.path, *(document.body_start + at for at in found)) if found else None
 
 
-def _tools(lint: Lint, tools: Node) -> Iterator[tuple[str, Span]]:
+def _tools(ctx: RuleContext, tools: Node) -> Iterator[tuple[str, Span]]:
     """From a list, a text with commas, or a mapping of switches. A tool limited to some arguments keeps them."""
     yield from ((name, switch.key_span) for name, switch in tools.entries.items() if switch.data is True)
     for node in [tools] if tools.string else tools.strings:
-        source = lint.team.documents[node.path].text
+        source = ctx.team.documents[node.path].text
         is_verbatim = source[node.start : node.end].strip("'\"") == node.text
         for name in re.finditer(r"[^\s,()]++(?:\([^()]*+\))?", node.text):
             start = node.start + bool(node.style) + name.start()

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from teamlint.findings import Finding
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import Node
 from teamlint.team import kinds
@@ -24,10 +24,10 @@ _TARGET_FOLDERS = {
 
 
 @check(INVALID_RELATION, DANGLING_RELATION)
-def relations(lint: Lint) -> Iterator[Finding]:
-    items = lint.team.items
+def relations(ctx: RuleContext) -> Iterator[Finding]:
+    items = ctx.team.items
     paths = [item.path for item in (*items[kinds.RULE], *items[kinds.DOC]) if item.path.endswith(".md")]
-    declaring = [(path, text) for path, text in read_texts(lint.team.tree, paths) if declares_relations(text)]
+    declaring = [(path, text) for path, text in read_texts(ctx.team.tree, paths) if declares_relations(text)]
     if not declaring:
         return
     targets = {item.path for kind in (kinds.RULE, kinds.DOC, kinds.WIKI) for item in items[kind]}
@@ -37,13 +37,13 @@ def relations(lint: Lint) -> Iterator[Finding]:
         document = Document(path, "relations", text)
         parse_frontmatter(document, text, required=False)
         if document.root:
-            yield from _check_block(lint, document.root["related"], targets)
+            yield from _check_block(ctx, document.root["related"], targets)
         for fault in [] if document.root else document.faults[:1]:
             message = f"teamai ignores `related`, since the frontmatter does not parse: {fault.message}"
             yield INVALID_RELATION.at(fault.span, message, fault.help)
 
 
-def _check_block(lint: Lint, related: Node, targets: set[str]) -> Iterator[Finding]:
+def _check_block(ctx: RuleContext, related: Node, targets: set[str]) -> Iterator[Finding]:
     if related.type not in ("mapping", "null", "missing"):
         help = "Put each path under a relation, as in `related: { REFERENCES: [docs/api.md] }`."
         yield INVALID_RELATION.at(related.key_span, "`related` is not a mapping, so teamai ignores it", help)
@@ -55,13 +55,13 @@ def _check_block(lint: Lint, related: Node, targets: set[str]) -> Iterator[Findi
             continue
         for target in value.items if value.type == "list" else [value]:
             if target.type == "string":
-                yield from _check_target(lint, relation, target, targets)
+                yield from _check_target(ctx, relation, target, targets)
             else:
                 message = f"{quote(key)} takes a path or a list of paths, so teamai ignores this"
                 yield INVALID_RELATION.at(target.span, message, "Write a path such as `docs/api.md`.")
 
 
-def _check_target(lint: Lint, relation: str, written: Node, targets: set[str]) -> Iterator[Finding]:
+def _check_target(ctx: RuleContext, relation: str, written: Node, targets: set[str]) -> Iterator[Finding]:
     path = posixpath.normpath(written.text.replace("\\", "/"))
     if path.startswith("skills/"):
         path = path[:-9] if path.lower().endswith("/skill.md") else path
@@ -77,9 +77,9 @@ def _check_target(lint: Lint, relation: str, written: Node, targets: set[str]) -
         help = f"Write a path from the team root that starts with {listed(allowed, 'or')}."
         yield INVALID_RELATION.at(written.span, message, help)
     elif path.startswith("learnings/"):
-        if path not in lint.team.tree.entries:
-            lint.could_not_check("the learnings that `related` names, which teamai keeps on a branch of their own")
-    elif path not in targets and not any(f"{path}/".startswith(f"{s.path}/") for s in skill_submodules(lint.team.tree)):
+        if path not in ctx.team.tree.entries:
+            ctx.could_not_check("the learnings that `related` names, which teamai keeps on a branch of their own")
+    elif path not in targets and not any(f"{path}/".startswith(f"{s.path}/") for s in skill_submodules(ctx.team.tree)):
         help = suggestion(path, targets, "Correct the path, or remove the entry.")
         yield DANGLING_RELATION.at(written.span, f"there is no resource {quote(path)}, so teamai ignores this", help)
 

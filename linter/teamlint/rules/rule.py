@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from teamlint.findings import Finding, Fix, Level, Note, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 
 CATEGORIES = (
     *("structure", "naming", "duplicates", "format", "leaks", "scorers"),
@@ -39,7 +39,7 @@ class Rule(NamedTuple):
         return Finding(self.id, level or self.level, category, span, message, help, contexts, tuple(related), fix)
 
 
-Generator = Callable[[Lint], Iterator[Finding]]
+Generator = Callable[[RuleContext], Iterator[Finding]]
 
 
 class Check(NamedTuple):
@@ -48,10 +48,10 @@ class Check(NamedTuple):
     rules: tuple[Rule, ...]
     run: Generator
     runs_last: bool
-    start: Callable[[Lint], None] | None = None  # called before any check runs
+    start: Callable[[RuleContext], None] | None = None  # called before any check runs
 
 
 def check(
-    *rules: Rule, runs_last: bool = False, start: Callable[[Lint], None] | None = None
+    *rules: Rule, runs_last: bool = False, start: Callable[[RuleContext], None] | None = None
 ) -> Callable[[Generator], Check]:
     return lambda run: Check(rules, run, runs_last, start)

@@ -6,7 +6,7 @@ from functools import cache
 from teamlint.findings import Finding, Note, Span
 from teamlint.resolve.audience import Audience
 from teamlint.resolve.scoring import batch_clash
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.files import UNKNOWN_TOOL, reported
 from teamlint.rules.model_families import judge_families, step_families
 from teamlint.rules.rule import Rule, check
@@ -27,23 +27,23 @@ JUDGE_SAME_FAMILY = Rule(
 
 
 @check(STRAY_SCORER_FILE)
-def strays(lint: Lint) -> Iterator[Finding]:
-    for span in lint.team.scorers.unjudged_templates:
-        lint.could_not_check(f"what teamai makes of a `{{{{ }}}}` in {span.path} that reads none of its variables")
-    return (reported(fault, STRAY_SCORER_FILE) for fault in lint.team.scorers.strays)
+def strays(ctx: RuleContext) -> Iterator[Finding]:
+    for span in ctx.team.scorers.unjudged_templates:
+        ctx.could_not_check(f"what teamai makes of a `{{{{ }}}}` in {span.path} that reads none of its variables")
+    return (reported(fault, STRAY_SCORER_FILE) for fault in ctx.team.scorers.strays)
 
 
 @check(UNKNOWN_TOOL)
-def judge_tools(lint: Lint) -> Iterator[Finding]:
-    tools = lint.team.tools
+def judge_tools(ctx: RuleContext) -> Iterator[Finding]:
+    tools = ctx.team.tools
     judges = [id for id, tool in tools.items() if tool.judges]
-    for scorer in lint.team.scorers.items:
+    for scorer in ctx.team.scorers.items:
         written = scorer.node["tool"]
         id = written.string
         if not id or not is_token(id) or id in judges:
             continue
         if id in tools and tools[id].base in JUDGE_UNCONFIRMED:
-            lint.could_not_check(f"whether {id} can judge")
+            ctx.could_not_check(f"whether {id} can judge")
             continue
         message = f"{quote(id)} is not a tool that can judge, so the scorer never runs on it"
         choices = f"Use one of {listed(judges, 'or', None)}."
@@ -52,9 +52,9 @@ def judge_tools(lint: Lint) -> Iterator[Finding]:
 
 
 @check(BATCH_CLASH)
-def batch(lint: Lint) -> Iterator[Finding]:
-    audience, files = batch_clash(lint.resolver)
-    if harm := lint.harm([audience]):
+def batch(ctx: RuleContext) -> Iterator[Finding]:
+    audience, files = batch_clash(ctx.resolver)
+    if harm := ctx.harm([audience]):
         values = [settings.document.root["batch"] for settings in files]
         # The rarer value is the likelier mistake.
         odd = min(reversed(values), key=lambda value: sum(other.data == value.data for other in values))
@@ -71,11 +71,11 @@ def batch(lint: Lint) -> Iterator[Finding]:
 
 
 @check(SCORING_NOT_APPLIED)
-def unapplied_settings(lint: Lint) -> Iterator[Finding]:
-    if not lint.resolver.contexts.holders:
+def unapplied_settings(ctx: RuleContext) -> Iterator[Finding]:
+    if not ctx.resolver.contexts.holders:
         return
-    for namespace, document in lint.team.scorers.settings:
-        if namespace and document.root.entries and not lint.resolver.listers(kinds.SCORER, namespace):
+    for namespace, document in ctx.team.scorers.settings:
+        if namespace and document.root.entries and not ctx.resolver.listers(kinds.SCORER, namespace):
             yield SCORING_NOT_APPLIED.at(
                 Span(document.path),
                 f"no role or project lists {quote(namespace)} under `scorers`, so none of them gets these settings",
@@ -84,14 +84,14 @@ def unapplied_settings(lint: Lint) -> Iterator[Finding]:
 
 
 @check(JUDGE_SAME_FAMILY)
-def same_family(lint: Lint) -> Iterator[Finding]:
-    judges = cache(lambda scorer: list(judge_families(lint, scorer)))
+def same_family(ctx: RuleContext) -> Iterator[Finding]:
+    judges = cache(lambda scorer: list(judge_families(ctx, scorer)))
 
     def check_step(workflow: Workflow, step: Step, name: Node) -> Iterator[Finding]:
         matches: list[tuple[str, Audience, Span]] = [
             (family, both, scorer.node["model"].span if scorer.node["model"] else scorer.span)
-            for family, workers in step_families(lint, workflow, step)
-            for scorer in lint.resolver.definitions(kinds.SCORER).get(name.text, [])
+            for family, workers in step_families(ctx, workflow, step)
+            for scorer in ctx.resolver.definitions(kinds.SCORER).get(name.text, [])
             for judge, who in judges(scorer)
             if judge == family and (both := workers & who)
         ]
@@ -102,11 +102,11 @@ def same_family(lint: Lint) -> Iterator[Finding]:
                 f"{quote(name.text)} judges the step {quote(step.path)} with a model of the same family ({family}), "
                 "and models favour their own family's work",
                 "Give the scorer a `model` from another maker.",
-                contexts=lint.labels(*(who for _, who, _ in matches)),
+                contexts=ctx.labels(*(who for _, who, _ in matches)),
                 related=[Note(judge_span, "the judge")],
             )
 
-    for workflow in lint.team.workflows:
+    for workflow in ctx.team.workflows:
         for step in workflow.steps:
             for name in step.scorers:
                 yield from check_step(workflow, step, name)

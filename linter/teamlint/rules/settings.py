@@ -27,7 +27,7 @@ class Override(NamedTuple):
     levels: Levels
 
 
-class Member(NamedTuple):
+class Membership(NamedTuple):
     roles: tuple[str, ...] = ()
     projects: tuple[str, ...] = ()
     assigned: bool = False  # `members.yaml` decides the roles, so having none still filters
@@ -45,7 +45,7 @@ class Flags(NamedTuple):
     config_from: str | None = None  # the revision whose config, baseline and comments count
     commits_since: str | None = None  # also scan for leaks each commit that this branch lacks
     no_ignores: bool = False  # comments and baselines accept nothing
-    member: Member | None = None  # judge this member only
+    member: Membership | None = None  # judge this member only
 
 
 class Settings(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlint.findings import Finding, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.files import INVALID_ENCODING, INVALID_FRONTMATTER, INVALID_YAML, NAME_MISMATCH
 from teamlint.rules.layout import UNREAD_FILE
 from teamlint.rules.rule import Rule, check
@@ -31,13 +31,13 @@ _LONGEST_DESCRIPTION = 1024
 
 
 @check(INVALID_SKILL, NAME_MISMATCH, INVALID_YAML, INVALID_FRONTMATTER, INVALID_ENCODING)
-def skills(lint: Lint) -> Iterator[Finding]:
-    team = lint.team
+def skills(ctx: RuleContext) -> Iterator[Finding]:
+    team = ctx.team
     for submodule in skill_submodules(team.tree):
-        lint.could_not_check(f"the skills in the submodule {submodule.path}")
+        ctx.could_not_check(f"the skills in the submodule {submodule.path}")
     documents = {skill: open_skill(team.documents, skill) for skill in readable(team.tree, team.items[kinds.SKILL])}
     loss = "a tool that reads YAML strictly gets no name or description, and does not offer the skill"
-    note_unparsed(lint, documents.values(), loss=loss, unchecked="the skill's name and description")
+    note_unparsed(ctx, documents.values(), loss=loss, unchecked="the skill's name and description")
     for skill, document in documents.items():
         if frontmatter := document.root:
             yield from _check_shape(skill, frontmatter)
@@ -89,9 +89,9 @@ class _Problem(NamedTuple):
 
 
 @check(BROKEN_SKILL_LINK, CROSS_SKILL_LINK, UNREAD_FILE)
-def skill_links(lint: Lint) -> Iterator[Finding]:
-    tree = lint.team.tree
-    contents = {skill: list(tree.below(skill.folder)) for skill in lint.team.items[kinds.SKILL] if skill.folder}
+def skill_links(ctx: RuleContext) -> Iterator[Finding]:
+    tree = ctx.team.tree
+    contents = {skill: list(tree.below(skill.folder)) for skill in ctx.team.items[kinds.SKILL] if skill.folder}
     owners = {
         path: skill
         for skill, entries in contents.items()
@@ -103,54 +103,54 @@ def skill_links(lint: Lint) -> Iterator[Finding]:
     for path, text in read_texts(tree, list(owners)):
         skill = owners[path]
         suspects = [
-            (link, problem) for link in relative_links(text) if (problem := _follow(lint, skill, path, link.target))
+            (link, problem) for link in relative_links(text) if (problem := _follow(ctx, skill, path, link.target))
         ]
         is_code = code_finder(text) if suspects else bool
         reported = set()
         for link, problem in suspects:
-            if link.target in reported or is_code(link.start) or _is_placeholder(lint, path, link.target):
+            if link.target in reported or is_code(link.start) or _is_placeholder(ctx, path, link.target):
                 continue
             reported.add(link.target)
             symlinks.discard(problem.symlink or "")
             help = problem.help
             if problem.missing and (suggestions := suggestions + 1) <= _MOST_SUGGESTIONS:
-                help = _nearest_file(lint, skill, path, problem.missing, help)
+                help = _nearest_file(ctx, skill, path, problem.missing, help)
             yield problem.rule.at(Span(path, link.start, link.end), f"{quote(link.target)} {problem.effect}", help)
     for path in filter(is_copied, symlinks):
         message = "teamai does not copy a symbolic link with its skill, so members lack this"
         yield UNREAD_FILE.at(Span(path), message, "Replace it with a copy of what it stands for.")
 
 
-def _is_placeholder(lint: Lint, source: str, target: str) -> bool:
+def _is_placeholder(ctx: RuleContext, source: str, target: str) -> bool:
     if "." in target or "/" in target:
         return re.search(_PLACEHOLDER, target) is not None
-    siblings = (name.lower().partition(".")[0] for name in lint.team.tree.children(posixpath.dirname(source)))
+    siblings = (name.lower().partition(".")[0] for name in ctx.team.tree.children(posixpath.dirname(source)))
     return target.lower() not in (*_USUAL_NAMES, *siblings)
 
 
-def _follow(lint: Lint, skill: Item, source: str, target: str) -> _Problem | None:
+def _follow(ctx: RuleContext, skill: Item, source: str, target: str) -> _Problem | None:
     home = skill.folder or ""
     inside = posixpath.normpath(posixpath.join(posixpath.dirname(source[len(home) + 1 :]), target))
     first, _, rest = inside.partition("/")
     if first != "..":
-        return _arrive(lint, home, inside, target)
+        return _arrive(ctx, home, inside, target)
     name, _, inside = rest.partition("/")
     if name == skill.name:
-        return _arrive(lint, home, inside, target)
-    if others := lint.resolver.definitions(kinds.SKILL).get(name):
-        problems = [_arrive(lint, other.folder or "", inside, target) for other in others]
+        return _arrive(ctx, home, inside, target)
+    if others := ctx.resolver.definitions(kinds.SKILL).get(name):
+        problems = [_arrive(ctx, other.folder or "", inside, target) for other in others]
         if all(problems):
             return problems[0]
         help = "Keep both skills in one namespace, or copy the file into this skill."
         return _Problem(CROSS_SKILL_LINK, f"works only for members who also get the skill {quote(name)}", help)
-    if name != ".." and any(each.name == name or not each.namespace for each in skill_submodules(lint.team.tree)):
+    if name != ".." and any(each.name == name or not each.namespace for each in skill_submodules(ctx.team.tree)):
         return None
     help = "Move the file into the skill. Skills are installed side by side, so another one is `../<name>/`."
     return _Problem(BROKEN_SKILL_LINK, "leaves the skill, so it leads nowhere on members' machines", help)
 
 
-def _arrive(lint: Lint, home: str, inside: str, target: str) -> _Problem | None:
-    tree, path = lint.team.tree, home
+def _arrive(ctx: RuleContext, home: str, inside: str, target: str) -> _Problem | None:
+    tree, path = ctx.team.tree, home
     for part in inside.split("/") if inside not in ("", ".") else ():
         path = f"{path}/{part}"
         entry = tree.entry(path)
@@ -169,12 +169,12 @@ def _arrive(lint: Lint, home: str, inside: str, target: str) -> _Problem | None:
     return None
 
 
-def _nearest_file(lint: Lint, skill: Item, source: str, missing: str, otherwise: str) -> str:
+def _nearest_file(ctx: RuleContext, skill: Item, source: str, missing: str, otherwise: str) -> str:
     folder = posixpath.dirname(source)
 
     def from_source(path: str) -> str:
         return posixpath.relpath(f"/{path}", f"/{folder}")
 
-    files = [from_source(path) for path in files_below(lint.team.tree, skill.folder or "") if path != source]
+    files = [from_source(path) for path in files_below(ctx.team.tree, skill.folder or "") if path != source]
     moved = [path for path in files if posixpath.basename(path).lower() == posixpath.basename(missing).lower()]
     return f"Did you mean {quote(moved[0])}?" if len(moved) == 1 else suggestion(from_source(missing), files, otherwise)

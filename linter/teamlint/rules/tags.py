@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.files import INVALID_ENCODING, INVALID_YAML, UNKNOWN_KEY
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import MISSING
@@ -22,8 +22,8 @@ UNKNOWN_RULE = Rule("unknown-rule", "warn", "structure", "A tag or `enforced` na
 
 
 @check(INVALID_TAGS, UNKNOWN_KEY, INVALID_YAML, INVALID_ENCODING)
-def tags_shape(lint: Lint) -> Iterator[Finding]:
-    tags = load_tags(lint.team.documents)
+def tags_shape(ctx: RuleContext) -> Iterator[Finding]:
+    tags = load_tags(ctx.team.documents)
     has_table = "skills" in tags or "rules" in tags
     for fault in validate(tags, "tags") if tags else ():
         if fault.kind == "unknown-key":
@@ -33,8 +33,8 @@ def tags_shape(lint: Lint) -> Iterator[Finding]:
 
 
 @check(UNKNOWN_SKILL)
-def skill_names(lint: Lint) -> Iterator[Finding]:
-    team = lint.team
+def skill_names(ctx: RuleContext) -> Iterator[Finding]:
+    team = ctx.team
     tagged = load_tags(team.documents)["skills"].entries
     public = (team.settings.root if team.settings else MISSING)["publicSkills"].strings
     if not (tagged or public) or any(found.namespace is None for found in skill_submodules(team.tree)):
@@ -52,14 +52,14 @@ def skill_names(lint: Lint) -> Iterator[Finding]:
 
 
 @check(UNKNOWN_RULE)
-def rule_names(lint: Lint) -> Iterator[Finding]:
-    team = lint.team
+def rule_names(ctx: RuleContext) -> Iterator[Finding]:
+    team = ctx.team
     names = {full_name(rule): rule for rule in team.items[kinds.RULE]}
     for name, tags in load_tags(team.documents)["rules"].entries.items():
         if name not in names:
             yield from _unknown(UNKNOWN_RULE, name, tags.key_span, names, "these tags select nothing")
     for node in (team.settings.root if team.settings else MISSING)["sharing"]["rules"]["enforced"].strings:
-        if node.text not in names and node.text not in lint.resolver.definitions(kinds.RULE):
+        if node.text not in names and node.text not in ctx.resolver.definitions(kinds.RULE):
             yield from _unknown(UNKNOWN_RULE, node.text, node.span, names, "nothing is enforced")
 
 

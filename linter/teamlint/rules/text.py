@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note, Span
 from teamlint.rules.causes import LOOK_ALIKE_RULE, parsed_documents
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.files import LIMIT_EXCEEDED
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import MAX_CHARACTERS
@@ -32,8 +32,8 @@ _MOST_RELATED = 10
 
 
 @check(INVISIBLE_CHARACTER)
-def invisible_characters(lint: Lint) -> Iterator[Finding]:
-    tree = lint.team.tree
+def invisible_characters(ctx: RuleContext) -> Iterator[Finding]:
+    tree = ctx.team.tree
     paths = [path for path in copied_files(tree, _READ_BY_MODELS) if not is_generated(path)]
     for path, text in read_texts(tree, paths):
         # Code and data have their uses for zero-width characters, but none for reordering or hiding text.
@@ -84,14 +84,14 @@ _DELIVERED = (
 
 
 @check(LOOK_ALIKE, runs_last=True)
-def look_alike_characters(lint: Lint) -> Iterator[Finding]:
-    for document in parsed_documents(lint).values():
+def look_alike_characters(ctx: RuleContext) -> Iterator[Finding]:
+    for document in parsed_documents(ctx).values():
         yield from (LOOK_ALIKE.at(it.span, it.message, it.help) for it in document.look_alikes if it.is_certain)
 
 
 @check(CONFLICT_MARKER, runs_last=True)
-def conflict_markers(lint: Lint) -> Iterator[Finding]:
-    tree, opened = lint.team.tree, lint.team.documents.opened
+def conflict_markers(ctx: RuleContext) -> Iterator[Finding]:
+    tree, opened = ctx.team.tree, ctx.team.documents.opened
     paths = [path for path in copied_files(tree, _DELIVERED) if not is_generated(path)]
     for path, text in read_texts(tree, paths):
         marker = first_marker(text, is_markdown=path.lower().endswith((".md", ".markdown", ".mdc", ".mdx")))
@@ -100,11 +100,11 @@ def conflict_markers(lint: Lint) -> Iterator[Finding]:
 
 
 @check(LIMIT_EXCEEDED, runs_last=True)
-def long_texts(lint: Lint) -> Iterator[Finding]:
+def long_texts(ctx: RuleContext) -> Iterator[Finding]:
     """Only info, since a skill may well ship a large table."""
-    opened = lint.team.documents.opened
-    for path in sorted(lint.team.tree.cut_short):
+    opened = ctx.team.documents.opened
+    for path in sorted(ctx.team.tree.cut_short):
         if path not in opened or not any(fault.kind == "limit" for fault in opened[path].faults):
-            lint.could_not_check(f"{path} past {MAX_CHARACTERS:,} characters, except for leaks")
+            ctx.could_not_check(f"{path} past {MAX_CHARACTERS:,} characters, except for leaks")
             message = f"past its first {MAX_CHARACTERS:,} characters, this file was checked only for leaks"
             yield LIMIT_EXCEEDED.at(Span(path), message, "Split it, if a model is meant to read it.", level="info")

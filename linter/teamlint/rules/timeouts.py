@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Finding
-from teamlint.rules.context import Lint, readers
+from teamlint.rules.context import RuleContext, readers
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import Node
 from teamlint.team import kinds
@@ -19,18 +19,18 @@ _SHORTEST_FOR_WEBHOOKS = 200
 
 
 @check(WRONG_TIMEOUT_UNIT)
-def timeouts(lint: Lint) -> Iterator[Finding]:
-    team = lint.team
+def timeouts(ctx: RuleContext) -> Iterator[Finding]:
+    team = ctx.team
     for server in team.entries[kinds.SERVER].written:
         timeout = server.node["timeout"]
         if _is_below(timeout, _SECOND) and timeout.data == int(timeout.data):
-            yield _meant_as_seconds(timeout, "an MCP server", readers(lint, server))
+            yield _meant_as_seconds(timeout, "an MCP server", readers(ctx, server))
     for webhook in webhooks(team.settings.root) if team.settings else ():
         if _is_below(webhook["timeout"], _SHORTEST_FOR_WEBHOOKS):
             yield _meant_as_seconds(webhook["timeout"], "a webhook", ())
     for hook in team.entries[kinds.HOOK].written:
         if _looks_like_milliseconds(hook.node["timeout"]):
-            yield _meant_as_milliseconds(hook.node["timeout"], readers(lint, hook))
+            yield _meant_as_milliseconds(hook.node["timeout"], readers(ctx, hook))
     if root_file := team.entries[kinds.HOOK].files.get(None):
         for override in root_file.root["builtin"]["overrides"].entries.values():
             if _looks_like_milliseconds(override["timeout"]):

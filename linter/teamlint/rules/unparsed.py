@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.team.documents import Document
 from teamlint.wording import joined
 
 
-def note_unparsed(lint: Lint, documents: Iterable[Document], *, loss: str, unchecked: str) -> None:
+def note_unparsed(ctx: RuleContext, documents: Iterable[Document], *, loss: str, unchecked: str) -> None:
     """Adds what members lose to each syntax fault, and records the checks that had nothing to read."""
     paths = []
     for document in documents:
@@ -18,4 +18,4 @@ def note_unparsed(lint: Lint, documents: Iterable[Document], *, loss: str, unche
                 for fault in document.faults
             ]
     if paths:
-        lint.could_not_check(f"{unchecked} in {joined(paths, most=3)}, whose frontmatter does not parse")
+        ctx.could_not_check(f"{unchecked} in {joined(paths, most=3)}, whose frontmatter does not parse")

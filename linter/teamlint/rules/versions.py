@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Fault, Finding
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.rules.settings import Version
 from teamlint.syntax.nodes import Node
@@ -18,9 +18,9 @@ _ABSENT_BEFORE_NAMESPACES = (kinds.WORKFLOW, kinds.SCORER, kinds.ALIAS, kinds.SE
 
 
 @check(NEEDS_NEWER_TEAMAI)
-def workflow_keys(lint: Lint) -> Iterator[Finding]:
-    oldest = lint.settings.oldest_teamai
-    for workflow in lint.team.workflows:
+def workflow_keys(ctx: RuleContext) -> Iterator[Finding]:
+    oldest = ctx.settings.oldest_teamai
+    for workflow in ctx.team.workflows:
         for key, node, since in releases.dated_workflow_keys(workflow):
             if oldest is None or oldest < since:
                 who = _name(oldest) if oldest else f"before {_name(since)}"
@@ -30,21 +30,21 @@ def workflow_keys(lint: Lint) -> Iterator[Finding]:
                     f"teamai {who} cannot run a workflow that has {quote(key)}",
                     _upgrade(since) if oldest else setting,
                     level="fail" if oldest else "info",
-                    contexts=lint.labels(lint.resolver.audience(workflow)),
+                    contexts=ctx.labels(ctx.resolver.audience(workflow)),
                     check="workflows",
                 )
 
 
 @check(NEEDS_NEWER_TEAMAI)
-def manifest_keys(lint: Lint) -> Iterator[Finding]:
-    if (oldest := lint.settings.oldest_teamai) is None:
+def manifest_keys(ctx: RuleContext) -> Iterator[Finding]:
+    if (oldest := ctx.settings.oldest_teamai) is None:
         return
-    for holder in lint.team.manifests.holders:
+    for holder in ctx.team.manifests.holders:
         for key, node in holder.node["resources"].entries.items():
             if (since := releases.first_to_tolerate(key)) and oldest < since:
                 message = f"teamai {_name(oldest)} discards the whole manifest because of {quote(key)}"
                 help, fix = _upgrade(since), None
-                if unknown := _take_unknown_key(lint, node):
+                if unknown := _take_unknown_key(ctx, node):
                     message, help = f"{message}, which is not a key of `resources`", unknown.help
                     fix = unknown.fix and unknown.fix._replace(safe=False)
                 elif releases.is_undated(key):
@@ -55,9 +55,9 @@ def manifest_keys(lint: Lint) -> Iterator[Finding]:
                 yield NEEDS_NEWER_TEAMAI.at(node.key_span, message, help, fix=fix)
 
 
-def _take_unknown_key(lint: Lint, node: Node) -> Fault | None:
+def _take_unknown_key(ctx: RuleContext, node: Node) -> Fault | None:
     """Takes the warning about an unknown key from its file, since the failure replaces it."""
-    faults = lint.team.documents[node.path].faults
+    faults = ctx.team.documents[node.path].faults
     fault = next((each for each in faults if each.kind == "unknown-key" and each.span == node.key_span), None)
     if fault:
         faults.remove(fault)
@@ -65,13 +65,13 @@ def _take_unknown_key(lint: Lint, node: Node) -> Fault | None:
 
 
 @check(NEEDS_NEWER_TEAMAI)
-def other_content(lint: Lint) -> Iterator[Finding]:
-    if (oldest := lint.settings.oldest_teamai) is None:
+def other_content(ctx: RuleContext) -> Iterator[Finding]:
+    if (oldest := ctx.settings.oldest_teamai) is None:
         return
-    team, name = lint.team, _name(oldest)
+    team, name = ctx.team, _name(oldest)
     is_early = oldest < releases.ENTRY_NAMESPACES
     if undated := list(dict.fromkeys(releases.undated_features(team, oldest))):
-        lint.could_not_check(f"whether teamai {name} knows {joined(undated)}, whose age is unknown")
+        ctx.could_not_check(f"whether teamai {name} knows {joined(undated)}, whose age is unknown")
     if not is_early:
         return
     for kind in _ABSENT_BEFORE_NAMESPACES:
@@ -83,7 +83,7 @@ def other_content(lint: Lint) -> Iterator[Finding]:
             if (rules := paths["userScope"]["rules"]).type == "null":
                 message = f"teamai {name} refuses the whole file because `rules` is null"
                 yield NEEDS_NEWER_TEAMAI.at(rules.span, message, "Give it a path, or have every member upgrade.")
-        tools = lint.settings.tools
+        tools = ctx.settings.tools
         if left_out := [id for id in tools or releases.EARLY_TOOLS if id not in overrides]:
             yield NEEDS_NEWER_TEAMAI.at(
                 overrides.key_span,

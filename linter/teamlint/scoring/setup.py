@@ -14,8 +14,8 @@ from teamlint.machine.models import LocalModels
 from teamlint.machine.overrides import Overrides
 from teamlint.machine.switches import Switches
 from teamlint.resolve.scoring import readers, scoring_settings
-from teamlint.rules.context import Lint
-from teamlint.rules.settings import CONFIG_FILE, Flags, Member
+from teamlint.rules.context import RuleContext
+from teamlint.rules.settings import CONFIG_FILE, Flags, Membership
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.judges.models import Judge, choose_judge
 from teamlint.scoring.preferences import Preferences, read_preferences
@@ -25,7 +25,7 @@ from teamlint.team import default_scorers, kinds
 from teamlint.team.kinds import Item
 from teamlint.wording import listed, quote, suggestion
 
-ChooseMember = Callable[[Lint], Member]
+ChooseMember = Callable[[RuleContext], Membership]
 
 
 class Policy(NamedTuple):

@@ -16,7 +16,7 @@ MEMBERS_FILE = "manifest/members.yaml"
 _RESERVED_DOCS = "team-codebase"
 
 
-class Holder(NamedTuple):
+class RoleOrProject(NamedTuple):
     """A role or a project."""
 
     type: Literal["role", "project"]
@@ -76,14 +76,14 @@ def _open(documents: Documents, path: str, role: str) -> Document | None:
     return document
 
 
-def _holders(document: Document | None, type: Literal["role", "project"]) -> list[Holder]:
+def _holders(document: Document | None, type: Literal["role", "project"]) -> list[RoleOrProject]:
     if document is None:
         return []
     list_key = f"{type}s"
     keys = set(load_schema(list_key)["properties"][list_key]["items"]["properties"]["resources"]["properties"])
     if type == "role":
         keys.remove("learnings")  # takes any strings, and has no effect
-    holders: dict[str, Holder] = {}
+    holders: dict[str, RoleOrProject] = {}
     for node in document.root[list_key].items:
         if not (id := node["id"].string):
             continue
@@ -94,11 +94,11 @@ def _holders(document: Document | None, type: Literal["role", "project"]) -> lis
             document.faults.append(Fault("invalid", node["id"].span, message, help, related=related))
             continue
         lists = {key: names.strings for key, names in node["resources"].entries.items() if key in keys}
-        holders[id] = Holder(type, id, node, lists)
+        holders[id] = RoleOrProject(type, id, node, lists)
     return list(holders.values())
 
 
-def _check_namespaces(holders: list[Holder], documents: Documents) -> None:
+def _check_namespaces(holders: list[RoleOrProject], documents: Documents) -> None:
     """A bad name is one fault, however many roles, projects and keys repeat it."""
     spellings: dict[tuple[str, str], Node] = {}
     faults: dict[str, list[Fault]] = {}

@@ -38,17 +38,17 @@ def _defaults(scope: Scope) -> Iterator[Finding]:
 
 def _named(scope: Scope, step: Step) -> Iterator[Finding]:
     """One finding for a fault that several definitions of the target share."""
-    lint = scope.lint
+    ctx = scope.ctx
     shared: dict[Finding, dict[Workflow, Audience]] = {}
-    for callee, audience in callees(lint, step, scope.audience):
+    for callee, audience in callees(ctx, step, scope.audience):
         for finding in _call(scope, step, callee):
             shared.setdefault(finding, {})[callee] = audience
     for finding, targets in shared.items():
-        if harm := lint.harm(targets.values(), review_fails=finding.rule != TYPE_MISMATCH.id):
+        if harm := ctx.harm(targets.values(), review_fails=finding.rule != TYPE_MISMATCH.id):
             related = [Note(each.node["name"].span, "the workflow that it runs") for each in targets]
             level = harm.level if finding.level == "fail" else finding.level
             yield finding._replace(level=level, contexts=harm.contexts, related=tuple(related[:10]))
-    if step.callee == "teamai-benchmark" and step.callee not in lint.resolver.definitions(kinds.WORKFLOW):
+    if step.callee == "teamai-benchmark" and step.callee not in ctx.resolver.definitions(kinds.WORKFLOW):
         yield _has_finally(step)
 
 
@@ -87,12 +87,12 @@ def _call(scope: Scope, step: Step, callee: Workflow) -> Iterator[Finding]:
 def _misfits(scope: Scope, step: Step | None, value: Node, wanted: Type, name: str) -> Iterator[Finding]:
     """The strings of a step's `with` are templates, and those of `defaults.inputs` are not."""
     if value.is_alias and step:
-        scope.lint.could_not_check("YAML aliases inside `with`, which teamai may or may not expand")
+        scope.ctx.could_not_check("YAML aliases inside `with`, which teamai may or may not expand")
     if value.is_alias or not wanted.is_known:
         return
     must = f"{quote(name)} must be {wanted.noun}"
     if step and "{{" in value.text:
-        document = scope.lint.team.documents[scope.workflow.path]
+        document = scope.ctx.team.documents[scope.workflow.path]
         actual = template_type(Reader(scope, Site("with", value, document, step.flow, step)))
         yield from _template_misfits(value, actual, wanted, name)
     elif _KINDS.get(value.type, value.type) != wanted.kind or value.data is None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from teamlint.resolve.audience import Audience
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.team import kinds
 from teamlint.team.workflows import Step, Workflow
 
@@ -13,16 +13,16 @@ class Callee(NamedTuple):
     audience: Audience  # the members for whom the step runs this file
 
 
-def is_well_formed(lint: Lint, workflow: Workflow) -> bool:
-    return lint.team.documents[workflow.path].is_valid
+def is_well_formed(ctx: RuleContext, workflow: Workflow) -> bool:
+    return ctx.team.documents[workflow.path].is_valid
 
 
-def callees(lint: Lint, step: Step, audience: Audience) -> list[Callee]:
+def callees(ctx: RuleContext, step: Step, audience: Audience) -> list[Callee]:
     """Among these members. A file of the wrong shape is left out, since it has its own finding."""
     if not (name := step.callee):
         return []
     return [
         Callee(item, shared)
-        for item, receivers in lint.resolver.resolve(kinds.WORKFLOW, name).receivers.items()
-        if isinstance(item, Workflow) and is_well_formed(lint, item) and (shared := receivers & audience)
+        for item, receivers in ctx.resolver.resolve(kinds.WORKFLOW, name).receivers.items()
+        if isinstance(item, Workflow) and is_well_formed(ctx, item) and (shared := receivers & audience)
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from teamlint.findings import Finding, Level, Span
 from teamlint.resolve.audience import Audience
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.workflow import catalog
 from teamlint.rules.workflow.calls import is_well_formed
 from teamlint.rules.workflow.scope import Scope
@@ -33,9 +33,9 @@ _LONE_PATH = re.compile(rf"\s*+({_NAME})(?:\.({_NAME})[\w.\[\]-]*+)?\s*+")
 
 
 def read_findings(scope: Scope) -> Iterator[Finding]:
-    lint, workflow = scope.lint, scope.workflow
+    ctx, workflow = scope.ctx, scope.workflow
     mentions: dict[str, Site] = {}
-    for site in sites(lint, workflow):
+    for site in sites(ctx, workflow):
         reader = Reader(scope, site)
         if site.key in BARE_KEYS:
             _bare(reader)
@@ -60,11 +60,11 @@ def _readers(scope: Scope, site: Site) -> Audience:
     if scope.workflow.folder:
         return scope.audience
     name = "/".join((path_parts(site.node.text) or [])[1:])
-    receivers = scope.lint.resolver.resolve(kinds.PROMPT, name).receivers
+    receivers = scope.ctx.resolver.resolve(kinds.PROMPT, name).receivers
     return next(scope.audience & audience for item, audience in receivers.items() if item.path == site.path)
 
 
-def prompt_file_findings(lint: Lint, found: list[tuple[Finding, Audience]]) -> Iterator[Finding]:
+def prompt_file_findings(ctx: RuleContext, found: list[tuple[Finding, Audience]]) -> Iterator[Finding]:
     """One finding for a fault in a prompt file, however many steps share the file."""
     shared: dict[tuple[str, Span, str], list[tuple[Finding, Audience]]] = {}
     for finding, audience in found:
@@ -72,7 +72,7 @@ def prompt_file_findings(lint: Lint, found: list[tuple[Finding, Audience]]) -> I
             shared.setdefault((finding.rule, finding.span, finding.message), []).append((finding, audience))
     for uses in shared.values():
         first = uses[0][0]
-        if harm := lint.harm([audience for _, audience in uses], review_fails=True):
+        if harm := ctx.harm([audience for _, audience in uses], review_fails=True):
             yield first._replace(
                 level=harm.level if first.level == "fail" else first.level,
                 contexts=first.contexts or harm.contexts,
@@ -81,12 +81,12 @@ def prompt_file_findings(lint: Lint, found: list[tuple[Finding, Audience]]) -> I
 
 
 def _unused_inputs(scope: Scope, mentions: dict[str, Site]) -> Iterator[Finding]:
-    lint, workflow = scope.lint, scope.workflow
+    ctx, workflow = scope.ctx, scope.workflow
     unused = [name for name, type in scope.inputs.fields.items() if type.is_known and name not in scope.read_inputs]
     # teamai's own commands take the inputs of its workflows straight from the run.
-    if not unused or workflow.name in BUILT_INS or not is_well_formed(lint, workflow):
+    if not unused or workflow.name in BUILT_INS or not is_well_formed(ctx, workflow):
         return
-    if any(step.text_file and not lint.resolver.text_files(workflow, step) for step in workflow.steps):
+    if any(step.text_file and not ctx.resolver.text_files(workflow, step) for step in workflow.steps):
         return
     for name in unused:
         help = f"Read it as {quote('{{ inputs.' + name + ' }}')}, or remove it."

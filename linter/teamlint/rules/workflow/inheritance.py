@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlint.resolve.audience import Audience
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.workflow.calls import callees, is_well_formed
 from teamlint.rules.workflow.workspaces import is_teamless_clone
 from teamlint.syntax.nodes import MISSING, Node
@@ -98,21 +98,21 @@ class Visit(NamedTuple):
     is_opaque: bool = False  # it runs a workflow whose steps are not known
 
 
-def visits(lint: Lint) -> Iterator[Visit]:
+def visits(ctx: RuleContext) -> Iterator[Visit]:
     """Each step as its own workflow runs it, and again wherever a caller hands something down."""
     seen: set[tuple[Workflow, Around]] = set()
     budget = _MOST_VISITS
-    for started in (each for each in lint.team.workflows if is_well_formed(lint, each)):
-        outermost = Around(lint.resolver.audience(started)).entering(started)
+    for started in (each for each in ctx.team.workflows if is_well_formed(ctx, each)):
+        outermost = Around(ctx.resolver.audience(started)).entering(started)
         pending: list[tuple[Workflow, Flow, Around]] = [(started, started.top, outermost)]
         while pending:
             workflow, flow, outer = pending.pop()
             budget -= len(flow.steps) if outer.is_called else 0
             for step in flow.steps:
                 around = outer.inside(step)
-                targets = callees(lint, step, around.audience)
+                targets = callees(ctx, step, around.audience)
                 if targets and budget < 0:
-                    lint.could_not_check(f"what called workflows inherit, past the first {_MOST_VISITS:,} steps")
+                    ctx.could_not_check(f"what called workflows inherit, past the first {_MOST_VISITS:,} steps")
                     targets = []
                 is_opaque = step.kind in ("workflow", None) and not step.inline and not targets
                 yield Visit(workflow, step, around, is_opaque)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Finding
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import check
 from teamlint.rules.workflow import catalog
 from teamlint.rules.workflow.steps import UNKNOWN_STEP
@@ -17,14 +17,14 @@ from teamlint.rules.workflow.steps import UNKNOWN_STEP
     *(catalog.INPUT_MISMATCH, catalog.INVALID_CALL),
     *(catalog.INVALID_WORKSPACE, catalog.INVALID_DELIVERY, catalog.INEFFECTIVE_ROLE),
 )
-def each_workflow(lint: Lint) -> Iterator[Finding]:
-    if not lint.team.workflows:
+def each_workflow(ctx: RuleContext) -> Iterator[Finding]:
+    if not ctx.team.workflows:
         return
     from teamlint.rules.workflow import arguments, control, expressions, scope, types, workspaces
 
     in_prompt_files = []
-    for workflow in lint.team.workflows:
-        visible = scope.Scope(lint, workflow)
+    for workflow in ctx.team.workflows:
+        visible = scope.Scope(ctx, workflow)
         yield from types.declaration_findings(workflow)
         yield from expressions.read_findings(visible)
         yield from control.control_findings(visible)
@@ -32,30 +32,30 @@ def each_workflow(lint: Lint) -> Iterator[Finding]:
         for step in workflow.steps:
             yield from workspaces.workspace_findings(step)
         in_prompt_files += visible.file_findings
-    yield from expressions.prompt_file_findings(lint, in_prompt_files)
+    yield from expressions.prompt_file_findings(ctx, in_prompt_files)
 
 
 @check(
     *(catalog.INVALID_WORKSPACE, catalog.INVALID_DELIVERY, catalog.INEFFECTIVE_ROLE, catalog.INVALID_SESSION),
     *(catalog.SANDBOX_CONFLICT, catalog.STEP_ENV_CONFLICT, catalog.REPEATED_GENERATOR),
 )
-def whole_runs(lint: Lint) -> Iterator[Finding]:
-    if not lint.team.workflows:
+def whole_runs(ctx: RuleContext) -> Iterator[Finding]:
+    if not ctx.team.workflows:
         return
     from teamlint.rules.workflow import inheritance, runs
 
-    visits = list(inheritance.visits(lint))
-    yield from runs.role_findings(lint, visits)
-    yield from runs.run_findings(lint, visits)
-    yield from runs.generator_findings(lint)
+    visits = list(inheritance.visits(ctx))
+    yield from runs.role_findings(ctx, visits)
+    yield from runs.run_findings(ctx, visits)
+    yield from runs.generator_findings(ctx)
 
 
 @check(catalog.WORKFLOW_ALIAS_CLASH, catalog.UNSAFE_SCORING_WORKFLOW, catalog.SKIPPED_WORKFLOW_FOLDER)
-def workflow_names(lint: Lint) -> Iterator[Finding]:
-    if not lint.team.tree.children("workflows"):
+def workflow_names(ctx: RuleContext) -> Iterator[Finding]:
+    if not ctx.team.tree.children("workflows"):
         return
     from teamlint.rules.workflow import names
 
-    yield from names.alias_findings(lint)
-    yield from names.scoring_findings(lint)
-    yield from names.folder_findings(lint)
+    yield from names.alias_findings(ctx)
+    yield from names.scoring_findings(ctx)
+    yield from names.folder_findings(ctx)

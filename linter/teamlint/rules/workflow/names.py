@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.workflow.catalog import SKIPPED_WORKFLOW_FOLDER, UNSAFE_SCORING_WORKFLOW, WORKFLOW_ALIAS_CLASH
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
@@ -17,9 +17,9 @@ from teamlint.wording import quote, suggestion
 _JUDGING = (SCORE, "teamai-finished-sessions", "teamai-try-scorer")
 
 
-def alias_findings(lint: Lint) -> Iterator[Finding]:
+def alias_findings(ctx: RuleContext) -> Iterator[Finding]:
     earlier: dict[str, list[Workflow]] = {}
-    for workflow in lint.team.workflows:
+    for workflow in ctx.team.workflows:
         node = workflow.node["alias"]
         if not (alias := node.string):
             continue
@@ -28,13 +28,13 @@ def alias_findings(lint: Lint) -> Iterator[Finding]:
             yield WORKFLOW_ALIAS_CLASH.at(node.span, f"{quote(alias)} is the name of {owner}", "Remove the alias.")
             continue
         rivals: dict[Item, Node] = {
-            each: each.node["name"] for each in lint.resolver.definitions(kinds.WORKFLOW).get(alias, ())
+            each: each.node["name"] for each in ctx.resolver.definitions(kinds.WORKFLOW).get(alias, ())
         }
         rivals |= {each: each.node["alias"] for each in earlier.get(alias, [])[:10] if each.name != workflow.name}
         earlier.setdefault(alias, []).append(workflow)
-        audience = lint.resolver.audience(workflow)
-        shared = {each: both for each in rivals if (both := audience & lint.resolver.audience(each))}
-        if harm := lint.harm(shared.values(), review_fails=True):
+        audience = ctx.resolver.audience(workflow)
+        shared = {each: both for each in rivals if (both := audience & ctx.resolver.audience(each))}
+        if harm := ctx.harm(shared.values(), review_fails=True):
             yield WORKFLOW_ALIAS_CLASH.at(
                 node.span,
                 f"{quote(alias)} already starts the workflow {quote(next(iter(shared)).name)}",
@@ -45,10 +45,10 @@ def alias_findings(lint: Lint) -> Iterator[Finding]:
             )
 
 
-def scoring_findings(lint: Lint) -> Iterator[Finding]:
-    for workflow in lint.team.workflows:
+def scoring_findings(ctx: RuleContext) -> Iterator[Finding]:
+    for workflow in ctx.team.workflows:
         if workflow.name in BUILT_INS:
-            lint.could_not_check(
+            ctx.could_not_check(
                 f"whether {workflow.path} keeps what teamai expects of its own {workflow.name}, "
                 "which depends on each member's release"
             )
@@ -76,15 +76,15 @@ def _score_override(node: Node) -> Iterator[Finding]:
             yield UNSAFE_SCORING_WORKFLOW.at(span, message, f"Write `{key}: {wanted}`.")
 
 
-def folder_findings(lint: Lint) -> Iterator[Finding]:
+def folder_findings(ctx: RuleContext) -> Iterator[Finding]:
     overrides: dict[str, None] = {}
-    for found in survey(lint.team.tree, "workflows", MARKER):
+    for found in survey(ctx.team.tree, "workflows", MARKER):
         if found.namespace in BUILT_IN_FOLDERS:
             overrides[f"workflows/{found.namespace}"] = None
         elif found.name.startswith(".") or (found.namespace or "").startswith(".") or found.namespace == "runs":
             continue
         elif found.entry is Entry.LINK:
-            yield from _link(lint, found)
+            yield from _link(ctx, found)
         elif found.entry is Entry.FOLDER and not found.marker and found.name in BUILT_IN_FOLDERS:
             overrides[found.path] = None
         elif found.marker and found.name.startswith(BUILT_IN_PREFIX) and found.name not in BUILT_INS:
@@ -92,16 +92,14 @@ def folder_findings(lint: Lint) -> Iterator[Finding]:
             help = suggestion(found.name, BUILT_IN_FOLDERS, f"Rename it without `{BUILT_IN_PREFIX}`.")
             yield SKIPPED_WORKFLOW_FOLDER.at(Span(found.marker), message, help, level="warn")
     for folder in overrides:
-        lint.could_not_check(
-            f"whether each file in {folder} replaces one of teamai's own, which depends on the release"
-        )
+        ctx.could_not_check(f"whether each file in {folder} replaces one of teamai's own, which depends on the release")
 
 
-def _link(lint: Lint, found: Found) -> Iterator[Finding]:
-    tree = lint.team.tree
+def _link(ctx: RuleContext, found: Found) -> Iterator[Finding]:
+    tree = ctx.team.tree
     path = tree.follow(found.path)
     if MARKER in tree.children(path):
         message = "teamai refuses a workflow folder that is a symbolic link"
         yield SKIPPED_WORKFLOW_FOLDER.at(Span(found.path), message, "Move the folder itself here.")
     elif path.startswith(("/", "..")) and not found.name.endswith(".yaml"):
-        lint.could_not_check(f"whether the link {found.path}, which leaves the team, leads to a workflow folder")
+        ctx.could_not_check(f"whether the link {found.path}, which leaves the team, leads to a workflow folder")

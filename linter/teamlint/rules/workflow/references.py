@@ -5,7 +5,7 @@ from itertools import islice
 
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.files import UNKNOWN_TOOL
 from teamlint.rules.rule import Rule, check
 from teamlint.rules.workflow.cycles import spelled_out, tangles
@@ -42,70 +42,70 @@ _MOST_CYCLES = 1000
 
 
 @check(UNKNOWN_SCORER, UNKNOWN_AGENT, UNKNOWN_WORKFLOW, SCORER_NOT_RECEIVED, DEPENDENCY_NOT_RECEIVED)
-def named_resources(lint: Lint) -> Iterator[Finding]:
-    for workflow in lint.team.workflows:
+def named_resources(ctx: RuleContext) -> Iterator[Finding]:
+    for workflow in ctx.team.workflows:
         for step in workflow.steps:
             if step.flow.is_finally:  # none of these keys belongs there
                 continue
             for scorer in step.scorers if step.kind in ("prompt", "workflow", None) else ():
-                yield from check_scorer(lint, workflow, scorer)
+                yield from check_scorer(ctx, workflow, scorer)
             for scorer in step.node["with"]["scorers"].strings if step.callee == SCORE else ():
-                yield from check_scorer(lint, workflow, scorer)
+                yield from check_scorer(ctx, workflow, scorer)
             for kind, node in ((kinds.AGENT, step.node["agent"]), (kinds.WORKFLOW, step.node["workflow"])):
                 if name := reference(node):
-                    yield from _check_name(lint, workflow, kind, name, node)
+                    yield from _check_name(ctx, workflow, kind, name, node)
 
 
-def check_scorer(lint: Lint, workflow: Workflow, node: Node) -> Iterator[Finding]:
+def check_scorer(ctx: RuleContext, workflow: Workflow, node: Node) -> Iterator[Finding]:
     name = node.text
     if name in default_scorers.VARIABLES:
         message = f"{quote(name)} is a template for teamai's own scorers, which a step cannot list"
         yield UNKNOWN_SCORER.at(node.span, message, "List one of the team's scorers instead.")
     elif name.startswith("teamai:"):
-        lint.could_not_check(f"whether teamai generates the scorer {name}")
+        ctx.could_not_check(f"whether teamai generates the scorer {name}")
     elif is_token(name.replace(":", "-")):
-        yield from _check_name(lint, workflow, kinds.SCORER, name, node)
+        yield from _check_name(ctx, workflow, kinds.SCORER, name, node)
 
 
-def _check_name(lint: Lint, workflow: Workflow, kind: Kind, name: str, node: Node) -> Iterator[Finding]:
-    definitions = lint.resolver.definitions(kind)
-    if kind is kinds.AGENT and name in lint.settings.extra_agents:
+def _check_name(ctx: RuleContext, workflow: Workflow, kind: Kind, name: str, node: Node) -> Iterator[Finding]:
+    definitions = ctx.resolver.definitions(kind)
+    if kind is kinds.AGENT and name in ctx.settings.extra_agents:
         return
     if name.startswith(BUILT_IN_PREFIX) and (name not in definitions or name in BUILT_INS):
         if kind is kinds.WORKFLOW and name not in BUILT_INS and (meant := near_miss(name, BUILT_INS)):
             message = f"no release of teamai that teamlint knows has the workflow {quote(name)}"
             yield UNKNOWN_WORKFLOW.at(node.span, message, f"Did you mean {quote(meant)}?", level="warn")
         elif name not in definitions:
-            lint.could_not_check(f"teamai's own {kind.noun} {name}, which depends on each member's release")
+            ctx.could_not_check(f"teamai's own {kind.noun} {name}, which depends on each member's release")
     elif name in definitions:
-        yield from _check_received(lint, workflow, kind, name, node)
-    elif not _is_in_broken_file(lint, kind, name):
+        yield from _check_received(ctx, workflow, kind, name, node)
+    elif not _is_in_broken_file(ctx, kind, name):
         rule, pattern = _UNKNOWN[kind]
         advice = f"Add {quote(pattern.format(name))}, or correct the name."
         help = suggestion(name, shortlist(name, definitions), advice)
-        owners = (each for each in lint.team.workflows if each.node["alias"].text == name)
+        owners = (each for each in ctx.team.workflows if each.node["alias"].text == name)
         if kind is kinds.WORKFLOW and (owner := next(owners, None)):
             help = f"A step cannot run a workflow by its alias. Write {quote(owner.name)}."
-        contexts = lint.labels(lint.resolver.audience(workflow))
+        contexts = ctx.labels(ctx.resolver.audience(workflow))
         yield rule.at(node.span, f"there is no {kind.noun} {quote(name)}", help, contexts=contexts)
 
 
-def _is_in_broken_file(lint: Lint, kind: Kind, name: str) -> bool:
+def _is_in_broken_file(ctx: RuleContext, kind: Kind, name: str) -> bool:
     """Whether the scorer exists under a name or in a form that has already been reported."""
     if kind is not kinds.SCORER:
         return False
-    paths = [stray.span.path for stray in lint.team.scorers.strays]
+    paths = [stray.span.path for stray in ctx.team.scorers.strays]
     return any(path.rpartition("/")[2].lower() == f"{name}.md".lower() for path in paths)
 
 
-def _check_received(lint: Lint, workflow: Workflow, kind: Kind, name: str, node: Node) -> Iterator[Finding]:
-    resolution = lint.resolver.resolve(kind, name)
-    left_out = lint.resolver.audience(workflow) & resolution.lacking
+def _check_received(ctx: RuleContext, workflow: Workflow, kind: Kind, name: str, node: Node) -> Iterator[Finding]:
+    resolution = ctx.resolver.resolve(kind, name)
+    left_out = ctx.resolver.audience(workflow) & resolution.lacking
     # teamai's review resolves workflows and prompt files for `no role or project`, but not agents.
-    harm = lint.harm([left_out], review_fails=kind is not kinds.AGENT) if left_out else None
+    harm = ctx.harm([left_out], review_fails=kind is not kinds.AGENT) if left_out else None
     if harm is None:
         return
-    items = lint.resolver.definitions(kind)[name]
+    items = ctx.resolver.definitions(kind)[name]
     is_scorer = kind is kinds.SCORER
     effect = "the step goes unscored by it" if is_scorer else "the workflow cannot run"
     yield (SCORER_NOT_RECEIVED if is_scorer else DEPENDENCY_NOT_RECEIVED).at(
@@ -120,12 +120,12 @@ def _check_received(lint: Lint, workflow: Workflow, kind: Kind, name: str, node:
 
 
 @check(UNKNOWN_TOOL)
-def step_tools(lint: Lint) -> Iterator[Finding]:
+def step_tools(ctx: RuleContext) -> Iterator[Finding]:
     """Only a warning, since teamai gains tools faster than teamlint learns of them."""
-    runners = [id for id, tool in lint.team.tools.items() if tool.runs_steps]
-    for step in (step for workflow in lint.team.workflows for step in workflow.steps if step.kind == "prompt"):
+    runners = [id for id, tool in ctx.team.tools.items() if tool.runs_steps]
+    for step in (step for workflow in ctx.team.workflows for step in workflow.steps if step.kind == "prompt"):
         if (id := reference(step.node["tool"])) and id not in runners:
-            what = "cannot run steps" if id in lint.team.tools else "is not a tool that teamlint knows"
+            what = "cannot run steps" if id in ctx.team.tools else "is not a tool that teamlint knows"
             yield UNKNOWN_TOOL.at(
                 step.node["tool"].span,
                 f"{quote(id)} {what}, so expect the step to fail",
@@ -136,37 +136,37 @@ def step_tools(lint: Lint) -> Iterator[Finding]:
 
 
 @check(UNKNOWN_PROMPT_FILE, PROMPT_CLASH, DEPENDENCY_NOT_RECEIVED)
-def text_files(lint: Lint) -> Iterator[Finding]:
-    for workflow in lint.team.workflows:
+def text_files(ctx: RuleContext) -> Iterator[Finding]:
+    for workflow in ctx.team.workflows:
         for step in workflow.steps:
             if (step.text_file.string or "").strip():
-                yield from _check_text_file(lint, workflow, step)
-                for path in lint.resolver.text_files(workflow, step):
-                    lint.team.documents.text(path, "prompt")
+                yield from _check_text_file(ctx, workflow, step)
+                for path in ctx.resolver.text_files(workflow, step):
+                    ctx.team.documents.text(path, "prompt")
 
 
-def _check_text_file(lint: Lint, workflow: Workflow, step: Step) -> Iterator[Finding]:
+def _check_text_file(ctx: RuleContext, workflow: Workflow, step: Step) -> Iterator[Finding]:
     node, parts = step.text_file, path_parts(step.text_file.text)
     name = "/".join((parts or [])[1:])
     if parts is None:
         message = f"{quote(node.text)} is absolute or holds `..`, which teamai refuses"
         yield UNKNOWN_PROMPT_FILE.at(node.span, message, "Write a plain relative path, such as `prompts/review.md`.")
     elif workflow.folder:
-        if workflow.name in BUILT_IN_FOLDERS and not lint.resolver.text_files(workflow, step):
-            lint.could_not_check(f"the files that {workflow.folder} inherits from teamai's own workflow")
-        elif not lint.resolver.text_files(workflow, step):
-            yield _missing_file(lint, workflow, node, "/".join(parts), workflow.folder)
+        if workflow.name in BUILT_IN_FOLDERS and not ctx.resolver.text_files(workflow, step):
+            ctx.could_not_check(f"the files that {workflow.folder} inherits from teamai's own workflow")
+        elif not ctx.resolver.text_files(workflow, step):
+            yield _missing_file(ctx, workflow, node, "/".join(parts), workflow.folder)
     elif parts[:1] != ["prompts"] or not name:
         message = f"{quote(node.text)} is not a file under `prompts/`, the only place where teamai looks"
         yield UNKNOWN_PROMPT_FILE.at(node.span, message, "Move the file there, and start the path with `prompts/`.")
-    elif name not in lint.resolver.definitions(kinds.PROMPT):
-        yield _missing_file(lint, workflow, node, f"prompts/{name}", "")
+    elif name not in ctx.resolver.definitions(kinds.PROMPT):
+        yield _missing_file(ctx, workflow, node, f"prompts/{name}", "")
     else:
-        yield from _check_received(lint, workflow, kinds.PROMPT, name, node)
-        audience = lint.resolver.audience(workflow)
-        clashes = [audience & clash for clash in lint.resolver.resolve(kinds.PROMPT, name).clashes]
-        if harm := lint.harm(clashes):
-            items = [item for item in lint.resolver.definitions(kinds.PROMPT)[name] if item.namespace]
+        yield from _check_received(ctx, workflow, kinds.PROMPT, name, node)
+        audience = ctx.resolver.audience(workflow)
+        clashes = [audience & clash for clash in ctx.resolver.resolve(kinds.PROMPT, name).clashes]
+        if harm := ctx.harm(clashes):
+            items = [item for item in ctx.resolver.definitions(kinds.PROMPT)[name] if item.namespace]
             yield PROMPT_CLASH.at(
                 node.span,
                 f"{quote(name)} is in two active namespaces of `prompts/`, so the workflow cannot run",
@@ -177,8 +177,8 @@ def _check_text_file(lint: Lint, workflow: Workflow, step: Step) -> Iterator[Fin
             )
 
 
-def _missing_file(lint: Lint, workflow: Workflow, node: Node, path: str, folder: str) -> Finding:
-    tree, prefix = lint.team.tree, folder and folder + "/"
+def _missing_file(ctx: RuleContext, workflow: Workflow, node: Node, path: str, folder: str) -> Finding:
+    tree, prefix = ctx.team.tree, folder and folder + "/"
     entry = tree.entry(prefix + path)
     files = [other[len(prefix) :] for other, kind in tree.below(folder or "prompts") if kind is Entry.FILE]
     where = f" in {quote(prefix)}" if folder else ""
@@ -186,15 +186,15 @@ def _missing_file(lint: Lint, workflow: Workflow, node: Node, path: str, folder:
         f"{quote(path)} is a {entry.value}, not a regular file" if entry else f"there is no file {quote(path)}{where}"
     )
     help = suggestion(path, shortlist(path, files), "Add the file, or correct the path.")
-    return UNKNOWN_PROMPT_FILE.at(node.span, message, help, contexts=lint.labels(lint.resolver.audience(workflow)))
+    return UNKNOWN_PROMPT_FILE.at(node.span, message, help, contexts=ctx.labels(ctx.resolver.audience(workflow)))
 
 
 @check(WORKFLOW_CYCLE)
-def workflow_cycles(lint: Lint) -> Iterator[Finding]:
+def workflow_cycles(ctx: RuleContext) -> Iterator[Finding]:
     """A cycle counts only if one member can get all of its files together."""
-    resolver = lint.resolver
+    resolver = ctx.resolver
     calls: dict[Item, dict[Item, Step]] = {}
-    for workflow in lint.team.workflows:
+    for workflow in ctx.team.workflows:
         calls[workflow] = {
             callee: step
             for step in reversed(workflow.steps)
@@ -203,10 +203,10 @@ def workflow_cycles(lint: Lint) -> Iterator[Finding]:
             if audience & resolver.audience(workflow)
         }
     for cycles in tangles(calls):
-        real = {tuple(cycle): who for cycle in islice(cycles, _MOST_CYCLES) if (who := _getting_all(lint, cycle))}
+        real = {tuple(cycle): who for cycle in islice(cycles, _MOST_CYCLES) if (who := _getting_all(ctx, cycle))}
         if next(cycles, None):
-            lint.could_not_check(f"who gets each cycle of workflows, past the first {_MOST_CYCLES:,}")
-        if harm := lint.harm(real.values(), review_fails=True):
+            ctx.could_not_check(f"who gets each cycle of workflows, past the first {_MOST_CYCLES:,}")
+        if harm := ctx.harm(real.values(), review_fails=True):
             cycle = max(real, key=lambda cycle: bool(real[cycle].singles))
             first, *others = [calls[caller][cycle[(index + 1) % len(cycle)]] for index, caller in enumerate(cycle)]
             yield WORKFLOW_CYCLE.at(
@@ -219,8 +219,8 @@ def workflow_cycles(lint: Lint) -> Iterator[Finding]:
             )
 
 
-def _getting_all(lint: Lint, items: list[Item]) -> Audience:
-    audience = lint.resolver.contexts.everyone
+def _getting_all(ctx: RuleContext, items: list[Item]) -> Audience:
+    audience = ctx.resolver.contexts.everyone
     for item in items:
-        audience &= lint.resolver.audience(item)
+        audience &= ctx.resolver.audience(item)
     return audience

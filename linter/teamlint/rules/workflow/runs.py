@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule
 from teamlint.rules.workflow.calls import callees
 from teamlint.rules.workflow.catalog import (
@@ -76,20 +76,20 @@ _DEMANDS = (
 )
 
 
-def run_findings(lint: Lint, visits: list[Visit]) -> Iterator[Finding]:
+def run_findings(ctx: RuleContext, visits: list[Visit]) -> Iterator[Finding]:
     for demand in _DEMANDS:
-        yield from _unmet(lint, visits, demand)
+        yield from _unmet(ctx, visits, demand)
     yield from _empty_deliveries(visits)
     shared: dict[Finding, list[Audience]] = {}
     for visit in visits:
-        for finding, audience in _variables(lint, visit):
+        for finding, audience in _variables(ctx, visit):
             shared.setdefault(finding, []).append(audience)
     for finding, audiences in shared.items():
-        if harm := lint.harm(audiences, review_fails=finding.rule == SANDBOX_CONFLICT.id):
+        if harm := ctx.harm(audiences, review_fails=finding.rule == SANDBOX_CONFLICT.id):
             yield finding._replace(level=harm.level, contexts=harm.contexts)
 
 
-def _unmet(lint: Lint, visits: list[Visit], demand: _Demand) -> Iterator[Finding]:
+def _unmet(ctx: RuleContext, visits: list[Visit], demand: _Demand) -> Iterator[Finding]:
     """A workflow that some caller supplies is taken to be a part, and the callers that do not are at fault."""
     making = [visit for visit in visits if visit.step.node[demand.key] and demand.is_made_by(visit.step)]
     supplied = {visit.step for visit in making if demand.is_met(visit.around)}
@@ -106,8 +106,8 @@ def _unmet(lint: Lint, visits: list[Visit], demand: _Demand) -> Iterator[Finding
     for workflow, step, around, _ in visits if parts else ():
         if around.is_called or workflow.name in called or demand.is_met(around) or demand.is_made_by(step):
             continue
-        targets = [callee for callee in callees(lint, step, around.audience) if callee.workflow in parts]
-        if harm := lint.harm(callee.audience for callee in targets):
+        targets = [callee for callee in callees(ctx, step, around.audience) if callee.workflow in parts]
+        if harm := ctx.harm(callee.audience for callee in targets):
             yield demand.rule.at(
                 step.node["workflow"].span,
                 f"run from here, a step of {quote(step.callee or '')} has {demand.lack}, so {demand.effect}",
@@ -141,7 +141,7 @@ def _may_write(visit: Visit) -> bool:
     return step.workspace != "read-only"
 
 
-def _variables(lint: Lint, visit: Visit) -> Iterator[tuple[Finding, Audience]]:
+def _variables(ctx: RuleContext, visit: Visit) -> Iterator[tuple[Finding, Audience]]:
     _, step, around, _ = visit
     if step.kind not in ("command", "prompt"):
         return
@@ -158,8 +158,8 @@ def _variables(lint: Lint, visit: Visit) -> Iterator[tuple[Finding, Audience]]:
                 around.audience,
             )
     for key, value in step.node["env"].entries.items():
-        if key in lint.resolver.definitions(kinds.SECRET) and all(each.text != key for each in around.variables):
-            secrets = lint.resolver.resolve(kinds.SECRET, key).receivers
+        if key in ctx.resolver.definitions(kinds.SECRET) and all(each.text != key for each in around.variables):
+            secrets = ctx.resolver.resolve(kinds.SECRET, key).receivers
             finding = STEP_ENV_CONFLICT.at(
                 value.key_span,
                 f"{quote(key)} is also a team secret, so the step fails",
@@ -169,7 +169,7 @@ def _variables(lint: Lint, visit: Visit) -> Iterator[tuple[Finding, Audience]]:
             yield from ((finding, around.audience & audience) for audience in secrets.values())
 
 
-def role_findings(lint: Lint, visits: list[Visit]) -> Iterator[Finding]:
+def role_findings(ctx: RuleContext, visits: list[Visit]) -> Iterator[Finding]:
     own = {visit.step: visit for visit in visits if not visit.around.is_called}
     taken: set[Node] = set()
     conflicts: dict[Finding, list[Around]] = {}
@@ -184,7 +184,7 @@ def role_findings(lint: Lint, visits: list[Visit]) -> Iterator[Finding]:
     for found, arounds in conflicts.items():
         if not all(around.is_called for around in arounds):
             yield found
-        elif harm := lint.harm([around.audience for around in arounds], review_fails=True):
+        elif harm := ctx.harm([around.audience for around in arounds], review_fails=True):
             yield found._replace(level=harm.level, contexts=harm.contexts)
     offered = dict.fromkeys(visit.workflow.node["defaults"]["role"] for visit in own.values())
     offered |= {step.node["role"]: None for step in own if step.kind == "workflow" and not is_teamless_clone(step)}
@@ -252,12 +252,12 @@ def _session(step: Step, own: str | None, theirs: str | None) -> Iterator[Findin
 _HELP = "Generate the workflow once, outside every loop and `for_each`."
 
 
-def generator_findings(lint: Lint) -> Iterator[Finding]:
-    workflows = lint.team.workflows
+def generator_findings(ctx: RuleContext) -> Iterator[Finding]:
+    workflows = ctx.team.workflows
     reached = {each: fields[0] for each in workflows for step in each.steps if (fields := workflow_fields(step))}
     if not reached:
         return
-    calls = {step: callees(lint, step, lint.resolver.audience(each)) for each in workflows for step in each.steps}
+    calls = {step: callees(ctx, step, ctx.resolver.audience(each)) for each in workflows for step in each.steps}
     callers: dict[Workflow, list[Workflow]] = {}
     for workflow in workflows:
         for callee, _ in (callee for step in workflow.steps for callee in calls[step]):
@@ -275,7 +275,7 @@ def generator_findings(lint: Lint) -> Iterator[Finding]:
                 message = "a step that generates a workflow must run once, but this one is repeated"
                 yield REPEATED_GENERATOR.at(fields[0].span, message, _HELP, related=related)
             targets = [callee for callee in calls[step] if callee.workflow in reached]
-            if targets and (harm := lint.harm([callee.audience for callee in targets], review_fails=True)):
+            if targets and (harm := ctx.harm([callee.audience for callee in targets], review_fails=True)):
                 yield REPEATED_GENERATOR.at(
                     step.node["workflow"].span,
                     "the step is repeated, but runs a step that generates a workflow, which must run once",

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from teamlint.findings import Finding
 from teamlint.resolve.audience import Audience, bits
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.workflow.types import UNKNOWN, Type, declared, has_mistyped, step_type
 from teamlint.team.workflows import Flow, Step, Workflow, reference
 
@@ -77,10 +77,10 @@ class Order:
 
 
 class Scope:
-    def __init__(self, lint: Lint, workflow: Workflow) -> None:
-        self.lint = lint
+    def __init__(self, ctx: RuleContext, workflow: Workflow) -> None:
+        self.ctx = ctx
         self.workflow = workflow
-        self.audience = lint.resolver.audience(workflow)
+        self.audience = ctx.resolver.audience(workflow)
         self.file_findings: list[tuple[Finding, Audience]] = []  # in prompt files, which workflows may share
         self.read_inputs: set[str] = set()
         self.inputs = declared(workflow.node["inputs"])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from teamlint.findings import Note, Span
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.workflow.types import leaves
 from teamlint.syntax.expressions import Offsets
 from teamlint.syntax.nodes import Node
@@ -58,8 +58,8 @@ class Site:
         return Offsets(self.node, self._document.text)
 
 
-def sites(lint: Lint, workflow: Workflow) -> Iterator[Site]:
-    document = lint.team.documents[workflow.path]
+def sites(ctx: RuleContext, workflow: Workflow) -> Iterator[Site]:
+    document = ctx.team.documents[workflow.path]
     for flow in workflow.flows:
         outputs = () if flow.node["outputs"].is_alias else flow.node["outputs"].entries.values()
         for key, node in [("while", flow.node["loop"]["while"]), *(("outputs", each) for each in outputs)]:
@@ -69,10 +69,10 @@ def sites(lint: Lint, workflow: Workflow) -> Iterator[Site]:
             for key, node in _scalars(step):
                 if _may_hold_code(key, node) or (key == "prompt" and step.workspace == "confined"):
                     yield Site(key, node, document, flow, step)
-            for path in lint.resolver.text_files(workflow, step) if step.text_file else ():
+            for path in ctx.resolver.text_files(workflow, step) if step.text_file else ():
                 if path != workflow.path:
                     key = "prompt" if "prompt_file" in step.node else "answer"
-                    yield Site(key, step.text_file, lint.team.documents.text(path, "prompt"), flow, step)
+                    yield Site(key, step.text_file, ctx.team.documents.text(path, "prompt"), flow, step)
 
 
 def _may_hold_code(key: str, node: Node) -> bool:

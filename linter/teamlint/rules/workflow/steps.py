@@ -4,7 +4,7 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 
 from teamlint.findings import Finding, Note
-from teamlint.rules.context import Lint
+from teamlint.rules.context import RuleContext
 from teamlint.rules.files import INVALID_WORKFLOW
 from teamlint.rules.rule import Rule, check
 from teamlint.rules.workflow.cycles import spelled_out, tangles
@@ -44,9 +44,9 @@ _EXCLUSIVE = (("approve", "choose"), ("approve", "for_each"))
 
 
 @check(INVALID_WORKFLOW, MISPLACED_STEP_KEY)
-def step_shapes(lint: Lint) -> Iterator[Finding]:
+def step_shapes(ctx: RuleContext) -> Iterator[Finding]:
     known = load_schema("workflow")["definitions"]["step"]["properties"]
-    for workflow in lint.team.workflows:
+    for workflow in ctx.team.workflows:
         yield from _yaml_aliases(workflow.node)
         yield from _duration(workflow.node["timeout"])
         for step in workflow.steps:
@@ -140,8 +140,8 @@ def _why_misplaced(step: Step, key: str) -> tuple[str, str] | None:
 
 
 @check(MISSING_NEEDS, DUPLICATE_STEP, UNKNOWN_STEP, STEP_CYCLE)
-def step_graph(lint: Lint) -> Iterator[Finding]:
-    for workflow in lint.team.workflows:
+def step_graph(ctx: RuleContext) -> Iterator[Finding]:
+    for workflow in ctx.team.workflows:
         for flow in workflow.flows:
             yield from _ids(workflow, flow)
             yield from _needs(workflow, flow)

@@ -206,14 +206,14 @@ class Reader:
 
     def _declared_by_workflow(self, step: Step, key: str, name: str, at: Part | Expression) -> None:
         """That the workflow which `step` runs has `name` among its `outputs` or `ends`, for every member."""
-        lint = self.scope.lint
-        targets = [(each.workflow.node, each.audience) for each in callees(lint, step, self.scope.audience)]
+        ctx = self.scope.ctx
+        targets = [(each.workflow.node, each.audience) for each in callees(ctx, step, self.scope.audience)]
         if step.inline and not has_mistyped(step.inline.node, key):
             targets = [(step.inline.node, self.scope.audience)]
         lacking = [(node, audience) for node, audience in targets if name not in node[key]]
         if not lacking:
             return
-        harm = lint.harm([audience for _, audience in lacking], review_fails=True) if step.callee else None
+        harm = ctx.harm([audience for _, audience in lacking], review_fails=True) if step.callee else None
         names = list(lacking[0][0][key].entries)
         self.report(
             catalog.UNDECLARED_OUTPUT if key == "outputs" else catalog.IMPOSSIBLE_COMPARISON,
