@@ -61,7 +61,7 @@ format: $(DEV_INSTALLED)
 	$(BIN)/ruff check --fix .
 
 docs: $(INSTALLED)
-	$(BIN)/python -X utf8 -c "from teamlint.report.rules import manual; print(manual(), end=str())" > docs/rules.md
+	$(BIN)/python -X utf8 -c "from teamlint.report.rules import manual; print(manual(), end=str())" > docs/reference/rules.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

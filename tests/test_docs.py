@@ -7,33 +7,36 @@ import pytest
 from kit import PROJECT, run
 from teamlint.report.rules import manual
 
-PAGES = sorted([*PROJECT.glob("README*.md"), *(PROJECT / "docs").glob("*.md")])
+DOCS = sorted(page.relative_to(PROJECT).as_posix() for page in (PROJECT / "docs").rglob("*.md"))
+
+
+def read(page):
+    return (PROJECT / page).read_text(encoding="utf-8")
 
 
 def test_the_page_of_rules_is_current():
-    assert (PROJECT / "docs/rules.md").read_text(encoding="utf-8") == manual(), "Run `make docs`."
+    assert read("docs/reference/rules.md") == manual(), "Run `make docs`."
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", *DOCS])
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"(?ms)^(`{3,}).*?^\1$|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    prose = re.sub(r"(?ms)^(`{3,}).*?^\1$|`[^`\n]*`", "", read(page))
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
-        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (path or page.name)).read_text(encoding="utf-8"))
+        headings = re.findall(r"(?m)^#+ (.*)", read((PROJECT / page).parent / path if path else page))
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
 def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/(.*?)\)", (PROJECT / "README.md").read_text(encoding="utf-8")))
-    assert listed == {page.name for page in (PROJECT / "docs").glob("*.md")}
+    assert set(re.findall(r"\((docs/.*?)\)", read("README.md"))) == set(DOCS)
 
 
 def test_every_flag_of_check_is_documented():
     flags = set(re.findall(r"--[a-z-]+", run("check", "--help", cwd=PROJECT).stdout)) - {"--help", "--verbose"}
-    assert flags <= set(re.findall(r"--[a-z-]+", (PROJECT / "docs/commands.md").read_text(encoding="utf-8")))
+    assert flags <= set(re.findall(r"--[a-z-]+", read("docs/reference/commands.md")))
 
 
 def test_the_example_config_is_valid(lint):
-    example = re.search(r"(?s)```yaml\n(.*?)```", (PROJECT / "docs/configuration.md").read_text(encoding="utf-8"))[1]
+    example = re.search(r"(?s)```yaml\n(.*?)```", read("docs/reference/configuration.md"))[1]
     assert lint({".teamlint.yaml": example}).brief == []
 
 

@@ -23,7 +23,7 @@ MORE_ENTRY_POINTS = 'echo = "acme_rules:ECHO"\ncrash = "acme_rules:CRASH"\nwrong
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    page = (PROJECT / "docs/plugins.md").read_text(encoding="utf-8")
+    page = (PROJECT / "docs/reference/plugins.md").read_text(encoding="utf-8")
     code, project = (re.search(rf"(?s)```{language}\n(.*?)```", page)[1] for language in ("python", "toml"))
     folder = tmp_path_factory.mktemp("plugin")
     write(folder / "source", {"acme_rules.py": code + MORE_RULES, "pyproject.toml": project + MORE_ENTRY_POINTS})

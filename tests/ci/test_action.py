@@ -41,7 +41,8 @@ def test_actionlint_accepts_the_workflows_of_init_and_of_the_docs(tmp_path, acti
     subprocess.run(["bash", "-ec", clone["run"]], cwd=work, check=True)
     assert load(work / use["uses"] / "action.yml") == ACTION
     assert load(written)["on"]["push"]["branches"] == ["main", "master", "teamai/push/**"]
-    documented = re.search(r"(?s)```yaml\n(name: teamlint\n.*?)```", (PROJECT / "docs/ci.md").read_text("utf-8"))[1]
+    page = (PROJECT / "docs/reference/ci.md").read_text("utf-8")
+    documented = re.search(r"(?s)```yaml\n(name: teamlint\n.*?)```", page)[1]
     # Only in a workflow does actionlint read an expression.
     base = f"{use['uses']}\n        env:\n          BASE: {json.dumps(ACTION['inputs']['base']['default'])}"
     write(work, {".github/workflows/docs.yml": documented.replace("OWNER/teamlint@REV", base)})

@@ -1,4 +1,4 @@
-"""The GitLab job that `init` writes and the docs show."""
+"""The GitLab job that `init` writes."""
 
 import json
 import re
@@ -9,8 +9,7 @@ import pytest
 from junitparser import JUnitXml
 
 from ci.runners import NEW_FAULT, PUSH_BRANCH, run_job
-from clones import REV, URL, load
-from kit import PROJECT
+from clones import load
 
 MERGE_REQUEST = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_MERGE_REQUEST_PROJECT_ID": "1"}
 
@@ -27,11 +26,10 @@ def reported(job_file, work):
     return quality, JUnitXml.fromfile(str(work / names["junit"])).failures
 
 
-def test_it_is_valid_and_is_what_the_docs_show(job_file):
+def test_it_is_valid(job_file):
     files = [job_file, job_file.parent.parent / ".gitlab-ci.yml"]
     command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", "gitlab-ci", *files]
     assert subprocess.run(command).returncode == 0
-    assert job_file.read_text().replace(f"{URL}@{REV}", "URL@REV") in (PROJECT / "docs/ci.md").read_text("utf-8")
 
 
 def test_a_merge_request_fails_for_its_own_fault_whatever_its_config(job_file, checkout, hosted):

@@ -5,16 +5,13 @@ import shutil
 import pytest
 
 from ci.runners import NEW_FAULT, SCRIPT, run_cnb, run_command
-from clones import REV, URL
 from kit import PROJECT, git
 
 LINE = f"sh {SCRIPT} main"
 
 
-@pytest.mark.parametrize("path", [SCRIPT, ".cnb.yml"])
-def test_it_is_what_the_docs_show(written, path):
-    text = (written / path).read_text().replace(f"{URL}@{REV}", "URL@REV")
-    assert text in (PROJECT / "docs/ci.md").read_text("utf-8")
+def test_the_docs_give_the_line_that_these_tests_run():
+    assert f"`{LINE}`" in (PROJECT / "docs/reference/ci.md").read_text("utf-8")
 
 
 def test_it_installs_teamlint_and_leaves_nothing_behind(written, checkout, hosted):

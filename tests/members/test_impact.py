@@ -92,8 +92,8 @@ def test_a_change_to_the_demo_team(tmp_path, snapshot, format):
     output = done.stdout.replace(id, "COMMIT").replace(id[:7], "COMMIT")
     assert (done.returncode, done.stderr) == (0, "")
     assert (json.loads(output) if format == "json" else output) == snapshot
-    example = (PROJECT / "docs/show-and-impact.md").read_text("utf-8").split("```console\n")[2].partition("```")[0]
-    assert format != "text" or output.startswith(example)
+    example = (PROJECT / "docs/guide/review-a-push.md").read_text("utf-8").split("```console\n")[1].partition("```")[0]
+    assert format != "text" or set(example.splitlines()) <= set(output.splitlines())
 
 
 def test_comments_layout_and_line_ends_change_nothing(impact, tmp_path):

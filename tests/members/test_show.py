@@ -75,7 +75,9 @@ def test_a_member_of_the_demo_team(clean, snapshot, flags):
 
 
 def test_the_documented_example_is_real(clean):
-    example = (PROJECT / "docs/show-and-impact.md").read_text("utf-8").split("```console\n")[1].partition("```")[0]
+    example = (
+        (PROJECT / "docs/guide/onboard-a-member.md").read_text("utf-8").split("```console\n")[1].partition("```")[0]
+    )
     lines = run("show", "--role", "ops", "--project", "checkout", cwd=clean).stdout.splitlines()
     assert set(example.splitlines()) <= set(lines)
 

@@ -1,4 +1,4 @@
-"""Each limit of `docs/sources.md`: past it there is a finding that names it."""
+"""Each limit of `docs/reference/sources.md`: past it there is a finding that names it."""
 
 import os
 

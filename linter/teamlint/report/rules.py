@@ -1,4 +1,4 @@
-"""The rules, as `teamlint rules` prints them and as `docs/rules.md` holds them."""
+"""The rules, as `teamlint rules` prints them and as `docs/reference/rules.md` holds them."""
 
 from typing import Any
 

@@ -182,7 +182,7 @@ def test_the_team_that_is_named_counts_not_the_repos_own_rubric(machine, repo, s
 
 
 def test_the_manuals_ci_step_judges_by_the_bases_rubric(machine, repo, server):
-    page = (PROJECT / "docs/api-judges.md").read_text(encoding="utf-8")
+    page = (PROJECT / "docs/reference/scoring/commands.md").read_text(encoding="utf-8")
     script = re.search(r"(?s)run: \|\n(.*?)```", page)[1]
     write(machine.bin, {"teamlint": f'#!/bin/sh\nexec "{sys.executable}" -m teamlint "$@"\n'})
     (machine.bin / "teamlint").chmod(0o755)
