@@ -7,8 +7,8 @@ from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 from kit import lint_folder, write
-from oracle import NOBODY, UNASSIGNED, Member, Oracle, members_of
-from random_teams import files_of, random_team
+from resolve.oracle import NOBODY, UNASSIGNED, Member, Oracle, members_of
+from resolve.random_teams import files_of, random_team
 from teamlint.team import kinds
 from teams import context_of, resolver_of
 

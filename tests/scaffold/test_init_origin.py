@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from ci.setting_up import init
 from clones import REV, URL, commit, load, new_team
 from kit import PROJECT, git, made_up
+from scaffold.setting_up import init
 
 pytestmark = pytest.mark.usefixtures("installed_from")
 

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from ci.runners import PUSH_BRANCH
 from clones import LEAK, ORIGIN, commit, new_team
 from kit import PROJECT, git, run, write
+from scaffold.runners import PUSH_BRANCH
 
 
 @pytest.fixture(scope="session")

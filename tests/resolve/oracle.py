@@ -6,7 +6,7 @@ It shares no code with the product. A member is a tuple of the labels of their r
 from collections import defaultdict
 from itertools import combinations
 
-from random_teams import KEYS, path_of, scoring_path
+from resolve.random_teams import KEYS, path_of, scoring_path
 
 NOBODY, UNASSIGNED = ("no role or project",), ("assigned no role",)
 CLASH, ABSENT = "clash", "absent"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from ci.runners import SCRIPT
-from ci.setting_up import init, paths
 from clones import ORIGIN, load
 from kit import TEAM, git, write
+from scaffold.runners import SCRIPT
+from scaffold.setting_up import init, paths
 
 pytestmark = pytest.mark.usefixtures("installed_from")
 

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from ci.setting_up import assert_guards, init, paths
 from clones import LEAK, ORIGIN, URL, commit, new_team
 from gate.pushing import SECRET, Pair
 from kit import TEAM, git, skill, write
+from scaffold.setting_up import assert_guards, init, paths
 
 pytestmark = pytest.mark.usefixtures("installed_from")
 

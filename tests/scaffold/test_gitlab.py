@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
+from ci.runners import NEW_FAULT, PUSH_BRANCH, run_job
 from junitparser import JUnitXml
 
-from ci.runners import NEW_FAULT, PUSH_BRANCH, run_job
 from clones import load
 
 MERGE_REQUEST = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_MERGE_REQUEST_PROJECT_ID": "1"}

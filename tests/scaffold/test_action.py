@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from ci.runners import ACTION, NEW_FAULT, PUSH_BRANCH, evaluate, run_step
 from clones import ORIGIN, load, new_team
 from kit import PROJECT, git, run, write
+from scaffold.runners import ACTION, NEW_FAULT, PUSH_BRANCH, evaluate, run_step
 
 
 def annotated(done):

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from ci.setting_up import assert_guards, contents, init, paths
 from clones import LEAK, ORIGIN, REV, URL, commit, load, new_team
 from kit import TEAM, git, github_token, lint_folder, made_up, run, write
+from scaffold.setting_up import assert_guards, contents, init, paths
 
 FORGES = ("github", "gitlab", "cnb", "shell")
 

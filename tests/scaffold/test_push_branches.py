@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from ci.runners import NEW_FAULT, PUSH_BRANCH, run_cnb, run_command, run_job, run_step
 from clones import ORIGIN, load, new_team
 from kit import TEAM, github_token, run, skill
+from scaffold.runners import NEW_FAULT, PUSH_BRANCH, run_cnb, run_command, run_job, run_step
 
 NEW_SKILL = {"skills/release/SKILL.md": skill("release")}
 
