@@ -48,12 +48,18 @@ _OBJECTS = word_set(
 
 
 def detectors(internal_domains: tuple[str, ...]) -> Iterator[Detector]:
-    yield Detector(("10.", "172.", "192.168."), _PRIVATE_IP, _read_ip, outline=r"\d{2,3}\.\d{1,3}\.\d")
+    yield Detector(
+        ("10.", "172.", "192.168."), _PRIVATE_IP, _read_ip, outline=r"\d{2,3}\.\d{1,3}\.\d", finds_addresses=True
+    )
     if domains := tuple(filter(None, (domain.lower().strip("*. ") for domain in internal_domains))):
         names = "|".join(map(re.escape, domains))
-        yield Detector(domains, rf"(?<![\w-])(?i:{names})(?![\w-]|\.[A-Za-z0-9])", _read_team_host)
+        yield Detector(
+            domains, rf"(?<![\w-])(?i:{names})(?![\w-]|\.[A-Za-z0-9])", _read_team_host, finds_addresses=True
+        )
     labels = tuple(f".{label}" for label in _INTERNAL_LABELS)
-    yield Detector(labels, rf"(?<=[A-Za-z0-9])\.(?i:{'|'.join(_INTERNAL_LABELS)}){_REST_OF_NAME}", _read_host)
+    yield Detector(
+        labels, rf"(?<=[A-Za-z0-9])\.(?i:{'|'.join(_INTERNAL_LABELS)}){_REST_OF_NAME}", _read_host, finds_addresses=True
+    )
 
 
 def _read_ip(document: Document, match: re.Match[str]) -> Iterator[Leak]:

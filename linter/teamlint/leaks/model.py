@@ -23,6 +23,8 @@ class HostPolicy(NamedTuple):
 
 
 class Document(NamedTuple):
+    """A text to scan."""
+
     text: str
     is_code: bool  # a programming language, where a bare word is an identifier
     hosts: HostPolicy
@@ -43,12 +45,13 @@ class Document(NamedTuple):
 
 
 class Detector(NamedTuple):
-    """`pattern` is tried where a trigger starts, and `read` gets each match."""
+    """One way to find leaks: `pattern` is tried where a trigger starts, and `read` gets each match."""
 
     triggers: tuple[str, ...]  # lower case; they match in any case
     pattern: str
     read: Callable[[Document, re.Match[str]], Iterable[Leak]]
     outline: str = ""  # matches wherever `pattern` does; until it has, `pattern` is not worth compiling
+    finds_addresses: bool = False
 
 
 @cache

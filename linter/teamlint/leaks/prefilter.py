@@ -1,4 +1,4 @@
-"""Finds the few places in a text that are worth a regular expression."""
+"""The prefilter, which finds the few places in a text that are worth a regular expression."""
 
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
@@ -17,11 +17,14 @@ _LONG_RUN = b"w" * 24
 
 
 class Prefilter:
+    """Finds every occurrence of some fixed triggers in one pass."""
+
     def __init__(self, triggers: Sequence[str]) -> None:
         # The automaton numbers its patterns, so its triggers come first.
         plain = [trigger for trigger in triggers if trigger.isascii() and trigger != LONG_WORD]
         chinese = [trigger for trigger in triggers if not trigger.isascii()]
-        self.triggers = [*plain, *chinese, LONG_WORD]
+        self._finds_long_words = LONG_WORD in triggers
+        self.triggers = [*plain, *chinese] + [LONG_WORD] * self._finds_long_words
         self._chinese_by_initial: dict[str, list[tuple[int, str]]] = {}
         for index, trigger in enumerate(chinese, len(plain)):
             self._chinese_by_initial.setdefault(trigger[0], []).append((index, trigger))
@@ -36,7 +39,8 @@ class Prefilter:
             found = self._automaton.find_matches_as_indexes(folded, overlapping=True)
             if not window.isascii():
                 found += sorted(self._chinese_hits(window), key=itemgetter(1))
-            found += self._long_words(folded)
+            if self._finds_long_words:
+                found += self._long_words(folded)
             if len(text) > WINDOW:
                 found = [(index, offset + at, offset + end) for index, at, end in found if at < WINDOW]
             yield found

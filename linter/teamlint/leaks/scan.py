@@ -1,7 +1,7 @@
-"""Runs every detector where its triggers occur, and settles what overlaps."""
+"""The scan: runs every detector where its triggers occur, and settles what overlaps."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -12,10 +12,10 @@ from teamlint.leaks.records import declared_secrets
 
 # More say nothing new about a file. The search for credentials goes on to its end.
 MOST_ADDRESSES = 10_000
+_NOWHERE = (0, 0)
 
 # Most specific first: where findings overlap, the earlier detector gives the label.
 DETECTORS = (
-    *tokens.PRIVATE_KEYS,
     *tokens.DETECTORS,
     *detect_secrets.DETECTORS,
     *urls.DETECTORS,
@@ -36,9 +36,10 @@ def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy()) -> l
     """
     _, dot, suffix = path.rpartition(".")
     document = Document(text, bool(dot) and suffix.lower() in _CODE_SUFFIXES, hosts)
-    found = [*_detect(document), *((len(DETECTORS), leak) for leak in declared_secrets(text, path))]
+    scanner = _scanner(tuple(hosts.internal_domains))
+    found = [*scanner.scan(document), *((len(DETECTORS), leak) for leak in declared_secrets(text, path))]
     if "\0" in text:
-        found += _detect_in_utf16(document)
+        found += _scan_utf16(scanner, document)
     return _merge(sorted(found, key=lambda ranked: (ranked[1].start, ranked[0])))
 
 
@@ -57,44 +58,49 @@ class _Runner:
         return self.match(text, position)
 
 
-@lru_cache(maxsize=8)
-def _plan(internal_domains: tuple[str, ...]) -> tuple[Prefilter, list[list[_Runner]]]:
-    """The prefilter, and for each of its triggers the detectors that wait for it."""
-    waiting: dict[str, list[_Runner]] = {}
-    for rank, detector in enumerate((*DETECTORS, *addresses.detectors(internal_domains))):
-        runner = _Runner(rank, detector)
-        for trigger in detector.triggers:
-            waiting.setdefault(trigger, []).append(runner)
-    prefilter = Prefilter(list(waiting))
-    return prefilter, [waiting[trigger] for trigger in prefilter.triggers]
+class Scanner:
+    """Runs detectors over a text in one pass, each only where one of its triggers occurs."""
 
+    def __init__(self, detectors: Sequence[Detector]) -> None:
+        waiting: dict[str, list[_Runner]] = {}
+        for rank, detector in enumerate(detectors):
+            runner = _Runner(rank, detector)
+            for trigger in detector.triggers:
+                waiting.setdefault(trigger, []).append(runner)
+        self._count = len(detectors)
+        self._prefilter = Prefilter(list(waiting))
+        self._waiting = [waiting[trigger] for trigger in self._prefilter.triggers]
 
-def _detect(document: Document) -> Iterator[tuple[int, Leak]]:
-    text = document.text
-    prefilter, waiting = _plan(tuple(document.hosts.internal_domains))
-    # No detector reads again what it has just matched or reported, which keeps the scan linear.
-    done: dict[_Runner, tuple[int, int, Leak | None]] = {}
-    addresses_found = 0
-    for trigger, position, _ in chain.from_iterable(prefilter.hits(text)):
-        for runner in waiting[trigger]:
-            if addresses_found >= MOST_ADDRESSES and runner.rank >= len(DETECTORS):
-                continue
-            if runner in done:
-                start, end, leak = done[runner]
-                if start <= position < end or (leak and leak.start <= position < leak.end):
+    def scan(self, document: Document) -> Iterator[tuple[int, Leak]]:
+        """Each leak, with the index of its detector. They may overlap, and come in no fixed order."""
+        text, waiting, addresses_found = document.text, self._waiting, 0
+        # No detector reads again what it has just matched or reported, which keeps the scan linear.
+        matched = [_NOWHERE] * self._count
+        reported = matched.copy()
+        for trigger, position, _ in chain.from_iterable(self._prefilter.hits(text)):
+            for runner in waiting[trigger]:
+                rank = runner.rank
+                if matched[rank][1] > position >= matched[rank][0] or reported[rank][1] > position >= reported[rank][0]:
                     continue
-            if match := runner.match(text, position):
-                leak = None
+                match = runner.match(text, position)
+                if match is None or (addresses_found >= MOST_ADDRESSES and runner.detector.finds_addresses):
+                    continue
+                matched[rank], reported[rank] = match.span(), _NOWHERE
                 for leak in runner.detector.read(document, match):
                     addresses_found += leak.kind == "address"
-                    yield runner.rank, leak
-                done[runner] = position, match.end(), leak
+                    reported[rank] = leak.start, leak.end
+                    yield rank, leak
 
 
-def _detect_in_utf16(document: Document) -> Iterator[tuple[int, Leak]]:
-    """PowerShell's `>>` appends UTF-16 to any file, which leaves a NUL between the characters."""
+@lru_cache(maxsize=8)
+def _scanner(internal_domains: tuple[str, ...]) -> Scanner:
+    return Scanner((*DETECTORS, *addresses.detectors(internal_domains)))
+
+
+def _scan_utf16(scanner: Scanner, document: Document) -> Iterator[tuple[int, Leak]]:
+    """The leaks in runs of UTF-16, which has a NUL between its characters. PowerShell's `>>` appends it to any file."""
     for run in regex(r"(?:[^\0]\0){7,}+[^\0]?").finditer(document.text):
-        for rank, leak in _detect(document._replace(text=run[0][::2])):
+        for rank, leak in scanner.scan(document._replace(text=run[0][::2])):
             yield rank, leak._replace(start=run.start() + 2 * leak.start, end=run.start() + 2 * leak.end - 1)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from teamlint.leaks import find_leaks, placeholders
+from teamlint.leaks import placeholders
 from teamlint.leaks.masking import Masker, Span, mask_spans
-from teamlint.scoring.secret_shapes import TAGS, shaped_secrets, tag_of
+from teamlint.scoring.secret_shapes import TAGS, shaped_secrets
 from teamlint.scoring.secret_values import known_secrets
 from teamlint.scoring.store.json import compact
 
@@ -24,7 +24,7 @@ _COLOUR = re.compile(r"(?:\x1b|\\{1,4}+(?:u001[bB]|x1[bB]|033))\[[0-9;]{0,40}+[m
 
 
 class Redactor:
-    """Never changes once made, so threads can share one. Text that it has redacted passes unchanged."""
+    """Redacts text. It never changes once made, so threads can share one. Redacted text passes unchanged."""
 
     def __init__(self, known: Mapping[str, str]) -> None:
         names = {value: re.sub(r"(?a)\W", "_", name)[:200] for value, name in known.items()}
@@ -32,23 +32,21 @@ class Redactor:
         self._tags = {*TAGS, *names.values()}
 
     def __call__(self, text: str, path: str = "") -> str:
-        """`path` tells program code from other text."""
+        """The redacted text. `path` tells program code from other text."""
         return mask_spans(text, self.spans(text, path))
 
     def spans(self, text: str, path: str = "") -> list[Span]:
-        """They may overlap. The one that should give the tag comes first."""
+        """Where the secrets are. They may overlap, and the one that should give the tag comes first."""
         spans = self._found_in(text, path)
         if _COLOUR.search(text):
             spans += self._found_under_colours(text, path)
         return self._outside_markers(text, spans) if spans else []
 
     def _found_in(self, text: str, path: str) -> list[Span]:
-        leaks = (leak for leak in find_leaks(text, path) if leak.kind == "credential")
-        found = [*shaped_secrets(text), *(Span(leak.start, leak.end, tag_of(leak.label)) for leak in leaks)]
-        return self._known.spans(text) + sorted(found, key=lambda span: TAGS.index(span.tag))
+        return self._known.spans(text) + shaped_secrets(text, path)
 
     def _found_under_colours(self, text: str, path: str) -> list[Span]:
-        """A colour code hides where a token starts, or splits it."""
+        """The secrets that show once colour codes are taken out, which hide where a token starts or split it."""
         pieces = _COLOUR.split(text)
         ends = list(accumulate(map(len, pieces)))
         shifts = [0, *accumulate(map(len, _COLOUR.findall(text)))]
@@ -75,12 +73,12 @@ class Redactor:
 
 
 def redactor(setup: "Setup | None") -> Redactor:
-    """Without a setup, no secret is known to be declared."""
+    """A redactor that knows this machine's secrets. Without a setup, none is known to be declared."""
     return Redactor(known_secrets(setup.team if setup else None))
 
 
 def redact_value(value: Any, redact: Redact, key: str = "") -> Any:
-    """JSON data, string by string, so that no escape hides a secret and the result is still JSON."""
+    """JSON data, redacted string by string, so that no escape hides a secret and the result is still JSON."""
     if isinstance(value, dict):
         # In `{name: API_KEY, value: …}`, the name says what the value is.
         name = next((value[each] for each in ("name", "key") if isinstance(value.get(each), str)), "value")

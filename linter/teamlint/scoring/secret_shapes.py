@@ -1,113 +1,86 @@
-"""The shapes that the scoring protocol redacts, whether or not they look real.
+"""Secrets in evidence that are known by their shape, each with the scoring protocol's tag.
 
-The linter lets a doubtful value pass, since a false alarm stops a commit. Here it costs a word of evidence.
+The linter lets a doubtful value pass, since a false alarm stops a commit. Here it costs a word of evidence, so the
+protocol's shapes count whether or not they look real.
 """
 
+import re
 from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
 
 from teamlint.leaks.masking import Span
-from teamlint.leaks.model import regex
-from teamlint.leaks.prefilter import Prefilter
+from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, credential, regex
+from teamlint.leaks.scan import Scanner, find_leaks
+from teamlint.leaks.tokens import TOKENS
 from teamlint.leaks.words import is_wordy
 
-
-class _Shape(NamedTuple):
-    tag: str
-    triggers: str
-    pattern: str  # tried at a trigger. Without its group `secret`, a match is text that needs no second look
-
+# Where two secrets overlap, the earlier tag counts.
+TAGS = (
+    *("pem", "anthropic", "provider", "openai", "gh_pat", "gh_tok", "aws", "slack", "slackhook", "google"),
+    *("gcp_oauth", "stripe", "jwt", "sendgrid", "kv", "authz", "conn"),
+)
+# By the linter's label. A vendor that detect-secrets decides is `provider`.
+_TAG_OF = {token.label: token.tag for token in TOKENS} | {
+    "private key": "pem",
+    "AWS secret access key": "aws",
+    **dict.fromkeys(("API key", "password", "secret key", "secret", "token", "access key ID"), "kv"),
+    "signature in a URL": "kv",
+    **dict.fromkeys(("Basic authorization header", "authorization header", "bearer token", "cookie"), "authz"),
+    **dict.fromkeys(("password in a URL", "password in a connection string", "token in a URL"), "conn"),
+}
 
 _START = r"(?:(?<!\w)|(?<=\\[nrt]))"
-_WORD, _ALNUM = r"[\w-]", "[A-Za-z0-9]"
 _KEY_LINE = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_END = f"-----END {_KEY_LINE}"
 _KEY = rf"-----BEGIN {_KEY_LINE}(?:[^-]++|-(?!----(?:BEGIN|END) ))*+{_KEY_END}"
 _QUOTE = r"(?:\\{0,7}+[\"'])?"
-_ONLY_WORDS = r"[a-z]++(?:[._-][a-z]++)++\.?(?![\w.-])"
+_ONLY_WORDS = r"(?P<harmless>[a-z]++(?:[._-][a-z]++)++\.?(?![\w.-]))"
 _LONGEST_KEY = 16_000
 _NAME = r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+"
 _OWNER = r"(?:self|this|cls|process|settings|config|cfg|options|opts|args|ctx|request|req|response|res|secrets|var)\."
 
-
-def _token(tag: str, prefixes: str, body: str) -> _Shape:
-    start = "|".join(prefixes.replace(".", r"\.").split())
-    return _Shape(tag, prefixes.lower(), f"{_START}(?P<secret>(?:{start}){body})")
-
-
-# Where two overlap, the earlier one gives the tag.
+# The protocol's shapes besides those of TOKENS: a tag, triggers and a pattern.
 _SHAPES = (
-    _Shape("pem", "-----begin", f"(?P<secret>{_KEY})"),
-    _token("anthropic", "sk-ant-", f"{_WORD}{{20,}}+"),
-    _token("provider", "sk-or-v1-", f"{_WORD}{{16,}}+"),
-    _token("openai", "sk-", f"{_WORD}{{20,}}+"),
-    _token("gh_pat", "github_pat_", r"\w{22,}+"),
-    _token("gh_tok", "ghp_ gho_ ghu_ ghs_ ghr_", f"{_ALNUM}{{20,}}+"),
-    _token("aws", "AKIA ASIA AGPA AIDA AROA AIPA ANPA ANVA", "[A-Z0-9]{16}(?![A-Z0-9])"),
-    _token("slack", "xoxa- xoxb- xoxp- xoxr- xoxs-", "[A-Za-z0-9-]{10,}+"),
-    _Shape("slackhook", "https://hooks.", r"(?P<secret>https://hooks\.slack\.com/services/[A-Za-z0-9/]{20,}+)"),
-    _token("google", "AIza", f"{_WORD}{{35,}}+"),
-    _token("gcp_oauth", "ya29.", f"{_WORD}{{20,}}+"),
-    _token("stripe", "sk_live_ sk_test_ rk_live_ rk_test_", f"{_ALNUM}{{16,}}+"),
-    _Shape("jwt", "eyj", rf"{_START}(?:(?P<secret>eyJ{_WORD}{{8,}}+(?:\.{_WORD}{{8,}}+){{2}})|eyJ{_WORD}*+)"),
-    _token("sendgrid", "SG.", rf"{_WORD}{{16,}}+\.{_WORD}{{16,}}+"),
-    _token("provider", "xai- gsk_ pplx- dop_v1_ glpat- shpat_ tfp_ nvapi- r8_", f"{_WORD}{{16,}}+"),
-    _token("provider", "npm_ hf_", f"{_ALNUM}{{16,}}+"),
-    _Shape(
+    ("pem", ("-----begin",), f"(?P<secret>{_KEY})"),
+    ("slackhook", ("https://hooks.",), r"(?P<secret>https://hooks\.slack\.com/services/[A-Za-z0-9/]{20,}+)"),
+    (
         "kv",
-        "secret token passw api access private",
+        ("secret", "token", "passw", "api", "access", "private"),
         rf"(?i:secret|token|passw(?:or)?d|(?:api|access|private|secret)[_-]?key){_QUOTE}\s*+[:=]\s*+{_QUOTE}"
         r"(?P<secret>[\w./+=-]{16,}+)",
     ),
-    _Shape("authz", "bearer", rf"(?i:bearer)\s++(?:{_ONLY_WORDS}|(?P<secret>[\w.-]{{16}}[\w.~+/=-]*+))"),
-    _Shape("conn", "://", r"(?<=\w)://[^\s:/@]*+:(?P<secret>[^\s/@]{6,}+)@"),
+    ("authz", ("bearer",), rf"(?i:bearer)\s++(?:{_ONLY_WORDS}|(?P<secret>[\w.-]{{16}}[\w.~+/=-]*+))"),
+    ("conn", ("://",), r"(?<=\w)://[^\s:/@]*+:(?P<secret>[^\s/@]{6,}+)@"),
 )
-TAGS = tuple(dict.fromkeys(shape.tag for shape in _SHAPES))
-
-# By the linter's label. Any other vendor's token is `provider`.
-_TAG_OF = {
-    label: tag
-    for tag, labels in {
-        "pem": ("private key",),
-        "anthropic": ("Anthropic API key",),
-        "openai": ("OpenAI API key", "OpenAI-style API key"),
-        "gh_tok": ("GitHub token",),
-        "aws": ("AWS access key ID", "AWS secret access key"),
-        "slack": ("Slack token",),
-        "slackhook": ("Slack webhook",),
-        "google": ("Google API key",),
-        "gcp_oauth": ("Google OAuth token", "Google OAuth client secret"),
-        "stripe": ("Stripe key", "Stripe webhook secret"),
-        "jwt": ("JSON Web Token",),
-        "sendgrid": ("SendGrid API key",),
-        "kv": ("API key", "password", "secret key", "secret", "token", "access key ID", "signature in a URL"),
-        "authz": ("Basic authorization header", "authorization header", "bearer token", "cookie"),
-        "conn": ("password in a URL", "password in a connection string", "token in a URL"),
-    }.items()
-    for label in labels
-}
 
 
-def tag_of(label: str) -> str:
-    return _TAG_OF.get(label, "provider")
+def shaped_secrets(text: str, path: str) -> list[Span]:
+    """What the protocol redacts and the credentials that the linter finds, in the order of TAGS. They may overlap."""
+    spans = [Span(leak.start, leak.end, leak.label) for _, leak in _scanner().scan(Document(text, False, HostPolicy()))]
+    spans += _key_tails(text)
+    credentials = (leak for leak in find_leaks(text, path) if leak.kind == "credential")
+    spans += (Span(leak.start, leak.end, _TAG_OF.get(leak.label, "provider")) for leak in credentials)
+    return sorted(spans, key=lambda span: TAGS.index(span.tag))
 
 
-def shaped_secrets(text: str) -> Iterator[Span]:
-    prefilter, shapes = _plan()
-    read_to = dict.fromkeys(_SHAPES, 0)
-    for hits in prefilter.hits(text):
-        for trigger, position, _ in hits:
-            for shape in shapes[trigger]:
-                if position >= read_to[shape] and (match := regex(shape.pattern).match(text, position)):
-                    read_to[shape] = match.end()
-                    if match["secret"] and not (shape.tag == "kv" and _is_code(text, *match.span("secret"))):
-                        yield Span(*match.span("secret"), shape.tag)
-    yield from _key_tails(text)
+@cache
+def _scanner() -> Scanner:
+    tokens = [
+        (token.tag, token.triggers, f"{_START}(?P<secret>{token.prefix_pattern}(?:{token.protocol_body}))")
+        for token in TOKENS
+        if token.protocol_body
+    ]
+    return Scanner([Detector(triggers, pattern, partial(_read, tag)) for tag, triggers, pattern in (*tokens, *_SHAPES)])
+
+
+def _read(tag: str, document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    is_harmless = match.groupdict().get("harmless") is not None
+    if not (is_harmless or (tag == "kv" and _is_code(document.text, *match.span("secret")))):
+        yield credential(tag, *match.span("secret"))
 
 
 def _is_code(text: str, start: int, end: int) -> bool:
-    """As in `token = read_token_from(file)`. With a marker there, a judge would see a hard-coded secret."""
+    """Whether a value is code, as in `token = read_token_from(file)`. A marker there would look hard-coded."""
     value = text[start:end]
     if text[start - 1] in "\"'" or not regex(_NAME).fullmatch(value):
         return False
@@ -125,9 +98,3 @@ def _key_tails(text: str) -> Iterator[Span]:
         if body_end - start > 16:
             yield Span(start, end.end(), "pem")
         floor = end.end()
-
-
-@cache
-def _plan() -> tuple[Prefilter, list[list[_Shape]]]:
-    prefilter = Prefilter(sorted({trigger for shape in _SHAPES for trigger in shape.triggers.split()}))
-    return prefilter, [[shape for shape in _SHAPES if each in shape.triggers.split()] for each in prefilter.triggers]

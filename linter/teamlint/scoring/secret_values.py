@@ -65,5 +65,5 @@ def _entries(path: Path) -> dict[str, Any]:
         return {}
     except (OSError, ValueError):
         pass
-    warn(f"{quote(shown(path))} cannot be read, so its secrets are redacted only by their shape. Mend or remove it.")
+    warn(f"{quote(shown(path))} cannot be read, so its secrets are redacted only by their shape. Fix or remove it.")
     return {}
