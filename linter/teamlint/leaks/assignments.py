@@ -54,8 +54,8 @@ def _read(document: Document, match: re.Match[str]) -> Iterable[Leak]:
     if form == "assigned" and document.is_code and _is_expression(document, match.end()):
         return ()
     before = document.line_before(match.start())
-    if form == "record" and ":" not in before and "=" not in before:
-        return ()  # the commonest match by far: a word that ends a line or a clause
+    if form == "record" and "key" not in (lower := before.lower()) and "name" not in lower:
+        return ()  # the commonest match by far: a word that ends a line or a clause, with no `key:` before it
     lead, name = names.split_name(before, match["word"])
     field = records.name_field(lead) if form in ("record", "argument") else None
     if (form == "record" and not field) or not (place := _place(lead, name)):

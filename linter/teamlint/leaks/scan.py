@@ -12,7 +12,6 @@ from teamlint.leaks.records import declared_secrets
 
 # More say nothing new about a file. The search for credentials goes on to its end.
 MOST_ADDRESSES = 10_000
-_NOWHERE = (0, 0)
 
 # Most specific first: where findings overlap, the earlier detector gives the label.
 DETECTORS = (
@@ -67,7 +66,6 @@ class Scanner:
             runner = _Runner(rank, detector)
             for trigger in detector.triggers:
                 waiting.setdefault(trigger, []).append(runner)
-        self._count = len(detectors)
         self._prefilter = Prefilter(list(waiting))
         self._waiting = [waiting[trigger] for trigger in self._prefilter.triggers]
 
@@ -75,21 +73,25 @@ class Scanner:
         """Each leak, with the index of its detector. They may overlap, and come in no fixed order."""
         text, waiting, addresses_found = document.text, self._waiting, 0
         # No detector reads again what it has just matched or reported, which keeps the scan linear.
-        matched = [_NOWHERE] * self._count
-        reported = matched.copy()
+        done: dict[_Runner, tuple[int, int, Leak | None]] = {}
+        horizon = 0  # the end of all that, which most hits lie beyond
         for trigger, position, _ in chain.from_iterable(self._prefilter.hits(text)):
             for runner in waiting[trigger]:
-                rank = runner.rank
-                if matched[rank][1] > position >= matched[rank][0] or reported[rank][1] > position >= reported[rank][0]:
-                    continue
+                if position < horizon and runner in done:
+                    start, end, leak = done[runner]
+                    if start <= position < end or (leak and leak.start <= position < leak.end):
+                        continue
                 match = runner.match(text, position)
                 if match is None or (addresses_found >= MOST_ADDRESSES and runner.detector.finds_addresses):
                     continue
-                matched[rank], reported[rank] = match.span(), _NOWHERE
+                leak, end = None, match.end()
                 for leak in runner.detector.read(document, match):
                     addresses_found += leak.kind == "address"
-                    reported[rank] = leak.start, leak.end
-                    yield rank, leak
+                    horizon = max(horizon, leak.end)
+                    yield runner.rank, leak
+                done[runner] = position, end, leak
+                if end > horizon:
+                    horizon = end
 
 
 @lru_cache(maxsize=8)
