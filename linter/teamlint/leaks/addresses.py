@@ -65,21 +65,21 @@ def detectors(internal_domains: tuple[str, ...]) -> Iterator[Detector]:
 def _read_ip(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     if (
         match[0] not in _RANGE_BOUNDS
-        and not is_version_or_section(document, *match.span())
-        and not is_allowed(match[0], document.hosts)
+        and not _is_version_or_section(document, *match.span())
+        and not _is_allowed(match[0], document.hosts)
     ):
         yield Leak("address", "private IP address", *match.span())
 
 
 def _read_team_host(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     start = _name_start(document, match.start())
-    if not is_allowed(document.text[start : match.end()], document.hosts):
+    if not _is_allowed(document.text[start : match.end()], document.hosts):
         yield Leak("address", "internal host name", start, match.end())
 
 
 def _read_host(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     start, end = _name_start(document, match.start()), match.end()
-    if _is_host(document, start, end) and not is_allowed(document.text[start:end], document.hosts):
+    if _is_host(document, start, end) and not _is_allowed(document.text[start:end], document.hosts):
         yield Leak("address", "internal host name", start, end)
 
 
@@ -128,7 +128,7 @@ def _is_in_code_or_path(before: str, after: str) -> bool:
 
 
 def _is_code_name(document: Document, name: str, before: str, after: str) -> bool:
-    """Unlike `corp` and `lan`, `internal` also names modules and settings."""
+    """Whether the name is a module's or a setting's, which `internal` can be, unlike `corp` and `lan`."""
     first, *others = name.lower().split(".")
     if first in _OBJECTS and (len(others) == 1 or first not in ("config", "data", "node", "metadata")):
         return True
@@ -153,7 +153,7 @@ _WELL_KNOWN_DOMAINS = (
 _WELL_KNOWN_HOSTS = ("metadata.google.internal", "google.internal", "compute.internal", "ec2.internal")
 
 
-def is_allowed(host: str, policy: HostPolicy) -> bool:
+def _is_allowed(host: str, policy: HostPolicy) -> bool:
     host = host.lower()
     if host in _WELL_KNOWN_HOSTS or f".{host}".endswith(_WELL_KNOWN_DOMAINS):
         return True
@@ -192,7 +192,8 @@ _SMALL_PARTS = r"10\.1?\d\.1?\d\.\d+"
 _SECTION = r"10(?:\.(?:[1-9]|1\d)){3}\.?[ \t]++[^\s(（]"  # with its title
 
 
-def is_version_or_section(document: Document, start: int, end: int) -> bool:
+def _is_version_or_section(document: Document, start: int, end: int) -> bool:
+    """Whether four numbers are a version or a section's number, and no address."""
     text, before = document.text, document.line_before(start, 80)
     return bool(
         regex(_BEFORE_VERSION).search(before)

@@ -127,7 +127,7 @@ def _introduces_value(match: re.Match[str], lead: str, name: str) -> bool:
 
 
 def _adjusted(place: Place, match: re.Match[str], name: str) -> Place:
-    """A value that is merely near a name has to look generated. One assigned to it need not."""
+    """The place, given the form: a value merely near a name has to look generated, and an assigned one need not."""
     form = match.lastgroup
     if form in ("assigned", "element", "argument", "fallback") and " is" not in match[0]:
         return place if name.lower() in ("pass", "pwd") else place.certain()

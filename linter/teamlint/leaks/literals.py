@@ -1,4 +1,4 @@
-"""Reads the value that starts at a position, quoted or bare, and reports it if it is a secret."""
+"""Literals: where a quoted or bare value ends, and whether its place makes it a secret."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -53,7 +53,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 def secret_at(document: Document, position: int, place: Place, lead: str) -> Iterator[Leak]:
-    """`lead` is the text of the line before the secret's name, which tells how a bare value ends."""
+    """The value at a position, if it is a secret. `lead`, the line before its name, tells how a bare value ends."""
     text = document.text
     if text[position : position + 1] in "&!|>" and (preamble := regex(_YAML_PREAMBLE).match(text, position)):
         position = preamble.end()

@@ -56,7 +56,7 @@ class Detector(NamedTuple):
 
 @cache
 def regex(pattern: str) -> re.Pattern[str]:
-    """Compiles on first use. ASCII mode makes a Chinese character a word boundary."""
+    """The pattern, compiled on first use. ASCII mode makes a Chinese character a word boundary."""
     return re.compile(pattern, re.ASCII)
 
 

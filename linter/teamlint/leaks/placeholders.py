@@ -61,7 +61,7 @@ def is_masked(value: str) -> bool:
 
 
 def _is_redacted(value: str) -> bool:
-    """A marker with the code that stood around the secret, as in `<REDACTED:kv>(line)`."""
+    """Whether it is a marker with the code that stood around the secret, as in `<REDACTED:kv>(line)`."""
     if "REDACTED:" not in value:
         return False
     rest, markers = regex(MARKER).subn(" ", value)
@@ -69,13 +69,13 @@ def _is_redacted(value: str) -> bool:
 
 
 def _is_stock_phrase(value: str) -> bool:
-    """Nothing but stock words and a trivial ending: `changeme`, `MyP@ssw0rd!`, `test-token-123`."""
+    """Whether it is only stock words and a trivial ending: `changeme`, `MyP@ssw0rd!`, `test-token-123`."""
     stem = regex(r"(?:[-_@#]?(?:0?123\d*|\d\d?))?[!.@#]*$").sub("", value.lower(), count=1)
     return any(not regex(_STOCK_WORDS + r"|[-_. ]").sub("", word) for word in (stem, stem.translate(_LEET)))
 
 
 def _is_instruction(value: str) -> bool:
-    """Words that ask to be replaced: `YOUR_KEY_2024`, `replace-with-32-characters`."""
+    """Whether it asks to be replaced: `YOUR_KEY_2024`, `replace-with-32-characters`."""
     return regex(_INSTRUCTION).search(value.lower()) is not None and (
         is_wordy(value.rstrip("0123456789")) or "your" in pieces(value)[:2]
     )

@@ -31,7 +31,7 @@ def secret_beside(document: Document, name: range, place: Place) -> Iterator[Lea
 
 
 def _value_in_block(document: Document, name: range) -> int | None:
-    for position in sibling_fields(document, name.start):
+    for position in _sibling_fields(document, name.start):
         if field := regex(_VALUE_FIELD).match(document.text, position):
             return field.end()
     return None
@@ -57,8 +57,8 @@ _INDENT = r"( *+)(?:- ++)?"
 _FIELD = r"[\"']?([\w-]++)[\"']? *+:"
 
 
-def sibling_fields(document: Document, position: int) -> Iterator[int]:
-    """Where the other fields start, if the field at the position opens its line."""
+def _sibling_fields(document: Document, position: int) -> Iterator[int]:
+    """Where the other fields of an indented record start, if the field at the position opens its line."""
     text, indent = document.text, document.line_before(position)
     if not regex(_INDENT).fullmatch(indent) or not (own := regex(_FIELD).match(text, position)):
         return
@@ -124,6 +124,7 @@ _NO_VALUE = (
 
 
 def declared_secrets(text: str, path: str) -> Iterator[Leak]:
+    """The values in `env/secrets.yaml`, which are secrets by declaration, whatever they look like."""
     if not (path.endswith("/secrets.yaml") and "/env/" in f"/{path}" and "value" in text):
         return
     position = 0

@@ -62,7 +62,7 @@ def is_secret(value: str, expect: Expect) -> bool:
 
 
 def is_password_of_words(value: str, shortest: int = 16) -> bool:
-    """For places that hold nothing but a password. Anywhere else, words are prose."""
+    """Whether words are a password, in a place that holds nothing else. Anywhere else they are prose."""
     return len(value) >= shortest and is_passphrase(value) and not is_placeholder(value)
 
 
@@ -78,7 +78,7 @@ def _is_plain_reference(value: str) -> bool:
 
 
 def _is_name(value: str) -> bool:
-    """`db_pwd`, `GH_PAT_2`, `cfg.s3.key`: parts in one case, of letters with at most one digit."""
+    """Whether it is a name such as `db_pwd` or `cfg.s3.key`: parts in one case, of letters and at most one digit."""
     lower, upper = r"[a-z]{0,14}\d?", r"[A-Z]{0,14}\d?"
     return regex(rf"{lower}(?:[-_.]{lower})+|{upper}(?:[-_]{upper})+").fullmatch(value) is not None
 
@@ -110,7 +110,7 @@ def _without_technical_numbers(value: str) -> str:
 
 
 def _is_chosen_password(value: str) -> bool:
-    """Words with digits or symbols mixed in, such as `Harbor@2024`."""
+    """Whether it is words with digits or symbols mixed in, such as `Harbor@2024`."""
     if not regex(r"[\w\xc0-\xff!#][\w\xc0-\xff!@#$%^&*+=?~.-]+").fullmatch(value):
         return False
     rest = _without_technical_numbers(value)

@@ -78,7 +78,7 @@ _PRODUCTS = (
 
 
 def is_passphrase(value: str) -> bool:
-    """`bluewhalesunrise` or `Blue-Whale-Sunrise`, but no identifier, description or product's default."""
+    """Whether it is like `Blue-Whale-Sunrise`, and no identifier, description or product's default."""
     return (
         regex(_PHRASE).fullmatch(value) is not None
         and not any(piece in _GRAMMAR or piece in _POINTERS for piece in pieces(value))
@@ -88,7 +88,7 @@ def is_passphrase(value: str) -> bool:
 
 
 def is_pointer(value: str) -> bool:
-    """A note on where the secret is, or that there is none yet: `see-vault-item-42`, `TBD-2025`."""
+    """Whether it says where the secret is, or that there is none yet: `see-vault-item-42`, `TBD-2025`."""
     first = regex(r"([A-Za-z]++)[-_:]").match(value)
     if not first or first[1].lower() not in _POINTERS:
         return False

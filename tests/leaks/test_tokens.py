@@ -4,6 +4,8 @@ import pytest
 
 from leaks.made_up import BASE32, BASE64, HEX, VENDORS, Maker, found
 from teamlint.leaks import Leak, find_leaks
+from teamlint.leaks.tokens import TOKENS
+from teamlint.scoring.secret_shapes import TAGS
 
 each_vendor = pytest.mark.parametrize(("label", "around", "secret_of"), VENDORS, ids=[v[0] for v in VENDORS])
 
@@ -98,3 +100,7 @@ def test_private_key_without_a_body(body):
 
 def test_certificate_is_public():
     assert found(pem("\n".join(key_lines()), "CERTIFICATE")) == []
+
+
+def test_scoring_knows_the_tag_of_every_token():
+    assert {token.tag for token in TOKENS} <= set(TAGS)
