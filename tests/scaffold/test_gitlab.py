@@ -6,10 +6,10 @@ import subprocess
 import sys
 
 import pytest
-from ci.runners import NEW_FAULT, PUSH_BRANCH, run_job
 from junitparser import JUnitXml
 
 from clones import load
+from scaffold.runners import NEW_FAULT, PUSH_BRANCH, run_job
 
 MERGE_REQUEST = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_MERGE_REQUEST_PROJECT_ID": "1"}
 

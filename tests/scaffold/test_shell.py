@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-from ci.runners import NEW_FAULT, SCRIPT, run_cnb, run_command
 
 from kit import PROJECT, git
 from scaffold.runners import NEW_FAULT, SCRIPT, run_cnb, run_command
