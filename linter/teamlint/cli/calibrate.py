@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from teamlint.cli.judge_options import interrupted_by_signals, wish_options
 from teamlint.cli.output import emit
-from teamlint.cli.scoring_options import Where, emit_json, json_flag, team_options
+from teamlint.cli.scoring_options import Where, emit_json, interrupted_by_signals, json_flag, team_options, wish_options
 from teamlint.errors import CannotRun
 from teamlint.scoring.calibration.suites import Request
 from teamlint.scoring.judges.call import Wishes

@@ -45,19 +45,6 @@ class _Commands(click.Group):
         return super().shell_complete(ctx, incomplete) + default.shell_complete(click.Context(default), incomplete)
 
 
-def subcommands(name: str, help: str, *names: str) -> click.Group:
-    """A group whose commands are imported when they run: `runs list` is `command` in `runs_list.py`."""
-
-    class Subcommands(click.Group):
-        def list_commands(self, ctx: click.Context) -> list[str]:
-            return list(names)
-
-        def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-            return importlib.import_module(f"{__package__}.{name}_{cmd_name}").command if cmd_name in names else None
-
-    return Subcommands(name, help=help, no_args_is_help=False)
-
-
 @click.group(cls=_Commands, no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="teamlint %(version)s")
 def teamlint() -> None:

@@ -9,9 +9,8 @@ from typing import Any
 
 import click
 
-from teamlint.cli.judge_options import interrupted_by_signals, wish_options
 from teamlint.cli.output import emit
-from teamlint.cli.scoring_options import Where, team_options
+from teamlint.cli.scoring_options import Where, interrupted_by_signals, team_options, wish_options
 from teamlint.errors import CannotRun, reason_of
 from teamlint.report.terminal import log_json
 from teamlint.scoring import protocol

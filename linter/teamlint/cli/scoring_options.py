@@ -1,5 +1,6 @@
-"""What the scoring commands have in common: choosing the team and the member, and printing."""
+"""What the scoring commands have in common: choosing the team, the member and the judge, and printing."""
 
+import signal
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import wraps
@@ -12,12 +13,24 @@ from teamlint.cli.output import emit
 from teamlint.report.terminal import log_json
 from teamlint.rules.context import RuleContext
 from teamlint.rules.settings import Membership
+from teamlint.scoring.judges.call import TIMEOUT, Wishes
+from teamlint.scoring.judges.signals import on_ending_signals
 from teamlint.scoring.labels import journal
 from teamlint.scoring.setup import Setup, open_setup
 from teamlint.scoring.store.home import Home, chosen_home
 from teamlint.scoring.store.json import Json
 
+PATH = click.Path(path_type=Path, readable=False)  # the command says what is wrong with it
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+_LONGEST_TIMEOUT = 1500  # a call must end within its lease
+
+
+class Subcommands(click.Group):
+    """A group whose help lists its commands in the order in which they are defined."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
 
 
 class Where(NamedTuple):
@@ -49,7 +62,7 @@ def team_options(command: Callable[..., int]) -> Callable[..., int]:
     @click.option(
         "--team",
         metavar="PATH",
-        type=click.Path(path_type=Path, readable=False),
+        type=PATH,
         help="The team repo. The default is the one around the current folder, else teamai's clone.",
     )
     @click.option("--role", "roles", metavar="ID", multiple=True, help="Act for this role, not yours. Repeatable.")
@@ -63,3 +76,27 @@ def team_options(command: Callable[..., int]) -> Callable[..., int]:
 
 def emit_json(document: Json) -> None:
     emit(log_json({"version": 1, **document}), for_program=True)
+
+
+def wish_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Adds --tool, --model and --timeout, which the command gets as `wishes`."""
+
+    @click.option("--tool", metavar="ID", help="The judge: a CLI such as claude, or the API anthropic or openai.")
+    @click.option("--model", metavar="NAME", help="A model or an alias, in place of the scorer's.")
+    @click.option(
+        "--timeout",
+        metavar="SECONDS",
+        type=click.IntRange(1, _LONGEST_TIMEOUT),
+        default=int(TIMEOUT),
+        help=f"How long one call may take. The default is {TIMEOUT:g}.",
+    )
+    @wraps(command)
+    def with_wishes(tool: str | None, model: str | None, timeout: int, **options: Any) -> int:
+        return command(wishes=Wishes(tool, model, timeout), **options)
+
+    return with_wishes
+
+
+def interrupted_by_signals() -> AbstractContextManager[None]:
+    """Being told to end, or losing the terminal, then cleans up as Ctrl-C does."""
+    return on_ending_signals(signal.default_int_handler)

@@ -1,17 +1,20 @@
 """Labels with what this machine knows about each, as `labels list` shows them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.scoring.labels.label import label_id, label_version, merge_key, scored_at
+from teamlint.report.terminal import columns, log_safe
+from teamlint.scoring.labels.label import label_id, label_version, merge_key, scored_at, subject_name
+from teamlint.scoring.labels.scope import describe
 from teamlint.scoring.labels.store import pending_labels, read_scope, reasoning_path
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, compact, parse, present
+from teamlint.wording import counted
 
 
 class Filter(NamedTuple):
@@ -87,3 +90,45 @@ def with_details(home: Home, labels: Iterable[tuple[str | None, Json]]) -> list[
     """Each label comes with the member who published it, or None for one of this machine's."""
     pending = {merge_key(label): label for label in pending_labels(home)}
     return [Listed(home, label, by, by is None and pending.get(merge_key(label)) == label) for by, label in labels]
+
+
+def listing_table(listed: Sequence[Listed], *, published: bool, details: bool) -> str:
+    heads = ["SCORED (UTC)", "SUBJECT", "SCORER", "LABEL", "RESULT", "JUDGE", "MEMBER" if published else "STATE"]
+    head, *rows = columns([heads, *map(_row, listed)]).removesuffix("\n").split("\n")
+    lines = [head]
+    for each, row in zip(listed, rows, strict=True):
+        lines.append(row)
+        if details and (scope := each.scope):
+            lines.append(f"  scope: {log_safe(describe(scope))}")
+        if details and (reasoning := each.reasoning):
+            lines.append(f"  reasoning: {log_safe(str(reasoning))}")
+    return "\n".join(lines) + "\n"
+
+
+def _row(each: Listed) -> list[str]:
+    label = each.label
+    return [
+        label["scoredAt"][:16].replace("T", " "),
+        subject_name(label),
+        label["scorer"],
+        label["label"],
+        "passed" if label["passed"] else "failed",
+        _judge_name(label["judge"]),
+        each.member or ("pending" if each.is_pending else "published"),
+    ]
+
+
+def _judge_name(judge: Json) -> str:
+    if judge["kind"] == "human":
+        return "human"
+    model = judge.get("model", {})
+    return " ".join(filter(None, [judge["tool"], model.get("reported") or model.get("requested")]))
+
+
+def listing_summary(listed: Sequence[Listed], total: int, *, details: bool) -> str:
+    failed = [each for each in listed if not each.label["passed"]]
+    pending = sum(each.is_pending for each in listed)
+    shown = counted(total, "label") if len(listed) == total else f"The newest {len(listed):,} of {total:,} labels"
+    counts = [shown, f"{len(failed):,} failed" if failed else "", f"{pending:,} pending" if pending else ""]
+    hint = " --details shows where the reasoning is." if not details and any(each.reasoning for each in failed) else ""
+    return f"\n{', '.join(filter(None, counts))}.{hint}\n"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from teamlint.report.terminal import columns, log_safe
 from teamlint.scoring import audit
 from teamlint.scoring.audit import START, Head, Record, read_record
 from teamlint.scoring.labels import journal
@@ -15,9 +16,11 @@ from teamlint.scoring.labels.store import log_path, outbox_files, read_label
 from teamlint.scoring.store.files import read_bytes
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, parse, present
-from teamlint.wording import quote
+from teamlint.wording import counted, quote
 
 TORN = "torn"
+
+_MOST_SHOWN = 30
 
 
 class Remark(NamedTuple):
@@ -187,3 +190,26 @@ def _no_label(path: Path, line: int | None, text: bytes) -> Remark:
 def _unaccounted(path: Path, line: int | None, label: Json) -> Remark:
     named = f"{quote(label['label'])} by {quote(label['scorer'])} on {quote(subject_name(label))}"
     return Remark("unaccounted", f"No record accounts for the label {named}.", path, line)
+
+
+def verification_text(home: Home, found: Verification, *, has_kept_head: bool) -> str:
+    remarks, folder = [*found.faults, *found.notes], log_safe(str(home.root))
+    if not remarks and not found.head:
+        return f"Nothing to verify: there is no audit trail and no label in {folder}.\n"
+    text = columns([[each.kind, _place(home, each), each.message] for each in remarks[:_MOST_SHOWN]])
+    if len(remarks) > _MOST_SHOWN:
+        text += f"… and {len(remarks) - _MOST_SHOWN:,} more, which --json lists.\n"
+    checked = f"{counted(found.records, 'record')} and {counted(found.labels, 'label')} in {folder}"
+    text += "\n" if text else ""
+    if found.faults:
+        return f"{text}{counted(len(found.faults), 'fault')} among {checked}.\n" + _head_line(found)
+    held = " The trail holds the head that you gave." if has_kept_head else ""
+    return f"{text}No fault among {checked}.{held}\n" + _head_line(found)
+
+
+def _head_line(found: Verification) -> str:
+    return f"Head: {found.head.hash}\n" if found.head else ""
+
+
+def _place(home: Home, remark: Remark) -> str:
+    return remark.path.relative_to(home.root).as_posix() + (f":{remark.line}" if remark.line else "")
