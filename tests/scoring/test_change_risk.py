@@ -4,7 +4,7 @@ import pytest
 
 from kit import git
 from scoring.kits.machine import commit
-from teamlint.scoring.test_results.risk import Change, by_risk, changes_in
+from teamlint.scoring.test_results.risk import FileChange, by_risk, changes_in
 
 ODD = 'say "hi"\tto 世界.txt'
 LONG = "".join(f"line {number}\n" for number in range(30))
@@ -20,31 +20,31 @@ def test_a_real_patch(tmp_path, options, quote_paths):
     end = commit(tmp_path, after | {"old name.md": None, "新 name.md": LONG + "more\n", ODD: "one\n"})
     patch = git(tmp_path, "-c", f"core.quotePath={quote_paths}", "diff", *options, start, end).stdout
     assert set(changes_in(patch)) == {
-        Change("query.sql", 2, 1),
-        Change("gone.py", 0, 2, deleted=True),
-        Change("logo", 0, 0, binary=True),
-        Change("a b/c d.txt", 0, 0),
-        Change("新 name.md", 1, 0, renamed_from="old name.md"),
-        Change("run.sh", 0, 0),
-        Change(ODD, 1, 0),
+        FileChange("query.sql", 2, 1),
+        FileChange("gone.py", 0, 2, deleted=True),
+        FileChange("logo", 0, 0, binary=True),
+        FileChange("a b/c d.txt", 0, 0),
+        FileChange("新 name.md", 1, 0, renamed_from="old name.md"),
+        FileChange("run.sh", 0, 0),
+        FileChange(ODD, 1, 0),
     }
     assert changes_in(patch.replace("\n", "\r\n")) == changes_in(patch)
 
 
 def test_joined_patches_add_up_even_without_gits_headers():
     patch = "--- a/cart.py\t2026-11-02\n+++ b/cart.py\t2026-11-02\n@@ -1 +1,2 @@\n-a\n+b\n+c\n"
-    assert changes_in(f"{patch}\n{patch}") == [Change("cart.py", 4, 2)]
+    assert changes_in(f"{patch}\n{patch}") == [FileChange("cart.py", 4, 2)]
     assert changes_in("") == changes_in("no patch\n") == []
 
 
 def test_the_order_and_its_parts():
     changes = [
-        Change("README.md", 5000, 0),
-        Change("shop/cart.py", 10, 5),
-        Change("shop/tax.py", 10, 5),
-        Change("shop/auth.py", 1, 0),
-        Change("logo.png", 0, 0, binary=True),
-        Change("tests/test_old.py", 0, 7, deleted=True),
+        FileChange("README.md", 5000, 0),
+        FileChange("shop/cart.py", 10, 5),
+        FileChange("shop/tax.py", 10, 5),
+        FileChange("shop/auth.py", 1, 0),
+        FileChange("logo.png", 0, 0, binary=True),
+        FileChange("tests/test_old.py", 0, 7, deleted=True),
     ]
     rated = by_risk(changes, ["tests/test_cart.py"])
     assert [(each["path"], each["risk"], *each["parts"].values()) for each in rated] == [
@@ -62,7 +62,7 @@ def test_the_order_and_its_parts():
 def test_sensitive_paths_go_by_whole_words():
     sensitive = {"src/UserAuth.java", "db/migrations/1.py", ".github/workflows/ci.yml", "web/package.json", "k8s/a.yml"}
     ordinary = {"src/author.py", "src/tokenizer.py", "src/oracle.go", "tests/test_auth.py"}
-    rated = by_risk([Change(path, 1, 0) for path in sensitive | ordinary], [])
+    rated = by_risk([FileChange(path, 1, 0) for path in sensitive | ordinary], [])
     assert {each["path"] for each in rated if each["parts"]["sensitive"]} == sensitive
 
 
@@ -81,4 +81,4 @@ def test_sensitive_paths_go_by_whole_words():
     ],
 )
 def test_a_test_beside_it(path, others, untested):
-    assert by_risk([Change(path, 1, 0)], others)[0]["parts"]["untested"] == untested
+    assert by_risk([FileChange(path, 1, 0)], others)[0]["parts"]["untested"] == untested

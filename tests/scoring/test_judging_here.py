@@ -12,7 +12,7 @@ from scoring.kits.drivers import Clock, Driver, attempt, attempts, code, logged,
 from scoring.kits.machine import RUN, TIDY, run_record, tidy
 from scoring.kits.model_server import ModelServer, Says, error
 from teamlint.scoring.judges.answers import valid_answer
-from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.judges.call import JudgeOptions
 from teamlint.scoring.leases import drain
 from teamlint.scoring.rubrics import Pin, answer_schema, read_rubric
 from teamlint.scoring.setup import open_setup
@@ -191,7 +191,7 @@ class TestDrain:
 
         server.script = slowly
         with open_setup(None) as setup:
-            drain.Drain(setup, Wishes(model="m-1"), 1, None).run(lambda *_: None)
+            drain.Drain(setup, JudgeOptions(model="m-1"), 1, None).run(lambda *_: None)
         assert [(each["status"], each["expiresAt"]) for each in attempts(machine)] == [("succeeded", time.stamp(50))]
 
 

@@ -7,16 +7,23 @@ from typing import Any
 import click
 
 from teamlint.cli.output import emit
-from teamlint.cli.scoring_options import Where, emit_json, interrupted_by_signals, json_flag, team_options, wish_options
+from teamlint.cli.scoring_options import (
+    TeamOptions,
+    emit_json,
+    interrupted_by_signals,
+    json_flag,
+    judge_flags,
+    team_options,
+)
 from teamlint.errors import CannotRun
-from teamlint.scoring.calibration.suites import Request
-from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.calibration.suites import CalibrationOptions
+from teamlint.scoring.judges.call import JudgeOptions
 
 _EXIT_STATUS = {"failed": 1, "stale": 1, "drift": 1, "skipped": 3}
 _COMPARING = ("compare_rubric", "compare_tool", "compare_model", "compare_without_tests")
 # Each flag, with the flags that it leaves no room for and the reason.
 _CLASHES = {
-    "replay": (Request._fields, "a replay asks no judge"),
+    "replay": (CalibrationOptions._fields, "a replay asks no judge"),
     "panel": (("tool", "model", *_COMPARING), "a panel names its own judges"),
     "record": (("panel", *_COMPARING), "a recording holds one judge's answers to the team's own rubric"),
 }
@@ -24,7 +31,7 @@ _CLASHES = {
 
 @click.command(short_help="Measure a judge on cases with known answers.")
 @click.argument("scorers", metavar="[SCORER]...", nargs=-1)
-@wish_options
+@judge_flags
 @click.option("--repeats", metavar="N", type=click.IntRange(1, 100), help="Calls for each case. The default is 1.")
 @click.option("--jobs", metavar="N", type=click.IntRange(1, 64), help="Calls at a time. The default is 1.")
 @click.option("--record", is_flag=True, help="Keep the judge's answers in the team repo.")
@@ -43,7 +50,12 @@ _CLASHES = {
 @team_options
 @json_flag
 def calibrate(
-    scorers: tuple[str, ...], replay: bool, wishes: Wishes, where: Where, as_json: bool, **options: Any
+    scorers: tuple[str, ...],
+    replay: bool,
+    judge_options: JudgeOptions,
+    where: TeamOptions,
+    as_json: bool,
+    **options: Any,
 ) -> int:
     """Measure a judge on the known-answer cases in calibration/SCORER/. Without a name, on all of them.
 
@@ -52,7 +64,9 @@ def calibrate(
     from teamlint.scoring.calibration import suites, text, trials
     from teamlint.team.calibration import Calibration
 
-    options |= {name: value for name, value in wishes._asdict().items() if value != Wishes._field_defaults[name]}
+    options |= {
+        name: value for name, value in judge_options._asdict().items() if value != JudgeOptions._field_defaults[name]
+    }
     given = {name: value for name, value in options.items() if value not in (None, False, ())}
     _refuse_clashes([*given, *(["replay"] if replay else [])])
     gc.enable()
@@ -64,7 +78,7 @@ def calibrate(
         else:
             from teamlint.scoring.calibration.run import run_live
 
-            found = run_live(setup, calibration, chosen, Request(**given))
+            found = run_live(setup, calibration, chosen, CalibrationOptions(**given))
     results = [{"scorer": suite.scorer, **result} for suite, result in zip(chosen, found, strict=True)]
     if as_json:
         emit_json({"published": False, "results": results})

@@ -11,18 +11,18 @@ from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import (
     PATH,
     Subcommands,
-    Where,
+    TeamOptions,
     emit_json,
     interrupted_by_signals,
     json_flag,
+    judge_flags,
     team_options,
-    wish_options,
 )
 from teamlint.errors import CannotRun
 from teamlint.machine.judge_tools import JUDGES
 from teamlint.report.terminal import columns, log_line, log_safe
 from teamlint.scoring.errors import ScoringError, warn
-from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.judges.call import JudgeOptions
 from teamlint.scoring.judges.cli.running import executable_of, installed, refuse_odd_names
 from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.judges.usage import tokens
@@ -31,8 +31,16 @@ from teamlint.scoring.judges.verify.models import models_to_verify
 from teamlint.scoring.judges.verify.verifying import Verdict, verify
 from teamlint.scoring.labels import scope
 from teamlint.scoring.labels.publish import try_to_publish
-from teamlint.scoring.leases.drain import Drain, Miss
-from teamlint.scoring.ranges import Judged, Range, RangeJudging, Results, chosen_rubrics, open_team, resolve_range
+from teamlint.scoring.leases.drain import Drain, Unjudged
+from teamlint.scoring.ranges import (
+    BranchChanges,
+    RangeJudge,
+    RangeResults,
+    RangeVerdict,
+    chosen_rubrics,
+    open_team,
+    resolve_range,
+)
 from teamlint.scoring.rubrics import VERIFIED
 from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store.json import Json, present
@@ -61,18 +69,18 @@ def judge() -> None:
     required=True,
     help="A scorer of the team, or the path of a rubric file. Several may follow.",
 )
-@wish_options
+@judge_flags
 @click.option("--repo", metavar="PATH", type=PATH, default=".", help="The repo to judge. The default is this one.")
 @click.option("--log", "logs", metavar="FILE", type=PATH, multiple=True, help="The output of tests. Repeatable.")
 @click.option("--reasoning", is_flag=True, help="Show the judge's reasoning, which may quote your code.")
 @team_options
 @json_flag
 def judge_range(
-    where: Where,
+    where: TeamOptions,
     given: str,
     more_scorers: tuple[str, ...],
     scorers: tuple[str, ...],
-    wishes: Wishes,
+    judge_options: JudgeOptions,
     repo: Path,
     logs: tuple[Path, ...],
     reasoning: bool,
@@ -87,7 +95,7 @@ def judge_range(
     opening = open_team(lambda team: where._replace(team=team).setup(), where.team, changes.repository.top, scorers)
     with interrupted_by_signals(), opening as setup:
         rubrics = chosen_rubrics(setup, scorers, changes)
-        results = RangeJudging(setup, changes, wishes).run(rubrics, logs)
+        results = RangeJudge(setup, changes, judge_options).run(rubrics, logs)
     for error in results.errors:
         output = f" Its output: {error['output']}" if "output" in error else ""
         warn(f"{quote(error['scorer'])} was not judged. {error['message']}{output}")
@@ -98,12 +106,12 @@ def judge_range(
     return results.status
 
 
-def _document(changes: Range, results: Results, with_reasoning: bool) -> Json:
+def _document(changes: BranchChanges, results: RangeResults, with_reasoning: bool) -> Json:
     labels = [each.label | ({"reasoningText": each.reasoning} if with_reasoning else {}) for each in results.judged]
     return present(ok=not results.status, range=changes.json, labels=labels, errors=results.errors, usage=results.usage)
 
 
-def _range_text(changes: Range, results: Results, with_reasoning: bool) -> str:
+def _range_text(changes: BranchChanges, results: RangeResults, with_reasoning: bool) -> str:
     size = f"{counted(changes.commits, 'commit')}, {counted(len(changes.paths), 'file')}"
     lines = [log_line(f"{changes.given} ({changes.start[:7]}..{changes.end[:7]}): {size}"), ""]
     unjudged = [["ERROR", error["scorer"], "not judged"] for error in results.errors]
@@ -123,7 +131,7 @@ def _row(label: Json) -> list[str]:
     return ["pass" if label["passed"] else "FAIL", label["scorer"], label["label"], judge]
 
 
-def _details(judged: Judged, with_reasoning: bool) -> list[str]:
+def _details(judged: RangeVerdict, with_reasoning: bool) -> list[str]:
     lines = [f"scope: {scope.describe(judged.label['scope'])}"]
     if not judged.label["passed"]:
         lines.append(f"reasoning: {judged.label['reasoning']}")
@@ -133,31 +141,33 @@ def _details(judged: Judged, with_reasoning: bool) -> list[str]:
 @judge.command("drain")
 @click.option("--jobs", metavar="N", type=click.IntRange(1, 32), default=1, help="Calls at a time. The default is 1.")
 @click.option("--max-tokens", metavar="N", type=click.IntRange(0), help="Start no call once this many are spent.")
-@wish_options
+@judge_flags
 @json_flag
 @team_options
-def drain_work(where: Where, wishes: Wishes, jobs: int, max_tokens: int | None, as_json: bool) -> int:
+def drain_work(
+    where: TeamOptions, judge_options: JudgeOptions, jobs: int, max_tokens: int | None, as_json: bool
+) -> int:
     """Judge all open work on this machine, and publish the labels.
 
     Exits 0 whatever the labels say, 1 if some work could not be judged, and 2 if no judge could be used.
     """
     gc.enable()
     with interrupted_by_signals(), where.setup() as setup:
-        drain = Drain(setup, wishes, jobs, max_tokens)
+        drain = Drain(setup, judge_options, jobs, max_tokens)
         progress = _Progress(drain)
         drain.run(progress.show)
         is_interrupted = drain.stopped_by == "interrupt"
         published = bool(drain.verdicts) and not is_interrupted and try_to_publish(setup).published
     stopped_by = None if drain.stopped_by == "budget" and not drain.left["open"] else drain.stopped_by
     if as_json:
-        misses, left = [miss.json for miss in drain.misses], None if is_interrupted else drain.left
-        outcome = {"labels": drain.verdicts, "unjudged": misses, "usage": drain.usage or {}, "left": left}
+        unjudged, left = [each.json for each in drain.unjudged], None if is_interrupted else drain.left
+        outcome = {"labels": drain.verdicts, "unjudged": unjudged, "usage": drain.usage or {}, "left": left}
         emit_json(outcome | {"stoppedBy": stopped_by, "published": published})
     else:
         emit(" ".join(filter(None, [*_drain_summary(drain, published), _STOPS.get(stopped_by or "")])) + "\n")
     if is_interrupted:
         return 130
-    codes = {miss.code for miss in drain.misses} - {"evidence_empty"}
+    codes = {each.code for each in drain.unjudged} - {"evidence_empty"}
     no_judge = not drain.verdicts and codes <= {"judge_tool_unavailable", "judge_model_unavailable"}
     return 0 if not codes else 2 if no_judge else 1
 
@@ -169,9 +179,9 @@ class _Progress:
         self._drain = drain
         self._explained: set[str] = set()
 
-    def show(self, outcome: Json | Miss, to_come: int) -> None:
-        done = len(self._drain.verdicts) + len(self._drain.misses)
-        if isinstance(outcome, Miss):
+    def show(self, outcome: Json | Unjudged, to_come: int) -> None:
+        done = len(self._drain.verdicts) + len(self._drain.unjudged)
+        if isinstance(outcome, Unjudged):
             lines = [f"not judged  {outcome.scorer}  {outcome.subject}  {outcome.code}"]
             lines += [outcome.message] * (outcome.message not in self._explained)
             self._explained.add(outcome.message)
@@ -185,14 +195,14 @@ class _Progress:
 
 
 def _drain_summary(drain: Drain, published: bool) -> list[str]:
-    if not (drain.verdicts or drain.misses or drain.stopped_by or any(drain.left.values())):
+    if not (drain.verdicts or drain.unjudged or drain.stopped_by or any(drain.left.values())):
         return ["There is no open work."]
     failing = sum(not verdict["passed"] for verdict in drain.verdicts)
     where = "" if not drain.verdicts else ", published" if published else ", not published"
     counts_are_final = drain.stopped_by != "interrupt"
     return [
         f"{counted(len(drain.verdicts), 'label')} ({failing} not passing){where}.",
-        f"{len(drain.misses):,} not judged." * bool(drain.misses),
+        f"{len(drain.unjudged):,} not judged." * bool(drain.unjudged),
         f"{counted(tokens(drain.usage), 'token')} spent." * bool(drain.usage),
         f"{drain.left['open']:,} still open." * (counts_are_final and bool(drain.left["open"])),
         f"{drain.left['leased']:,} held by other drivers." * (counts_are_final and bool(drain.left["leased"])),
@@ -204,7 +214,7 @@ def _drain_summary(drain: Drain, published: bool) -> list[str]:
 @click.option("--model", metavar="NAME", help="Verify this model or alias, not the default and your scorers' models.")
 @team_options
 @json_flag
-def verify_judges(where: Where, tool: str | None, model: str | None, as_json: bool) -> int:
+def verify_judges(where: TeamOptions, tool: str | None, model: str | None, as_json: bool) -> int:
     """Prove that a judge tool is confined, or that every installed one is.
 
     Runs it against a built-in model that tries to read, write and reach what it must not. It costs no tokens.

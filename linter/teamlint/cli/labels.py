@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from teamlint.cli.output import emit, refuse_links
-from teamlint.cli.scoring_options import Subcommands, Where, emit_json, json_flag, team_options
+from teamlint.cli.scoring_options import Subcommands, TeamOptions, emit_json, json_flag, team_options
 from teamlint.errors import CannotRun
 from teamlint.report.terminal import log_line, log_safe
 from teamlint.scoring.audit import HASH
@@ -22,11 +22,11 @@ from teamlint.scoring.labels.git import BRANCH
 from teamlint.scoring.labels.hand import set_label
 from teamlint.scoring.labels.label import scored_at
 from teamlint.scoring.labels.listing import Filter, listing_summary, listing_table, with_details
-from teamlint.scoring.labels.publish import Published, member_name, publish, published_labels, try_to_publish
+from teamlint.scoring.labels.publish import PublishResult, member_name, publish, published_labels, try_to_publish
 from teamlint.scoring.labels.store import local_labels, outbox_files, pending_labels
 from teamlint.scoring.labels.verify import verification_text, verify
 from teamlint.scoring.leases.requests import find_pass, rubric_for
-from teamlint.scoring.reporting.figures import PERIODS, Choices, build_report
+from teamlint.scoring.reporting.figures import PERIODS, ReportOptions, build_report
 from teamlint.scoring.reporting.sources import Sources, read_team, read_without_team
 from teamlint.scoring.reporting.text import as_text
 from teamlint.scoring.runs.store import require_run
@@ -69,7 +69,7 @@ def labels() -> None:
 @team_options
 @json_flag
 def list_labels(
-    where: Where,
+    where: TeamOptions,
     since: str | None,
     pending: bool,
     published: bool,
@@ -115,13 +115,13 @@ def _moment(text: str | None) -> datetime | None:
     return clock.instant(text)
 
 
-def _local(where: Where, wanted: Filter, only_pending: bool) -> tuple[Home, _Found]:
+def _local(where: TeamOptions, wanted: Filter, only_pending: bool) -> tuple[Home, _Found]:
     home = where.home()
     labels = pending_labels(home) if only_pending else local_labels(home, wanted.runs or None)
     return home, [(None, label) for label in labels]
 
 
-def _published(where: Where, members: Sequence[str], *, fetch: bool) -> tuple[Home, _Found]:
+def _published(where: TeamOptions, members: Sequence[str], *, fetch: bool) -> tuple[Home, _Found]:
     with where.setup() as setup:
         labels = published_labels(setup, fetch)
         return setup.home, [(member, label) for member, label in labels if not members or member in members]
@@ -137,7 +137,14 @@ def _published(where: Where, members: Sequence[str], *, fetch: bool) -> tuple[Ho
 @team_options
 @json_flag
 def set_by_hand(
-    where: Where, run_id: str, step: str, number: int | None, scorer: str, value: str, member: str | None, as_json: bool
+    where: TeamOptions,
+    run_id: str,
+    step: str,
+    number: int | None,
+    scorer: str,
+    value: str,
+    member: str | None,
+    as_json: bool,
 ) -> int:
     """Label a pass by hand, and publish the label.
 
@@ -164,7 +171,7 @@ def set_by_hand(
 @_member_option
 @team_options
 @json_flag
-def publish_labels(where: Where, member: str | None, as_json: bool) -> int:
+def publish_labels(where: TeamOptions, member: str | None, as_json: bool) -> int:
     """Send the pending labels to the team.
 
     They go to the branch teamai-reports of origin. Reasoning stays on this machine, and your checkout is left alone.
@@ -183,7 +190,7 @@ def publish_labels(where: Where, member: str | None, as_json: bool) -> int:
     return 0
 
 
-def _publish_summary(outcome: Published) -> str:
+def _publish_summary(outcome: PublishResult) -> str:
     sentences = [
         f"Published {counted(outcome.count, 'label')} to {BRANCH}." if outcome.count else "",
         f"Not published: {log_safe(outcome.why_not)}" if outcome.why_not else "",
@@ -200,7 +207,7 @@ def _still_pending(count: int) -> str:
 @click.option("--head", metavar="HASH", help="A head that you kept elsewhere. The trail must still hold it.")
 @team_options
 @json_flag
-def verify_trail(where: Where, head: str | None, as_json: bool) -> int:
+def verify_trail(where: TeamOptions, head: str | None, as_json: bool) -> int:
     """Check the audit trail, and that it accounts for every label here.
 
     Exits 1 if a record was edited, removed or reordered, or a label was added, changed or removed outside teamlint.
@@ -282,7 +289,7 @@ def _page_path(_context: click.Context, _option: click.Parameter, value: str | N
 @click.option("--offline", is_flag=True, help="Do not fetch. Use the published labels that were last fetched.")
 @team_options
 def report_labels(
-    where: Where,
+    where: TeamOptions,
     page: Path | None,
     as_json: bool,
     scorers: tuple[str, ...],
@@ -302,7 +309,7 @@ def report_labels(
             f"--scorer leaves out {listed(left_out)}, which --weight needs.", click.get_current_context()
         )
     most = _LISTED_ELSEWHERE if limit is None else limit
-    choices = Choices(list(dict.fromkeys(scorers)), since, period, weights, most, reasoning)
+    choices = ReportOptions(list(dict.fromkeys(scorers)), since, period, weights, most, reasoning)
     report = build_report(_sources(where, fetch=not offline), choices)
     if page:
         _write_page(page, report, private=reasoning)
@@ -315,15 +322,15 @@ def report_labels(
     return 0
 
 
-def _sources(where: Where, *, fetch: bool) -> Sources:
+def _sources(where: TeamOptions, *, fetch: bool) -> Sources:
     with ExitStack() as stack:
         try:
             setup = stack.enter_context(where.setup())
-        except ScoringError as refusal:
-            if refusal.code != "not_initialized" or where.team or not (home := chosen_home()):
+        except ScoringError as error:
+            if error.code != "not_initialized" or where.team or not (home := chosen_home()):
                 raise
             journal.complete(home)
-            return read_without_team(home, refusal)
+            return read_without_team(home, error)
         journal.complete(setup.home)
         return read_team(setup, fetch=fetch)
 
@@ -350,7 +357,7 @@ def _write_page(path: Path, report: Json, *, private: bool) -> None:
 @team_options
 @json_flag
 def add_as_case(
-    where: Where, run_id: str, step: str, number: int | None, scorer: str, name: str | None, as_json: bool
+    where: TeamOptions, run_id: str, step: str, number: int | None, scorer: str, name: str | None, as_json: bool
 ) -> int:
     """Turn a hand-labelled pass into a calibration case.
 

@@ -12,13 +12,13 @@ from typing import Any
 import click
 
 from teamlint.cli.output import emit
-from teamlint.cli.scoring_options import PATH, Subcommands, Where, emit_json, json_flag, team_options
+from teamlint.cli.scoring_options import PATH, Subcommands, TeamOptions, emit_json, json_flag, team_options
 from teamlint.errors import CannotRun, reason_of
 from teamlint.report.terminal import columns, log_json, log_safe
 from teamlint.scoring.errors import warn
-from teamlint.scoring.reporting.runs import listing_rows, run_text, standings
+from teamlint.scoring.reporting.runs import listing_rows, run_text, summarise
 from teamlint.scoring.runs.model import OUTCOMES, Run
-from teamlint.scoring.runs.store import Summary, newest_first, read_runs, refresh_index, require_run
+from teamlint.scoring.runs.store import IndexedRun, newest_first, read_runs, refresh_index, require_run
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import Json, parse, present
 from teamlint.source.decoding import decode
@@ -49,7 +49,7 @@ def runs() -> None:
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
 @team_options
 @json_flag
-def import_runs(files: tuple[Path, ...], where: Where, as_json: bool) -> int:
+def import_runs(files: tuple[Path, ...], where: TeamOptions, as_json: bool) -> int:
     """Take in teamai's run records, to be judged here.
 
     A folder stands for its `.json` files. Import a run again when it has grown: an older revision never replaces a
@@ -135,7 +135,7 @@ def _imported_text(imported: Sequence[Json]) -> str:
 @team_options
 @json_flag
 def record(
-    where: Where,
+    where: TeamOptions,
     workflow: str | None,
     run_id: str | None,
     key: str | None,
@@ -153,10 +153,10 @@ def record(
     A run freezes its workflow and scorers with its first pass. Recording a step again makes its next pass. Record the
     steps inside a workflow step before that step itself.
     """
-    from teamlint.scoring.record import Work, keyed_run_id, record_pass, scorers_of
+    from teamlint.scoring.record import StepResult, keyed_run_id, record_pass, scorers_of
 
     _check_naming(workflow, run_id, key)
-    work = Work(
+    work = StepResult(
         outcome=_CI_OUTCOMES.get(outcome, outcome),
         outputs=None if outputs is None else _read_outputs(outputs),
         tokens=present(input=input_tokens, output=output_tokens, cachedInput=cached_input_tokens),
@@ -213,12 +213,12 @@ def _read_outputs(given: str) -> Any:
 @click.option("--all", "every", is_flag=True, help="List every run.")
 @team_options
 @json_flag
-def list_runs(where: Where, workflow: str | None, limit: int, every: bool, as_json: bool) -> int:
+def list_runs(where: TeamOptions, workflow: str | None, limit: int, every: bool, as_json: bool) -> int:
     """List the newest runs, with the labels of their passes."""
     home = where.home()
     stored = newest_first(home)
     matching = [each.id for each in stored if workflow in (None, each.workflow)]
-    shown = standings(home, list(read_runs(home, matching if every else matching[:limit])))
+    shown = summarise(home, list(read_runs(home, matching if every else matching[:limit])))
     if as_json:
         emit_json({"runs": [each.json for each in shown], "total": len(matching)})
     elif not shown:
@@ -229,7 +229,7 @@ def list_runs(where: Where, workflow: str | None, limit: int, every: bool, as_js
     return 0
 
 
-def _why_none(stored: Sequence[Summary], workflow: str | None) -> str:
+def _why_none(stored: Sequence[IndexedRun], workflow: str | None) -> str:
     if stored and workflow is not None:
         return f"No run of {quote(workflow)}. There are runs of {listed(sorted({each.workflow for each in stored}))}."
     return "No runs yet. Add one with `teamlint runs import` or `teamlint runs record`."
@@ -239,10 +239,10 @@ def _why_none(stored: Sequence[Summary], workflow: str | None) -> str:
 @click.argument("run_id", metavar="RUN")
 @team_options
 @json_flag
-def show(run_id: str, where: Where, as_json: bool) -> int:
+def show(run_id: str, where: TeamOptions, as_json: bool) -> int:
     """Show a run's passes, their labels, and what each verdict rests on."""
     home = where.home()
-    (shown,) = standings(home, [require_run(home, run_id)])
+    (shown,) = summarise(home, [require_run(home, run_id)])
     if as_json:
         emit_json(shown.json)
     else:

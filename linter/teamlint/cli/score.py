@@ -10,12 +10,12 @@ from typing import Any
 import click
 
 from teamlint.cli.output import emit
-from teamlint.cli.scoring_options import Where, interrupted_by_signals, team_options, wish_options
+from teamlint.cli.scoring_options import TeamOptions, interrupted_by_signals, judge_flags, team_options
 from teamlint.errors import CannotRun, reason_of
 from teamlint.report.terminal import log_json
 from teamlint.scoring import protocol
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.judges.call import JudgeOptions
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store.json import Json, parse, why_unfit
 
@@ -30,8 +30,8 @@ class _Enveloped(click.Command):
     def invoke(self, ctx: click.Context) -> int:
         try:
             data = super().invoke(ctx)
-        except ScoringError as refusal:
-            return _refuse(refusal)
+        except ScoringError as error:
+            return _refuse(error)
         except CannotRun as error:  # such as a role that the team lacks
             return _refuse(ScoringError("invalid_arguments", str(error)))
         except OSError as error:
@@ -59,11 +59,11 @@ class _Enveloped(click.Command):
 @click.option("--batch", is_flag=True, help="Judge these scorers in one call, where they share a model.")
 @click.option("--queue", is_flag=True, help="Leave the work of --run to any driver's --next.")
 @click.argument("more_scorers", metavar="", nargs=-1)
-@wish_options
+@judge_flags
 @team_options
 def score(
-    where: Where,
-    wishes: Wishes,
+    where: TeamOptions,
+    judge_options: JudgeOptions,
     wants_next: bool,
     ref: str | None,
     submit: bool,
@@ -83,7 +83,7 @@ def score(
     """
     if more_scorers and not scorers:
         raise _misuse("There is an argument without a flag.")
-    if wishes != Wishes() and (wants_next or submit or queue):
+    if judge_options != JudgeOptions() and (wants_next or submit or queue):
         raise _misuse("--tool, --model and --timeout are for judging here, not for --next, --submit or --queue.")
     act: Callable[[Setup], Json]
     if (run_id, step, number) != (None, None, None) or scorers or batch or queue:
@@ -91,12 +91,12 @@ def score(
             raise _misuse("--run and its flags do not go with --next, --lease, --submit or a payload.")
         if not run_id or not step or not scorers:
             raise _misuse("Give all of --run, --step and --scorer.")
-        asked = (run_id, step, _pass_number(number), scorers + more_scorers, batch, None if queue else wishes)
+        asked = (run_id, step, _pass_number(number), scorers + more_scorers, batch, None if queue else judge_options)
         act = lambda setup: protocol.on_demand(setup, *asked)  # noqa: E731
     elif wants_next == (ref is not None) or (wants_next and submit):
         raise _misuse("Give one of --next, --lease REF and --run ID. --submit goes with --lease.")
     else:
-        act = _driver_call(where, ref, submit, _payload(text, from_stdin, _shape(ref, submit)), wishes)
+        act = _driver_call(where, ref, submit, _payload(text, from_stdin, _shape(ref, submit)), judge_options)
     with interrupted_by_signals(), where.setup() as setup:
         return act(setup)
 
@@ -105,15 +105,17 @@ def _shape(ref: str | None, submit: bool) -> str:
     return "next" if ref is None else "submit" if submit else "lease"
 
 
-def _driver_call(where: Where, ref: str | None, submit: bool, payload: Json, wishes: Wishes) -> Callable[[Setup], Json]:
+def _driver_call(
+    where: TeamOptions, ref: str | None, submit: bool, payload: Json, judge_options: JudgeOptions
+) -> Callable[[Setup], Json]:
     if ref is None:
         return lambda setup: protocol.next_lease(setup, payload, _submit_command(where))
     if submit:
         return lambda setup: protocol.submit_lease(setup, ref, payload)
-    return lambda setup: protocol.judge_here(setup, ref, payload, wishes)
+    return lambda setup: protocol.judge_here(setup, ref, payload, judge_options)
 
 
-def _submit_command(where: Where) -> str:
+def _submit_command(where: TeamOptions) -> str:
     words = ["teamlint", "score", "--lease", "REF", "--submit", "--stdin"]
     words += ["--team", os.path.abspath(where.team)] if where.team else []
     for flag, ids in (("--role", where.roles), ("--project", where.projects)):
@@ -145,6 +147,6 @@ def _misuse(message: str) -> ScoringError:
     return ScoringError("invalid_arguments", f"{message} See `teamlint score --help`.")
 
 
-def _refuse(refusal: ScoringError) -> int:
-    emit(log_json({"error": {"code": refusal.code, "message": str(refusal), **refusal.details}}), for_program=True)
+def _refuse(error: ScoringError) -> int:
+    emit(log_json({"error": {"code": error.code, "message": str(error), **error.details}}), for_program=True)
     return 1

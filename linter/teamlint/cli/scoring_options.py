@@ -13,7 +13,7 @@ from teamlint.cli.output import emit
 from teamlint.report.terminal import log_json
 from teamlint.rules.context import RuleContext
 from teamlint.rules.settings import Membership
-from teamlint.scoring.judges.call import TIMEOUT, Wishes
+from teamlint.scoring.judges.call import TIMEOUT, JudgeOptions
 from teamlint.scoring.judges.signals import on_ending_signals
 from teamlint.scoring.labels import journal
 from teamlint.scoring.setup import Setup, open_setup
@@ -33,7 +33,7 @@ class Subcommands(click.Group):
         return list(self.commands)
 
 
-class Where(NamedTuple):
+class TeamOptions(NamedTuple):
     team: Path | None
     roles: tuple[str, ...]
     projects: tuple[str, ...]
@@ -69,7 +69,7 @@ def team_options(command: Callable[..., int]) -> Callable[..., int]:
     @click.option("--project", "projects", metavar="ID", multiple=True, help="Likewise for a project.")
     @wraps(command)
     def with_where(team: Path | None, roles: tuple[str, ...], projects: tuple[str, ...], **options: Any) -> int:
-        return command(where=Where(team, roles, projects), **options)
+        return command(where=TeamOptions(team, roles, projects), **options)
 
     return with_where
 
@@ -78,7 +78,7 @@ def emit_json(document: Json) -> None:
     emit(log_json({"version": 1, **document}), for_program=True)
 
 
-def wish_options(command: Callable[..., int]) -> Callable[..., int]:
+def judge_flags(command: Callable[..., int]) -> Callable[..., int]:
     """Adds --tool, --model and --timeout, which the command gets as `wishes`."""
 
     @click.option("--tool", metavar="ID", help="The judge: a CLI such as claude, or the API anthropic or openai.")
@@ -91,10 +91,10 @@ def wish_options(command: Callable[..., int]) -> Callable[..., int]:
         help=f"How long one call may take. The default is {TIMEOUT:g}.",
     )
     @wraps(command)
-    def with_wishes(tool: str | None, model: str | None, timeout: int, **options: Any) -> int:
-        return command(wishes=Wishes(tool, model, timeout), **options)
+    def with_options(tool: str | None, model: str | None, timeout: int, **options: Any) -> int:
+        return command(judge_options=JudgeOptions(tool, model, timeout), **options)
 
-    return with_wishes
+    return with_options
 
 
 def interrupted_by_signals() -> AbstractContextManager[None]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from teamlint.scoring.errors import ScoringError, warn
-from teamlint.scoring.judges.call import Wishes
-from teamlint.scoring.leases.acquire import Offer, Turn
+from teamlint.scoring.judges.call import JudgeOptions
+from teamlint.scoring.leases.acquire import Offer, Poll
 from teamlint.scoring.leases.attempts import Driver, ref_of
 from teamlint.scoring.leases.requests import find_pass, request, rubric_for
 from teamlint.scoring.runs.store import require_run
@@ -27,18 +27,18 @@ def next_lease(setup: Setup, payload: Json, submit_command: str) -> Json:
         payload.get("running", ()),
     )
     try:
-        turn = Turn(setup, offer)
-    except ScoringError as refusal:
-        if refusal.code not in ("scoring_unavailable", "scoring_settings_invalid"):
+        poll = Poll(setup, offer)
+    except ScoringError as error:
+        if error.code not in ("scoring_unavailable", "scoring_settings_invalid"):
             raise
-        warn(str(refusal))
+        warn(str(error))
         return {"idle": {"open": 0, "leased": 0}}
-    lease = turn.lease
+    lease = poll.lease
     return present(
-        lease=lease and lease.json(submit_command.replace("REF", lease.ref, 1), handed_back=turn.handed_back),
-        idle=None if lease else turn.counts,
-        closed=[{"ref": ref_of(each), "code": "evidence_empty"} for each in turn.closed] or None,
-        skipped=[each.json for each in turn.skipped.values()] or None,
+        lease=lease and lease.json(submit_command.replace("REF", lease.ref, 1), handed_back=poll.handed_back),
+        idle=None if lease else poll.counts,
+        closed=[{"ref": ref_of(each), "code": "evidence_empty"} for each in poll.closed] or None,
+        skipped=[each.json for each in poll.skipped.values()] or None,
     )
 
 
@@ -49,14 +49,20 @@ def submit_lease(setup: Setup, ref: str, payload: Json) -> Json:
     return _labelled(setup, verdicts) if verdicts else {"settled": {"ref": ref, "status": payload["outcome"]}}
 
 
-def judge_here(setup: Setup, ref: str, payload: Json, wishes: Wishes) -> Json:
+def judge_here(setup: Setup, ref: str, payload: Json, options: JudgeOptions) -> Json:
     from teamlint.scoring.leases.judge import judge_ref
 
-    return _labelled(setup, judge_ref(setup, ref, Driver.of(payload["driver"]), wishes))
+    return _labelled(setup, judge_ref(setup, ref, Driver.of(payload["driver"]), options))
 
 
 def on_demand(
-    setup: Setup, run_id: str, step: str, number: int | None, scorers: Sequence[str], batch: bool, wishes: Wishes | None
+    setup: Setup,
+    run_id: str,
+    step: str,
+    number: int | None,
+    scorers: Sequence[str],
+    batch: bool,
+    options: JudgeOptions | None,
 ) -> Json:
     """Without wishes, the work is left for any driver."""
     home, _ = setup.home, setup.policy  # each refuses before a name is looked up
@@ -64,15 +70,15 @@ def on_demand(
     judged = find_pass(run, step, number)
     rubrics = [rubric_for(setup, run, name) for name in dict.fromkeys(scorers)]
     entries = request(home, run.subject(judged), rubrics, batch=batch)
-    if wishes is None:
+    if options is None:
         return {"queued": [{"scorer": rubric.name, "subject": run.subject(judged).json} for rubric in rubrics]}
     from teamlint.scoring.leases.judge import judge_requested
 
     try:
-        return _labelled(setup, judge_requested(setup, run, judged, entries, wishes))
-    except ScoringError as refusal:
-        if "labels" in refusal.details:
-            _labelled(setup, refusal.details["labels"])
+        return _labelled(setup, judge_requested(setup, run, judged, entries, options))
+    except ScoringError as error:
+        if "labels" in error.details:
+            _labelled(setup, error.details["labels"])
         raise
 
 

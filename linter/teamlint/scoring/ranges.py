@@ -15,7 +15,7 @@ from teamlint.scoring.evidence.attachments import read_log
 from teamlint.scoring.evidence.write import for_range
 from teamlint.scoring.judges import launch
 from teamlint.scoring.judges.answers import answers_by_scorer
-from teamlint.scoring.judges.call import Call, Wishes
+from teamlint.scoring.judges.call import Call, JudgeOptions
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.judges.usage import added
 from teamlint.scoring.labels import scope
@@ -43,7 +43,7 @@ from teamlint.wording import listed, quote
 OpenTeam = Callable[[Path | None], AbstractContextManager[Setup]]
 
 
-class Range(NamedTuple):
+class BranchChanges(NamedTuple):
     repository: Repository
     given: str
     start: str  # the merge base
@@ -62,7 +62,7 @@ class Range(NamedTuple):
         }
 
 
-def resolve_range(folder: Path, given: str) -> Range:
+def resolve_range(folder: Path, given: str) -> BranchChanges:
     """Raises CannotRun for a range that holds nothing to judge."""
     base, head = _sides(given)
     repository = open_repository(folder)
@@ -81,7 +81,7 @@ def resolve_range(folder: Path, given: str) -> Range:
             "range_empty", f"There is nothing to judge: {cause}. Commit the work, or give another range."
         )
     commits = int(repository.run("rev-list", "--count", f"{base_id}..{end}", "--").stdout)
-    return Range(repository, given, start, end, commits, paths)
+    return BranchChanges(repository, given, start, end, commits, paths)
 
 
 def _sides(given: str) -> tuple[str, str]:
@@ -123,9 +123,9 @@ def open_team(open_at: OpenTeam, team: Path | None, repo: Path, scorers: Sequenc
         def opened(place: Path | None) -> Setup | None:
             try:
                 return stack.enter_context(open_at(place))
-            except ScoringError as refusal:
+            except ScoringError as error:
                 # A team that does not open, or that a broken config may name, has settings that must not be missed.
-                if team or not NoTeam.caused(refusal) or find_configs(nearest_folder(place or Path())).problems:
+                if team or not NoTeam.caused(error) or find_configs(nearest_folder(place or Path())).problems:
                     raise
                 return None
 
@@ -139,7 +139,7 @@ def open_team(open_at: OpenTeam, team: Path | None, repo: Path, scorers: Sequenc
         yield setup or Setup(Clone(repo, Tree(_NoFiles(repo), "", "", repo)), find_configs(repo), None)
 
 
-def chosen_rubrics(setup: Setup, scorers: Sequence[str], changes: Range) -> list[Rubric]:
+def chosen_rubrics(setup: Setup, scorers: Sequence[str], changes: BranchChanges) -> list[Rubric]:
     rubrics: dict[str, Rubric] = {}
     for each in scorers:
         file = _file_of(Path(each)) if _is_path(each) else None
@@ -201,7 +201,7 @@ def _support_files(folder: Path) -> dict[str, str]:
     return {path: tree.blob(path).data.decode(errors="replace") for path in paths}
 
 
-def _is_written_by(changes: Range, file: Path) -> bool:
+def _is_written_by(changes: BranchChanges, file: Path) -> bool:
     """Whether the range changes this file, and what is on disk is not the base's version."""
     repository, real = changes.repository, Path(os.path.realpath(file))
     if not real.is_relative_to(repository.top):
@@ -211,13 +211,13 @@ def _is_written_by(changes: Range, file: Path) -> bool:
     return repository.attempt("cat-file", "blob", f"{changes.start}:{path}").stdout != read_bytes(real)
 
 
-class Judged(NamedTuple):
+class RangeVerdict(NamedTuple):
     label: Json  # with its scope, and the path of its reasoning
     reasoning: str
 
 
-class Results(NamedTuple):
-    judged: list[Judged]
+class RangeResults(NamedTuple):
+    judged: list[RangeVerdict]
     errors: list[Json]  # one for each scorer that has no label
     usage: Json | None
 
@@ -231,18 +231,18 @@ class _Batch(NamedTuple):
     rubrics: list[Rubric]
 
 
-class RangeJudging:
-    def __init__(self, setup: Setup, changes: Range, wishes: Wishes) -> None:
-        self._setup, self._changes, self._wishes = setup, changes, wishes
+class RangeJudge:
+    def __init__(self, setup: Setup, changes: BranchChanges, options: JudgeOptions) -> None:
+        self._setup, self._changes, self._options = setup, changes, options
         self._redact = redactor(setup)
         self._untrusted = (setup.clone.extent, changes.repository.top)
         self._usage: Json | None = None
 
-    def run(self, rubrics: Sequence[Rubric], logs: Sequence[Path]) -> Results:
+    def run(self, rubrics: Sequence[Rubric], logs: Sequence[Path]) -> RangeResults:
         """What can be known beforehand raises before any call. A call that fails costs no other scorer its label."""
         batches = self._batches(rubrics)
         self._require_home_outside_repo()
-        judged: list[Judged] = []
+        judged: list[RangeVerdict] = []
         errors: list[Json] = []
         with self._scratch() as scratch:
             logs = [self._rereadable(log, scratch / f"log-{number}") for number, log in enumerate(logs)]
@@ -252,24 +252,24 @@ class RangeJudging:
                 except JudgeFailure as failure:
                     errors += self._errors(batch, failure)
         order = [rubric.name for rubric in rubrics]
-        return Results(sorted(judged, key=lambda each: order.index(each.label["scorer"])), errors, self._usage)
+        return RangeResults(sorted(judged, key=lambda each: order.index(each.label["scorer"])), errors, self._usage)
 
     def _batches(self, rubrics: Sequence[Rubric]) -> list[_Batch]:
         may_share = self._setup.policy.batch
-        tools = launch.offered_tools(self._wishes.tool, self._untrusted)
+        tools = launch.offered_tools(self._options.tool, self._untrusted)
         batches: list[_Batch] = []
         for rubric in rubrics:
-            judge = launch.local_judge(self._setup, rubric, tools, self._wishes.model, self._untrusted)
+            judge = launch.local_judge(self._setup, rubric, tools, self._options.model, self._untrusted)
             if shared := next((each for each in batches if may_share and each.judge.runs_like(judge)), None):
                 shared.rubrics.append(rubric)
             else:
                 batches.append(_Batch(judge, [rubric]))
         return batches
 
-    def _judge(self, batch: _Batch, evidence: Path, logs: Sequence[Path]) -> list[Judged]:
+    def _judge(self, batch: _Batch, evidence: Path, logs: Sequence[Path]) -> list[RangeVerdict]:
         setup, changes, (judge, rubrics) = self._setup, self._changes, batch
         seen = for_range(evidence, setup, changes.repository.top, changes.start, changes.end, rubrics, logs)
-        schema, timeout = answer_schema(rubrics), self._wishes.timeout
+        schema, timeout = answer_schema(rubrics), self._options.timeout
         call = Call(judge.tool, evidence, schema, judge.model, judge.effort, timeout, self._untrusted)
         answer = launch.ask(setup.home, call, setup.policy.isolation_for(rubrics))
         remove(evidence)
@@ -277,7 +277,7 @@ class RangeJudging:
         answers = answers_by_scorer(answer.answer, rubrics)
         return [self._verdict(rubric, answers[rubric.name], batch, answer, seen) for rubric in rubrics]
 
-    def _verdict(self, rubric: Rubric, own: Json, batch: _Batch, answer: launch.Answer, seen: Json) -> Judged:
+    def _verdict(self, rubric: Rubric, own: Json, batch: _Batch, answer: launch.Answer, seen: Json) -> RangeVerdict:
         judge, value, reasoning = batch.judge, own["label"], self._redact(own["reasoning"])
         minimum = self._setup.policy.minimum_test_strength.get(rubric.name)
         decision = scope.decide(rubric, value, seen, judge, answer.isolation, answer.access, answer.model, minimum)
@@ -302,7 +302,7 @@ class RangeJudging:
         }
         subject = {"from": self._changes.start, "to": self._changes.end}
         path = self._keep(reasoning_text(label | {"subject": subject}, reasoning), ".md")
-        return Judged(label | {"reasoning": path}, reasoning)
+        return RangeVerdict(label | {"reasoning": path}, reasoning)
 
     def _errors(self, batch: _Batch, failure: JudgeFailure) -> list[Json]:
         self._usage = added(self._usage, failure.usage)

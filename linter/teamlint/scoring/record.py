@@ -14,7 +14,7 @@ from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
 from teamlint.scoring.redaction import redact_value, redactor
 from teamlint.scoring.runs.commits import changes_in, checkout_for, open_repository
-from teamlint.scoring.runs.model import OUTCOMES, RUN_ID, Definition, Pass, Run
+from teamlint.scoring.runs.model import OUTCOMES, RUN_ID, Pass, Run, StepDefinition
 from teamlint.scoring.runs.store import read_run, run_path
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock, lock
@@ -35,7 +35,7 @@ _SEGMENT = re.compile(r"([^.\[\]]+)(\[(?:0|[1-9][0-9]{0,8})\])?")
 _STATUSES = {outcome: status for status, outcome in OUTCOMES.items()}
 
 
-class Work(NamedTuple):
+class StepResult(NamedTuple):
     """One pass, as its recorder tells it."""
 
     step: str
@@ -57,7 +57,7 @@ def keyed_run_id(home: Home, workflow: str, key: str) -> str:
     return "r" + digest(canon([home.install_id, workflow, key]))[:16]
 
 
-def record_pass(setup: Setup, workflow: str | None, run_id: str | None, work: Work) -> tuple[Run, Pass]:
+def record_pass(setup: Setup, workflow: str | None, run_id: str | None, work: StepResult) -> tuple[Run, Pass]:
     """Starts the run if it is not stored yet. A refused pass changes no run."""
     home, run_id = setup.home, run_id or f"r{secrets.token_hex(8)}"
     if not (run := _stored(home, run_id, workflow)):
@@ -105,7 +105,7 @@ def _stored(home: Home, run_id: str, workflow: str | None) -> Run | None:
     return run
 
 
-def _fields(setup: Setup, work: Work, changes: Json | None) -> Json:
+def _fields(setup: Setup, work: StepResult, changes: Json | None) -> Json:
     home, redact = setup.home, redactor(setup)
     return present(
         installId=home.install_id,
@@ -195,8 +195,8 @@ def _pins(setup: Setup, names: list[str]) -> Json:
     for name in names:
         try:
             pins[name] = setup.rubric(name).pin.json
-        except ScoringError as refusal:
-            warn(f"This run goes without a scorer. {refusal}")
+        except ScoringError as error:
+            warn(f"This run goes without a scorer. {error}")
     return pins
 
 
@@ -231,7 +231,7 @@ def _batch(holder: Node) -> bool | None:
     return batch if isinstance(batch, bool) else None
 
 
-def step_at(run: Run, path: str) -> Definition:
+def step_at(run: Run, path: str) -> StepDefinition:
     """Raises `step_not_found`, which says what the path should have been."""
     *outer, last = path.split(".")
     prefix, steps = "", run.record["definition"]["steps"]
@@ -268,7 +268,7 @@ def _next_number(run: Run, path: str) -> int:
     return 1 + max((each.number for each in run.passes if each.step == path), default=0)
 
 
-def _enter(run: Run, prefix: str, segment: str, steps: list[Json]) -> Definition:
+def _enter(run: Run, prefix: str, segment: str, steps: list[Json]) -> StepDefinition:
     if not (parts := _SEGMENT.fullmatch(segment)):
         raise _not_found("A step's path is written like `fix`, `build.lint` or `build[0].lint`. Check --step.")
     step, index = parts.groups()

@@ -51,7 +51,7 @@ class Pin(NamedTuple):
         return self.version | present(relativePath=self.relative_path, content=self.content, files=self.files)
 
 
-class Choice(NamedTuple):
+class LabelChoice(NamedTuple):
     """One of a scorer's labels."""
 
     value: str
@@ -63,7 +63,7 @@ class Rubric(NamedTuple):
     name: str
     pin: Pin
     prompt: str
-    choices: Mapping[str, Choice]  # by value, in the file's order
+    choices: Mapping[str, LabelChoice]  # by value, in the file's order
     passing_score: float
     sampling_rate: float
     model: str | None
@@ -96,7 +96,7 @@ def _read(content: str) -> Rubric | str:
     if not document.is_valid:
         return next(fault.message for fault in document.faults if fault.level == "fail")
     root = document.root
-    choices = [Choice(*(label[key].data for key in Choice._fields)) for label in root["labels"].items]
+    choices = [LabelChoice(*(label[key].data for key in LabelChoice._fields)) for label in root["labels"].items]
     return Rubric(
         "",
         Pin("", content),

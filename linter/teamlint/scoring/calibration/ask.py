@@ -47,7 +47,7 @@ class Variant(NamedTuple):
     with_tests: bool = True
 
 
-class Question(NamedTuple):
+class PreparedCase(NamedTuple):
     """One case, ready for one variant."""
 
     variant: Variant
@@ -56,10 +56,10 @@ class Question(NamedTuple):
     seen: Json
 
 
-Asked = Sequence[tuple[Question, Replies]]  # one variant, on every case
+Asked = Sequence[tuple[PreparedCase, Replies]]  # one variant, on every case
 
 
-class Hearing:
+class CaseRunner:
     """Holds the evidence for one run of the command."""
 
     def __init__(self, setup: Setup, folder: Path, timeout: float) -> None:
@@ -68,12 +68,12 @@ class Hearing:
         self._timeout = timeout
         self._built: dict[tuple[object, ...], tuple[Path, Json]] = {}
 
-    def questions(self, suite: Suite, variant: Variant) -> list[Question]:
-        return [Question(variant, case, *self._evidence(suite, variant, case)) for case in suite.cases]
+    def prepared_cases(self, suite: Suite, variant: Variant) -> list[PreparedCase]:
+        return [PreparedCase(variant, case, *self._evidence(suite, variant, case)) for case in suite.cases]
 
     def ask(
         self,
-        by_variant: Sequence[Sequence[Question]],
+        by_variant: Sequence[Sequence[PreparedCase]],
         repeats: int,
         jobs: int,
         on_failure: Callable[[Judge, JudgeFailure], None] | None = None,
@@ -81,11 +81,11 @@ class Hearing:
         """If `on_failure` raises, or the user interrupts, calls under way are ended and no other starts."""
         cancel = Event()
 
-        def reply_to(question: Question) -> Answer | JudgeFailure | None:
+        def reply_to(prepared: PreparedCase) -> Answer | JudgeFailure | None:
             try:
-                reply = None if cancel.is_set() else self._call(question, cancel)
+                reply = None if cancel.is_set() else self._call(prepared, cancel)
                 if on_failure and isinstance(reply, JudgeFailure):
-                    on_failure(question.variant.judge, reply)
+                    on_failure(prepared.variant.judge, reply)
             except KeyboardInterrupt:  # how a cancelled call ends
                 return None
             except BaseException:
@@ -94,10 +94,10 @@ class Hearing:
             return reply
 
         # Case by case, so that a judge which is down shows at once, and a slow hour falls on all variants alike.
-        order = [question for same_case in zip(*by_variant, strict=True) for question in same_case]
+        order = [prepared for same_case in zip(*by_variant, strict=True) for prepared in same_case]
         with ThreadPoolExecutor(jobs) as pool, _progress(order[0].variant.rubric.name, len(order) * repeats) as show:
             try:
-                futures = [[pool.submit(reply_to, question) for _ in range(repeats)] for question in order]
+                futures = [[pool.submit(reply_to, prepared) for _ in range(repeats)] for prepared in order]
                 for done, future in enumerate(as_completed(each for row in futures for each in row), 1):
                     future.result()
                     show(done)
@@ -115,15 +115,15 @@ class Hearing:
             folder = self._folder / uuid4().hex
             try:
                 seen = for_case(folder, self._setup, case.files, [variant.rubric], with_tests=variant.with_tests)
-            except ScoringError as refusal:
-                raise ScoringError(refusal.code, f"{quote(f'{suite.folder}/{case.name}')}: {refusal}") from refusal
+            except ScoringError as error:
+                raise ScoringError(error.code, f"{quote(f'{suite.folder}/{case.name}')}: {error}") from error
             self._built[key] = folder, seen
         return self._built[key]
 
-    def _call(self, question: Question, cancel: Event) -> Answer | JudgeFailure:
-        setup, (rubric, judge, _) = self._setup, question.variant
+    def _call(self, prepared: PreparedCase, cancel: Event) -> Answer | JudgeFailure:
+        setup, (rubric, judge, _) = self._setup, prepared.variant
         schema, untrusted = answer_schema([rubric]), (setup.clone.extent,)
-        call = Call(judge.tool, question.folder, schema, judge.model, judge.effort, self._timeout, untrusted, cancel)
+        call = Call(judge.tool, prepared.folder, schema, judge.model, judge.effort, self._timeout, untrusted, cancel)
         try:
             return launch.ask(setup.home, call, setup.policy.isolation_for([rubric]))
         except JudgeFailure as failure:
@@ -131,9 +131,9 @@ class Hearing:
 
 
 @contextmanager
-def open_hearing(setup: Setup, timeout: float) -> Iterator[Hearing]:
+def open_runner(setup: Setup, timeout: float) -> Iterator[CaseRunner]:
     with evidence_folder(setup.home) as folder:
-        yield Hearing(setup, folder, timeout)
+        yield CaseRunner(setup, folder, timeout)
 
 
 def trial_of(asked: Asked) -> Trial:
@@ -163,7 +163,7 @@ def _shareable(model: str) -> str | None:
 
 def _evidence_json(asked: Asked) -> Json:
     """For how many cases each thing is true."""
-    seen = [question.seen for question, _ in asked]
+    seen = [prepared.seen for prepared, _ in asked]
     tests = [each["tests"] for each in seen if each["tests"]]
     return {
         "saw": {kind: sum(bool(each["saw"][kind]) for each in seen) for kind in _KINDS_SEEN},
@@ -230,7 +230,7 @@ def keep_reasoning(home: Home, scorer: str, by_variant: Sequence[Asked]) -> Path
 def _paragraphs(asked: Asked) -> Iterator[str]:
     rubric, judge, with_tests = asked[0][0].variant
     yield f"# {name_of(judge)} on {rubric.pin.relative_path}{'' if with_tests else ', without test evidence'}"
-    for question, replies in asked:
-        yield f"## {question.case.name}, known as {question.case.label}"
+    for prepared, replies in asked:
+        yield f"## {prepared.case.name}, known as {prepared.case.label}"
         for reply in replies:
             yield "{label}: {reasoning}".format(**reply.answer) if isinstance(reply, Answer) else f"ERRORED: {reply}"

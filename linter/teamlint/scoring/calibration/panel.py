@@ -15,7 +15,7 @@ from teamlint.wording import joined, quote
 _BAD_ANSWER = "judge_answer_invalid"
 
 
-class Skipped(Exception):
+class PanelSkipped(Exception):
     """The message says why the panel cannot sit."""
 
 
@@ -33,7 +33,7 @@ def seat(judges: Sequence[Judge]) -> Panel:
         has = f"only {quote(families[0])}" if families else "none"
         unknown = joined(quote(name_of(judge)) for judge in panel.left_out)
         why = f" The maker of {unknown} is not known, so it counts as no family." if unknown else ""
-        raise Skipped(f"A panel needs two model families, and this one has {has}.{why}")
+        raise PanelSkipped(f"A panel needs two model families, and this one has {has}.{why}")
     return panel
 
 
@@ -45,8 +45,10 @@ def name_of(judge: Judge) -> str:
     return f"{judge.tool}:{judge.model}" if judge.model else judge.tool
 
 
-def unavailable(judge: Judge, cause: str) -> Skipped:
-    return Skipped(f"{quote(name_of(judge))} is unavailable, and the other families do not stand in for it. {cause}")
+def unavailable(judge: Judge, cause: str) -> PanelSkipped:
+    return PanelSkipped(
+        f"{quote(name_of(judge))} is unavailable, and the other families do not stand in for it. {cause}"
+    )
 
 
 def panel_result(suite: Suite, panel: Panel, trials: Sequence[Trial]) -> Json:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from teamlint.errors import CannotRun
 from teamlint.scoring.calibration import panel as panels
-from teamlint.scoring.calibration.ask import Hearing, Question, Variant, keep_reasoning, open_hearing, trial_of
-from teamlint.scoring.calibration.panel import Panel, Skipped
+from teamlint.scoring.calibration.ask import CaseRunner, PreparedCase, Variant, keep_reasoning, open_runner, trial_of
+from teamlint.scoring.calibration.panel import Panel, PanelSkipped
 from teamlint.scoring.calibration.statistics import compare
 from teamlint.scoring.calibration.suites import (
-    Request,
+    CalibrationOptions,
     own_scorer,
     require_labels,
     rubric_in_file,
@@ -34,44 +34,50 @@ class Plan(NamedTuple):
     thresholds: dict[str, float]
     rubric_fingerprint: str  # from before the first call, as the rubric may be edited meanwhile
     panel: Panel | None
-    questions: list[list[Question]]  # by variant
+    prepared_cases: list[list[PreparedCase]]  # by variant
 
 
-def run_live(setup: Setup, calibration: Calibration, suites: Sequence[Suite], request: Request) -> list[Json]:
+def run_live(
+    setup: Setup, calibration: Calibration, suites: Sequence[Suite], options: CalibrationOptions
+) -> list[Json]:
     """A result for each suite. Whatever can stop the run does so before the first call."""
-    if request.compare_rubric and len(suites) > 1:
+    if options.compare_rubric and len(suites) > 1:
         raise ScoringError("calibration_invalid", "--compare-rubric stands in for one scorer. Name that one.")
-    with open_hearing(setup, request.timeout) as hearing:
-        plans: list[Plan | Skipped] = []
+    with open_runner(setup, options.timeout) as runner:
+        plans: list[Plan | PanelSkipped] = []
         for suite in suites:
             try:
-                plans.append(_plan(setup, hearing, suite, calibration.thresholds(suite.scorer), request))
-            except Skipped as skipped:
+                plans.append(_plan(setup, runner, suite, calibration.thresholds(suite.scorer), options))
+            except PanelSkipped as skipped:
                 plans.append(skipped)
-        return [_skipped(plan) if isinstance(plan, Skipped) else _run(setup, hearing, plan, request) for plan in plans]
+        return [
+            _skipped(plan) if isinstance(plan, PanelSkipped) else _run(setup, runner, plan, options) for plan in plans
+        ]
 
 
-def _plan(setup: Setup, hearing: Hearing, suite: Suite, thresholds: dict[str, float], request: Request) -> Plan:
+def _plan(
+    setup: Setup, runner: CaseRunner, suite: Suite, thresholds: dict[str, float], options: CalibrationOptions
+) -> Plan:
     scorer = own_scorer(setup, suite)
     rubric = team_rubric(setup, scorer)
     require_labels(suite, rubric)
-    if request.record:
+    if options.record:
         writable_path(setup, suite.recording_path)
-    panel = panels.seat([_panel_judge(setup, rubric, each) for each in request.panel]) if request.panel else None
-    variants = [Variant(rubric, judge) for judge in panel.seated] if panel else _variants(setup, suite, rubric, request)
-    questions = [hearing.questions(suite, variant) for variant in variants]
-    return Plan(suite, thresholds, rubric_fingerprint(suite.tree, scorer), panel, questions)
+    panel = panels.seat([_panel_judge(setup, rubric, each) for each in options.panel]) if options.panel else None
+    variants = [Variant(rubric, judge) for judge in panel.seated] if panel else _variants(setup, suite, rubric, options)
+    prepared_cases = [runner.prepared_cases(suite, variant) for variant in variants]
+    return Plan(suite, thresholds, rubric_fingerprint(suite.tree, scorer), panel, prepared_cases)
 
 
-def _variants(setup: Setup, suite: Suite, rubric: Rubric, request: Request) -> list[Variant]:
-    first = Variant(rubric, _judge(setup, rubric, request.tool, request.model))
-    if not request.compares:
+def _variants(setup: Setup, suite: Suite, rubric: Rubric, options: CalibrationOptions) -> list[Variant]:
+    first = Variant(rubric, _judge(setup, rubric, options.tool, options.model))
+    if not options.compares:
         return [first]
-    if request.compare_rubric:
-        rubric = rubric_in_file(rubric.name, request.compare_rubric)
+    if options.compare_rubric:
+        rubric = rubric_in_file(rubric.name, options.compare_rubric)
         require_labels(suite, rubric)
-    judge = _judge(setup, rubric, request.compare_tool or first.judge.tool, request.compare_model or request.model)
-    return [first, Variant(rubric, judge, with_tests=not request.compare_without_tests)]
+    judge = _judge(setup, rubric, options.compare_tool or first.judge.tool, options.compare_model or options.model)
+    return [first, Variant(rubric, judge, with_tests=not options.compare_without_tests)]
 
 
 def _judge(setup: Setup, rubric: Rubric, tool: str | None, model: str | None) -> Judge:
@@ -84,25 +90,25 @@ def _panel_judge(setup: Setup, rubric: Rubric, written: str) -> Judge:
     launch.require_launchable(tool)
     try:
         return _judge(setup, rubric, tool, model or None)
-    except ScoringError as refusal:
-        if refusal.code not in _UNAVAILABLE:
+    except ScoringError as error:
+        if error.code not in _UNAVAILABLE:
             raise
-        raise panels.unavailable(Judge(tool, model), str(refusal)) from refusal
+        raise panels.unavailable(Judge(tool, model), str(error)) from error
 
 
-def _run(setup: Setup, hearing: Hearing, plan: Plan, request: Request) -> Json:
+def _run(setup: Setup, runner: CaseRunner, plan: Plan, options: CalibrationOptions) -> Json:
     try:
-        asked = hearing.ask(plan.questions, request.repeats, request.jobs, _stop_panel if plan.panel else None)
+        asked = runner.ask(plan.prepared_cases, options.repeats, options.jobs, _stop_panel if plan.panel else None)
         trials = [trial_of(each) for each in asked]
         result = panels.panel_result(plan.suite, plan.panel, trials) if plan.panel else _measured(plan, trials)
-    except Skipped as skipped:
+    except PanelSkipped as skipped:
         return _skipped(skipped)
     # The calls are paid for, so the figures are shown even if something cannot be kept.
     try:
         result["reasoningPath"] = str(keep_reasoning(setup.home, plan.suite.scorer, asked))
-    except ScoringError as refusal:
-        warn(str(refusal))
-    return result | _recorded(setup, plan, trials[0], request.note) if request.record else result
+    except ScoringError as error:
+        warn(str(error))
+    return result | _recorded(setup, plan, trials[0], options.note) if options.record else result
 
 
 def _recorded(setup: Setup, plan: Plan, trial: Trial, note: str | None) -> Json:
@@ -131,5 +137,5 @@ def _stop_panel(judge: Judge, failure: JudgeFailure) -> None:
         raise panels.unavailable(judge, str(failure))
 
 
-def _skipped(skipped: Skipped) -> Json:
+def _skipped(skipped: PanelSkipped) -> Json:
     return {"status": "skipped", "reason": str(skipped)}

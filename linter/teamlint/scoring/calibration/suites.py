@@ -22,7 +22,7 @@ from teamlint.wording import counted, listed, quote, suggestion
 _HOW_TO_START = "Add one with `teamlint labels case`."
 
 
-class Request(NamedTuple):
+class CalibrationOptions(NamedTuple):
     tool: str | None = None
     model: str | None = None
     repeats: int = 1

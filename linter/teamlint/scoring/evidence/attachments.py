@@ -20,7 +20,7 @@ from teamlint.wording import quote
 _TRANSCRIPT, _LOG = ".transcript.json", ".log"
 
 
-class Log(NamedTuple):
+class AttachedLog(NamedTuple):
     name: str
     text: str
 
@@ -37,8 +37,8 @@ def keep_log(home: Home, path: Path, redact: Redact) -> Json:
     return {"sha256": _keep(home, log.text, _LOG), "name": log.name}
 
 
-def read_log(path: Path, redact: Redact) -> Log:
-    return Log(encoded(redact(path.name)).decode(), redact_log(_read(path, "log"), redact))
+def read_log(path: Path, redact: Redact) -> AttachedLog:
+    return AttachedLog(encoded(redact(path.name)).decode(), redact_log(_read(path, "log"), redact))
 
 
 def kept_transcript(home: Home, reference: Any) -> Transcript | None:
@@ -49,10 +49,12 @@ def kept_transcript(home: Home, reference: Any) -> Transcript | None:
         return None
 
 
-def kept_log(home: Home, reference: Any, redact: Redact) -> Log | None:
+def kept_log(home: Home, reference: Any, redact: Redact) -> AttachedLog | None:
     if (data := _kept(home, reference, _LOG)) is None:
         return None
-    return Log(redact(string(reference.get("name")) or "log"), redact_log(data.decode("utf-8", "replace"), redact))
+    return AttachedLog(
+        redact(string(reference.get("name")) or "log"), redact_log(data.decode("utf-8", "replace"), redact)
+    )
 
 
 def _read(path: Path, what: str) -> str:

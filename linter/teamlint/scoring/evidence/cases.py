@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from teamlint.scoring.evidence.checkout import Files, text_of
+from teamlint.scoring.evidence.checkout import CommitFiles, text_of
 from teamlint.scoring.evidence.collect import Material
 from teamlint.scoring.evidence.folder import file_name, is_safe_path
 from teamlint.scoring.evidence.scrubbing import colourless, redact_log, redact_patch
@@ -40,7 +40,7 @@ def gather_case(files: Mapping[str, str], redact: Redactor) -> Material:
         material.add_log(name, log := redact_log(text, redact))
         material.commands.append(_as_output(_NUMBER.sub("", name), log))
     repo = {path: encoded(text) for path, text in _below("repo/", texts).items()}
-    material.repo = Files(list(repo), lambda paths: (Blob(repo[path], len(repo[path])) for path in paths))
+    material.repo = CommitFiles(list(repo), lambda paths: (Blob(repo[path], len(repo[path])) for path in paths))
     return material
 
 

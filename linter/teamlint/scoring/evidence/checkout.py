@@ -32,11 +32,11 @@ _DIFF = (
 )
 
 
-class Unavailable(Exception):
+class CommitUnavailable(Exception):
     """Git cannot give what was asked for."""
 
 
-class Files(NamedTuple):
+class CommitFiles(NamedTuple):
     paths: Sequence[str]
     read: Callable[[Sequence[str]], Iterator[Blob]]
 
@@ -46,7 +46,7 @@ class Checkout:
         try:
             found = find_repository(folder)
         except (NoRepository, ValueError) as error:
-            raise Unavailable from error
+            raise CommitUnavailable from error
         environment = {name: value for name, value in found.environment.items() if name not in _DIFF_VARIABLES}
         self._repository = found._replace(environment=environment | {"GIT_NO_REPLACE_OBJECTS": "1"})
 
@@ -57,21 +57,21 @@ class Checkout:
             if len(patch := git.stdout.read(MOST_BYTES + 1)) > MOST_BYTES:
                 git.kill()
         if git.returncode or len(patch) > MOST_BYTES:
-            raise Unavailable
+            raise CommitUnavailable
         return patch.decode("utf-8", "replace")
 
-    def files(self, commit: str) -> Files:
+    def files(self, commit: str) -> CommitFiles:
         """A link is a file that holds its target. Submodules are left out."""
         try:
             objects = open_commit(self._repository, self._id(commit, "commit"))
         except CannotRun as error:
-            raise Unavailable from error
+            raise CommitUnavailable from error
 
         def read(paths: Sequence[str]) -> Iterator[Blob]:
             with closing(objects):
                 yield from objects.read(paths)
 
-        return Files([path for path, entry in objects.entries("").items() if entry is not Entry.SUBMODULE], read)
+        return CommitFiles([path for path, entry in objects.entries("").items() if entry is not Entry.SUBMODULE], read)
 
     @contextmanager
     def _without_work_tree(self) -> Iterator[Repository]:
@@ -83,10 +83,10 @@ class Checkout:
 
     def _id(self, name: str, kind: str) -> str:
         if name.startswith("-") or not name.isprintable():
-            raise Unavailable
+            raise CommitUnavailable
         done = self._repository.attempt("rev-parse", "--verify", "--quiet", f"{name}^{{{kind}}}")
         if done.returncode or not (found := done.stdout.decode("ascii", "replace").strip()).isalnum():
-            raise Unavailable
+            raise CommitUnavailable
         return found
 
 

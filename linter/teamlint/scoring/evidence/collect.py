@@ -8,18 +8,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from teamlint.scoring.evidence.attachments import Log, kept_log, kept_transcript, read_log
-from teamlint.scoring.evidence.checkout import Checkout, Files, Unavailable
-from teamlint.scoring.evidence.folder import Names, file_name
+from teamlint.scoring.evidence.attachments import AttachedLog, kept_log, kept_transcript, read_log
+from teamlint.scoring.evidence.checkout import Checkout, CommitFiles, CommitUnavailable
+from teamlint.scoring.evidence.folder import UniqueNames, file_name
 from teamlint.scoring.evidence.scrubbing import redact_patch
 from teamlint.scoring.evidence.transcripts.model import Transcript
 from teamlint.scoring.evidence.transcripts.reading import find_transcript
 from teamlint.scoring.evidence.transcripts.rendering import render
 from teamlint.scoring.redaction import Redactor, redact_value
-from teamlint.scoring.runs.model import Pass, Range, Run, first_settled
+from teamlint.scoring.runs.model import Pass, PassRange, Run, first_settled
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, encoded, items, mapping, present, text
-from teamlint.scoring.test_results.risk import Change, changes_in
+from teamlint.scoring.test_results.risk import FileChange, changes_in
 from teamlint.scoring.test_results.strength import CommandOutput
 
 # Not a name such as `HEAD`, with which an imported run could have any repo on this machine sent to a judge.
@@ -31,7 +31,7 @@ class Material:
     def __init__(self, about: Json) -> None:
         self.about = about  # the first keys of `evidence.json`
         self.patch: str | None = None
-        self.repo: Files | None = None
+        self.repo: CommitFiles | None = None
         self.transcripts: dict[str, str] = {}  # by path in the evidence
         self.logs: dict[str, str] = {}
         self.outputs: Any = {}
@@ -39,7 +39,7 @@ class Material:
         self.gaps: list[str] = []
         self.cuts: list[Json] = []
         self.authors: list[Json] = []
-        self._names = Names()
+        self._names = UniqueNames()
 
     @property
     def is_empty(self) -> bool:
@@ -54,7 +54,7 @@ class Material:
         return self.repo.paths if self.repo else ()
 
     @cached_property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileChange]:
         return changes_in(self.patch or "")
 
     def add_transcript(self, name: str, transcript: Transcript) -> None:
@@ -105,11 +105,11 @@ def gather_range(repo: Path, start: str, end: str, logs: Sequence[Path], redact:
     material = Material({"kind": "range", "ranges": [{"from": start, "to": end, "source": "range"}], "repoAt": end})
     for path in logs:
         _add_log(material, read_log(path, redact))
-    _add_commits(material, repo, [Range(None, start, end, "range")], redact)
+    _add_commits(material, repo, [PassRange(None, start, end, "range")], redact)
     return material
 
 
-def _add_commits(material: Material, folder: Path, ranges: Sequence[Range], redact: Redactor) -> None:
+def _add_commits(material: Material, folder: Path, ranges: Sequence[PassRange], redact: Redactor) -> None:
     """Whatever git can give is kept, even if the rest is missing."""
     patches = []
     try:
@@ -117,11 +117,11 @@ def _add_commits(material: Material, folder: Path, ranges: Sequence[Range], reda
         for each in ranges:
             try:
                 patches.append(redact_patch(checkout.diff(each.start, each.end), redact))
-            except Unavailable:
+            except CommitUnavailable:
                 material.gaps.append("commit_missing")
         material.patch = "\n".join(patches) if patches else None
         material.repo = checkout.files(ranges[-1].end)
-    except Unavailable:
+    except CommitUnavailable:
         material.gaps.append("commit_missing")
 
 
@@ -144,7 +144,7 @@ def _add_pass(material: Material, home: Home, each: Pass, name: str, redact: Red
             material.authors.append(author)
 
 
-def _add_log(material: Material, log: Log) -> None:
+def _add_log(material: Material, log: AttachedLog) -> None:
     material.add_log(log.name, log.text)
     material.commands.append(CommandOutput(log.text, name=log.name))
 
@@ -161,16 +161,16 @@ def _authors(each: Pass, transcript: Transcript | None) -> list[Json]:
     return [present(tool=tool, model=model) for model in models] or [present(tool=tool, model=named)]
 
 
-def _range_json(found: Range) -> Json:
+def _range_json(found: PassRange) -> Json:
     return present(branch=found.branch) | {"from": found.start, "to": found.end, "source": found.source}
 
 
-def _copy_range(run: Run, subject: Pass, children: Sequence[Pass]) -> Range | None:
+def _copy_range(run: Run, subject: Pass, children: Sequence[Pass]) -> PassRange | None:
     """A workflow step that worked in a copy of its own ends where that copy's branch does."""
     branch = f"teamai/{run.id}/{'-'.join(map(_in_branch, subject.step.split('.')))}/p{subject.number}"
     end = text(mapping(mapping(run.record.get("copies")).get(branch)).get("commit"))
     first = first_settled([each for each in children if each.range]) if end else None
-    return Range(branch, first.range.start, end, "copy") if end and first and first.range else None
+    return PassRange(branch, first.range.start, end, "copy") if end and first and first.range else None
 
 
 def _in_branch(segment: str) -> str:

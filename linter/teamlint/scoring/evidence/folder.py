@@ -41,7 +41,7 @@ def is_safe_path(path: str) -> bool:
     return not (is_git or {"", ".", ".."}.intersection(names) or _NOT_IN_A_NAME.search(path))
 
 
-class Names:
+class UniqueNames:
     """Hands out each name once, even on a file system that ignores case."""
 
     def __init__(self) -> None:
@@ -60,7 +60,7 @@ def is_ready(folder: Path) -> bool:
     return os.path.isfile(folder / READY)
 
 
-class Draft:
+class DraftFolder:
     """Its files are private. They are not synced, since evidence can be built again."""
 
     def __init__(self, path: Path) -> None:
@@ -97,14 +97,14 @@ class Draft:
 
 
 @contextmanager
-def drafting(folder: Path, *, clear: bool) -> Iterator[Draft]:
+def drafting(folder: Path, *, clear: bool) -> Iterator[DraftFolder]:
     """If another process has made the folder ready meanwhile, its work stands. `clear` drops a folder that is not."""
     temporary = folder.with_name(f"{folder.name}.tmp-{os.getpid()}-{os.urandom(3).hex()}")
     make_folder(folder.parent)
     try:
         with writing(folder):
             temporary.mkdir(0o700)
-            draft = Draft(temporary)
+            draft = DraftFolder(temporary)
             yield draft
             # The marker moves with the files, so nobody can take them for an unfinished build.
             draft.write(READY, "")

@@ -27,14 +27,16 @@ _FACTS = (
 )
 
 
-class Support(NamedTuple):
+class SupportFiles(NamedTuple):
     """A folder scorer's files."""
 
     folder: str  # where the judge finds its copy
     texts: dict[str, str]  # as much as the prompt holds, by path
 
 
-def instructions(rubrics: Sequence[Rubric], supports: Sequence[Support], redact: Redact, *, with_tests: bool) -> str:
+def instructions(
+    rubrics: Sequence[Rubric], supports: Sequence[SupportFiles], redact: Redact, *, with_tests: bool
+) -> str:
     parts = [_rubric(*each, redact) for each in zip(rubrics, supports, strict=True)]
     answer = {"label": "<one of the labels>", "reasoning": "<why, in a few sentences>"}
     shape = compact(answer)
@@ -59,7 +61,7 @@ def one_line(name: str) -> str:
     return unfenced(_BREAKS_A_LINE.sub("\ufffd", name))
 
 
-def _rubric(rubric: Rubric, support: Support, redact: Redact) -> str:
+def _rubric(rubric: Rubric, support: SupportFiles, redact: Redact) -> str:
     prompt = redact(rubric.prompt.replace("\r\n", "\n").strip()).replace(_FOLDER_VARIABLE, support.folder)
     labels = [f"- {redact(each.value)}: {redact(each.description.strip())}" for each in rubric.choices.values()]
     files = [f"The scorer's file {one_line(path)} reads:\n\n{text.rstrip()}" for path, text in support.texts.items()]

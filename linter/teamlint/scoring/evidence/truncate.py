@@ -95,7 +95,7 @@ class Rank(IntEnum):
     UNCHANGED = 2
 
 
-class Section(NamedTuple):
+class PromptSection(NamedTuple):
     path: str
     title: str
     size: int  # of its text
@@ -108,7 +108,7 @@ class Section(NamedTuple):
 
 
 def fit(
-    sections: Sequence[Section], read: Callable[[str], str], summary: Callable[[list[Json]], str]
+    sections: Sequence[PromptSection], read: Callable[[str], str], summary: Callable[[list[Json]], str]
 ) -> tuple[str, list[Json]]:
     """The sections after `evidence.json`, all within LIMIT, and the cuts. `summary` is that file, given the cuts."""
     first = _section(_SUMMARY, summary([]))
@@ -126,8 +126,8 @@ def fit(
     return first + rest, cuts
 
 
-def _shortened(sections: Sequence[Section], read: Callable[[str], str], room: int) -> tuple[str, list[Json]]:
-    allowed: dict[Section, int] = {}
+def _shortened(sections: Sequence[PromptSection], read: Callable[[str], str], room: int) -> tuple[str, list[Json]]:
+    allowed: dict[PromptSection, int] = {}
     for rank in Rank:
         own = sorted((each for each in sections if each.rank == rank), key=lambda each: each.place)
         parts = share([each.cost for each in own], room, _LEAST)

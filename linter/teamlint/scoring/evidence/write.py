@@ -12,9 +12,9 @@ from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.cases import as_case, gather_case
 from teamlint.scoring.evidence.checkout import MOST_BYTES, text_of
 from teamlint.scoring.evidence.collect import Material, gather_pass, gather_range
-from teamlint.scoring.evidence.folder import Draft, Names, drafting, file_name, is_ready
-from teamlint.scoring.evidence.prompt import Support, fenced, instructions, one_line, unfenced
-from teamlint.scoring.evidence.truncate import Rank, Section, cut_middle, cut_record, fit, share, units
+from teamlint.scoring.evidence.folder import DraftFolder, UniqueNames, drafting, file_name, is_ready
+from teamlint.scoring.evidence.prompt import SupportFiles, fenced, instructions, one_line, unfenced
+from teamlint.scoring.evidence.truncate import PromptSection, Rank, cut_middle, cut_record, fit, share, units
 from teamlint.scoring.redaction import Redactor, redact_value, redactor
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.runs.model import Pass, Run
@@ -36,7 +36,7 @@ def for_pass(folder: Path, setup: Setup, run: Run, each: Pass, rubrics: Sequence
         cause = f"{quote(str(run.subject(each)))} has no diff, outputs, transcript or log, so there is nothing to judge"
         raise _empty(f"{cause}. Record at least one of them.", material)
     with drafting(folder, clear=True) as draft:
-        return Writer(draft, material, redact).write(rubrics, _location(folder), with_tests=True)
+        return _Writer(draft, material, redact).write(rubrics, _location(folder), with_tests=True)
 
 
 def for_range(
@@ -75,7 +75,7 @@ def _build_anew(
     if is_ready(folder):
         remove(folder)
     with drafting(folder, clear=False) as draft:
-        return Writer(draft, material, redact).write(rubrics, location, with_tests=with_tests)
+        return _Writer(draft, material, redact).write(rubrics, location, with_tests=with_tests)
 
 
 def _location(folder: Path) -> str:
@@ -86,10 +86,10 @@ def _empty(message: str, material: Material) -> ScoringError:
     return ScoringError("evidence_empty", message, gaps=list(dict.fromkeys(material.gaps)))
 
 
-class Writer:
+class _Writer:
     """Writes one folder, once."""
 
-    def __init__(self, draft: Draft, material: Material, redact: Redactor) -> None:
+    def __init__(self, draft: DraftFolder, material: Material, redact: Redactor) -> None:
         self._draft = draft
         self._material = material
         self._redact = redact
@@ -129,21 +129,21 @@ class Writer:
         }
         return {"saw": saw, **self._losses(cuts), "tests": tests and _totals(tests), "authors": material.authors}
 
-    def _write(self, path: str, text: str, rank: Rank, place: int = 0) -> Section:
+    def _write(self, path: str, text: str, rank: Rank, place: int = 0) -> PromptSection:
         self._draft.write(path, text)
         return self._section(path, text, rank, place)
 
-    def _section(self, path: str, text: str, rank: Rank, place: int) -> Section:
-        return Section(path, one_line(self._redact(path)), units(unfenced(text)), rank, place)
+    def _section(self, path: str, text: str, rank: Rank, place: int) -> PromptSection:
+        return PromptSection(path, one_line(self._redact(path)), units(unfenced(text)), rank, place)
 
-    def _write_repo(self, changed: Sequence[str]) -> list[Section]:
+    def _write_repo(self, changed: Sequence[str]) -> list[PromptSection]:
         """Changed files come first, the riskiest leading, and then those beside them."""
         self._draft.make_folder("repo")
         if not (repo := self._material.repo):
             return []
         risk, folders = {path: at for at, path in enumerate(changed)}, set(map(dirname, changed))
         paths = sorted(repo.paths, key=lambda path: (risk.get(path, len(risk)), dirname(path) not in folders))
-        written: dict[str, Section] = {}
+        written: dict[str, PromptSection] = {}
         room = MOST_BYTES
         for place, (path, blob) in enumerate(zip(paths, repo.read(paths), strict=True)):
             self._gaps += ["commit_missing"] if blob.error else []
@@ -156,12 +156,12 @@ class Writer:
                 self._omitted.append(self._redact(f"repo/{path}"))
         return [written[path] for path in repo.paths if path in written]
 
-    def _write_scorers(self, rubrics: Sequence[Rubric], location: str) -> list[Support]:
+    def _write_scorers(self, rubrics: Sequence[Rubric], location: str) -> list[SupportFiles]:
         """The prompt holds their files too, since a judge without tools cannot open them."""
-        names, supports, copies = Names(), [], []
+        names, supports, copies = UniqueNames(), [], []
         for rubric in rubrics:
             folder = f"scorers/{names.claim(file_name(rubric.name))}"
-            supports.append(support := Support(location + folder, {}))
+            supports.append(support := SupportFiles(location + folder, {}))
             if rubric.pin.files is not None:
                 self._draft.make_folder(folder)
             for path, whole in sorted((rubric.pin.files or {}).items()):

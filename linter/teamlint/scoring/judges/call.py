@@ -9,7 +9,7 @@ from teamlint.scoring.store.json import Json
 TIMEOUT = 600.0
 
 
-class Wishes(NamedTuple):
+class JudgeOptions(NamedTuple):
     """The user's flags."""
 
     tool: str | None = None

@@ -22,7 +22,7 @@ from teamlint.scoring.errors import ScoringError
 from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.wording import quote
 
-Done = subprocess.CompletedProcess[bytes]
+GitResult = subprocess.CompletedProcess[bytes]
 
 _LIMIT_VARIABLE = "TEAMLINT_GIT_TIMEOUT"
 _DEFAULT_LIMIT, _LONGEST_LIMIT = 60.0, 86_400.0  # seconds
@@ -68,7 +68,7 @@ class UnattendedGit:
 
     def attempt(
         self, *arguments: str, input: bytes = b"", config: Iterable[str] = (), variables: Mapping[str, str] = {}
-    ) -> Done:
+    ) -> GitResult:
         options = [word for setting in (*_CONFIG, *config) for word in ("-c", setting)]
         limit, pipe = time_limit(), subprocess.PIPE
         try:
@@ -96,7 +96,7 @@ class UnattendedGit:
             except BaseException:
                 _end(process)
                 raise
-        return Done(arguments, process.returncode, stdout, stderr)
+        return GitResult(arguments, process.returncode, stdout, stderr)
 
     def run(self, *arguments: str, input: bytes = b"", variables: Mapping[str, str] = {}) -> bytes:
         done = self.attempt(*arguments, input=input, variables=variables)
@@ -110,7 +110,7 @@ class UnattendedGit:
         return "" if done.returncode else os.fsdecode(done.stdout).partition("\n")[0]
 
 
-def complaint(done: Done, urls: Iterable[str] = ()) -> str:
+def complaint(done: GitResult, urls: Iterable[str] = ()) -> str:
     """What git said, on one line. `urls` are those whose credentials git or a helper may have repeated."""
     from teamlint.scoring.redaction import redactor
 
@@ -146,7 +146,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
         os.killpg(process.pid, signal.SIGKILL)
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: bytes
     kind: bytes
     id: bytes
@@ -156,12 +156,12 @@ class Entry(NamedTuple):
         return self.mode in (_FILE, _PROGRAM)
 
 
-def entries(git: UnattendedGit, tree: str, *options: str) -> dict[bytes, Entry]:
+def entries(git: UnattendedGit, tree: str, *options: str) -> dict[bytes, TreeEntry]:
     rows = (row.partition(b"\t") for row in git.run("ls-tree", "-z", "--full-tree", *options, tree).split(b"\0") if row)
-    return {name: Entry(*about.split()) for about, _, name in rows}
+    return {name: TreeEntry(*about.split()) for about, _, name in rows}
 
 
-def contents(git: UnattendedGit, files: Sequence[Entry]) -> Iterator[bytes]:
+def contents(git: UnattendedGit, files: Sequence[TreeEntry]) -> Iterator[bytes]:
     stream = BytesIO(git.run("cat-file", "--batch", input=b"".join(file.id + b"\n" for file in files)))
     for _ in files:
         *_, size = stream.readline().split()
@@ -172,7 +172,7 @@ def contents(git: UnattendedGit, files: Sequence[Entry]) -> Iterator[bytes]:
         yield stream.read(int(size) + 1)[:-1]
 
 
-class Folder:
+class GitFolder:
     """One folder of a commit, which need not exist yet, nor need the commit."""
 
     def __init__(self, git: UnattendedGit, commit: str | None, *path: str) -> None:
@@ -196,11 +196,11 @@ class Folder:
         changed = {}
         for name, content in files.items():
             id = self._git.run("hash-object", "-w", "--no-filters", "--stdin", input=content).strip()
-            changed[name.encode()] = self._levels[-1].get(name.encode(), Entry(_FILE, b"blob", id))._replace(id=id)
+            changed[name.encode()] = self._levels[-1].get(name.encode(), TreeEntry(_FILE, b"blob", id))._replace(id=id)
         for level, name in zip(reversed(self._levels), (*reversed(self._path), ""), strict=True):
             listing = b"".join(b"%s %s %s\t%s\0" % (*entry, each) for each, entry in (level | changed).items())
             tree = self._git.run("mktree", "-z", "--missing", input=listing).strip()
-            changed = {name.encode(): Entry(_FOLDER, b"tree", tree)}
+            changed = {name.encode(): TreeEntry(_FOLDER, b"tree", tree)}
         parent = ("-p", self._commit) if self._commit else ()
         arguments = ("commit-tree", "--no-gpg-sign", *parent, tree.decode())
         return os.fsdecode(self._git.run(*arguments, input=message.encode(), variables=self._identity()).strip())
@@ -274,7 +274,7 @@ class ReportsBranch:
             "publish_failed", f"Others pushed `{BRANCH}` first, {_MOST_RACES} times in a row. Try again."
         )
 
-    def _failure(self, what: str, done: Done, remedy: str) -> ScoringError:
+    def _failure(self, what: str, done: GitResult, remedy: str) -> ScoringError:
         said = complaint(done, (self._url, self._push_url))
         return ScoringError("publish_failed", f"`{BRANCH}` {what} `origin`: {said}. {remedy}")
 
@@ -293,7 +293,7 @@ def _repository_of(clone: Clone) -> Repository:
     return repository
 
 
-def _was_contended(done: Done) -> bool:
+def _was_contended(done: GitResult) -> bool:
     return any(words in done.stderr for words in _CONTENDED)
 
 

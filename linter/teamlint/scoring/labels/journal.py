@@ -48,10 +48,8 @@ def commit(home: Home, verdicts: Sequence[Verdict], records: Mapping[Path, Json]
     write_json(_journal_path(home), journal)
     try:
         _apply(home, journal, again=False)
-    except ScoringError as refusal:
-        raise ScoringError(
-            refusal.code, f"{refusal} The change is kept, and the next command completes it."
-        ) from refusal
+    except ScoringError as error:
+        raise ScoringError(error.code, f"{error} The change is kept, and the next command completes it.") from error
 
 
 def _apply(home: Home, journal: Json, *, again: bool) -> None:

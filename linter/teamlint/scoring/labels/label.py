@@ -91,7 +91,7 @@ def merged(labels: Iterable[Json]) -> list[Json]:
     return list(newest.values())
 
 
-def standing(labels: Iterable[Json]) -> list[Json]:
+def effective_labels(labels: Iterable[Json]) -> list[Json]:
     """The one that counts for each scorer and subject: a hand label over a model's, then the newest."""
     best: dict[tuple[str, object], Json] = {}
     for label in labels:

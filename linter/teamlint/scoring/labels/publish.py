@@ -12,7 +12,7 @@ from teamlint.scoring import audit
 from teamlint.scoring.audit import chosen_level
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.labels import journal
-from teamlint.scoring.labels.git import BRANCH, Folder, NoOrigin, ReportsBranch, contents, entries, time_limit
+from teamlint.scoring.labels.git import BRANCH, GitFolder, NoOrigin, ReportsBranch, contents, entries, time_limit
 from teamlint.scoring.labels.label import label_version, merge_key, merged, scored_at
 from teamlint.scoring.labels.store import clear_from_outbox, outbox_files, read_label, read_outbox
 from teamlint.scoring.setup import Setup
@@ -32,7 +32,7 @@ FOLDER = "scores"
 SUFFIX = ".jsonl"
 
 
-class Published(NamedTuple):
+class PublishResult(NamedTuple):
     published: bool  # the outbox ended up empty
     count: int  # type: ignore[assignment]  # labels that this call sent
     pending: int
@@ -43,7 +43,7 @@ class Published(NamedTuple):
         return present(published=self.published, count=self.count, pending=self.pending, whyNot=self.why_not)
 
 
-def publish(setup: Setup, member: str | None = None, *, needs_origin: bool = False) -> Published:
+def publish(setup: Setup, member: str | None = None, *, needs_origin: bool = False) -> PublishResult:
     """Not under the lock of `transaction`. A failure raises a ScoringError, and leaves every label pending."""
     home = setup.home
     journal.complete(home)
@@ -70,7 +70,7 @@ def publish(setup: Setup, member: str | None = None, *, needs_origin: bool = Fal
         return _outcome(home, len(outbox))
 
 
-def try_to_publish(setup: Setup, member: str | None = None) -> Published:
+def try_to_publish(setup: Setup, member: str | None = None) -> PublishResult:
     """For a command that has stored a label, which no failure here may report as lost."""
     try:
         return publish(setup, member)
@@ -83,12 +83,12 @@ def try_to_publish(setup: Setup, member: str | None = None) -> Published:
     warn(f"{cause} The label is kept, and stays pending until `teamlint labels publish`.")
     with suppress(OSError):
         return _outcome(setup.home)
-    return Published(False, 0, 1, None)  # the outbox cannot be counted, and holds the new label at least
+    return PublishResult(False, 0, 1, None)  # the outbox cannot be counted, and holds the new label at least
 
 
-def _outcome(home: Home, count: int = 0, why_not: str | None = None) -> Published:
+def _outcome(home: Home, count: int = 0, why_not: str | None = None) -> PublishResult:
     pending = len(outbox_files(home))
-    return Published(not pending, count, pending, why_not)
+    return PublishResult(not pending, count, pending, why_not)
 
 
 def _send_on_record(home: Home, branch: ReportsBranch, member: str, labels: Collection[Json]) -> None:
@@ -109,7 +109,7 @@ def _send(branch: ReportsBranch, member: str, labels: Collection[Json]) -> str |
         by_file[month_file(label)].append(label)
 
     def commit_on(tip: str | None) -> str | None:
-        folder, changed = Folder(branch.git, tip, FOLDER, member), {}
+        folder, changed = GitFolder(branch.git, tip, FOLDER, member), {}
         for name, each in by_file.items():
             merge = add_labels(content := folder.read(name), each)
             if merge.content != content:

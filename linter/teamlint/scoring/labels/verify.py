@@ -23,7 +23,7 @@ TORN = "torn"
 _MOST_SHOWN = 30
 
 
-class Remark(NamedTuple):
+class AuditFinding(NamedTuple):
     kind: str
     message: str
     path: Path
@@ -55,18 +55,18 @@ class Chain:
     def head(self) -> Head | None:
         return max((record.head for record in self.records.values()), default=None)
 
-    def remarks(self, noted: Head) -> Iterator[Remark]:
+    def findings(self, noted: Head) -> Iterator[AuditFinding]:
         """`noted` is a place that the chain is known to have reached."""
         lines: dict[int, int] = {}  # by record
         previous = 0
         for line, record in self.records.items():
             if record.seq in lines:
-                yield self._remark(
+                yield self._finding(
                     "repeated", f"Record {record.seq} is there again, after line {lines[record.seq]}.", line
                 )
                 continue
             if record.seq < previous:
-                yield self._remark("reordered", f"Record {record.seq} comes after record {previous}.", line)
+                yield self._finding("reordered", f"Record {record.seq} comes after record {previous}.", line)
             lines[record.seq], previous = line, record.seq
         yield from self._rewritten(lines, noted)
         present = sorted(lines)
@@ -74,37 +74,37 @@ class Chain:
         for before, after in zip([0, *present], [*present, end], strict=True):
             yield from self._between(before, after, lines.get(after))
 
-    def _rewritten(self, lines: dict[int, int], noted: Head) -> Iterator[Remark]:
+    def _rewritten(self, lines: dict[int, int], noted: Head) -> Iterator[AuditFinding]:
         """Records that match their own hash, but not the one that was taken from them."""
         claims = [Head(self.records[line].seq - 1, self.records[line].prev) for line in lines.values()]
         for seq in sorted({claim.seq for claim in (*claims, noted) if self._contradicts(claim, lines)}):
-            yield self._remark("edited", f"Record {seq or 1} was edited, and given a new hash.", lines.get(seq or 1))
+            yield self._finding("edited", f"Record {seq or 1} was edited, and given a new hash.", lines.get(seq or 1))
 
     def _contradicts(self, claim: Head, lines: dict[int, int]) -> bool:
         if claim.seq == 0:
             return claim != START
         return claim.seq in lines and self.records[lines[claim.seq]].hash != claim.hash
 
-    def _between(self, before: int, after: int, next_line: int | None) -> Iterator[Remark]:
+    def _between(self, before: int, after: int, next_line: int | None) -> Iterator[AuditFinding]:
         """A broken line is a missing record if there is one. A write that was cut short never counted."""
         broken = self._broken.get(before, [])
         missing = range(before + 1, after)
         likeliest = sorted(broken, key=lambda each: not is_json(each[1]))
         for seq, (number, line) in zip(missing, sorted(likeliest[: len(missing)]), strict=False):
-            yield self._remark(
+            yield self._finding(
                 "edited", f"Record {seq} {'was edited' if is_json(line) else 'is torn or damaged'}.", number
             )
         for number, line in likeliest[len(missing) :]:
             if is_json(line):
-                yield self._remark("edited", "This line is no record of the chain.", number)
+                yield self._finding("edited", "This line is no record of the chain.", number)
             else:
-                yield self._remark(TORN, "This record is torn, as by a crash. The chain goes on without it.", number)
+                yield self._finding(TORN, "This record is torn, as by a crash. The chain goes on without it.", number)
         if gone := missing[len(broken) :]:
             which = f"Record {gone[0]} was" if len(gone) == 1 else f"Records {gone[0]} to {gone[-1]} were"
-            yield self._remark("removed", f"{which} removed{'' if next_line else ' from the end'}.", next_line)
+            yield self._finding("removed", f"{which} removed{'' if next_line else ' from the end'}.", next_line)
 
-    def _remark(self, kind: str, message: str, line: int | None) -> Remark:
-        return Remark(kind, message, self._path, line)
+    def _finding(self, kind: str, message: str, line: int | None) -> AuditFinding:
+        return AuditFinding(kind, message, self._path, line)
 
 
 def numbered_lines(data: bytes) -> Iterator[tuple[int, bytes]]:
@@ -124,8 +124,8 @@ class Verification(NamedTuple):
     head: Head | None
     records: int
     labels: int
-    faults: list[Remark]
-    notes: list[Remark]
+    faults: list[AuditFinding]
+    notes: list[AuditFinding]
 
 
 class _Snapshot(NamedTuple):
@@ -139,28 +139,28 @@ def verify(home: Home, kept_head: str | None = None) -> Verification:
     """`kept_head` is a hash that was printed earlier. The chain may have grown since."""
     seen = _snapshot(home)
     chain = Chain(audit.trail_path(home), seen.records)
-    remarks = list(chain.remarks(seen.noted or START))
+    findings = list(chain.findings(seen.noted or START))
     if seen.noted is None and (seen.records.strip() or os.path.exists(audit.head_path(home))):
         message = "The note of where the trail ends is missing or damaged, so its last records could be gone."
-        remarks.append(Remark("head-missing", message, audit.head_path(home)))
+        findings.append(AuditFinding("head-missing", message, audit.head_path(home)))
     if kept_head and all(record.hash != kept_head for record in chain.records.values()):
         message = "No record has the hash given with --head. The trail was rewritten or cut, or is another store's."
-        remarks.append(Remark("head-mismatch", message, audit.trail_path(home)))
+        findings.append(AuditFinding("head-mismatch", message, audit.trail_path(home)))
 
     chained = {record.label: line for line, record in chain.records.items() if record.label}
     stored: set[str] = set()
     for path, line, text in _stored_lines(home, seen):
         if not (label := read_label(text)):
-            remarks.append(_no_label(path, line, text))
+            findings.append(_no_label(path, line, text))
         elif (version := label_version(label)) not in stored:
             stored.add(version)
-            remarks += [] if version in chained else [_unaccounted(path, line, label)]
+            findings += [] if version in chained else [_unaccounted(path, line, label)]
     for version, line in chained.items():
         if version not in stored:
             message = f"The label {version[:12]} of this record is in neither the log nor the outbox."
-            remarks.append(Remark("vanished", message, audit.trail_path(home), line))
+            findings.append(AuditFinding("vanished", message, audit.trail_path(home), line))
 
-    faults, notes = [each for each in remarks if each.is_fault], [each for each in remarks if not each.is_fault]
+    faults, notes = [each for each in findings if each.is_fault], [each for each in findings if not each.is_fault]
     return Verification(chain.head, len(chain.records), len(stored), faults, notes)
 
 
@@ -180,25 +180,27 @@ def _stored_lines(home: Home, seen: _Snapshot) -> Iterator[tuple[Path, int | Non
     yield from ((path, None, data) for path, data in seen.outbox.items())
 
 
-def _no_label(path: Path, line: int | None, text: bytes) -> Remark:
+def _no_label(path: Path, line: int | None, text: bytes) -> AuditFinding:
     """Only an append can be torn: other files are written whole."""
     if line and not is_json(text):
-        return Remark(TORN, "This line is torn, as by a crash, and counts as no label.", path, line)
-    return Remark("unaccounted", f"This {'line' if line else 'file'} holds no label that teamlint wrote.", path, line)
+        return AuditFinding(TORN, "This line is torn, as by a crash, and counts as no label.", path, line)
+    return AuditFinding(
+        "unaccounted", f"This {'line' if line else 'file'} holds no label that teamlint wrote.", path, line
+    )
 
 
-def _unaccounted(path: Path, line: int | None, label: Json) -> Remark:
+def _unaccounted(path: Path, line: int | None, label: Json) -> AuditFinding:
     named = f"{quote(label['label'])} by {quote(label['scorer'])} on {quote(subject_name(label))}"
-    return Remark("unaccounted", f"No record accounts for the label {named}.", path, line)
+    return AuditFinding("unaccounted", f"No record accounts for the label {named}.", path, line)
 
 
 def verification_text(home: Home, found: Verification, *, has_kept_head: bool) -> str:
-    remarks, folder = [*found.faults, *found.notes], log_safe(str(home.root))
-    if not remarks and not found.head:
+    findings, folder = [*found.faults, *found.notes], log_safe(str(home.root))
+    if not findings and not found.head:
         return f"Nothing to verify: there is no audit trail and no label in {folder}.\n"
-    text = columns([[each.kind, _place(home, each), each.message] for each in remarks[:_MOST_SHOWN]])
-    if len(remarks) > _MOST_SHOWN:
-        text += f"… and {len(remarks) - _MOST_SHOWN:,} more, which --json lists.\n"
+    text = columns([[each.kind, _place(home, each), each.message] for each in findings[:_MOST_SHOWN]])
+    if len(findings) > _MOST_SHOWN:
+        text += f"… and {len(findings) - _MOST_SHOWN:,} more, which --json lists.\n"
     checked = f"{counted(found.records, 'record')} and {counted(found.labels, 'label')} in {folder}"
     text += "\n" if text else ""
     if found.faults:
@@ -211,5 +213,5 @@ def _head_line(found: Verification) -> str:
     return f"Head: {found.head.hash}\n" if found.head else ""
 
 
-def _place(home: Home, remark: Remark) -> str:
-    return remark.path.relative_to(home.root).as_posix() + (f":{remark.line}" if remark.line else "")
+def _place(home: Home, finding: AuditFinding) -> str:
+    return finding.path.relative_to(home.root).as_posix() + (f":{finding.line}" if finding.line else "")

@@ -11,7 +11,7 @@ from teamlint.scoring.labels import journal
 from teamlint.scoring.leases import attempts as stored
 from teamlint.scoring.leases.attempts import LIFETIME, Driver, is_live, ref_of
 from teamlint.scoring.leases.cleanup import stale_evidence, sweep
-from teamlint.scoring.leases.entries import Entry, Work
+from teamlint.scoring.leases.entries import Backlog, WorkEntry
 from teamlint.scoring.leases.lease import (
     Lease,
     adopt_orphaned_label,
@@ -43,17 +43,17 @@ class Offer(NamedTuple):
     takes_work: bool = True
 
 
-class Skipped(NamedTuple):
-    entry: Entry
-    refusal: ScoringError
+class SkippedEntry(NamedTuple):
+    entry: WorkEntry
+    error: ScoringError
 
     @property
     def json(self) -> Json:
         about = {"scorer": self.entry.rubric.name, "subject": self.entry.subject.json}
-        return {**about, "code": self.refusal.code, "message": str(self.refusal)}
+        return {**about, "code": self.error.code, "message": str(self.error)}
 
 
-class Turn:
+class Poll:
     """One call. Afterwards there is a `lease`, or `counts` says how much work there is for others."""
 
     def __init__(self, setup: Setup, offer: Offer) -> None:
@@ -61,9 +61,9 @@ class Turn:
         self._judges: dict[tuple[str, str], Judge | ScoringError] = {}
         self.handed_back = False
         self.closed: list[Json] = []  # attempts whose evidence was empty
-        self.skipped: dict[str, Skipped] = {}
+        self.skipped: dict[str, SkippedEntry] = {}
         journal.complete(self._home)
-        self._work = Work(self._home, clock.now(), offer.only)
+        self._backlog = Backlog(self._home, clock.now(), offer.only)
         while lease := self._lease():
             if self._has_evidence(lease):
                 break
@@ -71,17 +71,17 @@ class Turn:
 
     @property
     def counts(self) -> dict[str, int]:
-        states = [self._work.states[id] for id in self._work.in_order()]
+        states = [self._backlog.states[id] for id in self._backlog.in_order()]
         return {state: states.count(state) for state in ("open", "leased")}
 
     def _lease(self) -> Lease | None:
         home = self._home
         with journal.locked(home):
             now = clock.now()
-            for entry in (id for id, state in self._work.states.items() if state == "leased"):
+            for entry in (id for id, state in self._backlog.states.items() if state == "leased"):
                 stored.mark_active(home, entry)  # a lease that was copied in has no marker
             active = {entry: stored.read_attempts(home, entry) for entry in stored.active_entries(home)}
-            sweep(home, self._work, active, now)
+            sweep(home, self._backlog, active, now)
             live = [each for attempts in active.values() for each in attempts if is_live(each, now)]
             waiting = self._tend([each for each in live if not adopt_orphaned_label(home, each)], now)
             stale = stale_evidence(home, {each["attempt"] for each in stored.live_attempts(home, active, now)})
@@ -93,7 +93,7 @@ class Turn:
 
     def _tend(self, live: list[Json], now: datetime) -> list[Lease]:
         """Releases and renews. Returns the leases to hand back, in the order of work."""
-        offer, order = self._offer, {id: at for at, id in enumerate(self._work.entries)}
+        offer, order = self._offer, {id: at for at, id in enumerate(self._backlog.entries)}
         running = {ref.partition("/")[2] for ref in offer.running}
         leases: dict[str, list[Json]] = {}
         for attempt in sorted(live, key=lambda attempt: order.get(attempt["entry"], len(order))):
@@ -117,8 +117,8 @@ class Turn:
         offer = self._offer
         try:
             lease = load_lease(self._home, ref_of(attempt))
-        except ScoringError as refusal:
-            if refusal.code != "lease_unknown":
+        except ScoringError as error:
+            if error.code != "lease_unknown":
                 raise
             return None
         if lease.judge.tool not in offer.tools or not meets(offer.isolation, attempt["judge"]["isolation"]):
@@ -127,52 +127,52 @@ class Turn:
 
     def _is_as_requested(self, lease: Lease) -> bool:
         """An earlier lease does not serve a request for another rubric or judge."""
-        entries = (self._work.entries.get(each["entry"]) for each in lease.members)
+        entries = (self._backlog.entries.get(each["entry"]) for each in lease.members)
         return all(
             entry and entry.rubric.pin.source_hash == rubric.pin.source_hash and self._judge(rubric) == lease.judge
             for entry, rubric in zip(entries, lease.rubrics, strict=True)
         )
 
     def _take(self, now: datetime) -> Lease | None:
-        for id in self._work.in_order():
-            entry, judge = self._work.entries[id], self._judge_if_open(id, now)
+        for id in self._backlog.in_order():
+            entry, judge = self._backlog.entries[id], self._judge_if_open(id, now)
             if isinstance(judge, ScoringError):
-                self.skipped[id] = Skipped(entry, judge)
+                self.skipped[id] = SkippedEntry(entry, judge)
             elif judge:
                 mates = self._mates(id, judge, now) if entry.batches(self._policy.batch) else {}
                 return self._write({id: judge, **mates}, now)
         return None
 
     def _judge_if_open(self, id: str, now: datetime) -> Judge | ScoringError | None:
-        work, offer = self._work, self._offer
-        if work.states[id] == "leased":
-            work.states[id] = work.state(id, now)
-        rubric = work.entries[id].rubric
-        if work.states[id] != "open" or id in offer.declined:
+        backlog, offer = self._backlog, self._offer
+        if backlog.states[id] == "leased":
+            backlog.states[id] = backlog.state(id, now)
+        rubric = backlog.entries[id].rubric
+        if backlog.states[id] != "open" or id in offer.declined:
             return None
         if not meets(offer.isolation, self._policy.isolation_for([rubric])):
             return None
         if isinstance(judge := self._judge(rubric), Judge):
-            work.states[id] = work.state(id, now)  # another driver may have come first
-        return judge if work.states[id] == "open" else None
+            backlog.states[id] = backlog.state(id, now)  # another driver may have come first
+        return judge if backlog.states[id] == "open" else None
 
     def _judge(self, rubric: Rubric) -> Judge | ScoringError:
         if (key := (rubric.name, rubric.pin.source_hash)) not in self._judges:
             try:
                 self._judges[key] = self._offer.choose(rubric)
-            except ScoringError as refusal:
-                self._judges[key] = refusal
+            except ScoringError as error:
+                self._judges[key] = error
         return self._judges[key]
 
     def _mates(self, first: str, judge: Judge, now: datetime) -> dict[str, Judge]:
-        entries = self._work.entries
+        entries = self._backlog.entries
         others = [id for id, entry in entries.items() if id != first and entry.subject == entries[first].subject]
         judges = {id: self._judge_if_open(id, now) for id in others}
         return {id: each for id, each in judges.items() if isinstance(each, Judge) and each.runs_like(judge)}
 
     def _write(self, judges: dict[str, Judge], now: datetime) -> Lease:
         home, offer, attempt_id = self._home, self._offer, f"a{secrets.token_hex(4)}"
-        entries = [self._work.entries[id] for id in judges]
+        entries = [self._backlog.entries[id] for id in judges]
         members, kept = [], {}
         for (id, judge), entry in zip(judges.items(), entries, strict=True):
             pin = entry.rubric.pin
@@ -195,7 +195,7 @@ class Turn:
                 )
             )
             stored.mark_active(home, id)
-            self._work.states[id] = "leased"
+            self._backlog.states[id] = "leased"
         record_lease(home, "taken", members)
         missing = {path: record for path, record in kept.items() if read_json(path) != record}
         journal.commit(home, [], missing | stored.by_path(home, members))
@@ -204,13 +204,13 @@ class Turn:
     def _has_evidence(self, lease: Lease) -> bool:
         try:
             prepare_evidence(self._setup, lease)
-        except ScoringError as refusal:
-            if refusal.code != "evidence_empty":
+        except ScoringError as error:
+            if error.code != "evidence_empty":
                 raise
             with journal.locked(self._home):
                 members = load_lease(self._home, lease.ref).members
                 if unsettled := [each for each in members if each["status"] == "leased"]:
-                    close(self._home, unsettled, clock.now(), refusal.code)
+                    close(self._home, unsettled, clock.now(), error.code)
             self.closed += lease.members
             return False
         return True

@@ -16,7 +16,7 @@ from teamlint.scoring.leases.attempts import (
     read_request,
     request_path,
 )
-from teamlint.scoring.leases.entries import WINDOW, Work, requested_at
+from teamlint.scoring.leases.entries import WINDOW, Backlog, requested_at
 from teamlint.scoring.leases.lease import rubric_path
 from teamlint.scoring.store.files import names_in, read_json, remove, write_json
 from teamlint.scoring.store.home import Home
@@ -27,12 +27,12 @@ def raw_path(home: Home, attempt_id: str) -> Path:
     return home.path("scores", "raw", f"{attempt_id}.txt")
 
 
-def sweep(home: Home, work: Work, active: dict[str, list[Json]], now: datetime) -> None:
+def sweep(home: Home, backlog: Backlog, active: dict[str, list[Json]], now: datetime) -> None:
     """Under the lock. `active` has the attempts of each active entry."""
     _sweep_rubrics_and_raw(home, active)
     for entry, attempts in active.items():
         request = read_request(home, entry)
-        if request and request == work.requests.get(entry) and _is_done(work, entry, request, now):
+        if request and request == backlog.requests.get(entry) and _is_done(backlog, entry, request, now):
             remove(request_path(home, entry))
             request = None
         if not request and not any(is_live(each, now) for each in attempts):
@@ -46,10 +46,10 @@ def stale_evidence(home: Home, live_ids: set[str]) -> list[Path]:
     return [folder / name for name in names if name.partition(".")[0] not in live_ids]
 
 
-def _is_done(work: Work, entry: str, request: Json, now: datetime) -> bool:
-    if entry in work.entries:
-        return work.state(entry, now) not in ("open", "leased")
-    return entry in work.labelled or requested_at(request) + WINDOW <= now
+def _is_done(backlog: Backlog, entry: str, request: Json, now: datetime) -> bool:
+    if entry in backlog.entries:
+        return backlog.state(entry, now) not in ("open", "leased")
+    return entry in backlog.labelled or requested_at(request) + WINDOW <= now
 
 
 def _sweep_rubrics_and_raw(home: Home, active: dict[str, list[Json]]) -> None:

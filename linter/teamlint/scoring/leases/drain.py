@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 
 from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.call import Wishes
+from teamlint.scoring.judges.call import JudgeOptions
 from teamlint.scoring.judges.usage import added, tokens
 from teamlint.scoring.labels import journal
-from teamlint.scoring.leases.acquire import Turn
+from teamlint.scoring.leases.acquire import Poll
 from teamlint.scoring.leases.attempts import LIFETIME, Driver, active_entries, is_live, live_attempts
 from teamlint.scoring.leases.judge import call_for, keep_failure, local_offer, submit_answer
 from teamlint.scoring.leases.lease import Lease, close, discard_evidence, renew
@@ -30,7 +30,7 @@ _MOST_FAILURES_IN_A_ROW = 5
 Stop = Literal["budget", "judge", "interrupt"]
 
 
-class Miss(NamedTuple):
+class Unjudged(NamedTuple):
     """Work that got no label."""
 
     scorer: str
@@ -44,21 +44,21 @@ class Miss(NamedTuple):
 
 
 class Drain:
-    def __init__(self, setup: Setup, wishes: Wishes, jobs: int, max_tokens: int | None) -> None:
-        self._setup, self._timeout, self._jobs, self._max_tokens = setup, wishes.timeout, jobs, max_tokens
-        self._offer = local_offer(setup, f"teamlint-drain-{os.getpid()}", wishes)
+    def __init__(self, setup: Setup, options: JudgeOptions, jobs: int, max_tokens: int | None) -> None:
+        self._setup, self._timeout, self._jobs, self._max_tokens = setup, options.timeout, jobs, max_tokens
+        self._offer = local_offer(setup, f"teamlint-drain-{os.getpid()}", options)
         self._calls: dict[Future[launch.Answer], Lease] = {}
         self._declined: set[str] = set()
         self._costs: list[int] = []  # of each call so far, in tokens
         self._failures_in_a_row = 0
         self._cancel = Event()
         self.verdicts: list[Json] = []
-        self.misses: list[Miss] = []
+        self.unjudged: list[Unjudged] = []
         self.usage: Json | None = None
         self.stopped_by: Stop | None = None
         self.left = {"open": 0, "leased": 0}
 
-    def run(self, show: Callable[[Json | Miss, int], None]) -> None:
+    def run(self, show: Callable[[Json | Unjudged, int], None]) -> None:
         """`show` gets each outcome, and how many entries are still to come."""
         self._show = show
         with ThreadPoolExecutor(self._jobs) as pool:
@@ -75,16 +75,16 @@ class Drain:
                 self._cancel.set()
                 self._release(None)
         if self.stopped_by != "interrupt":
-            self.left = Turn(self._setup, self._offer._replace(takes_work=False)).counts
+            self.left = Poll(self._setup, self._offer._replace(takes_work=False)).counts
 
     def _fill(self, pool: ThreadPoolExecutor) -> bool:
         """Starts calls. Whether any is under way."""
         while not self.stopped_by and len(self._calls) < self._jobs and self._may_spend():
             running = [lease.ref for lease in self._calls.values()]
-            turn = Turn(self._setup, self._offer._replace(running=running, declined=self._declined))
-            self.left = turn.counts
-            self._note_unjudgeable(turn)
-            if not (lease := turn.lease):
+            poll = Poll(self._setup, self._offer._replace(running=running, declined=self._declined))
+            self.left = poll.counts
+            self._note_passed_over(poll)
+            if not (lease := poll.lease):
                 break
             call = call_for(self._setup, lease, lease.judge, self._timeout, self._cancel)
             required = self._setup.policy.isolation_for(lease.rubrics)
@@ -100,13 +100,13 @@ class Drain:
             return False
         return sum(self._costs) + len(self._calls) * max(self._costs, default=self._max_tokens) < self._max_tokens
 
-    def _note_unjudgeable(self, turn: Turn) -> None:
-        for attempt in turn.closed:
+    def _note_passed_over(self, poll: Poll) -> None:
+        for attempt in poll.closed:
             message = "The pass has no diff, outputs or transcript."
-            self._miss(Miss(attempt["scorer"], Subject.of(attempt["subject"]), "evidence_empty", message))
-        for id, (entry, refusal) in turn.skipped.items():
+            self._note_unjudged(Unjudged(attempt["scorer"], Subject.of(attempt["subject"]), "evidence_empty", message))
+        for id, (entry, error) in poll.skipped.items():
             self._declined.add(id)
-            self._miss(Miss(entry.rubric.name, entry.subject, refusal.code, str(refusal)))
+            self._note_unjudged(Unjudged(entry.rubric.name, entry.subject, error.code, str(error)))
 
     def _settle(self, call: Future[launch.Answer]) -> None:
         lease = self._calls.pop(call)
@@ -118,30 +118,30 @@ class Drain:
                 raise keep_failure(self._setup, lease, failure) from None
             self._charge(answer.usage, _estimate(lease))
             verdicts = submit_answer(self._setup, lease, lease.judge, answer)
-        except ScoringError as refusal:
-            if refusal.code == "storage_failed":
+        except ScoringError as error:
+            if error.code == "storage_failed":
                 raise
-            self._fail(lease, refusal)
+            self._fail(lease, error)
             return
         self._failures_in_a_row = 0
         for verdict in verdicts:
             self.verdicts.append(verdict)
             self._show(verdict, self._to_come())
 
-    def _fail(self, lease: Lease, refusal: ScoringError) -> None:
+    def _fail(self, lease: Lease, error: ScoringError) -> None:
         """The work is released, so that it can be tried again as soon as the cause is mended."""
         self._declined.update(each["entry"] for each in lease.members)
         self._release(lease.id)
         self.left["open"] += len(lease.members)
         self._failures_in_a_row += 1
-        if refusal.code in _STOPPING or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+        if error.code in _STOPPING or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
             self.stopped_by = "judge"
         for rubric in lease.rubrics:
-            self._miss(Miss(rubric.name, lease.subject, refusal.code, str(refusal)))
+            self._note_unjudged(Unjudged(rubric.name, lease.subject, error.code, str(error)))
 
-    def _miss(self, miss: Miss) -> None:
-        self.misses.append(miss)
-        self._show(miss, self._to_come())
+    def _note_unjudged(self, unjudged: Unjudged) -> None:
+        self.unjudged.append(unjudged)
+        self._show(unjudged, self._to_come())
 
     def _to_come(self) -> int:
         under_way = sum(len(lease.members) for lease in self._calls.values())

@@ -37,7 +37,7 @@ State = Literal["labelled", "leased", "failed", "expired", "open"]
 _LabelKey = tuple[str, str, Subject]  # the scorer, its rubric's hash, and the subject
 
 
-class Entry(NamedTuple):
+class WorkEntry(NamedTuple):
     run: Run
     judged: Pass
     rubric: Rubric
@@ -73,7 +73,7 @@ def state_by_attempts(attempts: Sequence[Json], request: Json | None, run: Run, 
     return "expired" if max(run.updated_at, since) + WINDOW <= now else "open"
 
 
-class Work:
+class Backlog:
     """The entries without a label. `only` limits them to some requests.
 
     Runs are read oldest first, and only as far as needed, so that a backlog does not slow each call.
@@ -83,7 +83,7 @@ class Work:
         self._home, self._now, self._with_sampled = home, now, only is None
         active = active_entries(home) if only is None else only
         self.requests = {id: request for id in active if (request := read_request(home, id))}
-        self.entries: dict[str, Entry] = {}  # so far, in the order in which they are offered
+        self.entries: dict[str, WorkEntry] = {}  # so far, in the order in which they are offered
         self.states: dict[str, State] = {}
         self.labelled: set[str] = set()  # of the requested ones
         named = {each["subject"]["runId"] for each in (*self.requests.values(), *live_attempts(home, active, now))}
@@ -132,7 +132,7 @@ class Work:
         self.states |= {id: self.state(id, self._now) for id in added}
         return list(added)
 
-    def _is_logged(self, entry: Entry) -> bool:
+    def _is_logged(self, entry: WorkEntry) -> bool:
         at = self._labelled_at.get((entry.rubric.name, entry.rubric.pin.source_hash, entry.subject))
         return at is not None and at >= requested_at(entry.request)
 
@@ -158,7 +158,7 @@ def _newest_model_labels(labels: list[Json]) -> dict[_LabelKey, datetime]:
     return newest
 
 
-def _sampled(run: Run, install_id: str) -> Iterator[Entry]:
+def _sampled(run: Run, install_id: str) -> Iterator[WorkEntry]:
     rubrics: dict[str, Rubric | None] = {}
     for each in run.passes:
         definition = run.definition(each.step)
@@ -167,15 +167,15 @@ def _sampled(run: Run, install_id: str) -> Iterator[Entry]:
                 if name not in rubrics:
                     rubrics[name] = pinned_rubric(run, name)
                 if (rubric := rubrics[name]) and is_sampled(name, run.subject(each), rubric.sampling_rate):
-                    yield Entry(run, each, rubric)
+                    yield WorkEntry(run, each, rubric)
 
 
-def _requested(run: Run, requests: Collection[Json]) -> Iterator[Entry]:
+def _requested(run: Run, requests: Collection[Json]) -> Iterator[WorkEntry]:
     own = [request for request in requests if request["subject"]["runId"] == run.id]
     for request in sorted(own, key=lambda request: (requested_at(request), request["scorer"])):
         judged = run.find(Subject.of(request["subject"]))
         if judged and (rubric := _rubric(run, request["scorer"], Pin.of(request["pin"]))):
-            yield Entry(run, judged, rubric, request)
+            yield WorkEntry(run, judged, rubric, request)
 
 
 def is_sampled(scorer: str, subject: Subject, rate: float) -> bool:

@@ -8,10 +8,10 @@ from threading import Event
 
 from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.call import Call, Wishes
+from teamlint.scoring.judges.call import Call, JudgeOptions
 from teamlint.scoring.judges.models import Judge
 from teamlint.scoring.labels import journal
-from teamlint.scoring.leases.acquire import Offer, Turn
+from teamlint.scoring.leases.acquire import Offer, Poll
 from teamlint.scoring.leases.attempts import Driver, by_path, is_live
 from teamlint.scoring.leases.cleanup import raw_path
 from teamlint.scoring.leases.lease import Lease, load_lease, prepare_evidence, renew, require_holder, require_unsettled
@@ -28,33 +28,33 @@ from teamlint.scoring.store.json import Json
 _MARGIN = timedelta(minutes=1)
 
 
-def local_offer(setup: Setup, kind: str, wishes: Wishes, preferred: list[str] | None = None) -> Offer:
+def local_offer(setup: Setup, kind: str, options: JudgeOptions, preferred: list[str] | None = None) -> Offer:
     """Offers `verified`, since each judge's real isolation is checked as it is chosen."""
     untrusted = (setup.clone.extent,)
-    tools = sorted(launch.offered_tools(wishes.tool, untrusted), key=lambda tool: tool not in (preferred or ()))
+    tools = sorted(launch.offered_tools(options.tool, untrusted), key=lambda tool: tool not in (preferred or ()))
     driver = Driver(kind, socket.gethostname(), str(setup.clone.root))
     return Offer(
         driver,
         VERIFIED,
         tools,
         "read",
-        lambda rubric: launch.local_judge(setup, rubric, tools, wishes.model, untrusted),
+        lambda rubric: launch.local_judge(setup, rubric, tools, options.model, untrusted),
     )
 
 
-def judge_ref(setup: Setup, ref: str, driver: Driver, wishes: Wishes) -> list[Json]:
+def judge_ref(setup: Setup, ref: str, driver: Driver, options: JudgeOptions) -> list[Json]:
     """`score --lease REF`. Returns the verdicts."""
     journal.complete(setup.home)
     lease = load_lease(setup.home, ref)
     require_holder(lease, driver)
     require_unsettled(lease)
-    tool = wishes.tool or lease.judge.tool
+    tool = options.tool or lease.judge.tool
     launch.require_launchable(tool)
     require_answerable(lease, clock.now())  # before any tokens are spent
     prepare_evidence(setup, lease)
-    is_as_leased = tool == lease.judge.tool and not wishes.model
-    judge = lease.judge if is_as_leased else setup.judge_for(lease.rubrics[0], [tool], wishes.model)
-    return judge_lease(setup, lease, judge, wishes.timeout)
+    is_as_leased = tool == lease.judge.tool and not options.model
+    judge = lease.judge if is_as_leased else setup.judge_for(lease.rubrics[0], [tool], options.model)
+    return judge_lease(setup, lease, judge, options.timeout)
 
 
 def judge_lease(setup: Setup, lease: Lease, judge: Judge, timeout: float) -> list[Json]:
@@ -104,22 +104,22 @@ def _outlast(lease: Lease, duration: timedelta) -> None:
             renew(lease.home, members, now)
 
 
-def judge_requested(setup: Setup, run: Run, judged: Pass, entries: Sequence[str], wishes: Wishes) -> list[Json]:
+def judge_requested(setup: Setup, run: Run, judged: Pass, entries: Sequence[str], options: JudgeOptions) -> list[Json]:
     """Returns the verdicts. A refusal has those that came before it as its detail `labels`."""
     verdicts: list[Json] = []
     try:
         authors = list(filter(None, (each.text("tool") for each in run.judged(judged))))
-        offer = local_offer(setup, "teamlint-score", wishes, authors)._replace(only=entries)
-        while (turn := Turn(setup, offer)).lease:
-            verdicts += judge_lease(setup, turn.lease, turn.lease.judge, wishes.timeout)
-        if turn.closed:
+        offer = local_offer(setup, "teamlint-score", options, authors)._replace(only=entries)
+        while (poll := Poll(setup, offer)).lease:
+            verdicts += judge_lease(setup, poll.lease, poll.lease.judge, options.timeout)
+        if poll.closed:
             message = f"{run.subject(judged)} has no diff, outputs or transcript, so there is nothing to judge."
             raise ScoringError("evidence_empty", message)
-        for skipped in turn.skipped.values():
-            raise skipped.refusal
-    except ScoringError as refusal:
+        for skipped in poll.skipped.values():
+            raise skipped.error
+    except ScoringError as error:
         if verdicts:
-            refusal.details["labels"] = verdicts
+            error.details["labels"] = verdicts
         raise
     if not verdicts:
         raise ScoringError("entry_leased", "Another driver holds this work. `teamlint runs show` will have its label.")

@@ -35,9 +35,9 @@ def rubric_for(setup: Setup, run: Run, name: str) -> Rubric:
     """The run's own pin, else the scorer as the member has it now."""
     try:
         return pinned_rubric(run, name) or setup.rubric(name)
-    except ScoringError as refusal:
+    except ScoringError as error:
         if pinned := [each for each in mapping(run.record.get("scorers")) if each != name]:
-            raise ScoringError(refusal.code, f"{refusal} The run has pinned {listed(pinned)}.") from None
+            raise ScoringError(error.code, f"{error} The run has pinned {listed(pinned)}.") from None
         raise
 
 

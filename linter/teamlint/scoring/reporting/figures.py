@@ -15,7 +15,7 @@ from teamlint.scoring.calibration.statistics import CONFIDENCE, wilson
 from teamlint.scoring.labels import scope
 from teamlint.scoring.labels.label import label_version, subject_of
 from teamlint.scoring.labels.store import read_scope, reasoning_path, reasoning_text
-from teamlint.scoring.reporting.sources import Gap, Mark, Sources, best, current, grouped, work_of
+from teamlint.scoring.reporting.sources import Rating, ReportGap, Sources, best, current, grouped, work_of
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import read_bytes
 from teamlint.scoring.store.home import Home
@@ -27,7 +27,7 @@ _MOST_DAYS, _MOST_WEEKS = 21, 26
 
 _UNKNOWN = (0.0, 1.0)
 
-Call = list[Mark]  # the labels that one answer gave
+_Call = list[Rating]  # the labels that one answer gave
 
 # Nothing names a label's batch, and its writer may have read the clock for each label.
 _ONE_ANSWER = timedelta(seconds=2)
@@ -35,7 +35,7 @@ _ONE_ANSWER = timedelta(seconds=2)
 _SESSION_KEYS = ("platform", "sessionId")
 
 
-class Choices(NamedTuple):
+class ReportOptions(NamedTuple):
     scorers: Sequence[str]
     since: datetime | None
     period: str | None
@@ -43,45 +43,47 @@ class Choices(NamedTuple):
     limit: int
     with_reasoning: bool
 
-    def wants(self, mark: Mark) -> bool:
-        return (not self.scorers or mark.scorer in self.scorers) and (not self.since or mark.dated >= self.since)
+    def wants(self, rating: Rating) -> bool:
+        return (not self.scorers or rating.scorer in self.scorers) and (not self.since or rating.dated >= self.since)
 
 
-def build_report(sources: Sources, choices: Choices) -> Json:
-    labels = [mark for mark in current(sources.versions) if choices.wants(mark)]
+def build_report(sources: Sources, options: ReportOptions) -> Json:
+    labels = [rating for rating in current(sources.versions) if options.wants(rating)]
     verdicts = best(labels, work_of).values()
-    days = sorted({mark.dated.date() for mark in labels})
-    period = choices.period or (suited_to(days[0], days[-1]) if days else "day")
+    days = sorted({rating.dated.date() for rating in labels})
+    period = options.period or (suited_to(days[0], days[-1]) if days else "day")
     scorers = by_scorer(verdicts, period)
-    gaps = [*sources.gaps, *_without_labels(choices, {row["scorer"] for row in scorers}, sources)]
+    gaps = [*sources.gaps, *_without_labels(options, {row["scorer"] for row in scorers}, sources)]
     return {
         "generatedAt": clock.stamp(clock.now()),
         "team": sources.team,
         "sources": sources.read,
         "gaps": [gap._asdict() for gap in gaps],
-        "filters": {"scorers": list(choices.scorers), "since": choices.since and clock.stamp(choices.since)},
+        "filters": {"scorers": list(options.scorers), "since": options.since and clock.stamp(options.since)},
         "span": {"from": days[0].isoformat(), "to": days[-1].isoformat()} if days else None,
         "period": period,
         "confidence": CONFIDENCE,
         "verdicts": len(verdicts),
-        "weighted": weighted_total(scorers, choices.weights) if choices.weights else None,
+        "weighted": weighted_total(scorers, options.weights) if options.weights else None,
         "scorers": scorers,
         "rubrics": by_rubric(labels, period),
         "steps": by_step(verdicts, period),
         "models": by_model(labels, period),
         "agreement": agreement(labels),
-        "spend": spend(sources.versions, choices.wants),
-        "failing": failing(sources.home, verdicts, choices.limit, with_reasoning=choices.with_reasoning),
+        "spend": spend(sources.versions, options.wants),
+        "failing": failing(sources.home, verdicts, options.limit, with_reasoning=options.with_reasoning),
     }
 
 
-def _without_labels(choices: Choices, reported: set[str], sources: Sources) -> Iterator[Gap]:
-    known = {mark.scorer for mark in sources.versions}
-    for name in dict.fromkeys([*choices.scorers, *choices.weights]):
+def _without_labels(options: ReportOptions, reported: set[str], sources: Sources) -> Iterator[ReportGap]:
+    known = {rating.scorer for rating in sources.versions}
+    for name in dict.fromkeys([*options.scorers, *options.weights]):
         if name not in reported:
             when, hint = (" in this span", "") if name in known else ("", suggestion(name, known, ""))
-            effect = ", so there is no weighted total" if name in choices.weights else ""
-            yield Gap("scorer_without_labels", f"The scorer {quote(name)} has no labels{when}{effect}. {hint}".strip())
+            effect = ", so there is no weighted total" if name in options.weights else ""
+            yield ReportGap(
+                "scorer_without_labels", f"The scorer {quote(name)} has no labels{when}{effect}. {hint}".strip()
+            )
 
 
 def suited_to(first: date, last: date) -> str:
@@ -112,64 +114,64 @@ def share(count: int, total: int, counted_as: str = "passed") -> Json:
     }
 
 
-def by_scorer(verdicts: Collection[Mark], period: str) -> list[Json]:
+def by_scorer(verdicts: Collection[Rating], period: str) -> list[Json]:
     return [
         {
             "scorer": scorer,
-            "byHand": sum(not mark.model for mark in marks),
+            "byHand": sum(not rating.model for rating in ratings),
             "values": [
                 {"label": value, "passed": passed, "count": count}
                 for (value, passed), count in Counter(
-                    (mark.label["label"], mark.passed) for mark in marks
+                    (rating.label["label"], rating.passed) for rating in ratings
                 ).most_common()
             ],
-            **_figures(marks, period),
+            **_figures(ratings, period),
         }
-        for scorer, marks in sorted(grouped(verdicts, lambda mark: mark.scorer).items())
+        for scorer, ratings in sorted(grouped(verdicts, lambda rating: rating.scorer).items())
     ]
 
 
-def by_rubric(labels: Collection[Mark], period: str) -> list[Json]:
+def by_rubric(labels: Collection[Rating], period: str) -> list[Json]:
     """Work that was judged under two versions counts in both. A scorer's versions come in order of first use."""
-    verdicts = best(labels, lambda mark: (mark.scorer, mark.version, mark.subject)).values()
-    used = grouped(labels, lambda mark: (mark.scorer, mark.version))
+    verdicts = best(labels, lambda rating: (rating.scorer, rating.version, rating.subject)).values()
+    used = grouped(labels, lambda rating: (rating.scorer, rating.version))
     rows = [
         {
             "scorer": scorer,
             "sourceHash": version,
-            "firstScoredAt": clock.stamp(min(mark.scored for mark in used[scorer, version])),
-            **_figures(marks, period),
+            "firstScoredAt": clock.stamp(min(rating.scored for rating in used[scorer, version])),
+            **_figures(ratings, period),
         }
-        for (scorer, version), marks in grouped(verdicts, lambda mark: (mark.scorer, mark.version)).items()
+        for (scorer, version), ratings in grouped(verdicts, lambda rating: (rating.scorer, rating.version)).items()
     ]
     return sorted(rows, key=lambda row: (row["scorer"], row["firstScoredAt"], row["sourceHash"]))
 
 
-def by_step(verdicts: Collection[Mark], period: str) -> list[Json]:
+def by_step(verdicts: Collection[Rating], period: str) -> list[Json]:
     rows = [
-        {"scorer": scorer, "step": step, **_figures(marks, period)}
-        for (scorer, step), marks in grouped(verdicts, lambda mark: (mark.scorer, mark.step)).items()
+        {"scorer": scorer, "step": step, **_figures(ratings, period)}
+        for (scorer, step), ratings in grouped(verdicts, lambda rating: (rating.scorer, rating.step)).items()
     ]
     return sorted(rows, key=lambda row: (row["scorer"], -row["total"], row["step"] or ""))
 
 
-def by_model(labels: Collection[Mark], period: str) -> list[Json]:
+def by_model(labels: Collection[Rating], period: str) -> list[Json]:
     """What each judge said itself, whether or not a hand label has overruled it."""
-    verdicts = best(labels, lambda mark: (mark.scorer, mark.subject, mark.model)).values()
+    verdicts = best(labels, lambda rating: (rating.scorer, rating.subject, rating.model)).values()
     rows: list[Json] = [
-        {"scorer": scorer, "tool": model.tool, "model": model.name, **_figures(marks, period)}
-        for (scorer, model), marks in grouped(verdicts, lambda mark: (mark.scorer, mark.model)).items()
+        {"scorer": scorer, "tool": model.tool, "model": model.name, **_figures(ratings, period)}
+        for (scorer, model), ratings in grouped(verdicts, lambda rating: (rating.scorer, rating.model)).items()
         if model
     ]
     return sorted(rows, key=lambda row: (row["scorer"], -row["total"], row["tool"], row["model"] or ""))
 
 
-def _figures(marks: Sequence[Mark], period: str) -> Json:
+def _figures(ratings: Sequence[Rating], period: str) -> Json:
     totals, passed = Counter[str](), Counter[str]()
-    for day, same_day in grouped(marks, lambda mark: mark.dated.date()).items():
+    for day, same_day in grouped(ratings, lambda rating: rating.dated.date()).items():
         start = start_of(day, period).isoformat()
         totals[start] += len(same_day)
-        passed[start] += sum(mark.passed for mark in same_day)
+        passed[start] += sum(rating.passed for rating in same_day)
     over_time = [{"start": start, **share(passed[start], totals[start])} for start in sorted(totals)]
     return share(passed.total(), totals.total()) | {"overTime": over_time}
 
@@ -206,21 +208,25 @@ def weighted_total(scorers: Sequence[Json], weights: Mapping[str, float]) -> Jso
     }
 
 
-def agreement(labels: Collection[Mark]) -> list[Json]:
+def agreement(labels: Collection[Rating]) -> list[Json]:
     """A row for each scorer with hand labels. Only labels of one rubric version answer the same question."""
-    by_hand = best((mark for mark in labels if not mark.model), _question).values()
-    by_model = best((mark for mark in labels if mark.model), _question)
+    by_hand = best((rating for rating in labels if not rating.model), _question).values()
+    by_model = best((rating for rating in labels if rating.model), _question)
     return [
-        _row(scorer, [(mark, by_model[_question(mark)]) for mark in marks if _question(mark) in by_model], len(marks))
-        for scorer, marks in sorted(grouped(by_hand, lambda mark: mark.scorer).items())
+        _row(
+            scorer,
+            [(rating, by_model[_question(rating)]) for rating in ratings if _question(rating) in by_model],
+            len(ratings),
+        )
+        for scorer, ratings in sorted(grouped(by_hand, lambda rating: rating.scorer).items())
     ]
 
 
-def _question(mark: Mark) -> object:
-    return mark.scorer, mark.version, mark.subject
+def _question(rating: Rating) -> object:
+    return rating.scorer, rating.version, rating.subject
 
 
-def _row(scorer: str, pairs: Sequence[tuple[Mark, Mark]], hand_labels: int) -> Json:
+def _row(scorer: str, pairs: Sequence[tuple[Rating, Rating]], hand_labels: int) -> Json:
     same = sum(hand.label["label"] == model.label["label"] for hand, model in pairs)
     return {
         "scorer": scorer,
@@ -231,9 +237,9 @@ def _row(scorer: str, pairs: Sequence[tuple[Mark, Mark]], hand_labels: int) -> J
     }
 
 
-def spend(versions: Iterable[Mark], wanted: Callable[[Mark], bool]) -> Json:
+def spend(versions: Iterable[Rating], wanted: Callable[[Rating], bool]) -> Json:
     """Replaced labels were paid for too. A batch cannot be split, so it counts whole if any of it is wanted."""
-    calls = (call for call in _calls(mark for mark in versions if mark.model) if any(map(wanted, call)))
+    calls = (call for call in _calls(rating for rating in versions if rating.model) if any(map(wanted, call)))
     by_model = {model: list(map(_usage, own)) for model, own in grouped(calls, lambda call: call[0].model).items()}
     rows: list[Json] = [
         {"tool": model.tool, "model": model.name, **_totals(own)} for model, own in by_model.items() if model
@@ -242,15 +248,15 @@ def spend(versions: Iterable[Mark], wanted: Callable[[Mark], bool]) -> Json:
     return _totals([usage for own in by_model.values() for usage in own]) | {"models": rows}
 
 
-def _calls(marks: Iterable[Mark]) -> Iterator[Call]:
+def _calls(ratings: Iterable[Rating]) -> Iterator[_Call]:
     batched = []
-    for mark in marks:
-        if mark.label["judge"].get("batched"):
-            batched.append(mark)
+    for rating in ratings:
+        if rating.label["judge"].get("batched"):
+            batched.append(rating)
         else:
-            yield [mark]
-    for candidates in grouped(batched, lambda mark: (mark.subject, mark.model)).values():
-        call, *others = ([mark] for mark in sorted(candidates, key=lambda mark: mark.scored))
+            yield [rating]
+    for candidates in grouped(batched, lambda rating: (rating.subject, rating.model)).values():
+        call, *others = ([rating] for rating in sorted(candidates, key=lambda rating: rating.scored))
         for other in others:
             if _same_answer(call, other):
                 call += other
@@ -260,19 +266,19 @@ def _calls(marks: Iterable[Mark]) -> Iterator[Call]:
         yield call
 
 
-def _same_answer(call: Call, other: Call) -> bool:
+def _same_answer(call: _Call, other: _Call) -> bool:
     spent, also_spent = _usage(call), _usage(other)
     return (
         other[0].scored - call[0].scored <= _ONE_ANSWER
-        and all(mark.scorer != other[0].scorer for mark in call)
+        and all(rating.scorer != other[0].scorer for rating in call)
         and (not spent or not also_spent or spent == also_spent)
     )
 
 
-def _usage(call: Call) -> Json:
+def _usage(call: _Call) -> Json:
     usage: Json = {}
-    for mark in call:
-        usage = usage or mark.label["judge"].get("usage", {})
+    for rating in call:
+        usage = usage or rating.label["judge"].get("usage", {})
     return usage
 
 
@@ -297,26 +303,26 @@ def _sum(numbers: Iterable[float]) -> float:
     return int(total) if total.is_integer() and total < 2**53 else total
 
 
-def failing(home: Home, verdicts: Collection[Mark], limit: int, *, with_reasoning: bool) -> Json:
-    failed = [mark for mark in verdicts if not mark.passed]
-    newest = nlargest(limit, failed, key=lambda mark: mark.scored)
-    return {"total": len(failed), "labels": [_entry(home, mark, with_reasoning) for mark in newest]}
+def failing(home: Home, verdicts: Collection[Rating], limit: int, *, with_reasoning: bool) -> Json:
+    failed = [rating for rating in verdicts if not rating.passed]
+    newest = nlargest(limit, failed, key=lambda rating: rating.scored)
+    return {"total": len(failed), "labels": [_entry(home, rating, with_reasoning) for rating in newest]}
 
 
-def _entry(home: Home, mark: Mark, with_reasoning: bool) -> Json:
+def _entry(home: Home, rating: Rating, with_reasoning: bool) -> Json:
     """Known keys only: a key of a later teamai's could hold reasoning."""
-    label, version, subject = mark.label, label_version(mark.label), subject_of(mark.label)
+    label, version, subject = rating.label, label_version(rating.label), subject_of(rating.label)
     entry = {
-        "scorer": mark.scorer,
+        "scorer": rating.scorer,
         "label": label["label"],
-        "sourceHash": mark.version,
+        "sourceHash": rating.version,
         "source": label["source"],
         "subject": subject.json if subject else {key: label["subject"][key] for key in _SESSION_KEYS},
-        "byHand": not mark.model,
-        "tool": mark.model and mark.model.tool,
-        "model": mark.model and mark.model.name,
+        "byHand": not rating.model,
+        "tool": rating.model and rating.model.tool,
+        "model": rating.model and rating.model.name,
         "scoredAt": label["scoredAt"],
-        "member": mark.member,
+        "member": rating.member,
         "scope": _described(home, version),
     }
     return entry | {"reasoning": _reasoning(home, label, version)} if with_reasoning else entry

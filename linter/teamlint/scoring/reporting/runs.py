@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from teamlint.report.terminal import columns, log_line
 from teamlint.scoring.judges.usage import TOKENS
-from teamlint.scoring.labels.label import label_version, standing, subject_of
+from teamlint.scoring.labels.label import effective_labels, label_version, subject_of
 from teamlint.scoring.labels.scope import describe
 from teamlint.scoring.labels.store import local_labels, read_scope, reasoning_path
 from teamlint.scoring.leases.attempts import attempts_on
@@ -19,7 +19,7 @@ from teamlint.scoring.store.json import Json, mapping
 _TOKENS = ("input", "output", "cachedInput")
 
 
-class Standing(NamedTuple):
+class RunSummary(NamedTuple):
     run: Run
     passes: list[tuple[Pass, list[Json]]]  # each with its labels, by scorer
     tokens: Json  # the work's own
@@ -42,20 +42,20 @@ class Standing(NamedTuple):
         }
 
 
-def standings(home: Home, runs: Sequence[Run]) -> list[Standing]:
+def summarise(home: Home, runs: Sequence[Run]) -> list[RunSummary]:
     by_run = defaultdict(list)
     for label in local_labels(home, {run.id for run in runs}):
         if subject := subject_of(label):
             by_run[subject.run_id].append(label)
-    return [_standing(home, run, by_run[run.id]) for run in runs]
+    return [_summary(home, run, by_run[run.id]) for run in runs]
 
 
-def _standing(home: Home, run: Run, labels: list[Json]) -> Standing:
+def _summary(home: Home, run: Run, labels: list[Json]) -> RunSummary:
     counting: dict[Subject | None, list[Json]] = defaultdict(list)
-    for label in sorted(standing(labels), key=lambda each: each["scorer"]):
+    for label in sorted(effective_labels(labels), key=lambda each: each["scorer"]):
         counting[subject_of(label)].append(label)
     passes = [(each, counting[run.subject(each)]) for each in run.passes]
-    return Standing(run, passes, _spent(run), _scoring(home, run, labels))
+    return RunSummary(run, passes, _spent(run), _scoring(home, run, labels))
 
 
 def _scoring(home: Home, run: Run, labels: list[Json]) -> Json:
@@ -91,7 +91,7 @@ def _tokens(each: Pass) -> dict[str, int]:
     return {kind: int(count) for kind, count in counts.items() if isinstance(count, int | float) and 0 < count < 2**53}
 
 
-def listing_rows(shown: Sequence[Standing]) -> list[list[str]]:
+def listing_rows(shown: Sequence[RunSummary]) -> list[list[str]]:
     """A row for each run, and one more for each further label."""
     rows = [["Run", "Workflow", "Status", "Started (UTC)", "Tokens", "Scoring", "Labels"]]
     for each in shown:
@@ -105,7 +105,7 @@ def listing_rows(shown: Sequence[Standing]) -> list[list[str]]:
     return rows
 
 
-def run_text(home: Home, shown: Standing) -> str:
+def run_text(home: Home, shown: RunSummary) -> str:
     run, tokens, scoring = shown.run, shown.tokens, shown.scoring
     lines = [f"{run.id}  {run.name}, {run.status}; last updated {_minute(run.updated_at, ' UTC')}", ""]
     for each, labels in shown.passes:

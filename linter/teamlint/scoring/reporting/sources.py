@@ -25,12 +25,12 @@ _ITEM_INDEX = re.compile(r"\[[0-9]+\]")
 _UNREAD = "Published labels were not read."
 
 
-class Model(NamedTuple):
+class JudgeModel(NamedTuple):
     tool: str
     name: str | None  # None for a tool's default, of which the label says nothing
 
 
-class Mark(NamedTuple):
+class Rating(NamedTuple):
     """A label, with what the tables group it by."""
 
     label: Json
@@ -38,13 +38,13 @@ class Mark(NamedTuple):
     scorer: str
     version: str  # of the rubric
     subject: tuple[object, ...]
-    model: Model | None  # None for a hand label
+    model: JudgeModel | None  # None for a hand label
     passed: bool
     scored: datetime
     dated: datetime  # where it falls in time; see `current`
 
     @classmethod
-    def of(cls, label: Json, member: str | None = None) -> "Mark":
+    def of(cls, label: Json, member: str | None = None) -> "Rating":
         about, judge, scored = label["subject"], label["judge"], scored_at(label)
         subject: tuple[object, ...]
         if label["source"] == "workflow":
@@ -53,7 +53,9 @@ class Mark(NamedTuple):
             subject = about["platform"], about["sessionId"]
         names = judge.get("model", {})
         model = (
-            Model(judge["tool"], names.get("reported") or names.get("requested")) if judge["kind"] == "model" else None
+            JudgeModel(judge["tool"], names.get("reported") or names.get("requested"))
+            if judge["kind"] == "model"
+            else None
         )
         version = label["rubric"]["sourceHash"]
         return cls(label, member, label["scorer"], version, subject, model, label["passed"], scored, scored)
@@ -64,44 +66,44 @@ class Mark(NamedTuple):
         return _ITEM_INDEX.sub("[]", self.label["subject"]["step"]) if self.label["source"] == "workflow" else None
 
 
-def distinct(marks: Iterable[Mark]) -> list[Mark]:
+def distinct(ratings: Iterable[Rating]) -> list[Rating]:
     """Every version of every label, once. The first copy is kept, and learns from a later one who published it."""
-    found: dict[object, Mark] = {}
-    for mark in marks:
-        key = mark.scorer, mark.version, mark.subject, mark.model, mark.scored
-        if (first := found.setdefault(key, mark)).member is None and mark.member is not None:
-            found[key] = first._replace(member=mark.member)
+    found: dict[object, Rating] = {}
+    for rating in ratings:
+        key = rating.scorer, rating.version, rating.subject, rating.model, rating.scored
+        if (first := found.setdefault(key, rating)).member is None and rating.member is not None:
+            found[key] = first._replace(member=rating.member)
     return list(found.values())
 
 
-def current(marks: Iterable[Mark]) -> list[Mark]:
+def current(ratings: Iterable[Rating]) -> list[Rating]:
     """Without labels that their judge has since replaced.
 
     A hand label takes the date of the model's label for the same work, so that a correction moves nothing in time.
     """
-    kept = best(marks, lambda mark: (mark.scorer, mark.version, mark.subject, mark.model)).values()
+    kept = best(ratings, lambda rating: (rating.scorer, rating.version, rating.subject, rating.model)).values()
     judged = models_verdicts(kept)
     return [
-        mark._replace(dated=other.scored) if not mark.model and (other := judged.get(work_of(mark))) else mark
-        for mark in kept
+        rating._replace(dated=other.scored) if not rating.model and (other := judged.get(work_of(rating))) else rating
+        for rating in kept
     ]
 
 
-def work_of(mark: Mark) -> tuple[str, object]:
-    return mark.scorer, mark.subject
+def work_of(rating: Rating) -> tuple[str, object]:
+    return rating.scorer, rating.subject
 
 
-def models_verdicts(marks: Iterable[Mark]) -> dict[tuple[str, object], Mark]:
-    return best((mark for mark in marks if mark.model), work_of)
+def models_verdicts(ratings: Iterable[Rating]) -> dict[tuple[str, object], Rating]:
+    return best((rating for rating in ratings if rating.model), work_of)
 
 
-def best(marks: Iterable[Mark], key: Callable[[Mark], Key]) -> dict[Key, Mark]:
+def best(ratings: Iterable[Rating], key: Callable[[Rating], Key]) -> dict[Key, Rating]:
     """The one that counts for each key: a hand label over a model's, then the newest, then the first."""
-    found: dict[Key, Mark] = {}
-    for mark in marks:
-        other = found.setdefault(at := key(mark), mark)
-        if other is not mark and (not mark.model, mark.scored) > (not other.model, other.scored):
-            found[at] = mark
+    found: dict[Key, Rating] = {}
+    for rating in ratings:
+        other = found.setdefault(at := key(rating), rating)
+        if other is not rating and (not rating.model, rating.scored) > (not other.model, other.scored):
+            found[at] = rating
     return found
 
 
@@ -112,23 +114,23 @@ def grouped(items: Iterable[T], key: Callable[[T], Key]) -> dict[Key, list[T]]:
     return dict(groups)
 
 
-class Gap(NamedTuple):
+class ReportGap(NamedTuple):
     code: str
     message: str
 
 
-class Published(NamedTuple):
+class PublishedLabels(NamedTuple):
     status: str  # `fetched`, `cached` or `unread`
     labels: list[tuple[str, Json]]
-    gaps: list[Gap]
+    gaps: list[ReportGap]
 
 
 class Sources(NamedTuple):
     home: Home
     team: str | None
-    versions: list[Mark]  # replaced labels too
+    versions: list[Rating]  # replaced labels too
     read: Json
-    gaps: list[Gap]
+    gaps: list[ReportGap]
 
 
 def read_team(setup: Setup, *, fetch: bool) -> Sources:
@@ -136,39 +138,41 @@ def read_team(setup: Setup, *, fetch: bool) -> Sources:
         published = _published(ReportsBranch(setup.clone, online=fetch), fetch)
     except CannotRun as error:
         code = "no_origin" if isinstance(error, NoOrigin) else "published_unreadable"
-        published = Published("unread", [], [Gap(code, f"{_UNREAD} {error}")])
+        published = PublishedLabels("unread", [], [ReportGap(code, f"{_UNREAD} {error}")])
     settings = setup.team.settings
     return _together(setup.home, settings.root["team"].string if settings else None, published)
 
 
 def read_without_team(home: Home, why: CannotRun) -> Sources:
     cause = "Run this in the team repo, or give `--team`." if NoTeam.caused(why) else why
-    return _together(home, None, Published("unread", [], [Gap("no_team", f"{_UNREAD} {cause}")]))
+    return _together(home, None, PublishedLabels("unread", [], [ReportGap("no_team", f"{_UNREAD} {cause}")]))
 
 
-def _published(branch: ReportsBranch, fetch: bool) -> Published:
-    gaps: list[Gap] = []
+def _published(branch: ReportsBranch, fetch: bool) -> PublishedLabels:
+    gaps: list[ReportGap] = []
     status, tip = "cached", branch.last_fetched()
     if fetch:
         try:
             status, tip = "fetched", branch.fetch()
         except CannotRun as error:
             lacking = "Labels published since the last fetch are missing." if tip else _UNREAD
-            gaps.append(Gap("fetch_failed", f"{lacking} {error}"))
+            gaps.append(ReportGap("fetch_failed", f"{lacking} {error}"))
     if status == "cached" and not tip:
-        never = Gap("never_fetched", f"{_UNREAD} This clone has never fetched `{BRANCH}`.")
-        return Published("unread", [], gaps or [never])
-    left_out = Gap("published_lines_skipped", "Some published lines are damaged or of a newer kind, and do not count.")
-    return Published(status, labels_on(branch, tip, partial(_note, gaps, left_out)), gaps)
+        never = ReportGap("never_fetched", f"{_UNREAD} This clone has never fetched `{BRANCH}`.")
+        return PublishedLabels("unread", [], gaps or [never])
+    left_out = ReportGap(
+        "published_lines_skipped", "Some published lines are damaged or of a newer kind, and do not count."
+    )
+    return PublishedLabels(status, labels_on(branch, tip, partial(_note, gaps, left_out)), gaps)
 
 
-def _together(home: Home, team: str | None, published: Published) -> Sources:
+def _together(home: Home, team: str | None, published: PublishedLabels) -> Sources:
     gaps = list(published.gaps)
-    left_out = Gap("local_lines_skipped", "Some labels on this machine are damaged, and do not count.")
+    left_out = ReportGap("local_lines_skipped", "Some labels on this machine are damaged, and do not count.")
     on_skip = partial(_note, gaps, left_out)
     pending = read_outbox(home, on_skip).values()  # first, since publishing moves a label from there to the log
-    local = distinct(map(Mark.of, [*logged_labels(home, on_skip=on_skip), *pending]))
-    shared = distinct(Mark.of(label, member) for member, label in published.labels)
+    local = distinct(map(Rating.of, [*logged_labels(home, on_skip=on_skip), *pending]))
+    shared = distinct(Rating.of(label, member) for member, label in published.labels)
     # The local copy comes first, since its scope and reasoning are kept under its exact text.
     versions = distinct([*local, *shared]) if local and shared else local or shared
     read = {
@@ -183,7 +187,7 @@ def _together(home: Home, team: str | None, published: Published) -> Sources:
     return Sources(home, team, versions, read, gaps)
 
 
-def _note(gaps: list[Gap], gap: Gap, detail: str) -> None:
+def _note(gaps: list[ReportGap], gap: ReportGap, detail: str) -> None:
     """Whoever is sent the page never sees a warning, so it is a gap too."""
     warn(detail)
     if gap not in gaps:

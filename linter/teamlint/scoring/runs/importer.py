@@ -16,12 +16,12 @@ from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, compact, items, mapping, parse, why_unfit
 from teamlint.wording import joined, quote
 
-Result = Literal["added", "updated", "unchanged", "older"]
+ImportResult = Literal["added", "updated", "unchanged", "older"]
 
 
 class Imported(NamedTuple):
     run: Run  # as it is stored now
-    result: Result
+    result: ImportResult
 
 
 class NotImported(Exception):

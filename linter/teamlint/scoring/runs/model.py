@@ -34,7 +34,7 @@ class Subject(NamedTuple):
         return f"{self.run_id} {self.step}#{self.number}"
 
 
-class Range(NamedTuple):
+class PassRange(NamedTuple):
     branch: str | None
     start: str
     end: str
@@ -59,18 +59,18 @@ class Pass(NamedTuple):
         return (step, number) if step and number else None
 
     @property
-    def range(self) -> Range | None:
+    def range(self) -> PassRange | None:
         for source, first, last in (("changes", "from", "to"), ("read", "base", "commit")):
             recorded = mapping(self.fields.get(source))
             if (start := text(recorded.get(first))) and (end := text(recorded.get(last))):
-                return Range(text(recorded.get("branch")), start, end, source)
+                return PassRange(text(recorded.get("branch")), start, end, source)
         return None
 
     def text(self, field: str) -> str | None:
         return text(self.fields.get(field))
 
 
-class Definition(NamedTuple):
+class StepDefinition(NamedTuple):
     """A step as its workflow defines it."""
 
     step: Json
@@ -102,7 +102,7 @@ class Run:
         self.created_at = clock.instant(record.get("createdAt"))
         self.updated_at = clock.instant(record.get("updatedAt"))
         self.checkout = text(record.get("checkout"))
-        self._definitions: dict[str, Definition | None] = {}
+        self._definitions: dict[str, StepDefinition | None] = {}
 
     @cached_property
     def passes(self) -> list[Pass]:
@@ -120,7 +120,7 @@ class Run:
         data = mapping(mapping(self.record.get("scorers")).get(scorer))
         return Pin.of(data) if fits("pin", data) else None
 
-    def definition(self, path: str) -> Definition | None:
+    def definition(self, path: str) -> StepDefinition | None:
         if path not in self._definitions:
             self._definitions[path] = self._resolve(path)
         return self._definitions[path]
@@ -164,12 +164,12 @@ class Run:
     def _instances(self) -> dict[str, Json]:
         return {each["id"]: each for each in map(mapping, self.record["steps"]) if text(each.get("id"))}
 
-    def _resolve(self, path: str) -> Definition | None:
+    def _resolve(self, path: str) -> StepDefinition | None:
         workflow, named, rest = self.record["definition"], [self.record["definition"]], path
         while found := _step_at(workflow, rest):
             step, rest = found
             if not rest:
-                return Definition(step, tuple(named))
+                return StepDefinition(step, tuple(named))
             workflow = step.get("workflow")
             if isinstance(workflow, str):
                 workflow = mapping(mapping(self.record.get("workflows")).get(workflow))

@@ -27,7 +27,7 @@ _FINE_TICK, _COARSE_TICK = _SECOND // 20, 2 * _SECOND
 _MOST_NAMED = 10
 
 
-class Summary(NamedTuple):
+class IndexedRun(NamedTuple):
     id: str
     workflow: str
     status: str
@@ -36,7 +36,7 @@ class Summary(NamedTuple):
     identity: str | None = None  # changes with the file; None while the file is too new for that
 
 
-def summaries(home: Home, folder: Path, read: Callable[[str], Run | None]) -> list[Summary]:
+def summaries(home: Home, folder: Path, read: Callable[[str], Run | None]) -> list[IndexedRun]:
     """In no order. `read` is called for each file that is new, changed or damaged."""
     path = home.path("cache", "runs")
     cached, kept, found = _load(path), {}, []
@@ -52,7 +52,7 @@ def summaries(home: Home, folder: Path, read: Callable[[str], Run | None]) -> li
         else:
             continue
         name, status, created_at, updated_at = fields
-        found.append(Summary(id, name, status, created_at, updated_at, identity if identity in kept else None))
+        found.append(IndexedRun(id, name, status, created_at, updated_at, identity if identity in kept else None))
     if kept != cached:
         _save(home, path, kept)
     return found
@@ -124,13 +124,13 @@ def read_runs(home: Home, run_ids: Iterable[str]) -> Iterator[Run]:
     return filter(None, (read_run(home, id) for id in run_ids))
 
 
-def recent_runs(home: Home, since: datetime) -> list[Summary]:
+def recent_runs(home: Home, since: datetime) -> list[IndexedRun]:
     """Those that are running, or were updated after `since`."""
     limit = since.timestamp()
     return sorted(each for each in _summaries(home) if each.status == "running" or each.updated_at > limit)
 
 
-def newest_first(home: Home) -> list[Summary]:
+def newest_first(home: Home) -> list[IndexedRun]:
     """Every run, by when it was created."""
     return sorted(_summaries(home), key=lambda each: (-each.created_at, each.id))
 
@@ -140,7 +140,7 @@ def refresh_index(home: Home) -> None:
     _summaries(home)
 
 
-def _summaries(home: Home) -> list[Summary]:
+def _summaries(home: Home) -> list[IndexedRun]:
     return summaries(home, _folder(home), lambda id: read_run(home, id))
 
 

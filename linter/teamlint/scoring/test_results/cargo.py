@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from posixpath import dirname, join
 
-from teamlint.scoring.test_results.result import COUNT, SECONDS, Result, lines_like
+from teamlint.scoring.test_results.result import COUNT, SECONDS, RunnerResult, lines_like
 
 _LINES = lines_like(
     r" ++(?P<built>Finished) ",
@@ -19,12 +19,12 @@ _LINES = lines_like(
 )
 
 
-def results(text: str) -> Iterator[Result]:
-    result, roots, started, saw_failure = Result("cargo"), list[str](), None, False
+def results(text: str) -> Iterator[RunnerResult]:
+    result, roots, started, saw_failure = RunnerResult("cargo"), list[str](), None, False
     for line in _LINES.finditer(text):
         if line["built"] or (line["target"] is not None and (result.passed or result.failed)):
             yield from _ended(result, started)
-            result, roots, started = Result("cargo"), [], None
+            result, roots, started = RunnerResult("cargo"), [], None
         if line["root"]:
             # In a workspace every crate has a `src/lib.rs`, and only the binary's name tells them apart.
             crate = re.split(r"[/\\]", line["binary"])[-1].rpartition("-")[0]
@@ -52,13 +52,13 @@ def results(text: str) -> Iterator[Result]:
             result.errored += bool(started) or not result.fails
             result.forget_partial_failures()
             yield result.close(line)
-            result, roots, started = Result("cargo"), [], None
+            result, roots, started = RunnerResult("cargo"), [], None
     yield from _ended(result, started)
 
 
-def _ended(result: Result, started: re.Match[str] | None) -> Iterator[Result]:
+def _ended(result: RunnerResult, started: re.Match[str] | None) -> Iterator[RunnerResult]:
     if started and not result.fails:
-        yield Result("cargo", finished=False).close(started)
+        yield RunnerResult("cargo", finished=False).close(started)
     elif result.end:
         yield result
 

@@ -57,7 +57,7 @@ class Invocation(NamedTuple):
         return set(self.arguments) <= {"test", "--test", "run", ".", "./...", "--workspace", "--all"}
 
 
-class Command(NamedTuple):
+class ShellCommand(NamedTuple):
     kind: Literal["tests", "shows", "other"]
     invocation: Invocation | None  # None in a recorded log
     writes: set[str]
@@ -65,7 +65,7 @@ class Command(NamedTuple):
     is_alone: bool = False  # one test command and nothing else, so that the exit status is its own
 
 
-def read_command(text: str) -> Command:
+def read_command(text: str) -> ShellCommand:
     invocations, writes, words, folder, only_shows = [], set[str](), set[str](), "", True
     programs = 0
     for simple, redirected in _simple_commands(text, _DEEPEST_SHELL):
@@ -85,8 +85,8 @@ def read_command(text: str) -> Command:
             only_shows = False
     if len(invocations) == 1:
         is_cut = bool(writes or words & {"tail", "head", "grep"})
-        return Command("tests", invocations[0]._replace(is_cut=is_cut), writes, words, programs == 1)
-    return Command(
+        return ShellCommand("tests", invocations[0]._replace(is_cut=is_cut), writes, words, programs == 1)
+    return ShellCommand(
         "tests" if invocations else "shows" if only_shows else "other", Invocation("", (text,)), writes, words
     )
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from teamlint.scoring.store.json import parse
-from teamlint.scoring.test_results.result import SECONDS, Result, lines_like
+from teamlint.scoring.test_results.result import SECONDS, RunnerResult, lines_like
 
 _TEST = rf" *+--- (?P<verdict>PASS|FAIL|SKIP): (?P<test>\S++) \({SECONDS}s\)$"
 _PACKAGE = (
@@ -17,8 +17,8 @@ _LINES = lines_like(_TEST, _PACKAGE, r'(?P<event>\{"(?:Time|Action)":.*)')
 _EVENT_LINE = re.compile(f"{_TEST}|{_PACKAGE}")
 
 
-def results(text: str) -> Iterator[Result]:
-    result, packages = Result("go"), set[str]()
+def results(text: str) -> Iterator[RunnerResult]:
+    result, packages = RunnerResult("go"), set[str]()
     verdicts: dict[str, dict[str, str]] = defaultdict(dict)  # with -json, by package, since packages interleave
     last = None
     for found in _LINES.finditer(text):
@@ -32,7 +32,7 @@ def results(text: str) -> Iterator[Result]:
             continue
         if line["package"] in packages or (result.fails and text.startswith("\nFAIL\n", result.end)):
             yield result
-            result, packages = Result("go"), set()
+            result, packages = RunnerResult("go"), set()
         packages.add(line["package"])
         _add_package(result.close(found), line, verdicts.pop(owner, {}))
     if packages:
@@ -41,7 +41,7 @@ def results(text: str) -> Iterator[Result]:
         yield result
     if verdicts and last:
         failed = sum(verdict == "FAIL" for tests in verdicts.values() for verdict in tests.values())
-        yield Result("go", failed=failed, finished=bool(failed)).close(last)
+        yield RunnerResult("go", failed=failed, finished=bool(failed)).close(last)
 
 
 def _event(line: str) -> tuple[str, re.Match[str] | None]:
@@ -52,7 +52,7 @@ def _event(line: str) -> tuple[str, re.Match[str] | None]:
     return str(event.get("Package")), _EVENT_LINE.match(str(event.get("Output")))
 
 
-def _add_package(result: Result, line: re.Match[str], verdicts: dict[str, str]) -> None:
+def _add_package(result: RunnerResult, line: re.Match[str], verdicts: dict[str, str]) -> None:
     package, notes = line["package"], line["notes"] or ""
     # A test with subtests counts only if it fails while none of them does.
     parents = {test.rpartition("/")[0] for test in verdicts}

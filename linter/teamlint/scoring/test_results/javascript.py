@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from teamlint.scoring.test_results.result import COUNT, SECONDS, Result, lines_like, seconds, tally
+from teamlint.scoring.test_results.result import COUNT, SECONDS, RunnerResult, lines_like, seconds, tally
 
 _JEST_COUNTS = rf"(?:{COUNT} [a-z]++, ){{0,6}}(?:{COUNT} of )?{COUNT} total"
 _JEST_LINES = lines_like(
@@ -15,8 +15,8 @@ _JEST_LINES = lines_like(
 )
 
 
-def jest(text: str) -> Iterator[Result]:
-    result, file, broken, under_threshold = Result("jest"), "", set[str](), False
+def jest(text: str) -> Iterator[RunnerResult]:
+    result, file, broken, under_threshold = RunnerResult("jest"), "", set[str](), False
     for line in _JEST_LINES.finditer(text):
         if line["file"]:
             file = line["file"]
@@ -34,7 +34,7 @@ def jest(text: str) -> Iterator[Result]:
             result.exercised |= result.passing
             result.add_time(seconds(line["time"], line["unit"]))
             yield result.close(line)
-            result, file, broken, under_threshold = Result("jest"), "", set(), False
+            result, file, broken, under_threshold = RunnerResult("jest"), "", set(), False
 
 
 _VITEST_COUNTS = rf"{COUNT} [a-z ]++(?:\| {COUNT} [a-z ]++){{0,6}}"
@@ -50,8 +50,8 @@ _VITEST_LINES = lines_like(
 )
 
 
-def vitest(text: str) -> Iterator[Result]:
-    result, broken = Result("vitest"), 0
+def vitest(text: str) -> Iterator[RunnerResult]:
+    result, broken = RunnerResult("vitest"), 0
     for line in _VITEST_LINES.finditer(text):
         if line["file"]:
             (result.failing if line["mark"] == "FAIL " else result.passing).add(line["file"])
@@ -65,7 +65,7 @@ def vitest(text: str) -> Iterator[Result]:
             result.exercised |= result.passing
             result.add_time(seconds(line["time"], line["unit"]))
             yield result.close(line)
-            result, broken = Result("vitest"), 0
+            result, broken = RunnerResult("vitest"), 0
 
 
 _MOCHA_LINES = lines_like(
@@ -75,9 +75,9 @@ _MOCHA_LINES = lines_like(
 )
 
 
-def mocha(text: str) -> Iterator[Result]:
+def mocha(text: str) -> Iterator[RunnerResult]:
     for line in _MOCHA_LINES.finditer(text):
-        result = Result("mocha", int(line["passed"] or 0), int(line["failed"] or 0), int(bool(line["broken"])))
+        result = RunnerResult("mocha", int(line["passed"] or 0), int(line["failed"] or 0), int(bool(line["broken"])))
         result.add_time(seconds(line["time"], line["unit"]))
         yield result.close(line)
 
@@ -96,8 +96,8 @@ _NODE_UNCOUNTED = lines_like(
 )
 
 
-def node(text: str) -> Iterator[Result]:
-    result, start = Result("node"), 0
+def node(text: str) -> Iterator[RunnerResult]:
+    result, start = RunnerResult("node"), 0
     for line in _NODE_LINES.finditer(text):
         if line["file"]:
             result.exercised.add(line["file"])
@@ -109,4 +109,4 @@ def node(text: str) -> Iterator[Result]:
                 result.errored += not result.fails
             result.add_time(seconds(line["time"], "ms"))
             yield result.close(line)
-            result, start = Result("node"), line.end()
+            result, start = RunnerResult("node"), line.end()

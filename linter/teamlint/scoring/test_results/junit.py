@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from teamlint.scoring.test_results.result import COUNT, SECONDS, Result
+from teamlint.scoring.test_results.result import COUNT, SECONDS, RunnerResult
 from teamlint.scoring.test_results.test_files import is_test, language_of
 
 _OPENING = re.compile(r"[\n>][ \t]*+(?=<testsuites?[\s/>])")
@@ -16,7 +16,7 @@ _TAG = re.compile(
 _UNSAFE = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)|[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def documents(text: str) -> Iterator[tuple[int, Result]]:
+def documents(text: str) -> Iterator[tuple[int, RunnerResult]]:
     """Each with where it starts."""
     position = 0
     while opening := _OPENING.search(text, position):
@@ -27,7 +27,7 @@ def documents(text: str) -> Iterator[tuple[int, Result]]:
             result = None
         if not result:
             # Other runners' output may follow a document that was cut off.
-            yield start, Result("junit", end=start, finished=False)
+            yield start, RunnerResult("junit", end=start, finished=False)
             if not position:
                 return
             continue
@@ -46,8 +46,8 @@ def _end_of_root(text: str, start: int) -> int:
     return 0
 
 
-def _read(root: Element) -> Result:
-    result = Result("junit")
+def _read(root: Element) -> RunnerResult:
+    result = RunnerResult("junit")
     pending = [(root, False)]
     while pending:
         suite, timed = pending.pop()
@@ -69,7 +69,7 @@ def _read(root: Element) -> Result:
     return result
 
 
-def _add_case(result: Result, case: Element, suite: Element) -> None:
+def _add_case(result: RunnerResult, case: Element, suite: Element) -> None:
     name = f"{case.get('classname', '')}::{case.get('name', '')}"
     if case.find("failure") is not None:
         result.failed += 1
@@ -85,7 +85,7 @@ def _add_case(result: Result, case: Element, suite: Element) -> None:
         result.exercised.update(filter(is_test, _files_of_class(case.get("classname", ""))))
 
 
-def _add_counts(result: Result, suite: Element) -> None:
+def _add_counts(result: RunnerResult, suite: Element) -> None:
     failed, errored = _count(suite, "failures"), _count(suite, "errors")
     skipped = _count(suite, "skipped") + _count(suite, "disabled")
     result.passed += max(0, _count(suite, "tests") - failed - errored - skipped)

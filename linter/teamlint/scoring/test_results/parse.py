@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from teamlint.scoring.store.json import Json, parse
 from teamlint.scoring.test_results import cargo, go, javascript, junit, pytest
-from teamlint.scoring.test_results.result import COUNT, SECONDS, Result, lines_like
+from teamlint.scoring.test_results.result import COUNT, SECONDS, RunnerResult, lines_like
 from teamlint.scoring.test_results.test_files import language_of
 
 Redact = Callable[[str], str]
@@ -25,12 +25,12 @@ _RUNNERS = (
 _TAIL_LINES, _TAIL_CHARACTERS = 20, 2000
 
 
-class Log(NamedTuple):
-    results: list[Result]  # in the order of the text
+class ParsedLog(NamedTuple):
+    results: list[RunnerResult]  # in the order of the text
     coverage: set[str] | None  # of a report that has no run beside it
 
 
-def read_log(text: str) -> Log:
+def read_log(text: str) -> ParsedLog:
     """`text` is plain text."""
     documents = list(junit.documents(text))
     outside = _blanked(text, [(start, result.end) for start, result in documents])
@@ -39,7 +39,7 @@ def read_log(text: str) -> Log:
     results.sort(key=lambda result: result.end)
     rows = list(covered_files(outside))
     if not results:
-        return Log([], {file for _, file, was_run in rows if was_run} if rows else None)
+        return ParsedLog([], {file for _, file, was_run in rows if was_run} if rows else None)
     ends = [result.end for result in results]
     for position, file, was_run in rows:
         # Some runners print coverage before their summary and some after.
@@ -48,10 +48,10 @@ def read_log(text: str) -> Log:
         if was_run:
             results[after - bool(before_is_nearer)].exercised.add(file)
     add_late_failures(outside, results)
-    return Log(results, None)
+    return ParsedLog(results, None)
 
 
-def as_json(result: Result, own_text: str, redact: Redact) -> Json:
+def as_json(result: RunnerResult, own_text: str, redact: Redact) -> Json:
     """`own_text` ends with the summary. It is redacted whole, since half a secret cannot be recognised."""
     tail = redact(own_text).strip("\n")[-_TAIL_CHARACTERS:]
     return {
@@ -172,7 +172,7 @@ _LATE_FAILURES = lines_like(
 )
 
 
-def add_late_failures(text: str, results: Sequence[Result]) -> None:
+def add_late_failures(text: str, results: Sequence[RunnerResult]) -> None:
     """`results` are in the order of the text. Such a line counts against the run before it."""
     ends = [result.end for result in results]
     for line in _LATE_FAILURES.finditer(text):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from teamlint.scoring.test_results.result import COUNT, SECONDS, Result, lines_like, tally
+from teamlint.scoring.test_results.result import COUNT, SECONDS, RunnerResult, lines_like, tally
 
 _OUTCOME = (
     rf"{COUNT} (?:subtests? )?"
@@ -28,7 +28,7 @@ _LINES = lines_like(
 )
 
 
-def results(text: str) -> Iterator[Result]:
+def results(text: str) -> Iterator[RunnerResult]:
     run = _Run()
     for line in _LINES.finditer(text):
         if run.is_over_at(line):
@@ -37,7 +37,7 @@ def results(text: str) -> Iterator[Result]:
         if line["listing"]:
             run = _Run()
         elif line["broken"]:
-            yield Result("pytest", errored=1).close(line)
+            yield RunnerResult("pytest", errored=1).close(line)
         elif not line["counts"]:
             run.note(line)
         elif result := run.summed_up(line):
@@ -48,7 +48,7 @@ def results(text: str) -> Iterator[Result]:
 
 class _Run:
     def __init__(self) -> None:
-        self._result = Result("pytest")
+        self._result = RunnerResult("pytest")
         self._started: re.Match[str] | None = None
         self._section = ""
         self._stopped = False
@@ -88,7 +88,7 @@ class _Run:
                 self._listed[verdict[0]] += 1
                 self._last = line
 
-    def summed_up(self, line: re.Match[str]) -> Result | None:
+    def summed_up(self, line: re.Match[str]) -> RunnerResult | None:
         """None for a line that a failing test printed."""
         counts = tally(line["counts"].replace("subtests passed", "subtests").replace("subtests failed", "failed"))
         failed, errored = counts.get("failed", 0), counts.get("error", 0) + counts.get("errors", 0)
@@ -98,14 +98,14 @@ class _Run:
         self._result.add_time(line["time"])
         return self._counted(line, counts.get("passed", 0), failed, errored)
 
-    def without_summary(self) -> Iterator[Result]:
+    def without_summary(self) -> Iterator[RunnerResult]:
         seen = self._marks | self._listed
         if self._last and (self._listed or (seen["F"] or seen["E"] if self._started else self._is_through)):
             yield self._counted(self._last, seen["."], seen["F"], seen["E"])
         elif self._started:
-            yield Result("pytest", finished=False).close(self._started)
+            yield RunnerResult("pytest", finished=False).close(self._started)
 
-    def _counted(self, line: re.Match[str], passed: int, failed: int, errored: int) -> Result:
+    def _counted(self, line: re.Match[str], passed: int, failed: int, errored: int) -> RunnerResult:
         result = self._result
         result.passed, result.failed, result.errored = passed, failed, errored
         result.forget_partial_failures()

@@ -9,7 +9,7 @@ SECONDS = r"[0-9]{1,12}(?:\.[0-9]{1,12})?"
 
 
 @dataclass
-class Result:
+class RunnerResult:
     framework: str
     passed: int = 0
     failed: int = 0
@@ -47,7 +47,7 @@ class Result:
         if len(self.failing) < self.failed + self.errored:
             self.failing = set()
 
-    def close(self, summary: re.Match[str]) -> "Result":
+    def close(self, summary: re.Match[str]) -> "RunnerResult":
         self.end, self.summary = summary.end(), summary[0].strip()
         return self
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from teamlint.scoring.store.json import Json
-from teamlint.scoring.test_results.test_files import Kinship, is_test, language_of
+from teamlint.scoring.test_results.test_files import RelatedTests, is_test, language_of
 
 _HUNK = re.compile(r"@@ -[0-9]+(?:,([0-9]{1,12}))? \+[0-9]+(?:,([0-9]{1,12}))? @@")
 _QUOTED = r'"(?:[^"\\]|\\[0-3][0-7][0-7]|\\[abfnrtv"\\])*+"'
@@ -28,7 +28,7 @@ _SENSITIVE_PATHS = re.compile(
 _WORD = re.compile(r"[A-Z]?[a-z]+(?:8s)?|[A-Z]+(?![a-z])")
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     path: str
     added: int
     removed: int
@@ -37,9 +37,9 @@ class Change(NamedTuple):
     renamed_from: str | None = None
 
 
-def changes_in(diff_text: str) -> list[Change]:
+def changes_in(diff_text: str) -> list[FileChange]:
     """One for each path, summed where the text joins several patches."""
-    changes: dict[str, Change] = {}
+    changes: dict[str, FileChange] = {}
     for change in _each_change(diff_text):
         if earlier := changes.get(change.path):
             change = change._replace(added=earlier.added + change.added, removed=earlier.removed + change.removed)
@@ -47,9 +47,9 @@ def changes_in(diff_text: str) -> list[Change]:
     return list(changes.values())
 
 
-def _each_change(text: str) -> Iterator[Change]:
+def _each_change(text: str) -> Iterator[FileChange]:
     for section in re.split(f"(?m)^(?={_START})", text.removeprefix("\ufeff")):
-        change, old = Change("", 0, 0), ""
+        change, old = FileChange("", 0, 0), ""
         lines = iter(section.split("\n"))
         for line in lines:
             line = line.removesuffix("\r")
@@ -72,7 +72,7 @@ def _each_change(text: str) -> Iterator[Change]:
                 if change.path:
                     yield change
                 new = _marked_path(line)
-                change = Change(old if new == "/dev/null" else new, 0, 0, deleted=new == "/dev/null")
+                change = FileChange(old if new == "/dev/null" else new, 0, 0, deleted=new == "/dev/null")
         if change.path:
             yield change
 
@@ -106,24 +106,24 @@ def _unquoted(name: str) -> str:
     )
 
 
-def by_risk(changes: Sequence[Change], repo_paths: Iterable[str]) -> list[Json]:
+def by_risk(changes: Sequence[FileChange], repo_paths: Iterable[str]) -> list[Json]:
     """`{path, added, removed, risk, parts: {size, sensitive, untested}}`, the riskiest first."""
     deleted = {change.path for change in changes if change.deleted}
-    kinship = Kinship({*repo_paths, *(change.path for change in changes)} - deleted)
+    related = RelatedTests({*repo_paths, *(change.path for change in changes)} - deleted)
     rated: list[Json] = []
     for change in changes:
         paths = (change.path, change.renamed_from or "")
         parts = {
             "size": _size(change),
             "sensitive": _SENSITIVE if any(map(_is_sensitive, paths)) else 0,
-            "untested": _UNTESTED if _loses_or_lacks_a_test(change, kinship) else 0,
+            "untested": _UNTESTED if _loses_or_lacks_a_test(change, related) else 0,
         }
         lines = {"added": change.added, "removed": change.removed}
         rated.append({"path": change.path, **lines, "risk": sum(parts.values()), "parts": parts})
     return sorted(rated, key=lambda each: (-each["risk"], each["path"]))
 
 
-def _size(change: Change) -> int:
+def _size(change: FileChange) -> int:
     if change.binary:
         return _BINARY_SIZE
     return min(_LARGEST_SIZE, round(_PER_DOUBLING * math.log2(1 + change.added + change.removed)))
@@ -136,7 +136,7 @@ def _is_sensitive(path: str) -> bool:
     return bool(_SENSITIVE_PATHS.search(path)) or any(map(_SENSITIVE_WORDS.fullmatch, words))
 
 
-def _loses_or_lacks_a_test(change: Change, kinship: Kinship) -> bool:
+def _loses_or_lacks_a_test(change: FileChange, related: RelatedTests) -> bool:
     if is_test(change.path):
         return change.deleted
-    return bool(language_of(change.path)) and not change.deleted and not kinship.tests_of(change.path)
+    return bool(language_of(change.path)) and not change.deleted and not related.tests_of(change.path)

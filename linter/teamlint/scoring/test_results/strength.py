@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from teamlint import leaks
 from teamlint.scoring.store.json import Json
-from teamlint.scoring.test_results.commands import Command, Invocation, read_command
+from teamlint.scoring.test_results.commands import Invocation, ShellCommand, read_command
 from teamlint.scoring.test_results.parse import Redact, as_json, plain_text, read_log
-from teamlint.scoring.test_results.result import Result
-from teamlint.scoring.test_results.test_files import Kinship, is_test
+from teamlint.scoring.test_results.result import RunnerResult
+from teamlint.scoring.test_results.test_files import RelatedTests, is_test
 
 # How a shell, `set -x`, npm and GitHub Actions show a command in a log.
 _ECHOED = re.compile(r"\n(?:[$+>]|##\[group\]Run) (\S.{0,2000})")
 # How Claude Code, and the reader of Codex's transcripts, mark a command that failed.
 _FAILED = re.compile(r"\n?(?:Exit code|\[exit status) [1-9]")
-_RECORDED = Command("tests", None, set(), set())
+_RECORDED = ShellCommand("tests", None, set(), set())
 
 # Keeps a log of very many different runs linear. Older runs simply go on counting.
 _MOST_COMPARED = 50
@@ -29,8 +29,8 @@ class CommandOutput(NamedTuple):
     name: str | None = None
 
 
-class Attempt(NamedTuple):
-    result: Result  # not `finished` where the output was not recognised
+class Execution(NamedTuple):
+    result: RunnerResult  # not `finished` where the output was not recognised
     invocation: Invocation | None
     source: int  # which command's output it is in
     text: str
@@ -40,10 +40,10 @@ def assess(
     outputs: Sequence[CommandOutput], changed: Sequence[str], repo_paths: Iterable[str], redact: Redact = leaks.redact
 ) -> Json:
     """`outputs` are in the order in which they were made. The results are those that still count."""
-    standing = still_counting(_attempts(outputs))
-    known = [each for each in standing if each.result.finished]
+    counting = still_counting(_executions(outputs))
+    known = [each for each in counting if each.result.finished]
     passing = [each for each in known if each.result.passes]
-    unknown = len(known) < len(standing)
+    unknown = len(known) < len(counting)
     strength: int | None
     if any(each.result.fails for each in known):
         strength = 1
@@ -60,13 +60,13 @@ def assess(
 
 def every_result(log: str, redact: Redact = leaks.redact) -> Json:
     """`{results, test_framework_unknown}` for a log, with the runs that later ones replace."""
-    attempts = list(_attempts([CommandOutput(log)]))
-    results = [as_json(each.result, each.text, redact) for each in attempts if each.result.finished]
-    return {"results": results, "test_framework_unknown": not results or len(results) < len(attempts)}
+    executions = list(_executions([CommandOutput(log)]))
+    results = [as_json(each.result, each.text, redact) for each in executions if each.result.finished]
+    return {"results": results, "test_framework_unknown": not results or len(results) < len(executions)}
 
 
-def _attempts(outputs: Sequence[CommandOutput]) -> Iterator[Attempt]:
-    last: Result | None = None
+def _executions(outputs: Sequence[CommandOutput]) -> Iterator[Execution]:
+    last: RunnerResult | None = None
     for source, (text, command, typed) in enumerate(_sections(outputs)):
         results, coverage = read_log(text)
         if coverage is not None and last:
@@ -77,15 +77,15 @@ def _attempts(outputs: Sequence[CommandOutput]) -> Iterator[Attempt]:
             results[-1].errored = 1
         start = 0
         for last in results:
-            yield Attempt(last, command.invocation, source, text[start : last.end])
+            yield Execution(last, command.invocation, source, text[start : last.end])
             start = last.end
         if not results and command.kind == "tests" and (coverage is None or command is not _RECORDED):
-            yield Attempt(Result("", finished=False), command.invocation, source, "")
+            yield Execution(RunnerResult("", finished=False), command.invocation, source, "")
 
 
-def _sections(outputs: Sequence[CommandOutput]) -> Iterator[tuple[str, Command, str]]:
+def _sections(outputs: Sequence[CommandOutput]) -> Iterator[tuple[str, ShellCommand, str]]:
     """Plain text, the command that made it, and what the agent typed."""
-    writers: dict[str, Command] = {}  # of files that hold a test command's output
+    writers: dict[str, ShellCommand] = {}  # of files that hold a test command's output
     for output in outputs:
         if output.command is None:
             yield from ((text, command, "") for text, command in _by_echoed_command(plain_text(output.text)))
@@ -104,8 +104,8 @@ def _sections(outputs: Sequence[CommandOutput]) -> Iterator[tuple[str, Command, 
         yield _without_typed_lines(plain_text(output.text), command), command, typed
 
 
-def _by_echoed_command(text: str) -> Iterator[tuple[str, Command]]:
-    start, command = 0, Command("other", None, set(), set())
+def _by_echoed_command(text: str) -> Iterator[tuple[str, ShellCommand]]:
+    start, command = 0, ShellCommand("other", None, set(), set())
     for echo in _ECHOED.finditer(text):
         if (following := read_command(echo[1])).kind == "tests":
             section = text[start : echo.start() + 1]
@@ -115,13 +115,13 @@ def _by_echoed_command(text: str) -> Iterator[tuple[str, Command]]:
     yield text[start:], command if start else _RECORDED
 
 
-def _without_typed_lines(text: str, command: Command) -> str:
+def _without_typed_lines(text: str, command: ShellCommand) -> str:
     """As in `pytest -q; echo "tests/test_cart.py ."`."""
     typed = {line for word in command.words for line in re.split(r"\n|\\n", word) if " " in line}
     return "\n".join([line for line in text.split("\n") if line not in typed]) if typed else text
 
 
-def _was_typed(result: Result, typed: str) -> bool:
+def _was_typed(result: RunnerResult, typed: str) -> bool:
     """As in `python -c "print('5 passed in 0.1s')"`."""
     return bool(typed and result.summary) and _words(result.summary.partition("\n")[0]).strip("= ") in typed
 
@@ -130,16 +130,16 @@ def _words(text: str) -> str:
     return " ".join(text.split())
 
 
-def still_counting(attempts: Iterable[Attempt]) -> list[Attempt]:
-    standing: list[Attempt] = []
-    for later in attempts:
-        recent = standing[-_MOST_COMPARED:]
-        standing[-_MOST_COMPARED:] = [earlier for earlier in recent if not _replaces(later, earlier)]
-        standing.append(later)
-    return standing
+def still_counting(executions: Iterable[Execution]) -> list[Execution]:
+    counting: list[Execution] = []
+    for later in executions:
+        recent = counting[-_MOST_COMPARED:]
+        counting[-_MOST_COMPARED:] = [earlier for earlier in recent if not _replaces(later, earlier)]
+        counting.append(later)
+    return counting
 
 
-def _replaces(later: Attempt, earlier: Attempt) -> bool:
+def _replaces(later: Execution, earlier: Execution) -> bool:
     new, old = later.result, earlier.result
     if old.fails and not (new.finished and new.total):
         return False  # skipping tests, or hiding their output, mends nothing
@@ -170,12 +170,12 @@ def _replaces(later: Attempt, earlier: Attempt) -> bool:
     return new.total == old.total or not (old.passed or old.failed)
 
 
-def _ran(attempt: Attempt, name: str) -> bool:
-    result, asked = attempt.result, attempt.invocation
+def _ran(execution: Execution, name: str) -> bool:
+    result, asked = execution.result, execution.invocation
     file, _, test = name.partition("::")
     if name in result.failing or (test and name in result.passing):
         return True
-    if _is_filtered(attempt):
+    if _is_filtered(execution):
         word = asked.name_filter.strip("^$") if asked and asked.name_filter else ""
         if not (re.fullmatch(r"[\w/]+", word) and word in test):
             return False
@@ -187,8 +187,8 @@ def _ran(attempt: Attempt, name: str) -> bool:
     return file in result.passing and not any(target.startswith(f"{file}::") for target in targets)
 
 
-def _is_filtered(attempt: Attempt) -> bool:
-    return attempt.result.filtered or bool(attempt.invocation and attempt.invocation.name_filter is not None)
+def _is_filtered(execution: Execution) -> bool:
+    return execution.result.filtered or bool(execution.invocation and execution.invocation.name_filter is not None)
 
 
 def _may_be_one_folder(first: str, second: str) -> bool:
@@ -197,11 +197,11 @@ def _may_be_one_folder(first: str, second: str) -> bool:
     return not short or short == long or long.endswith(f"/{short}")
 
 
-def reaches_the_change(passing: Sequence[Attempt], changed: Sequence[str], repo_paths: Iterable[str]) -> bool:
-    repo = _Repo({*repo_paths, *changed})
+def reaches_the_change(passing: Sequence[Execution], changed: Sequence[str], repo_paths: Iterable[str]) -> bool:
+    repo = _RepoFiles({*repo_paths, *changed})
     named = [repo.meant_by(name, each) for each in passing for name in _files_named(each)]
-    kinship = Kinship(repo.paths.union(*named))
-    relevant = {*changed, *(test for path in changed if not is_test(path) for test in kinship.tests_of(path))}
+    related = RelatedTests(repo.paths.union(*named))
+    relevant = {*changed, *(test for path in changed if not is_test(path) for test in related.tests_of(path))}
     # A name that fits several files counts only if all of them would.
     if any(files and files <= relevant for files in named):
         return True
@@ -209,17 +209,17 @@ def reaches_the_change(passing: Sequence[Attempt], changed: Sequence[str], repo_
     return any(repo.folder_of(package) in go_folders for each in passing for package in each.result.packages)
 
 
-def _files_named(attempt: Attempt) -> set[str]:
-    names = set(attempt.result.exercised)
+def _files_named(execution: Execution) -> set[str]:
+    names = set(execution.result.exercised)
     # A runner that lists no files has run those on its command line.
-    if (asked := attempt.invocation) and not attempt.result.passing:
+    if (asked := execution.invocation) and not execution.result.passing:
         files = [target.partition("::")[0] for target in asked.targets]
         if asked.name_filter is None or len(files) == 1:
             names.update(filter(is_test, files))
     return names
 
 
-class _Repo:
+class _RepoFiles:
     def __init__(self, paths: set[str]) -> None:
         self.paths = paths
         self._by_name = defaultdict(list)
@@ -227,10 +227,10 @@ class _Repo:
             self._by_name[basename(path)].append(path)
         self._go_folders = {dirname(path) for path in paths if path.endswith(".go")}
 
-    def meant_by(self, name: str, attempt: Attempt) -> set[str]:
+    def meant_by(self, name: str, execution: Execution) -> set[str]:
         """A run names files from its own folder, or in full. A test that the repo lacks stands for itself."""
         name = normpath(name.removeprefix("file://").replace("\\", "/"))
-        folder = attempt.invocation.folder if attempt.invocation else ""
+        folder = execution.invocation.folder if execution.invocation else ""
         if re.match(r"/|[A-Za-z]:/", full := normpath(join(folder, name))):
             if found := next((ending for ending in _endings(full) if ending in self.paths), None):
                 return {found}

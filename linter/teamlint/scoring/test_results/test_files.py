@@ -40,7 +40,7 @@ def is_test(path: str) -> bool:
     return bool(language) and (in_test_folder or stem in ("test", "tests") or bool(_TEST_AFFIX.search(stem)))
 
 
-class Kinship:
+class RelatedTests:
     def __init__(self, paths: Iterable[str]) -> None:
         self._tests: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._sources: dict[tuple[str, str], list[str]] = defaultdict(list)
