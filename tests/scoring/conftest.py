@@ -1,6 +1,12 @@
+import json
+import sys
+from typing import NamedTuple
+
 import pytest
 
 from scoring.kits.machine import Machine
+from teamlint.cli.group import run_command
+from teamlint.errors import CannotRun
 from teamlint.scoring import errors
 
 
@@ -9,3 +15,30 @@ def machine(tmp_path, monkeypatch):
     """A member's machine, which this process is on too."""
     monkeypatch.setattr(errors, "_said", set())
     return Machine(tmp_path).enter(monkeypatch)
+
+
+class Said(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def runs(machine, monkeypatch, capsys):
+    """`teamlint runs …` in this process, which is quicker."""
+
+    def call(*arguments):
+        monkeypatch.setattr(errors, "_said", set())
+        monkeypatch.setattr(sys, "argv", ["teamlint", "runs", *map(str, arguments)])
+        try:
+            status, cause = run_command(), ""
+        except CannotRun as error:
+            status, cause = 2, str(error)
+        out, err = capsys.readouterr()
+        return Said(status, out, err + cause)
+
+    return call
