@@ -51,7 +51,7 @@ def payload(**judge):
         (("--next", "--json", "{"), "not JSON"),
         (("--next", "--json", "[]"), "must be an object"),
         (("--next", "--json", json.dumps({"driver": A.identity})), "`driver.can` is missing"),
-        (("--next", "--json", payload(tools=[])), "`driver.can.judge.tools` must be a list that is not empty"),
+        (("--next", "--json", payload(tools=[])), "`driver.can.judge.tools` must be a list of at least 1 item"),
         (("--next", "--json", payload(isolation="none")), "`best-effort` or `verified`"),
         (("--lease", REF, "--submit", "--json", A.submit_payload(None)), "`answer` must be"),
         (("--lease", REF, "--submit", "--json", A.submit_payload({"label": "ok"})), "`answer` must be"),
@@ -165,3 +165,8 @@ class TestRequests:
         for marker in machine.data.glob("scores/active/*"):
             marker.unlink()
         assert A.lease()["scorer"] == "tidy"
+
+
+def test_without_a_team_the_advice_names_the_flag_that_scoring_takes(machine):
+    error = score("--next", "--json", A.next_payload(), "--team", machine.user)["error"]
+    assert (error["code"], error["message"].endswith("or give that folder with --team.")) == ("not_initialized", True)

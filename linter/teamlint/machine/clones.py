@@ -12,7 +12,7 @@ from teamlint.machine.files import LocalFile, Problem, home, shell_word, shown, 
 from teamlint.source.disk import DiskStore
 from teamlint.source.git import NoRepository, Repository, apparent_top, find_repository
 from teamlint.source.open import Source, open_trees
-from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE, is_root
+from teamlint.source.roots import AS_PATH, EMBEDDED_ROOT, SETTINGS_FILE, is_root
 from teamlint.source.tree import Tree
 from teamlint.wording import listed, quote
 
@@ -136,20 +136,20 @@ def nearest_folder(path: Path) -> Path:
 
 
 @contextmanager
-def open_clone(path: Path | None, configs: Configs) -> Iterator[Clone]:
-    config = None if path else config_outside_team(configs)
+def open_clone(path: Path | None, configs: Configs, given_as: str = AS_PATH) -> Iterator[Clone]:
+    config = None if path else config_outside_team(configs, given_as)
     start = config.clone if config else path or Path()
-    with open_trees(Source(start)) as trees:
+    with open_trees(Source(start, given_as=given_as)) as trees:
         if len(trees) > 1:
-            raise CannotRun(f"There are several teams here. Give {listed((t.prefix for t in trees), 'or')} as PATH.")
+            raise CannotRun(f"There are several teams here. Give {listed((t.prefix for t in trees), 'or')} {given_as}.")
         yield Clone(_root(nearest_folder(start), trees[0]), trees[0])
 
 
-def config_outside_team(configs: Configs) -> MemberConfig | None:
+def config_outside_team(configs: Configs, given_as: str = AS_PATH) -> MemberConfig | None:
     """The config whose clone stands in for a team, where the current folder has none."""
     config = configs.active
     try:
-        with open_trees(Source(Path())) as trees:
+        with open_trees(Source(Path(), given_as=given_as)) as trees:
             # A product repo can look like a team by its `rules/` or `agents/` alone.
             if not config or any(SETTINGS_FILE in tree.entries for tree in trees):
                 return None
@@ -158,7 +158,7 @@ def config_outside_team(configs: Configs) -> MemberConfig | None:
             raise CannotRun(_without_a_team(error, configs)) from error
     if not os.path.isdir(config.clone):
         where = f"{shown(config.file.path)} names the clone {quote(shown(config.clone))}"
-        raise CannotRun(f"{where}, which is not there. Run `teamai init` again, or give a team repo as PATH.")
+        raise CannotRun(f"{where}, which is not there. Run `teamai init` again, or give a team repo {given_as}.")
     return config
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from teamlint.resolve.member import Hold, Member, Need, WithheldReason, paths_of
 from teamlint.resolve.models import MODEL_KINDS, ModelTable, Row
-from teamlint.resolve.scoring import Setting, batch_clash, scoring_settings
+from teamlint.resolve.scoring import Setting, scoring_settings, why_unusable
 from teamlint.team import kinds
 from teamlint.team.kinds import Item, Kind
 from teamlint.team.model import Team
@@ -94,10 +94,8 @@ def scoring_files(member: Member) -> tuple[str, ...]:
 
 def scoring_of(member: Member) -> Scoring:
     resolver = member.members.resolver
-    read = scoring_files(member)
-    if (settings := scoring_settings(resolver, member.context)) is not None:
-        return Scoring(settings)
-    if broken := [path for path in read if resolver.team.documents[path].root.type not in ("mapping", "null")]:
-        return Scoring({}, Hold(WithheldReason.INVALID, None, tuple(broken)))
-    rivals = tuple(file.document.path for file in batch_clash(resolver)[1] if file.document.path in read)
-    return Scoring({}, Hold(WithheldReason.CLASH, "batch", rivals))
+    scoring_files(member)  # narrows `member.alike` to those who read the same files
+    if unusable := why_unusable(resolver, member.context):
+        reason = WithheldReason.CLASH if unusable.clashing_key else WithheldReason.INVALID
+        return Scoring({}, Hold(reason, unusable.clashing_key, unusable.paths))
+    return Scoring(scoring_settings(resolver, member.context) or {})

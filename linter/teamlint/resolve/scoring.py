@@ -17,6 +17,13 @@ class Setting(NamedTuple):
     source: str | None = None  # the file that sets it; None for teamai's default
 
 
+class Unusable(NamedTuple):
+    """The `scoring.yaml` files that stop a member's scoring."""
+
+    paths: tuple[str, ...]
+    clashing_key: str | None  # None if the files cannot be loaded
+
+
 class _Key(NamedTuple):
     default: Any
     read: Callable[[Node], Any]  # a file's value, or None if it sets no usable one
@@ -77,14 +84,25 @@ def batch_clash(resolver: Resolver) -> tuple[Audience, list[Settings]]:
     return Audience(resolver.contexts.everyone.allowed, tuple(holders.values())), files
 
 
+def why_unusable(resolver: Resolver, context: Context) -> Unusable | None:
+    """What keeps one member from scoring at all, if anything does."""
+    files = resolver.team.scorers.settings
+    read = [each.document for each in files if each.namespace is None or readers(resolver, each) & context]
+    if broken := tuple(document.path for document in read if document.root.type not in ("mapping", "null")):
+        return Unusable(broken, None)
+    clashing, setters = batch_clash(resolver)
+    if clashing.includes(context):
+        return Unusable(tuple(each.document.path for each in setters if readers(resolver, each) & context), "batch")
+    return None
+
+
 def scoring_settings(resolver: Resolver, context: Context) -> dict[str, Setting] | None:
     """Each key's value for one member, before their own config. None if they cannot score at all."""
+    if why_unusable(resolver, context):
+        return None
     files = resolver.team.scorers.settings
     root = [settings.document for settings in files if settings.namespace is None]
     active = [settings.document for settings in files if readers(resolver, settings) & context]
-    unusable = any(document.root.type not in ("mapping", "null") for document in root + active)
-    if unusable or batch_clash(resolver)[0].includes(context):
-        return None
 
     def merged(key: _Key) -> Setting:
         for documents in (active, root):

@@ -13,7 +13,7 @@ from teamlint.machine.config import Configs, choose_identity, find_configs, serv
 from teamlint.machine.models import LocalModels
 from teamlint.machine.overrides import Overrides
 from teamlint.machine.switches import Switches
-from teamlint.resolve.scoring import readers, scoring_settings
+from teamlint.resolve.scoring import scoring_settings, why_unusable
 from teamlint.rules.context import RuleContext
 from teamlint.rules.settings import CONFIG_FILE, Flags, Membership
 from teamlint.scoring.errors import ScoringError, warn
@@ -69,24 +69,15 @@ class Setup:
 
     @cached_property
     def policy(self) -> Policy:
-        """Raises `scoring_settings_invalid`, which stops all scoring."""
-        resolver = self.lint.resolver
-        if (settings := scoring_settings(resolver, self.context)) is None:
-            read = [
-                each.document
-                for each in self.team.scorers.settings
-                if each.namespace is None or readers(resolver, each) & self.context
-            ]
-            broken = [each.path for each in read if each.root.type not in ("mapping", "null")]
-            cause = f"{listed(broken)} cannot be loaded" if broken else "two of your `scoring.yaml` differ in `batch`"
-            raise ScoringError(
-                "scoring_settings_invalid", f"Nothing is scored while {cause}. `teamlint check` says why."
-            )
+        """The settings in force. Raises `scoring_settings_invalid`, which stops all scoring."""
+        if unusable := why_unusable(self.lint.resolver, self.context):
+            if unusable.clashing_key:
+                raise _settings_invalid(f"two of your `scoring.yaml` differ in {quote(unusable.clashing_key)}")
+            raise _settings_invalid(f"{listed(unusable.paths)} cannot be loaded")
         if self.lint.settings.minimum_test_strength_is_unreadable:
-            cause = f"the minimum test strengths in {quote(CONFIG_FILE)} cannot be read"
-            raise ScoringError(
-                "scoring_settings_invalid", f"Nothing is scored while {cause}. `teamlint check` says why."
-            )
+            raise _settings_invalid(f"the minimum test strengths in {quote(CONFIG_FILE)} cannot be read")
+        settings = scoring_settings(self.lint.resolver, self.context)
+        assert settings
         isolation = strictest(settings["isolation"].value, self.preferences.isolation)
         return Policy(isolation, settings["batch"].value, self.lint.settings.minimum_test_strength)
 
@@ -119,7 +110,11 @@ def open_setup(team: Path | None, choose: ChooseMember | None = None) -> Iterato
     configs = find_configs(nearest_folder(team or Path()))
     with ExitStack() as stack:
         try:
-            clone = stack.enter_context(open_clone(team, configs))
+            clone = stack.enter_context(open_clone(team, configs, "with --team"))
         except CannotRun as error:
-            raise ScoringError("not_initialized", str(error).replace(" as PATH", " with --team")) from error
+            raise ScoringError("not_initialized", str(error)) from error
         yield Setup(clone, configs, choose)
+
+
+def _settings_invalid(cause: str) -> ScoringError:
+    return ScoringError("scoring_settings_invalid", f"Nothing is scored while {cause}. `teamlint check` says why.")

@@ -31,6 +31,10 @@ _SETTINGS = {
 class NoRepository(Exception):
     """Git is missing, or cannot use the folder. The message says which, and what to do."""
 
+    def __init__(self, reason: str, hint: str = "") -> None:
+        super().__init__(f"{reason} {hint}".rstrip())
+        self.reason = reason  # for a command that has a hint of its own
+
 
 class Distrusted(NoRepository):
     """Git refuses the repository, because another user owns it."""
@@ -99,7 +103,7 @@ def find_repository(folder: Path) -> Repository:
         command = f"git config --global --add safe.directory {shlex.quote(str(apparent_top(folder) or folder))}"
         raise Distrusted(f"{_complaint(done)}. If you trust it, run: {command}")
     if done.returncode:
-        raise NoRepository(f"{_complaint(done)}. Run it inside a clone.")
+        raise NoRepository(f"{_complaint(done)}.", "Run it inside a clone.")
     object_format, inside, git_dir, *way_up = os.fsdecode(done.stdout).removesuffix("\n").split("\n")
     has_work_tree = inside == "true"
     top = folder.joinpath(*way_up).resolve() if has_work_tree else Path(git_dir).resolve()

@@ -12,7 +12,7 @@ from teamlint.errors import CannotRun, NoTeam, reason_of
 from teamlint.source.disk import DiskStore, WorkTreeStore
 from teamlint.source.git import Distrusted, NoRepository, Repository, apparent_top, find_repository
 from teamlint.source.objects import open_commit, open_index
-from teamlint.source.roots import EMBEDDED_ROOT, find_roots
+from teamlint.source.roots import AS_PATH, EMBEDDED_ROOT, find_roots
 from teamlint.source.store import Store
 from teamlint.source.tree import Tree
 from teamlint.wording import listed, quote
@@ -27,6 +27,7 @@ class Source(NamedTuple):
     staged: bool = False
     branch: str | None = None
     complete: bool = False  # a file of `branch` that the clone lacks ends the command, and is no finding
+    given_as: str = AS_PATH  # how the command takes `path`, for messages
 
     @property
     def name(self) -> str:
@@ -55,7 +56,7 @@ def open_trees(source: Source) -> Iterator[list[Tree]]:
     where = f"in or above {quote(str(source.path))}"
     repository = _repository(source, folder)
     if isinstance(repository, NoRepository):
-        yield _trees_without_git(folder, where, repository)
+        yield _trees_without_git(folder, where, source.given_as, repository)
         return
     start = relative_path(folder, repository.top) if repository.has_work_tree else ""
     store: Store
@@ -72,7 +73,8 @@ def open_trees(source: Source) -> Iterator[list[Tree]]:
     with closing(store):
         if not os.path.exists(folder) and not (start and (store.has(start) or store.entries(start))):
             raise NoTeam(f"{quote(str(source.path))} is neither on disk nor {where}. {_GIVE_A_FOLDER}")
-        yield [Tree(store, root, root, repository.top) for root in find_roots(store, start, in_git=True, where=where)]
+        roots = find_roots(store, start, in_git=True, where=where, given_as=source.given_as)
+        yield [Tree(store, root, root, repository.top) for root in roots]
 
 
 def _start_folder(source: Source) -> Path:
@@ -103,15 +105,15 @@ def _repository(source: Source, folder: Path) -> Repository | NoRepository:
     return repository
 
 
-def _trees_without_git(folder: Path, where: str, refusal: NoRepository) -> list[Tree]:
+def _trees_without_git(folder: Path, where: str, given_as: str, refusal: NoRepository) -> list[Tree]:
     """A clone that git cannot open is still named from its top. Any other team is named from its own."""
     if top := apparent_top(folder):
-        roots = find_roots(DiskStore(top), relative_path(folder, top), in_git=True, where=where)
+        roots = find_roots(DiskStore(top), relative_path(folder, top), in_git=True, where=where, given_as=given_as)
         return [_tree_of_closed_clone(top, root, refusal) for root in roots]
     top = Path(folder.anchor)
     start = relative_path(folder, top)
     trees = []
-    for root in find_roots(DiskStore(top), start, in_git=False, where=where):
+    for root in find_roots(DiskStore(top), start, in_git=False, where=where, given_as=given_as):
         embedded = EMBEDDED_ROOT if posixpath.basename(root) == EMBEDDED_ROOT else ""
         # Outside a clone, no `.gitignore` above the project has a say.
         project = top / os.fsdecode(root.removesuffix(embedded).encode("utf-8", "surrogateescape"))

@@ -10,6 +10,7 @@ from teamlint.wording import quote
 
 SETTINGS_FILE = "teamai.yaml"
 EMBEDDED_ROOT = ".teamai"
+AS_PATH = "as PATH"
 
 # Matched as text, so that a team whose teamai.yaml has broken YAML is still found and told so.
 _SELF_MODE = r"""(?m)(?:^|[{,])[ \t]*["']?mode["']?[ \t]*:\s*["']?self\b"""
@@ -29,8 +30,11 @@ _RESOURCES = {
 }
 
 
-def find_roots(store: Store, start: str, *, in_git: bool, where: str) -> list[str]:
-    """The team around `start`, else the teams embedded below it. `where` names `start` for the user."""
+def find_roots(store: Store, start: str, *, in_git: bool, where: str, given_as: str = AS_PATH) -> list[str]:
+    """The team around `start`, else the teams embedded below it.
+
+    For the message when there is none, `where` names `start`, and `given_as` says how the command takes a folder.
+    """
     folders = _upwards(start)
     for folder in folders:
         if is_root(store, folder):
@@ -44,7 +48,7 @@ def find_roots(store: Store, start: str, *, in_git: bool, where: str) -> list[st
         related = folder == start or way_down in _RESOURCES or (in_git and not folder)
         if related and posixpath.basename(folder) != EMBEDDED_ROOT and has_resources(store, folder):
             return [folder]
-    raise NoTeam(f"No TeamAI team repo {where}. {_advice(store, start)}")
+    raise NoTeam(f"No TeamAI team repo {where}. {_advice(store, start, given_as)}")
 
 
 def _upwards(start: str) -> list[str]:
@@ -87,9 +91,9 @@ def has_resources(store: Store, folder: str) -> bool:
     )
 
 
-def _advice(store: Store, start: str) -> str:
+def _advice(store: Store, start: str, given_as: str) -> str:
     if any(store.has(join(folder, EMBEDDED_ROOT, SETTINGS_FILE)) for folder in _upwards(start)):
         return f"{EMBEDDED_ROOT}/ is a team root only if its {SETTINGS_FILE} says `mode: self`."
     if below := _settings_folders(store, start):
         return f"To lint the one below, name its folder: {quote(below[0][len(start) :].lstrip('/'))}."
-    return f"Run teamlint in the folder that holds {SETTINGS_FILE}, or give that folder as PATH."
+    return f"Run teamlint in the folder that holds {SETTINGS_FILE}, or give that folder {given_as}."

@@ -19,12 +19,13 @@ _TYPES = {
 }
 
 
-def expectation(schema: dict[str, Any]) -> str:
+def expectation(schema: dict[str, Any], types: dict[str, str] = _TYPES) -> str:
+    """What a schema wants, as a phrase. `types` has the words for each type, which by default are YAML's."""
     if "x-expected" in schema:
         return str(schema["x-expected"])
     if choices := _choices(schema):
         return listed(choices, "or")
-    kind = joined((_TYPES[name] for name in allowed_types(schema) if name in _TYPES), "or")
+    kind = joined((types[name] for name in allowed_types(schema) if name in types), "or")
     if "minimum" in schema and "maximum" in schema:
         return f"{kind} from {schema['minimum']} to {schema['maximum']}"
     if "minimum" in schema:

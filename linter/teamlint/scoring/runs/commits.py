@@ -17,9 +17,10 @@ def open_repository(folder: Path) -> Repository:
             raise NoRepository("it is no folder.")
         return find_repository(Path(os.path.realpath(folder)))
     except NoRepository as error:
-        cause = str(error).removesuffix(" Run it inside a clone.")
         where = quote(os.path.abspath(folder))
-        raise _invalid(f"No commits can be read in {where}: {cause} Give the work's git repo as --repo.") from error
+        raise _invalid(
+            f"No commits can be read in {where}: {error.reason} Give the work's git repo as --repo."
+        ) from error
 
 
 def changes_in(repository: Repository, written: str) -> Json:

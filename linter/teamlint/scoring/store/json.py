@@ -10,7 +10,8 @@ from typing import Any, NoReturn
 import jsonschema_rs
 
 from teamlint.syntax.schema import load_schema, load_validator
-from teamlint.wording import joined, listed, quote
+from teamlint.syntax.schema_messages import expectation
+from teamlint.wording import quote
 
 Json = dict[str, Any]
 
@@ -24,7 +25,15 @@ _ENCODERS = {
     sort: json.JSONEncoder(separators=(",", ":"), sort_keys=sort, ensure_ascii=False) for sort in (False, True)
 }
 
-_TYPES = {"object": "an object", "array": "a list", "string": "a string", "integer": "an integer", "number": "a number"}
+_TYPES = {
+    "object": "an object",
+    "array": "a list",
+    "string": "a string",
+    "integer": "an integer",
+    "number": "a number",
+    "boolean": "a boolean",
+    "null": "null",
+}
 
 _DEEPEST_INDENTED = 6
 
@@ -142,24 +151,13 @@ def why_unfit(name: str, value: Any) -> str | None:
     schema: Any = load_schema(f"scoring/{name}")
     for part in error.schema_path[:-1]:
         schema = schema[part]
-    return f"{quote(place.removeprefix('.')) if place else 'it'} must be {_expected(schema)}"
+    expected = expectation(schema, _TYPES) or "of another shape"
+    return f"{quote(place.removeprefix('.')) if place else 'it'} must be {expected}"
 
 
 def _representable(value: Any) -> Any:
     """The validator takes neither half a surrogate pair nor an infinite number."""
     return parse(encoded(canon(value).replace("\\ud", "\\uf")))
-
-
-def _expected(schema: dict[str, Any]) -> str:
-    if "x-expected" in schema:
-        return str(schema["x-expected"])
-    if "enum" in schema or "const" in schema:
-        return listed(map(str, schema.get("enum") or [schema["const"]]), "or")
-    types = schema.get("type", [])
-    kind = joined([_TYPES.get(each, f"a {each}") for each in ([types] if isinstance(types, str) else types)], "or")
-    if schema.get("minLength") or schema.get("minItems"):
-        return f"{kind} that is not empty"
-    return f"{kind} of at least {schema['minimum']}" if "minimum" in schema else kind or "of another shape"
 
 
 def mapping(value: Any) -> Json:
