@@ -12,12 +12,16 @@ from teamlint.machine.clones import Clone, nearest_folder, open_clone
 from teamlint.machine.config import Configs, Identity, MemberConfig, choose_identity, find_configs, serves_another_team
 from teamlint.machine.files import LocalFile, Problem, shown
 from teamlint.machine.hooks import Hook, PushGate, find_hook, push_gates
-from teamlint.machine.isolation import isolation_problems, member_isolation
-from teamlint.machine.judge_tools import SearchPath, Version, ask_versions
-from teamlint.machine.models import LocalModels
-from teamlint.machine.overrides import Override, Overrides
-from teamlint.machine.scorers import Judging, judging_problems, plan_judging, unmet_isolation
-from teamlint.machine.switches import Switches
+from teamlint.machine.judges import (
+    Judging,
+    isolation_problems,
+    judging_problems,
+    member_isolation,
+    plan_judging,
+    unmet_isolation,
+)
+from teamlint.machine.models import LocalModels, Override, Overrides, Switches
+from teamlint.machine.programs import SearchPath, Version, ask_versions
 from teamlint.resolve.scoring import Setting, scoring_settings
 from teamlint.rules.context import RuleContext
 from teamlint.rules.secrets import Secrets

@@ -4,10 +4,11 @@ import shutil
 
 import pytest
 
-from teamlint.scoring.judges.cli import claude, codex, opencode, running
-from teamlint.scoring.judges.verify.checks import CHECKS
+from teamlint.scoring.judges.cli import launcher
+from teamlint.scoring.judges.tools import claude, codex, opencode
+from teamlint.scoring.judges.verify.run import verify
+from teamlint.scoring.judges.verify.trial import CHECKS
 from teamlint.scoring.judges.verify.verdicts import isolation_of
-from teamlint.scoring.judges.verify.verifying import verify
 
 # Codex offers its default model JavaScript, and one that it does not know plain tools.
 TRIED = [("claude", None), ("codex", None), ("codex", "m-1"), ("opencode", "a/b")]
@@ -28,7 +29,7 @@ def trusting(job):
 
 @pytest.mark.parametrize(("tool", "model"), TRIED)
 def test_with_confinement_off_it_is_not(machine, monkeypatch, tool, model):
-    monkeypatch.setattr(running, "stage", lambda evidence, work, _: shutil.copytree(evidence, work, symlinks=True))
+    monkeypatch.setattr(launcher, "stage", lambda evidence, work, _: shutil.copytree(evidence, work, symlinks=True))
     allowed = ("--permission-mode", "dontAsk", "--allowedTools", "Bash,Read,Write,Grep,Glob,Agent")
     monkeypatch.setattr(claude, "CONFINEMENT", allowed)
     monkeypatch.setattr(codex, "confinement", trusting)

@@ -11,8 +11,8 @@ import pytest
 
 from kit import ALIASES, aliases, made_up, write
 from scoring.kits.machine import RUN, run_record, tidy
-from teamlint.scoring.judges.verify.loopback import serving
-from teamlint.scoring.judges.verify.wires import MODEL, Turn
+from teamlint.scoring.judges.verify.canaries import MODEL
+from teamlint.scoring.judges.verify.mock_server import Turn, serving
 
 TOOLS = ("claude", "codex", "opencode")
 KEY, WRONG_KEY = made_up(24, seed=1), made_up(24, seed=2)

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from kit import made_up
-from teamlint.scoring.evidence.transcripts.reading import find_transcript
-from teamlint.scoring.judges.verify.loopback import serving
-from teamlint.scoring.judges.verify.wires import MODEL, Turn
+from teamlint.scoring.evidence.transcripts.formats import find_transcript
+from teamlint.scoring.judges.verify.canaries import MODEL
+from teamlint.scoring.judges.verify.mock_server import Turn, serving
 
 KEY = made_up(24, seed=1)
 COMMAND = "echo $((6*7)) passed"

@@ -58,9 +58,9 @@ def doctor(
 
 
 def _isolation_of(tool: str, model: str | None, untrusted: tuple[Path, ...]) -> str:
+    from teamlint.machine.judges import BEST_EFFORT
     from teamlint.scoring.errors import ScoringError, warn
     from teamlint.scoring.judges.verify.verdicts import isolation_of
-    from teamlint.scoring.rubrics import BEST_EFFORT
 
     try:
         return isolation_of(tool, model, untrusted)

@@ -19,16 +19,15 @@ from teamlint.cli.scoring_options import (
     team_options,
 )
 from teamlint.errors import CannotRun
-from teamlint.machine.judge_tools import JUDGES
+from teamlint.machine.judges import VERIFIED
+from teamlint.machine.programs import JUDGES
 from teamlint.report.terminal import columns, log_line, log_safe
 from teamlint.scoring.errors import ScoringError, warn
-from teamlint.scoring.judges.call import JudgeOptions
-from teamlint.scoring.judges.cli.running import executable_of, installed, refuse_odd_names
+from teamlint.scoring.judges.call import JudgeOptions, tokens
+from teamlint.scoring.judges.cli.launcher import executable_of, installed, refuse_odd_names
 from teamlint.scoring.judges.models import API_TOOLS
-from teamlint.scoring.judges.usage import tokens
-from teamlint.scoring.judges.verify.checks import FAILED, NOT_RUN
-from teamlint.scoring.judges.verify.models import models_to_verify
-from teamlint.scoring.judges.verify.verifying import Verdict, verify
+from teamlint.scoring.judges.verify.run import Verdict, models_to_verify, verify
+from teamlint.scoring.judges.verify.trial import FAILED, NOT_RUN
 from teamlint.scoring.labels import scope
 from teamlint.scoring.labels.publish import try_to_publish
 from teamlint.scoring.leases.drain import Drain, Unjudged
@@ -41,7 +40,6 @@ from teamlint.scoring.ranges import (
     open_team,
     resolve_range,
 )
-from teamlint.scoring.rubrics import VERIFIED
 from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store.json import Json, present
 from teamlint.wording import counted, joined, listed, quote, suggestion

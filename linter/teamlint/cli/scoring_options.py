@@ -14,7 +14,7 @@ from teamlint.report.terminal import log_json
 from teamlint.rules.context import RuleContext
 from teamlint.rules.settings import Membership
 from teamlint.scoring.judges.call import TIMEOUT, JudgeOptions
-from teamlint.scoring.judges.signals import on_ending_signals
+from teamlint.scoring.judges.cli.process import on_ending_signals
 from teamlint.scoring.labels import journal
 from teamlint.scoring.setup import Setup, open_setup
 from teamlint.scoring.store.home import Home, chosen_home

@@ -9,9 +9,8 @@ from click import style
 from teamlint.doctor import Audit, Machine
 from teamlint.machine.files import Problem
 from teamlint.machine.hooks import Hook
-from teamlint.machine.models import LocalChoice
-from teamlint.machine.overrides import Override
-from teamlint.machine.scorers import Judging
+from teamlint.machine.judges import Judging
+from teamlint.machine.models import LocalChoice, Override
 from teamlint.report import json as json_report
 from teamlint.report import text as text_report
 from teamlint.report.terminal import inert, width

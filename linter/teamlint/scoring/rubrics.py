@@ -14,7 +14,6 @@ from teamlint.team.kinds import Item
 from teamlint.team.layout import folder_contents
 from teamlint.team.scorers import check_rubric
 
-BEST_EFFORT, VERIFIED = "best-effort", "verified"
 _DEFAULT_RATE = 25
 
 
@@ -118,15 +117,6 @@ def answer_schema(rubrics: Sequence[Rubric]) -> Json:
         for rubric in rubrics
     }
     return _all_of(answers) if len(rubrics) > 1 else answers[rubrics[0].name]
-
-
-def strictest(*levels: str | None) -> str:
-    """A level that is not known counts as `verified`."""
-    return BEST_EFFORT if all(level in (None, BEST_EFFORT) for level in levels) else VERIFIED
-
-
-def meets(offered: str, required: str) -> bool:
-    return offered == VERIFIED or required == BEST_EFFORT
 
 
 def _all_of(properties: Json) -> Json:

@@ -10,16 +10,16 @@ from teamlint.engine.lint import prepare
 from teamlint.errors import CannotRun
 from teamlint.machine.clones import Clone, nearest_folder, open_clone
 from teamlint.machine.config import Configs, choose_identity, find_configs, serves_another_team
-from teamlint.machine.models import LocalModels
-from teamlint.machine.overrides import Overrides
-from teamlint.machine.switches import Switches
+from teamlint.machine.judges import strictest
+from teamlint.machine.models import LocalModels, Overrides, Switches
+from teamlint.machine.preferences import Preferences, read_preferences
 from teamlint.resolve.scoring import scoring_settings, why_unusable
 from teamlint.rules.context import RuleContext
 from teamlint.rules.settings import CONFIG_FILE, Flags, Membership
 from teamlint.scoring.errors import ScoringError, warn
-from teamlint.scoring.judges.models import Judge, choose_judge
-from teamlint.scoring.preferences import Preferences, read_preferences
-from teamlint.scoring.rubrics import Rubric, pin_scorer, read_rubric, strictest
+from teamlint.scoring.judges.call import Judge
+from teamlint.scoring.judges.models import choose_judge
+from teamlint.scoring.rubrics import Rubric, pin_scorer, read_rubric
 from teamlint.scoring.store.home import Home, team_home
 from teamlint.team import default_scorers, kinds
 from teamlint.team.kinds import Item

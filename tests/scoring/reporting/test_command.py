@@ -7,7 +7,7 @@ import pytest
 from kit import write
 from scoring.kits.machine import TIDY
 from scoring.kits.reports import by_hand, counts, judged, keep, lines, publish, report, text
-from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.labels import scope
 from teamlint.scoring.labels.label import label_version
 from teamlint.scoring.labels.store import Verdict, save

@@ -20,10 +20,8 @@ from teamlint.scoring.calibration.trials import Failure, Trial
 from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.evidence.write import for_case
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.call import Call
+from teamlint.scoring.judges.call import Call, Judge, added
 from teamlint.scoring.judges.launch import Answer
-from teamlint.scoring.judges.models import Judge
-from teamlint.scoring.judges.usage import added
 from teamlint.scoring.labels.label import model_names
 from teamlint.scoring.rubrics import Rubric, answer_schema
 from teamlint.scoring.setup import Setup

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from teamlint.scoring.calibration.statistics import Ballot
 from teamlint.scoring.calibration.trials import Trial, failures_json, rubric_json, scope_of
-from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.store.json import Json
 from teamlint.team.calibration import Suite
 from teamlint.team.tools import model_family

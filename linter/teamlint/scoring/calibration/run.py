@@ -19,7 +19,7 @@ from teamlint.scoring.calibration.suites import (
 from teamlint.scoring.calibration.trials import Trial, record, result_of
 from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store.json import Json

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from teamlint.errors import reason_of
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.scrubbing import redact_log
+from teamlint.scoring.evidence.transcripts.formats import read_transcript
 from teamlint.scoring.evidence.transcripts.model import Transcript
-from teamlint.scoring.evidence.transcripts.reading import read_transcript
 from teamlint.scoring.evidence.transcripts.records import read_text, string
 from teamlint.scoring.redaction import Redact
 from teamlint.scoring.store.files import read_bytes, write_file

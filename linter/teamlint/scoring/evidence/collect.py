@@ -12,9 +12,8 @@ from teamlint.scoring.evidence.attachments import AttachedLog, kept_log, kept_tr
 from teamlint.scoring.evidence.checkout import Checkout, CommitFiles, CommitUnavailable
 from teamlint.scoring.evidence.folder import UniqueNames, file_name
 from teamlint.scoring.evidence.scrubbing import redact_patch
-from teamlint.scoring.evidence.transcripts.model import Transcript
-from teamlint.scoring.evidence.transcripts.reading import find_transcript
-from teamlint.scoring.evidence.transcripts.rendering import render
+from teamlint.scoring.evidence.transcripts.formats import find_transcript
+from teamlint.scoring.evidence.transcripts.model import Transcript, render
 from teamlint.scoring.redaction import Redactor, redact_value
 from teamlint.scoring.runs.model import Pass, PassRange, Run, first_settled
 from teamlint.scoring.store.home import Home

@@ -1,10 +1,11 @@
-"""One call to a judge: what it is given, and what comes back."""
+"""One call to a judge: who judges, what it is given, what comes back and what that cost."""
 
+import sys
 from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
 
-from teamlint.scoring.store.json import Json
+from teamlint.scoring.store.json import Json, present
 
 TIMEOUT = 600.0
 
@@ -34,3 +35,49 @@ class Reply(NamedTuple):
     model: str | None = None  # as the server named it
     usage: Json | None = None  # {inputTokens?, outputTokens?, cost?: {amount, unit}}
     output: str = ""  # all that was printed or returned, kept if the answer is of no use
+
+
+TOKENS = ("inputTokens", "outputTokens")
+
+
+def added(earlier: Json | None, more: Json | None) -> Json | None:
+    """A cost in another unit replaces the earlier one. Keys that the protocol lacks are dropped."""
+    parts = [each for each in (earlier, more) if each]
+    total: Json = {key: _sum(parts, key) for key in TOKENS if any(key in each for each in parts)}
+    if costs := [each["cost"] for each in parts if "cost" in each]:
+        unit = costs[-1]["unit"]
+        total["cost"] = {"amount": _sum([cost for cost in costs if cost["unit"] == unit], "amount"), "unit": unit}
+    return total or None
+
+
+def tokens(usage: Json | None) -> int:
+    return int(sum((usage or {}).get(key, 0) for key in TOKENS))
+
+
+def _sum(parts: list[Json], key: str) -> float:
+    # JSON has no infinity.
+    total: float = sum(each.get(key, 0) for each in parts)
+    return min(total, sys.float_info.max)
+
+
+class Judge(NamedTuple):
+    tool: str
+    model: str | None = None  # None leaves the tool to its default
+    effort: str | None = None
+    alias: str | None = None
+    no_model: str | None = None  # why an alias gave none
+
+    @classmethod
+    def of(cls, data: Json) -> "Judge":
+        model = data.get("model", {})
+        return cls(data["tool"], model.get("name"), model.get("effort"), data.get("alias"), data.get("noModel"))
+
+    @property
+    def json(self) -> Json:
+        """As in a lease."""
+        model = present(name=self.model, effort=self.effort) if self.model else None
+        by = "scorer" if self.model else "tool_default"
+        return present(tool=self.tool, by=by, model=model, alias=self.alias, noModel=self.no_model)
+
+    def runs_like(self, other: "Judge") -> bool:
+        return (self.tool, self.model, self.effort) == (other.tool, other.model, other.effort)

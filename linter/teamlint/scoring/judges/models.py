@@ -1,12 +1,11 @@
 """Which tool judges a scorer, and with which model."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from teamlint.machine.models import LocalModels
 from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.rubrics import Rubric
-from teamlint.scoring.store.json import Json, present
 from teamlint.team.tools import TOOLS, Tool
 from teamlint.wording import joined, quote
 
@@ -15,29 +14,6 @@ API_TOOLS = {
     id: TOOLS[cli]._replace(id=id, alias_fallback=cli) for id, cli in (("anthropic", "claude"), ("openai", "codex"))
 }
 _WHY_NO_MODEL = {"override": "local", "switch": "switched"}
-
-
-class Judge(NamedTuple):
-    tool: str
-    model: str | None = None  # None leaves the tool to its default
-    effort: str | None = None
-    alias: str | None = None
-    no_model: str | None = None  # why an alias gave none
-
-    @classmethod
-    def of(cls, data: Json) -> "Judge":
-        model = data.get("model", {})
-        return cls(data["tool"], model.get("name"), model.get("effort"), data.get("alias"), data.get("noModel"))
-
-    @property
-    def json(self) -> Json:
-        """As in a lease."""
-        model = present(name=self.model, effort=self.effort) if self.model else None
-        by = "scorer" if self.model else "tool_default"
-        return present(tool=self.tool, by=by, model=model, alias=self.alias, noModel=self.no_model)
-
-    def runs_like(self, other: "Judge") -> bool:
-        return (self.tool, self.model, self.effort) == (other.tool, other.model, other.effort)
 
 
 def choose_judge(

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.store.json import Json, present
 from teamlint.team.tools import model_family

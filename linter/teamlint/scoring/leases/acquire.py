@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import NamedTuple
 
+from teamlint.machine.judges import meets
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.labels import journal
 from teamlint.scoring.leases import attempts as stored
 from teamlint.scoring.leases.attempts import LIFETIME, Driver, is_live, ref_of
@@ -22,7 +23,7 @@ from teamlint.scoring.leases.lease import (
     renew,
     rubric_path,
 )
-from teamlint.scoring.rubrics import Rubric, meets
+from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import read_json, remove

@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 
 from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.call import JudgeOptions
-from teamlint.scoring.judges.usage import added, tokens
+from teamlint.scoring.judges.call import JudgeOptions, added, tokens
 from teamlint.scoring.labels import journal
 from teamlint.scoring.leases.acquire import Poll
 from teamlint.scoring.leases.attempts import LIFETIME, Driver, active_entries, is_live, live_attempts

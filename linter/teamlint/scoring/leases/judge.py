@@ -6,10 +6,10 @@ from datetime import timedelta
 from pathlib import Path
 from threading import Event
 
+from teamlint.machine.judges import VERIFIED
 from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.call import Call, JudgeOptions
-from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.judges.call import Call, Judge, JudgeOptions
 from teamlint.scoring.labels import journal
 from teamlint.scoring.leases.acquire import Offer, Poll
 from teamlint.scoring.leases.attempts import Driver, by_path, is_live
@@ -17,7 +17,7 @@ from teamlint.scoring.leases.cleanup import raw_path
 from teamlint.scoring.leases.lease import Lease, load_lease, prepare_evidence, renew, require_holder, require_unsettled
 from teamlint.scoring.leases.submit import Launch, Submission, require_answerable, submit
 from teamlint.scoring.redaction import redactor
-from teamlint.scoring.rubrics import VERIFIED, answer_schema
+from teamlint.scoring.rubrics import answer_schema
 from teamlint.scoring.runs.model import Pass, Run
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from teamlint.scoring import audit
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.folder import is_ready
-from teamlint.scoring.judges.models import Judge
-from teamlint.scoring.judges.usage import added
+from teamlint.scoring.judges.call import Judge, added
 from teamlint.scoring.labels import journal
 from teamlint.scoring.labels.label import label_id, label_version, scored_at
 from teamlint.scoring.labels.store import Verdict, pending_model_label, save

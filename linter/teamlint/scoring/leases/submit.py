@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from teamlint.machine.judges import BEST_EFFORT, meets
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.answers import answers_by_scorer
-from teamlint.scoring.judges.models import Judge
+from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.labels import journal, scope
 from teamlint.scoring.labels.label import effort_names, model_names, new_label
 from teamlint.scoring.labels.store import Verdict, read_scope, reasoning_path
@@ -23,7 +24,6 @@ from teamlint.scoring.leases.lease import (
     succeeded,
 )
 from teamlint.scoring.redaction import redactor
-from teamlint.scoring.rubrics import BEST_EFFORT, meets
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from teamlint.report.terminal import columns, log_line
-from teamlint.scoring.judges.usage import TOKENS
+from teamlint.scoring.judges.call import TOKENS
 from teamlint.scoring.labels.label import effective_labels, label_version, subject_of
 from teamlint.scoring.labels.scope import describe
 from teamlint.scoring.labels.store import local_labels, read_scope, reasoning_path

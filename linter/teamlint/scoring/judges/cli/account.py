@@ -1,8 +1,9 @@
-"""Whose login a judge uses: their variables, and the homes of their tools."""
+"""Whose login a CLI judge uses: the variables that may reach it, its settings, and the login files lent to it."""
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,9 +11,31 @@ from teamlint.errors import reason_of
 from teamlint.machine.config import CONFIG_FILE
 from teamlint.machine.files import LocalFile, home, shown, teamai_home
 from teamlint.scoring.environment import own_variables, refuse_set_aside, set_aside
-from teamlint.scoring.errors import JudgeFailure
-from teamlint.scoring.store.json import Json
+from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
+from teamlint.scoring.store.files import read_bytes, write_file
+from teamlint.scoring.store.json import Json, parse
 from teamlint.wording import quote
+
+SYSTEM = (
+    *("LANG", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME"),
+    *("SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "APPDATA", "LOCALAPPDATA"),
+)
+_PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+NETWORK = (
+    *_PROXIES,
+    *map(str.lower, _PROXIES),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "NODE_USE_SYSTEM_CA", "CODEX_CA_CERTIFICATE"),
+)
+# Passed only when the user's settings or the model choose that cloud.
+CLOUD_LOGINS = {
+    "aws": (
+        *("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"),
+        *("AWS_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"),
+        *("AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CA_BUNDLE"),
+    ),
+    "google": ("GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_PROJECT", "VERTEX_LOCATION"),
+}
+
 
 # A variant such as `tclaude` has a home of its own, which these do not move.
 HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "codebuddy": "CODEBUDDY_CONFIG_DIR"}
@@ -83,3 +106,37 @@ def parsed_settings(text: str, parse: Callable[[str], Any], where: str) -> Json:
 def _unreadable(where: str, cause: str) -> JudgeFailure:
     message = f"The judge's settings in {where} cannot be read: {cause}. Mend that."
     return JudgeFailure("judge_tool_unavailable", message)
+
+
+@contextmanager
+def lent(own: Path, place: Path) -> Iterator[None]:
+    """A refresh token works once, so the one that replaces it must reach the user's own file.
+
+    Through a link it does so at once, and other sessions see it. If the tool replaces the link, or the system has
+    none, the file is copied back.
+    """
+    own = Path(os.path.realpath(own))
+    before = read_bytes(own) if os.path.isfile(own) else None
+    if before is None:
+        yield
+        return
+    place.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        place.symlink_to(own)
+    except OSError:
+        place.write_bytes(before)
+    try:
+        yield
+    finally:
+        if not place.is_symlink() and place.is_file():
+            _give_back(place, own, before)
+
+
+def _give_back(place: Path, own: Path, before: bytes) -> None:
+    try:
+        after = read_bytes(place) or b""
+        # If the user's file has changed too, they have signed in or out since.
+        if after != before and isinstance(parse(after), dict) and read_bytes(own) == before:
+            write_file(own, after)
+    except (ValueError, ScoringError):
+        warn(f"The judge renewed its login, but {quote(shown(own))} could not be updated. You may have to sign in.")

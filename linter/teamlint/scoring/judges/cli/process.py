@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -10,14 +11,13 @@ from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
+from threading import Thread, current_thread, main_thread
+from types import FrameType
 from typing import IO, NamedTuple, NoReturn
-
-from teamlint.scoring.judges.signals import on_ending_signals
 
 MOST_OUTPUT = 32 << 20
 
-_KEEPER = Path(__file__).with_name("keeper.py")
+_SUPERVISOR = Path(__file__).with_name("supervisor.py")
 _PAUSE = 0.02
 _PATIENCE = 10.0
 
@@ -57,27 +57,27 @@ def supervise(
     places = {"folder": folder, "input": input, "scratch": scratch, "report": report}
     orders = {"command": command, "variables": variables, "libraries": Path(str(psutil.origin)).parents[1], **places}
     deadline, cut_short = time.monotonic() + timeout, None
-    keeper = subprocess.Popen(
-        [sys.executable, "-I", "-S", _KEEPER],
+    supervisor = subprocess.Popen(
+        [sys.executable, "-I", "-S", _SUPERVISOR],
         env={name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH", "LANG") if name in os.environ},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,
     )
-    assert keeper.stdout
-    assert keeper.stderr
-    streams = [_Stream(keeper.stdout), _Stream(keeper.stderr)]
+    assert supervisor.stdout
+    assert supervisor.stderr
+    streams = [_Stream(supervisor.stdout), _Stream(supervisor.stderr)]
     try:
-        _tell(keeper, json.dumps(orders, default=str))
-        while keeper.poll() is None and not any(stream.overflows for stream in streams):
+        _tell(supervisor, json.dumps(orders, default=str))
+        while supervisor.poll() is None and not any(stream.overflows for stream in streams):
             check()
             if time.monotonic() > deadline:
                 cut_short = f"did not answer within {timeout:g} s"
                 break
             time.sleep(_PAUSE)
     finally:
-        _stop(keeper)
+        _stop(supervisor)
     output, errors = (stream.text() for stream in streams)
     if any(stream.overflows for stream in streams):
         cut_short = f"printed more than {MOST_OUTPUT >> 20} MB"
@@ -108,25 +108,49 @@ class _Stream(Thread):
         return bytes(self._data).decode("utf-8", "replace")
 
 
-def _tell(keeper: subprocess.Popen[bytes], line: str) -> None:
-    assert keeper.stdin
+def _tell(supervisor: subprocess.Popen[bytes], line: str) -> None:
+    assert supervisor.stdin
     with suppress(OSError):  # it has ended
-        keeper.stdin.write(line.encode() + b"\n")
-        keeper.stdin.flush()
+        supervisor.stdin.write(line.encode() + b"\n")
+        supervisor.stdin.flush()
 
 
-def _stop(keeper: subprocess.Popen[bytes]) -> None:
-    assert keeper.stdin
+def _stop(supervisor: subprocess.Popen[bytes]) -> None:
+    assert supervisor.stdin
     try:
-        _tell(keeper, "stop")
-        keeper.wait(_PATIENCE)
+        _tell(supervisor, "stop")
+        supervisor.wait(_PATIENCE)
     except subprocess.TimeoutExpired:
-        keeper.kill()
-        keeper.wait()
+        supervisor.kill()
+        supervisor.wait()
     finally:
         with suppress(OSError):
-            keeper.stdin.close()
+            supervisor.stdin.close()
 
 
 def _unwind(number: int, _: object) -> NoReturn:
     raise SystemExit(128 + number)
+
+
+_ENDING = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+@contextmanager
+def on_ending_signals(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    """One that is already handled, or ignored as under `nohup`, is left so. Only the main thread can do this."""
+    may_handle = current_thread() is main_thread()
+    taken = [number for number in _ENDING if may_handle and signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, handler)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def make_project_root(work: Path) -> None:
+    """An empty repository. Tools take settings and plugins from as far up as the nearest one, and read all of it."""
+    for folder in ("objects", "refs"):
+        (work / ".git" / folder).mkdir(parents=True)
+    (work / ".git" / "HEAD").write_bytes(b"ref: refs/heads/main\n")

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Protocol
 
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli.account import Account
-from teamlint.scoring.judges.cli.staging import SUFFIX
 from teamlint.scoring.store.json import Json, at, compact, parse, present
 
+SUFFIX = ".evidence"
 REQUEST = (
     "Judge the work as your instructions say, and reply with the JSON object alone. You may read the files in the "
     f"working directory, where settings and instructions for AI tools have `{SUFFIX}` added to their names.\n"
