@@ -20,7 +20,7 @@ from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels import journal
 from teamlint.scoring.labels.git import BRANCH
 from teamlint.scoring.labels.hand import set_label
-from teamlint.scoring.labels.label import scored_at
+from teamlint.scoring.labels.label import Label, scored_at
 from teamlint.scoring.labels.listing import Filter, listing_summary, listing_table, with_details
 from teamlint.scoring.labels.publish import PublishResult, member_name, publish, published_labels, try_to_publish
 from teamlint.scoring.labels.store import local_labels, outbox_files, pending_labels
@@ -36,7 +36,7 @@ from teamlint.scoring.store.home import Home, chosen_home
 from teamlint.scoring.store.json import Json, encoded
 from teamlint.wording import counted, listed, quote
 
-_Found = list[tuple[str | None, Json]]
+_Found = list[tuple[str | None, Label]]
 
 _member_option = click.option(
     "--member", metavar="NAME", help="Publish as this member. The default is TEAMLINT_MEMBER, else teamai's username."

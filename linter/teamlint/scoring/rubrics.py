@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from teamlint.machine.clones import Clone
 from teamlint.scoring.store.json import Json, digest, present
@@ -17,7 +17,17 @@ from teamlint.team.scorers import check_rubric
 _DEFAULT_RATE = 25
 
 
+class RubricVersion(TypedDict):
+    """How a lease or a label names a pin."""
+
+    sourceHash: str
+    teamRevision: NotRequired[str]
+    relativePath: NotRequired[str]  # only in an attempt
+
+
 class Pin(NamedTuple):
+    """A scorer's text as it was at one moment, and the hash that names it."""
+
     source_hash: str
     content: str
     relative_path: str | None = None
@@ -41,13 +51,12 @@ class Pin(NamedTuple):
         return cls(digest(whole), content, relative_path, None, files)
 
     @property
-    def version(self) -> Json:
-        """How a lease or a label names it."""
-        return present(sourceHash=self.source_hash, teamRevision=self.team_revision)
+    def version(self) -> RubricVersion:
+        return cast(RubricVersion, present(sourceHash=self.source_hash, teamRevision=self.team_revision))
 
     @property
     def json(self) -> Json:
-        return self.version | present(relativePath=self.relative_path, content=self.content, files=self.files)
+        return present(**self.version, relativePath=self.relative_path, content=self.content, files=self.files)
 
 
 class LabelChoice(NamedTuple):

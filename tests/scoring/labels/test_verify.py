@@ -14,7 +14,7 @@ from teamlint.errors import CannotRun
 from teamlint.scoring import audit
 from teamlint.scoring.audit import Head, sealed
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.labels.label import label_version
+from teamlint.scoring.labels.label import label_id, label_version
 from teamlint.scoring.labels.store import log_path, pending_path
 from teamlint.scoring.labels.verify import verify
 
@@ -129,7 +129,7 @@ def test_a_torn_last_record_is_reported_and_stops_nothing(home, torn):
 
 
 def test_labels_that_came_or_went_behind_the_trails_back(home):
-    log, pending = log_path(home), pending_path(home, label())
+    log, pending = log_path(home), pending_path(home, label_id(label()))
     log.write_bytes(line(label()) + line(label(number=2)))
     assert faults(home) == [("unaccounted", 2)]
 

@@ -7,9 +7,14 @@ Never write it again: a new format gets a fixture of its own, and this one then 
 import shutil
 from pathlib import Path
 
+import pytest
+
 from kit import PROJECT
 from scoring.kits.drivers import Driver, score
 from scoring.kits.machine import RUN
+from teamlint.scoring.labels.label import Label, LabelJudge
+from teamlint.scoring.leases.attempts import Attempt, AttemptVerdict, Request
+from teamlint.syntax.schema import load_schema
 
 
 def test_format_1(machine):
@@ -33,3 +38,20 @@ def test_format_1(machine):
 
     machine.with_remote()
     assert (machine.json("labels", "publish")["count"], machine.json("labels", "verify")["ok"]) == (4, True)
+
+
+@pytest.mark.parametrize(
+    ("record", "name", "key"),
+    [
+        (Label, "label", None),
+        (LabelJudge, "label", "judge"),
+        (Attempt, "attempt", None),
+        (AttemptVerdict, "attempt", "verdict"),
+        (Request, "request", None),
+    ],
+)
+def test_a_typed_record_has_the_keys_of_its_schema(record, name, key):
+    schema = load_schema(f"scoring/{name}")
+    schema = schema["properties"][key] if key else schema
+    assert record.__required_keys__ == set(schema["required"])
+    assert record.__annotations__.keys() >= schema["properties"].keys()

@@ -4,19 +4,18 @@ from datetime import timedelta
 
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.labels import journal
-from teamlint.scoring.labels.label import new_label, scored_at, subject_of
+from teamlint.scoring.labels.label import Label, new_label, scored_at, subject_of
 from teamlint.scoring.labels.store import Verdict, local_labels
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json
 from teamlint.wording import listed, quote, suggestion
 
 _TICK = timedelta(milliseconds=1)
 
 
-def set_label(home: Home, rubric: Rubric, subject: Subject, value: str) -> Json:
+def set_label(home: Home, rubric: Rubric, subject: Subject, value: str) -> Label:
     """It is newer than every hand label before it, even if the clock has gone back. Raises `label_invalid`."""
     if value not in rubric.choices:
         cause = f"{quote(value)} is not a label of {quote(rubric.name)}, which has {listed(rubric.choices)}."

@@ -38,7 +38,7 @@ def complete(home: Home) -> None:
             pass
 
 
-def commit(home: Home, verdicts: Sequence[Verdict], records: Mapping[Path, Json] | None = None) -> None:
+def commit(home: Home, verdicts: Sequence[Verdict], records: Mapping[Path, object] | None = None) -> None:
     """Under the lock. `records` are other files of the store that must change with these labels."""
     files = [[path.relative_to(home.root).parts, record] for path, record in (records or {}).items()]
     # The level is settled first, so that a bad one changes nothing and another process can complete the rest.
@@ -84,7 +84,7 @@ def _journal_path(home: Home) -> Path:
 
 
 def _record_label(home: Home, verdict: Verdict, level: str) -> None:
-    label = verdict.label
-    metadata = {"labelId": label_id(label)} | {key: label[key] for key in _NAMED_IN_A_LABEL}
+    label, fields = verdict.label, dict(verdict.label)
+    metadata = {"labelId": label_id(label)} | {key: fields[key] for key in _NAMED_IN_A_LABEL}
     payload = present(reasoning=verdict.reasoning, scope=verdict.scope) or None
     audit.append(home, "label", level, metadata, payload, label_version(label))

@@ -1,10 +1,11 @@
 """One label: its ids, and which of several counts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
+from typing import Any, Literal, NotRequired, TypedDict, TypeGuard, cast
 
-from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.rubrics import Rubric, RubricVersion
 from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import Json, canon, digest, fits, present
@@ -14,10 +15,38 @@ _EFFORT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,79}")
 _SUBJECT_KEYS = {"workflow": ("runId", "step", "pass"), "session": ("platform", "sessionId")}
 
 
+class LabelJudge(TypedDict):
+    """Who gave a label. A person has only `kind`; a model also has `tool`, `isolation` and `access`."""
+
+    kind: Literal["model", "human"]
+    tool: NotRequired[str]
+    model: NotRequired[dict[str, str]]  # `requested`, `reported` and `alias`
+    effort: NotRequired[dict[str, str]]
+    usage: NotRequired[Json]
+    isolation: NotRequired[str]
+    access: NotRequired[str]
+    batched: NotRequired[bool]
+
+
+class Label(TypedDict):
+    """A label as it is stored and published. One that a newer teamai wrote may have more keys."""
+
+    scorer: str
+    rubric: RubricVersion
+    label: str
+    score: float
+    passed: bool
+    source: Literal["workflow", "session"]
+    subject: Mapping[str, Any]  # its keys depend on `source`; see `subject_of`
+    used: NotRequired[dict[str, list[str]]]
+    judge: LabelJudge
+    scoredAt: str
+
+
 def new_label(
-    rubric: Rubric, value: str, subject: Subject, judge: Json, at: datetime, skills: list[str] | None
-) -> Json:
-    return present(
+    rubric: Rubric, value: str, subject: Subject, judge: LabelJudge, at: datetime, skills: list[str] | None
+) -> Label:
+    label = present(
         scorer=rubric.name,
         rubric=rubric.pin.version,
         label=value,
@@ -29,6 +58,7 @@ def new_label(
         judge=judge,
         scoredAt=clock.stamp(at),
     )
+    return cast(Label, label)
 
 
 def model_names(**names: str | None) -> Json | None:
@@ -40,7 +70,7 @@ def effort_names(**names: str | None) -> Json | None:
     return {key: name for key, name in names.items() if name and _EFFORT.fullmatch(name)} or None
 
 
-def is_label(value: object) -> bool:
+def is_label(value: object) -> TypeGuard[Label]:
     """Whether teamai's readers would take it. It may have keys that they do not know."""
     if not isinstance(value, dict) or not fits("label", value) or clock.instant(value["scoredAt"]) == clock.LONG_AGO:
         return False
@@ -52,48 +82,51 @@ def _all_fit(pattern: re.Pattern[str], names: Json | None) -> bool:
     return not names or all(pattern.fullmatch(names[key]) for key in ("requested", "reported") if key in names)
 
 
-def label_id(label: Json) -> str:
+def label_id(label: Label) -> str:
     """Equal for labels of which only the newest counts."""
     subject = {key: label["subject"][key] for key in _SUBJECT_KEYS[label["source"]]}
-    source_hash, kind = label["rubric"]["sourceHash"], label["judge"]["kind"]
-    return digest(canon({"scorer": label["scorer"], "sourceHash": source_hash, "subject": subject, "judge": kind}))
+    return id_from(label["scorer"], label["rubric"]["sourceHash"], subject, label["judge"]["kind"])
 
 
-def merge_key(label: Json) -> tuple[object, ...]:
+def id_from(scorer: str, source_hash: str, subject: Mapping[str, Any], judge_kind: str) -> str:
+    return digest(canon({"scorer": scorer, "sourceHash": source_hash, "subject": subject, "judge": judge_kind}))
+
+
+def merge_key(label: Label) -> tuple[object, ...]:
     """Equal whenever the ids are, and far quicker to make."""
     subject = (label["subject"][key] for key in _SUBJECT_KEYS[label["source"]])
     return label["scorer"], label["rubric"]["sourceHash"], label["judge"]["kind"], *subject
 
 
-def label_version(label: Json) -> str:
+def label_version(label: Label) -> str:
     return digest(canon(label))
 
 
-def scored_at(label: Json) -> datetime:
+def scored_at(label: Label) -> datetime:
     return clock.instant(label["scoredAt"])
 
 
-def subject_of(label: Json) -> Subject | None:
+def subject_of(label: Label) -> Subject | None:
     """None for a label on a session."""
     return Subject.of(label["subject"]) if label["source"] == "workflow" else None
 
 
-def subject_name(label: Json) -> str:
+def subject_name(label: Label) -> str:
     return str(subject_of(label) or f"{label['subject']['platform']} session {label['subject']['sessionId']}")
 
 
-def merged(labels: Iterable[Json]) -> list[Json]:
+def merged(labels: Iterable[Label]) -> list[Label]:
     """The newest of each id, the first on a tie, in the order in which the ids first appear."""
-    newest: dict[object, Json] = {}
+    newest: dict[object, Label] = {}
     for label in labels:
         if (key := merge_key(label)) not in newest or scored_at(label) > scored_at(newest[key]):
             newest[key] = label
     return list(newest.values())
 
 
-def effective_labels(labels: Iterable[Json]) -> list[Json]:
+def effective_labels(labels: Iterable[Label]) -> list[Label]:
     """The one that counts for each scorer and subject: a hand label over a model's, then the newest."""
-    best: dict[tuple[str, object], Json] = {}
+    best: dict[tuple[str, object], Label] = {}
     for label in labels:
         key = label["scorer"], subject_of(label) or canon(label["subject"])
         best[key] = max(

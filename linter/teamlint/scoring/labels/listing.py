@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.report.terminal import columns, log_safe
-from teamlint.scoring.labels.label import label_id, label_version, merge_key, scored_at, subject_name
+from teamlint.scoring.labels.label import Label, LabelJudge, label_id, label_version, merge_key, scored_at, subject_name
 from teamlint.scoring.labels.scope import describe
 from teamlint.scoring.labels.store import pending_labels, read_scope, reasoning_path
 from teamlint.scoring.store.home import Home
@@ -29,7 +29,7 @@ class Filter(NamedTuple):
     passed: bool | None = None
     since: datetime | None = None
 
-    def admits(self, label: Json) -> bool:
+    def admits(self, label: Label) -> bool:
         subject = label["subject"]
         among = (
             (self.runs, subject.get("runId")),
@@ -54,7 +54,7 @@ class Listed:
     """What is kept beside a label is looked up only when asked for, since a list can be long."""
 
     home: Home
-    label: Json
+    label: Label
     member: str | None  # who published it
     is_pending: bool
 
@@ -86,7 +86,7 @@ class Listed:
         return {key: value for key, value in label.items() if key not in own} | present(**own)
 
 
-def with_details(home: Home, labels: Iterable[tuple[str | None, Json]]) -> list[Listed]:
+def with_details(home: Home, labels: Iterable[tuple[str | None, Label]]) -> list[Listed]:
     """Each label comes with the member who published it, or None for one of this machine's."""
     pending = {merge_key(label): label for label in pending_labels(home)}
     return [Listed(home, label, by, by is None and pending.get(merge_key(label)) == label) for by, label in labels]
@@ -118,7 +118,7 @@ def _row(each: Listed) -> list[str]:
     ]
 
 
-def _judge_name(judge: Json) -> str:
+def _judge_name(judge: LabelJudge) -> str:
     if judge["kind"] == "human":
         return "human"
     model = judge.get("model", {})

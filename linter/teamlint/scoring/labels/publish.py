@@ -13,7 +13,7 @@ from teamlint.scoring.audit import chosen_level
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.labels import journal
 from teamlint.scoring.labels.git import BRANCH, GitFolder, NoOrigin, ReportsBranch, contents, entries, time_limit
-from teamlint.scoring.labels.label import label_version, merge_key, merged, scored_at
+from teamlint.scoring.labels.label import Label, label_version, merge_key, merged, scored_at
 from teamlint.scoring.labels.store import clear_from_outbox, outbox_files, read_label, read_outbox
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import lock
@@ -91,7 +91,7 @@ def _outcome(home: Home, count: int = 0, why_not: str | None = None) -> PublishR
     return PublishResult(not pending, count, pending, why_not)
 
 
-def _send_on_record(home: Home, branch: ReportsBranch, member: str, labels: Collection[Json]) -> None:
+def _send_on_record(home: Home, branch: ReportsBranch, member: str, labels: Collection[Label]) -> None:
     about = {"member": member, "count": len(labels)}
     try:
         commit = _send(branch, member, labels)
@@ -103,7 +103,7 @@ def _send_on_record(home: Home, branch: ReportsBranch, member: str, labels: Coll
     audit.record(home, "publish", about | {"published": len(labels), "commit": commit, "labels": versions})
 
 
-def _send(branch: ReportsBranch, member: str, labels: Collection[Json]) -> str | None:
+def _send(branch: ReportsBranch, member: str, labels: Collection[Label]) -> str | None:
     by_file = defaultdict(list)
     for label in sorted(labels, key=lambda label: label["scoredAt"]):
         by_file[month_file(label)].append(label)
@@ -180,17 +180,17 @@ _KNOWN = _keys(
 
 class Merge(NamedTuple):
     content: bytes
-    outdated: list[Json]  # left out, since the file has another label in their place that is no older
+    outdated: list[Label]  # left out, since the file has another label in their place that is no older
 
 
-def month_file(label: Json) -> str:
+def month_file(label: Label) -> str:
     return f"{label['scoredAt'][:7]}{SUFFIX}"
 
 
-def add_labels(content: bytes, labels: Iterable[Json]) -> Merge:
+def add_labels(content: bytes, labels: Iterable[Label]) -> Merge:
     lines = content.removesuffix(b"\n").split(b"\n") if content else []
     before, outdated = list(lines), []
-    rivals: dict[object, dict[int, Json]] = defaultdict(dict)
+    rivals: dict[object, dict[int, Label]] = defaultdict(dict)
     for at, line in enumerate(lines):
         if there := read_label(line):
             rivals[_finest_key(there)][at] = there
@@ -205,7 +205,7 @@ def add_labels(content: bytes, labels: Iterable[Json]) -> Merge:
     return Merge(content if lines == before else b"".join(line + b"\n" for line in lines), outdated)
 
 
-def _finest_key(label: Json) -> object:
+def _finest_key(label: Label) -> object:
     return merge_key(label), label["judge"].get("tool"), canon(label["judge"].get("model"))
 
 
@@ -213,7 +213,7 @@ def _has_only(known: Json, value: Any) -> bool:
     return not isinstance(value, dict) or all(key in known and _has_only(known[key], value[key]) for key in value)
 
 
-def published_labels(setup: Setup, fetch: bool) -> list[tuple[str, Json]]:
+def published_labels(setup: Setup, fetch: bool) -> list[tuple[str, Label]]:
     """Each member's newest label of each id, with the member.
 
     Without `fetch` they are as last fetched, and no connection is opened. Raises `no_origin` or `publish_failed`.
@@ -222,11 +222,11 @@ def published_labels(setup: Setup, fetch: bool) -> list[tuple[str, Json]]:
     return labels_on(branch, branch.fetch() if fetch else branch.last_fetched())
 
 
-def labels_on(branch: ReportsBranch, tip: str | None, on_skip: Callable[[str], None] = warn) -> list[tuple[str, Json]]:
+def labels_on(branch: ReportsBranch, tip: str | None, on_skip: Callable[[str], None] = warn) -> list[tuple[str, Label]]:
     everything = entries(branch.git, tip, "-r") if tip else {}
     named = ((path.decode(errors="replace"), entry) for path, entry in everything.items() if entry.is_file)
     files = [(path, entry) for path, entry in named if _is_month_file(path)]
-    by_member: dict[str, list[Json]] = defaultdict(list)
+    by_member: dict[str, list[Label]] = defaultdict(list)
     unread = []
     for (path, _), content in zip(files, contents(branch.git, [entry for _, entry in files]), strict=True):
         for line in filter(bytes.strip, content.split(b"\n")):

@@ -4,10 +4,19 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from teamlint.scoring.errors import warn
-from teamlint.scoring.labels.label import is_label, label_id, label_version, merged, scored_at, subject_of
+from teamlint.scoring.labels.label import (
+    Label,
+    id_from,
+    is_label,
+    label_id,
+    label_version,
+    merged,
+    scored_at,
+    subject_of,
+)
 from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store.files import append_line, names_in, read_bytes, read_json, remove, write_file, write_json
 from teamlint.scoring.store.home import Home
@@ -21,7 +30,7 @@ _ID = re.compile(r"[0-9a-f]{64}")
 class Verdict(NamedTuple):
     """A label, with the parts of it that never leave this machine."""
 
-    label: Json
+    label: Label
     reasoning: str | None = None
     scope: Json | None = None
 
@@ -30,8 +39,8 @@ def log_path(home: Home) -> Path:
     return home.path("scores", "labels.jsonl")
 
 
-def pending_path(home: Home, label: Json) -> Path:
-    return home.path("scores", "pending", f"{label_id(label)}.json")
+def pending_path(home: Home, id: str) -> Path:
+    return home.path("scores", "pending", f"{id}.json")
 
 
 def reasoning_path(home: Home, version: str) -> Path:
@@ -43,7 +52,7 @@ def read_scope(home: Home, version: str) -> Json | None:
     return scope if isinstance(scope, dict) else None
 
 
-def local_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Json]:
+def local_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Label]:
     """The newest of each id, from the log and the outbox. Giving runs spares parsing the others' lines."""
     pending = pending_labels(home)  # first, since publishing moves a label from there to the log
     return merged([*logged_labels(home, run_ids), *pending])
@@ -55,7 +64,7 @@ def read_log(home: Home) -> bytes:
 
 def logged_labels(
     home: Home, run_ids: Collection[str] | None = None, log: bytes | None = None, on_skip: Callable[[str], None] = warn
-) -> list[Json]:
+) -> list[Label]:
     """Every version, oldest first. Lines that are no labels stay in the file, and are reported."""
     wanted = None if run_ids is None else {id.encode() for id in run_ids}
     labels, damaged = [], []
@@ -72,16 +81,16 @@ def logged_labels(
     return labels
 
 
-def pending_labels(home: Home) -> list[Json]:
+def pending_labels(home: Home) -> list[Label]:
     return list(read_outbox(home).values())
 
 
 def outbox_files(home: Home) -> list[Path]:
     ids = filter(_ID.fullmatch, names_in(home.path("scores", "pending"), ".json"))
-    return [home.path("scores", "pending", f"{id}.json") for id in ids]
+    return [pending_path(home, id) for id in ids]
 
 
-def read_outbox(home: Home, on_skip: Callable[[str], None] = warn) -> dict[Path, Json]:
+def read_outbox(home: Home, on_skip: Callable[[str], None] = warn) -> dict[Path, Label]:
     outbox = {}
     for path in outbox_files(home):
         if (data := read_bytes(path)) is None:
@@ -93,14 +102,13 @@ def read_outbox(home: Home, on_skip: Callable[[str], None] = warn) -> dict[Path,
     return outbox
 
 
-def pending_model_label(home: Home, scorer: str, source_hash: str, subject: Subject) -> Json | None:
+def pending_model_label(home: Home, scorer: str, source_hash: str, subject: Subject) -> Label | None:
     """Found by its id, since an outbox that cannot be published grows without end."""
-    key = {"scorer": scorer, "rubric": {"sourceHash": source_hash}, "judge": {"kind": "model"}}
-    data = read_bytes(pending_path(home, key | {"source": "workflow", "subject": subject.json}))
+    data = read_bytes(pending_path(home, id_from(scorer, source_hash, subject.json, "model")))
     return read_label(data) if data else None
 
 
-def read_label(line: bytes) -> Json | None:
+def read_label(line: bytes) -> Label | None:
     try:
         label = parse(line)
     except ValueError:
@@ -115,16 +123,17 @@ def save(home: Home, verdict: Verdict, *, again: bool = False) -> None:
         write_file(reasoning_path(home, version), reasoning_text(label, verdict.reasoning))
     if verdict.scope is not None:
         write_json(_scope_path(home, version), verdict.scope)
-    waiting = read_label(read_bytes(pending_path(home, label)) or b"")
+    pending = pending_path(home, label_id(label))
+    waiting = read_label(read_bytes(pending) or b"")
     if not waiting or scored_at(waiting) < scored_at(label):
-        write_json(pending_path(home, label), label)
+        write_json(pending, label)
     if again:
         _log_missing(home, [label])
     else:
         append_line(log_path(home), compact(label))
 
 
-def clear_from_outbox(home: Home, sent: Mapping[Path, Json]) -> None:
+def clear_from_outbox(home: Home, sent: Mapping[Path, Label]) -> None:
     """Under the lock. A file that has got a newer label since it was read stays."""
     _log_missing(home, sent.values())
     for path, label in sent.items():
@@ -132,7 +141,7 @@ def clear_from_outbox(home: Home, sent: Mapping[Path, Json]) -> None:
             remove(path)
 
 
-def reasoning_text(label: Json, reasoning: str) -> str:
+def reasoning_text(label: Mapping[str, Any], reasoning: str) -> str:
     head = {
         "scorer": label["scorer"],
         "rubric.sourceHash": label["rubric"]["sourceHash"],
@@ -152,7 +161,7 @@ def _scope_path(home: Home, version: str) -> Path:
     return home.path("scores", "scopes", f"{version}.json")
 
 
-def _log_missing(home: Home, labels: Collection[Json]) -> None:
+def _log_missing(home: Home, labels: Collection[Label]) -> None:
     """By version, since another program may have logged the same label in other bytes."""
     runs = {subject.run_id for subject in map(subject_of, labels) if subject}
     logged = set(map(label_version, logged_labels(home, runs)))

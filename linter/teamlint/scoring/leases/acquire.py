@@ -3,14 +3,14 @@
 import secrets
 from collections.abc import Callable, Collection
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from teamlint.machine.judges import meets
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.labels import journal
 from teamlint.scoring.leases import attempts as stored
-from teamlint.scoring.leases.attempts import LIFETIME, Driver, is_live, ref_of
+from teamlint.scoring.leases.attempts import LIFETIME, Attempt, Driver, is_live, ref_of
 from teamlint.scoring.leases.cleanup import stale_evidence, sweep
 from teamlint.scoring.leases.entries import Backlog, WorkEntry
 from teamlint.scoring.leases.lease import (
@@ -23,7 +23,7 @@ from teamlint.scoring.leases.lease import (
     renew,
     rubric_path,
 )
-from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.rubrics import Rubric, RubricVersion
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import read_json, remove
@@ -61,7 +61,7 @@ class Poll:
         self._setup, self._home, self._policy, self._offer = setup, setup.home, setup.policy, offer
         self._judges: dict[tuple[str, str], Judge | ScoringError] = {}
         self.handed_back = False
-        self.closed: list[Json] = []  # attempts whose evidence was empty
+        self.closed: list[Attempt] = []  # attempts whose evidence was empty
         self.skipped: dict[str, SkippedEntry] = {}
         journal.complete(self._home)
         self._backlog = Backlog(self._home, clock.now(), offer.only)
@@ -92,11 +92,11 @@ class Poll:
             remove(folder)
         return lease
 
-    def _tend(self, live: list[Json], now: datetime) -> list[Lease]:
+    def _tend(self, live: list[Attempt], now: datetime) -> list[Lease]:
         """Releases and renews. Returns the leases to hand back, in the order of work."""
         offer, order = self._offer, {id: at for at, id in enumerate(self._backlog.entries)}
         running = {ref.partition("/")[2] for ref in offer.running}
-        leases: dict[str, list[Json]] = {}
+        leases: dict[str, list[Attempt]] = {}
         for attempt in sorted(live, key=lambda attempt: order.get(attempt["entry"], len(order))):
             leases.setdefault(attempt["attempt"], []).append(attempt)
         waiting = []
@@ -114,7 +114,7 @@ class Poll:
                 waiting.append(lease)
         return waiting
 
-    def _still_fitting(self, attempt: Json) -> Lease | None:
+    def _still_fitting(self, attempt: Attempt) -> Lease | None:
         offer = self._offer
         try:
             lease = load_lease(self._home, ref_of(attempt))
@@ -180,26 +180,26 @@ class Poll:
             kept[rubric_path(home, pin.source_hash)] = present(
                 sourceHash=pin.source_hash, content=pin.content, files=pin.files
             )
-            members.append(
-                present(
-                    status="leased",
-                    attempt=attempt_id,
-                    entry=id,
-                    scorer=entry.rubric.name,
-                    subject=entry.subject.json,
-                    driver=offer.driver._asdict(),
-                    rubric=pin.version | present(relativePath=pin.relative_path),
-                    judge=judge.json | {"isolation": offer.isolation, "access": offer.access},
-                    leasedAt=clock.stamp(now),
-                    expiresAt=clock.stamp(now + LIFETIME),
-                    batch=list(judges) if len(judges) > 1 else None,
-                )
-            )
+            attempt: Attempt = {
+                "status": "leased",
+                "attempt": attempt_id,
+                "entry": id,
+                "scorer": entry.rubric.name,
+                "subject": entry.subject.json,
+                "driver": offer.driver._asdict(),
+                "rubric": cast(RubricVersion, present(**pin.version, relativePath=pin.relative_path)),
+                "judge": judge.json | {"isolation": offer.isolation, "access": offer.access},
+                "leasedAt": clock.stamp(now),
+                "expiresAt": clock.stamp(now + LIFETIME),
+            }
+            if len(judges) > 1:
+                attempt["batch"] = list(judges)
+            members.append(attempt)
             stored.mark_active(home, id)
             self._backlog.states[id] = "leased"
         record_lease(home, "taken", members)
         missing = {path: record for path, record in kept.items() if read_json(path) != record}
-        journal.commit(home, [], missing | stored.by_path(home, members))
+        journal.commit(home, [], {**missing, **stored.by_path(home, members)})
         return Lease(home, members, [entry.rubric for entry in entries], entries[0].run, entries[0].judged)
 
     def _has_evidence(self, lease: Lease) -> bool:

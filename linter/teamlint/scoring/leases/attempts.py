@@ -6,12 +6,13 @@ request. It is written before either.
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from teamlint.scoring.runs.model import Run, Subject
+from teamlint.scoring.rubrics import RubricVersion
+from teamlint.scoring.runs.model import Run, Subject, SubjectRecord
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import names_in, read_json, write_file
 from teamlint.scoring.store.home import Home
@@ -28,13 +29,59 @@ ATTEMPT_ID = re.compile(r"a[0-9a-f]{8}")
 SOURCE_HASH = re.compile(r"[0-9a-f]{64}")
 
 
+Status = Literal["leased", "succeeded", "failed", "released"]
+
+
+class AttemptVerdict(TypedDict):
+    """The label that an attempt gave, and that label's version."""
+
+    label: str
+    score: float
+    passed: bool
+    version: str
+
+
+class Attempt(TypedDict):
+    """One lease on one entry, as it is stored. The attempts of a batch share their `attempt` id."""
+
+    status: Status
+    attempt: str
+    entry: str
+    scorer: str
+    subject: SubjectRecord
+    driver: dict[str, str]
+    rubric: RubricVersion
+    judge: Json  # `Judge.json`, with the `isolation` and `access` that were offered
+    leasedAt: str
+    expiresAt: str
+    batch: NotRequired[list[str]]
+    usage: NotRequired[Json]
+    settledAt: NotRequired[str]
+    code: NotRequired[str]  # why it failed
+    labelId: NotRequired[str]  # this and `verdict` once it has succeeded
+    verdict: NotRequired[AttemptVerdict]
+
+
+class Request(TypedDict):
+    """An entry that `score --run` has asked for, as it is stored."""
+
+    entry: str
+    scorer: str
+    subject: SubjectRecord
+    pin: Json
+    requestedAt: str
+    batch: NotRequired[bool]
+
+
 class Driver(NamedTuple):
+    """The program that holds a lease."""
+
     kind: str
     machine: str
     workspace: str
 
     @classmethod
-    def of(cls, data: Json) -> "Driver":
+    def of(cls, data: Mapping[str, str]) -> "Driver":
         return cls(*(data[key] for key in cls._fields))
 
 
@@ -46,48 +93,48 @@ def request_path(home: Home, entry: str) -> Path:
     return home.path("scores", "attempts", entry, "request.json")
 
 
-def read_attempt(home: Home, entry: str, attempt: str) -> Json | None:
+def read_attempt(home: Home, entry: str, attempt: str) -> Attempt | None:
     record = read_json(attempt_path(home, entry, attempt), "attempt")
     return record if record and (record["entry"], record["attempt"]) == (entry, attempt) else None
 
 
-def read_attempts(home: Home, entry: str) -> list[Json]:
+def read_attempts(home: Home, entry: str) -> list[Attempt]:
     """Oldest first."""
     ids = filter(ATTEMPT_ID.fullmatch, names_in(home.path("scores", "attempts", entry), ".json"))
     return sorted(filter(None, (read_attempt(home, entry, id) for id in ids)), key=leased_at)
 
 
-def read_request(home: Home, entry: str) -> Json | None:
+def read_request(home: Home, entry: str) -> Request | None:
     request = read_json(request_path(home, entry), "request")
     return request if request and request["entry"] == entry else None
 
 
-def ref_of(attempt: Json) -> str:
+def ref_of(attempt: Attempt) -> str:
     return f"{attempt['entry']}/{attempt['attempt']}"
 
 
-def members_of(attempt: Json) -> list[str]:
+def members_of(attempt: Attempt) -> list[str]:
     """The entries that share its lease."""
     return attempt.get("batch") or [attempt["entry"]]
 
 
-def leased_at(attempt: Json) -> datetime:
+def leased_at(attempt: Attempt) -> datetime:
     return clock.instant(attempt["leasedAt"])
 
 
-def is_live(attempt: Json, now: datetime) -> bool:
+def is_live(attempt: Attempt, now: datetime) -> bool:
     return attempt["status"] == "leased" and clock.instant(attempt["expiresAt"]) > now
 
 
-def live_attempts(home: Home, entries: Iterable[str], now: datetime) -> list[Json]:
+def live_attempts(home: Home, entries: Iterable[str], now: datetime) -> list[Attempt]:
     return [each for entry in entries for each in read_attempts(home, entry) if is_live(each, now)]
 
 
-def settled(attempt: Json, status: str, now: datetime, **fields: object) -> Json:
-    return {**attempt, "status": status, "settledAt": clock.stamp(now), **fields}
+def settled(attempt: Attempt, status: Status, now: datetime) -> Attempt:
+    return {**attempt, "status": status, "settledAt": clock.stamp(now)}
 
 
-def by_path(home: Home, attempts: list[Json]) -> dict[Path, Json]:
+def by_path(home: Home, attempts: list[Attempt]) -> dict[Path, Attempt]:
     return {attempt_path(home, each["entry"], each["attempt"]): each for each in attempts}
 
 
@@ -125,7 +172,7 @@ def requested_entries(home: Home, run_id: str) -> list[str]:
     return [id for id in listed if isinstance(id, str) and ENTRY_ID.fullmatch(id)]
 
 
-def attempts_on(home: Home, run: Run) -> list[Json]:
+def attempts_on(home: Home, run: Run) -> list[Attempt]:
     return [each for entry in set(_entries_of(home, run)) for each in read_attempts(home, entry)]
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from teamlint.scoring.leases.attempts import (
     ATTEMPT_ID,
     SOURCE_HASH,
+    Attempt,
+    Request,
     all_entries,
     is_live,
     marker_path,
@@ -20,14 +22,13 @@ from teamlint.scoring.leases.entries import WINDOW, Backlog, requested_at
 from teamlint.scoring.leases.lease import rubric_path
 from teamlint.scoring.store.files import names_in, read_json, remove, write_json
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json
 
 
 def raw_path(home: Home, attempt_id: str) -> Path:
     return home.path("scores", "raw", f"{attempt_id}.txt")
 
 
-def sweep(home: Home, backlog: Backlog, active: dict[str, list[Json]], now: datetime) -> None:
+def sweep(home: Home, backlog: Backlog, active: dict[str, list[Attempt]], now: datetime) -> None:
     """Under the lock. `active` has the attempts of each active entry."""
     _sweep_rubrics_and_raw(home, active)
     for entry, attempts in active.items():
@@ -46,13 +47,13 @@ def stale_evidence(home: Home, live_ids: set[str]) -> list[Path]:
     return [folder / name for name in names if name.partition(".")[0] not in live_ids]
 
 
-def _is_done(backlog: Backlog, entry: str, request: Json, now: datetime) -> bool:
+def _is_done(backlog: Backlog, entry: str, request: Request, now: datetime) -> bool:
     if entry in backlog.entries:
         return backlog.state(entry, now) not in ("open", "leased")
     return entry in backlog.labelled or requested_at(request) + WINDOW <= now
 
 
-def _sweep_rubrics_and_raw(home: Home, active: dict[str, list[Json]]) -> None:
+def _sweep_rubrics_and_raw(home: Home, active: dict[str, list[Attempt]]) -> None:
     hashes = list(filter(SOURCE_HASH.fullmatch, names_in(home.path("scores", "rubrics"), ".json")))
     outputs = list(filter(ATTEMPT_ID.fullmatch, names_in(home.path("scores", "raw"), ".txt")))
     users = _users(home, {*hashes, *outputs}, active)
@@ -64,7 +65,7 @@ def _sweep_rubrics_and_raw(home: Home, active: dict[str, list[Json]]) -> None:
             remove(raw_path(home, id))
 
 
-def _users(home: Home, names: set[str], active: dict[str, list[Json]]) -> dict[str, list[str]]:
+def _users(home: Home, names: set[str], active: dict[str, list[Attempt]]) -> dict[str, list[str]]:
     """For each rubric's hash and attempt id, entries that use it. Remembered, since a search may read every attempt."""
     path = home.path("cache", "users.json")
     remembered = read_json(path, "users") or {}
@@ -78,6 +79,6 @@ def _users(home: Home, names: set[str], active: dict[str, list[Json]]) -> dict[s
     return users
 
 
-def _every_attempt(home: Home) -> Iterator[Json]:
+def _every_attempt(home: Home) -> Iterator[Attempt]:
     for entry in all_entries(home):
         yield from read_attempts(home, entry)

@@ -11,7 +11,7 @@ from teamlint.scoring.judges import launch
 from teamlint.scoring.judges.call import JudgeOptions, added, tokens
 from teamlint.scoring.labels import journal
 from teamlint.scoring.leases.acquire import Poll
-from teamlint.scoring.leases.attempts import LIFETIME, Driver, active_entries, is_live, live_attempts
+from teamlint.scoring.leases.attempts import LIFETIME, Attempt, Driver, active_entries, is_live, live_attempts
 from teamlint.scoring.leases.judge import call_for, keep_failure, local_offer, submit_answer
 from teamlint.scoring.leases.lease import Lease, close, discard_evidence, renew
 from teamlint.scoring.runs.model import Subject
@@ -172,7 +172,7 @@ class Drain:
         for id in ids:
             discard_evidence(home, id)
 
-    def _held(self) -> list[Json]:
+    def _held(self) -> list[Attempt]:
         home = self._setup.home
         live = live_attempts(home, active_entries(home), clock.now())
         return [each for each in live if Driver.of(each["driver"]) == self._offer.driver]

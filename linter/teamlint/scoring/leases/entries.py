@@ -7,9 +7,11 @@ from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from teamlint.scoring.errors import ScoringError, warn
-from teamlint.scoring.labels.label import scored_at
+from teamlint.scoring.labels.label import Label, scored_at
 from teamlint.scoring.labels.store import logged_labels, pending_model_label, read_log
 from teamlint.scoring.leases.attempts import (
+    Attempt,
+    Request,
     active_entries,
     entry_id,
     is_live,
@@ -24,7 +26,7 @@ from teamlint.scoring.runs.store import read_runs, recent_runs
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import read_bytes, write_json
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, canon, digest, parse
+from teamlint.scoring.store.json import canon, digest, parse
 from teamlint.wording import quote
 
 WINDOW = timedelta(days=14)
@@ -41,7 +43,7 @@ class WorkEntry(NamedTuple):
     run: Run
     judged: Pass
     rubric: Rubric
-    request: Json | None = None
+    request: Request | None = None
 
     @property
     def subject(self) -> Subject:
@@ -53,15 +55,15 @@ class WorkEntry(NamedTuple):
 
     def batches(self, by_default: bool) -> bool:
         definition = self.run.definition(self.judged.step)
-        settings = ((self.request or {}).get("batch"), definition and definition.batch, by_default)
+        settings = (self.request and self.request.get("batch"), definition and definition.batch, by_default)
         return next(setting for setting in settings if isinstance(setting, bool))
 
 
-def requested_at(request: Json | None) -> datetime:
+def requested_at(request: Request | None) -> datetime:
     return clock.instant(request and request["requestedAt"])
 
 
-def state_by_attempts(attempts: Sequence[Json], request: Json | None, run: Run, now: datetime) -> State:
+def state_by_attempts(attempts: Sequence[Attempt], request: Request | None, run: Run, now: datetime) -> State:
     since = requested_at(request)
     statuses = [each["status"] for each in attempts if leased_at(each) >= since]
     if "succeeded" in statuses:
@@ -149,7 +151,7 @@ def _rubric(run: Run, name: str, pin: Pin | None) -> Rubric | None:
         return None
 
 
-def _newest_model_labels(labels: list[Json]) -> dict[_LabelKey, datetime]:
+def _newest_model_labels(labels: list[Label]) -> dict[_LabelKey, datetime]:
     newest: dict[_LabelKey, datetime] = {}
     for label in labels:
         if label["judge"]["kind"] == "model" and label["source"] == "workflow":
@@ -170,7 +172,7 @@ def _sampled(run: Run, install_id: str) -> Iterator[WorkEntry]:
                     yield WorkEntry(run, each, rubric)
 
 
-def _requested(run: Run, requests: Collection[Json]) -> Iterator[WorkEntry]:
+def _requested(run: Run, requests: Collection[Request]) -> Iterator[WorkEntry]:
     own = [request for request in requests if request["subject"]["runId"] == run.id]
     for request in sorted(own, key=lambda request: (requested_at(request), request["scorer"])):
         judged = run.find(Subject.of(request["subject"]))

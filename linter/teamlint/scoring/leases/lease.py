@@ -10,13 +10,16 @@ from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.folder import is_ready
 from teamlint.scoring.judges.call import Judge, added
 from teamlint.scoring.labels import journal
-from teamlint.scoring.labels.label import label_id, label_version, scored_at
+from teamlint.scoring.labels.label import Label, label_id, label_version, scored_at
 from teamlint.scoring.labels.store import Verdict, pending_model_label, save
 from teamlint.scoring.leases.attempts import (
     ATTEMPT_ID,
     ENTRY_ID,
     LIFETIME,
+    Attempt,
+    AttemptVerdict,
     Driver,
+    Status,
     by_path,
     leased_at,
     members_of,
@@ -40,14 +43,14 @@ from teamlint.wording import quote
 
 class Lease(NamedTuple):
     home: Home
-    members: list[Json]  # an attempt for each scorer
+    members: list[Attempt]  # an attempt for each scorer
     rubrics: list[Rubric]
     run: Run
     judged: Pass
 
     @property
     def id(self) -> str:
-        return str(self.members[0]["attempt"])
+        return self.members[0]["attempt"]
 
     @property
     def ref(self) -> str:
@@ -97,10 +100,11 @@ class Lease(NamedTuple):
 
     def spending(self, usage: Json | None) -> "Lease":
         first, *mates = self.members
-        return self._replace(members=[first | present(usage=added(first.get("usage"), usage)), *mates])
+        total = added(first.get("usage"), usage)
+        return self._replace(members=[first | {"usage": total}, *mates]) if total else self
 
 
-def find_attempt(home: Home, ref: str) -> Json:
+def find_attempt(home: Home, ref: str) -> Attempt:
     entry, _, id = ref.partition("/")
     if not ENTRY_ID.fullmatch(entry) or not ATTEMPT_ID.fullmatch(id):
         raise ScoringError(
@@ -163,21 +167,22 @@ def discard_evidence(home: Home, attempt_id: str) -> None:
         remove(_seen_path(home, attempt_id))
 
 
-def renew(home: Home, members: list[Json], now: datetime) -> None:
+def renew(home: Home, members: list[Attempt], now: datetime) -> None:
     """Under the lock, as is `close`."""
     journal.commit(home, [], by_path(home, [each | {"expiresAt": clock.stamp(now + LIFETIME)} for each in members]))
 
 
-def close(home: Home, members: list[Json], now: datetime, code: str | None = None) -> None:
+def close(home: Home, members: list[Attempt], now: datetime, code: str | None = None) -> None:
     """Ends a lease without a label: failed with `code`, or else released."""
-    status = "failed" if code else "released"
-    journal.commit(home, [], by_path(home, [settled(each, status, now, **present(code=code)) for each in members]))
+    status: Status = "failed" if code else "released"
+    ended = [settled(each, status, now) for each in members]
+    journal.commit(home, [], by_path(home, [each | {"code": code} for each in ended] if code else ended))
     record_lease(home, status, members, **present(code=code))
 
 
-def record_lease(home: Home, action: str, members: list[Json], **more: object) -> None:
+def record_lease(home: Home, action: str, members: list[Attempt], **more: object) -> None:
     first = members[0]
-    about = {key: first[key] for key in ("subject", "driver", "judge")}
+    about = {"subject": first["subject"], "driver": first["driver"], "judge": first["judge"]}
     scorers = [each["scorer"] for each in members]
     audit.record(home, "lease", {"action": action, "ref": ref_of(first), "scorers": scorers, **about, **more})
 
@@ -186,7 +191,7 @@ def _seen_path(home: Home, attempt_id: str) -> Path:
     return home.path("scores", "seen", f"{attempt_id}.json")
 
 
-def _kept_rubric(home: Home, attempt: Json) -> Rubric | None:
+def _kept_rubric(home: Home, attempt: Attempt) -> Rubric | None:
     if not (kept := read_json(rubric_path(home, attempt["rubric"]["sourceHash"]), "pin")):
         return None
     try:
@@ -195,12 +200,14 @@ def _kept_rubric(home: Home, attempt: Json) -> Rubric | None:
         return None
 
 
-def succeeded(attempt: Json, label: Json) -> Json:
-    verdict = {key: label[key] for key in ("label", "score", "passed")} | {"version": label_version(label)}
-    return settled(attempt, "succeeded", scored_at(label), labelId=label_id(label), verdict=verdict)
+def succeeded(attempt: Attempt, label: Label) -> Attempt:
+    verdict = AttemptVerdict(
+        label=label["label"], score=label["score"], passed=label["passed"], version=label_version(label)
+    )
+    return settled(attempt, "succeeded", scored_at(label)) | {"labelId": label_id(label), "verdict": verdict}
 
 
-def adopt_orphaned_label(home: Home, attempt: Json) -> bool:
+def adopt_orphaned_label(home: Home, attempt: Attempt) -> bool:
     """Under the lock. Whether the attempt, which is leased, turned out to have its label already."""
     subject = Subject.of(attempt["subject"])
     label = pending_model_label(home, attempt["scorer"], attempt["rubric"]["sourceHash"], subject)

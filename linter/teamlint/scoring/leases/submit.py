@@ -1,16 +1,16 @@
 """`score --lease REF --submit`: the checks on an answer, and the labels that follow from it."""
 
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from teamlint.machine.judges import BEST_EFFORT, meets
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.answers import answers_by_scorer
 from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.labels import journal, scope
-from teamlint.scoring.labels.label import effort_names, model_names, new_label
+from teamlint.scoring.labels.label import LabelJudge, effort_names, model_names, new_label
 from teamlint.scoring.labels.store import Verdict, read_scope, reasoning_path
-from teamlint.scoring.leases.attempts import Driver, by_path, is_live, read_attempts, read_request
+from teamlint.scoring.leases.attempts import Attempt, Driver, by_path, is_live, read_attempts, read_request
 from teamlint.scoring.leases.entries import state_by_attempts
 from teamlint.scoring.leases.lease import (
     Lease,
@@ -73,7 +73,7 @@ def submit(setup: Setup, ref: str, submission: Submission) -> list[Json]:
     return [_verdict(home, each) for each in members]
 
 
-def _settle(setup: Setup, lease: Lease, submission: Submission, now: datetime) -> list[Json]:
+def _settle(setup: Setup, lease: Lease, submission: Submission, now: datetime) -> list[Attempt]:
     require_unsettled(lease)
     require_answerable(lease, now)
     lease = lease.spending(submission.usage)
@@ -136,7 +136,9 @@ def _verdicts(
         )
         value, minimum = answers[rubric.name]["label"], setup.policy.minimum_test_strength.get(rubric.name)
         decision = scope.decide(rubric, value, seen, judge, launch.isolation, launch.access, submission.model, minimum)
-        label = new_label(rubric, value, lease.subject, described, now, skills) | {"passed": decision.passed}
+        label = new_label(rubric, value, lease.subject, cast(LabelJudge, described), now, skills) | {
+            "passed": decision.passed
+        }
         verdicts.append(Verdict(label, redact(answers[rubric.name]["reasoning"]), decision.scope))
     return verdicts
 
@@ -148,12 +150,14 @@ def _skills(lease: Lease) -> list[str] | None:
     return sorted({name for skills in reports for name in filter(None, map(text, items(skills)))})
 
 
-def _verdict(home: Home, attempt: Json) -> Json:
+def _verdict(home: Home, attempt: Attempt) -> Json:
     verdict = attempt["verdict"]
     return present(
         scorer=attempt["scorer"],
         subject=attempt["subject"],
-        **{key: verdict[key] for key in ("label", "score", "passed")},
+        label=verdict["label"],
+        score=verdict["score"],
+        passed=verdict["passed"],
         labelId=attempt["labelId"],
         reasoning=str(reasoning_path(home, verdict["version"])),
         scope=read_scope(home, verdict["version"]),

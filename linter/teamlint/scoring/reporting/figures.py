@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from teamlint.scoring.calibration.statistics import CONFIDENCE, wilson
 from teamlint.scoring.labels import scope
-from teamlint.scoring.labels.label import label_version, subject_of
+from teamlint.scoring.labels.label import Label, label_version, subject_of
 from teamlint.scoring.labels.store import read_scope, reasoning_path, reasoning_text
 from teamlint.scoring.reporting.sources import Rating, ReportGap, Sources, best, current, grouped, work_of
 from teamlint.scoring.store import clock
@@ -333,7 +333,7 @@ def _described(home: Home, version: str) -> str | None:
     return scope.describe(kept) if kept else None
 
 
-def _reasoning(home: Home, label: Json, version: str) -> str | None:
+def _reasoning(home: Home, label: Label, version: str) -> str | None:
     if (data := read_bytes(reasoning_path(home, version))) is None:
         return None
     heading = reasoning_text(label, "").removesuffix("\n")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from teamlint.report.terminal import columns, log_line
 from teamlint.scoring.judges.call import TOKENS
-from teamlint.scoring.labels.label import effective_labels, label_version, subject_of
+from teamlint.scoring.labels.label import Label, effective_labels, label_version, subject_of
 from teamlint.scoring.labels.scope import describe
 from teamlint.scoring.labels.store import local_labels, read_scope, reasoning_path
 from teamlint.scoring.leases.attempts import attempts_on
@@ -21,7 +21,7 @@ _TOKENS = ("input", "output", "cachedInput")
 
 class RunSummary(NamedTuple):
     run: Run
-    passes: list[tuple[Pass, list[Json]]]  # each with its labels, by scorer
+    passes: list[tuple[Pass, list[Label]]]  # each with its labels, by scorer
     tokens: Json  # the work's own
     scoring: Json
 
@@ -50,27 +50,28 @@ def summarise(home: Home, runs: Sequence[Run]) -> list[RunSummary]:
     return [_summary(home, run, by_run[run.id]) for run in runs]
 
 
-def _summary(home: Home, run: Run, labels: list[Json]) -> RunSummary:
-    counting: dict[Subject | None, list[Json]] = defaultdict(list)
+def _summary(home: Home, run: Run, labels: list[Label]) -> RunSummary:
+    counting: dict[Subject | None, list[Label]] = defaultdict(list)
     for label in sorted(effective_labels(labels), key=lambda each: each["scorer"]):
         counting[subject_of(label)].append(label)
     passes = [(each, counting[run.subject(each)]) for each in run.passes]
     return RunSummary(run, passes, _spent(run), _scoring(home, run, labels))
 
 
-def _scoring(home: Home, run: Run, labels: list[Json]) -> Json:
+def _scoring(home: Home, run: Run, labels: list[Label]) -> Json:
     """Over every attempt, with or without a label. For a run that teamai has published, over its models' labels."""
     if run.record.get("publication") is None:
-        calls = attempts_on(home, run)
-        judged = sum(each["status"] == "succeeded" for each in calls)
+        attempts = attempts_on(home, run)
+        usages = [each.get("usage", {}) for each in attempts]
+        judged = sum(each["status"] == "succeeded" for each in attempts)
     else:
-        calls = [label["judge"] for label in labels if label["judge"]["kind"] == "model"]
-        judged = len(calls)
-    return {"judged": judged} | {key: sum(each.get("usage", {}).get(key, 0) for each in calls) for key in TOKENS}
+        usages = [label["judge"].get("usage", {}) for label in labels if label["judge"]["kind"] == "model"]
+        judged = len(usages)
+    return {"judged": judged} | {key: sum(usage.get(key, 0) for usage in usages) for key in TOKENS}
 
 
-def _brief(label: Json) -> Json:
-    return {key: label[key] for key in ("scorer", "label", "passed")}
+def _brief(label: Label) -> Json:
+    return {"scorer": label["scorer"], "label": label["label"], "passed": label["passed"]}
 
 
 def _stamp(moment: datetime) -> str | None:
@@ -121,7 +122,7 @@ def run_text(home: Home, shown: RunSummary) -> str:
     return "".join(f"{log_line(line)}\n" for line in lines) + "\n" + columns(totals)
 
 
-def _pass_lines(home: Home, run: Run, each: Pass, labels: Sequence[Json]) -> Iterator[str]:
+def _pass_lines(home: Home, run: Run, each: Pass, labels: Sequence[Label]) -> Iterator[str]:
     commits = f"{each.range.start[:8]}..{each.range.end[:8]}" if each.range else None
     yield "  ".join(filter(None, (_name(each), each.outcome, each.text("tool"), each.text("model"), commits)))
     for label in labels:
@@ -142,7 +143,7 @@ def _name(each: Pass) -> str:
     return f"{each.step}#{each.number}"
 
 
-def _verdict(label: Json) -> str:
+def _verdict(label: Label) -> str:
     by_hand = ", by hand" if label["judge"]["kind"] == "human" else ""
     return f"{label['scorer']}: {label['label']} ({'passed' if label['passed'] else 'not passed'}{by_hand})"
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from teamlint.errors import CannotRun, NoTeam
 from teamlint.scoring.errors import warn
 from teamlint.scoring.labels.git import BRANCH, NoOrigin, ReportsBranch
-from teamlint.scoring.labels.label import scored_at
+from teamlint.scoring.labels.label import Label, scored_at
 from teamlint.scoring.labels.publish import labels_on
 from teamlint.scoring.labels.store import logged_labels, read_outbox
 from teamlint.scoring.setup import Setup
@@ -33,7 +33,7 @@ class JudgeModel(NamedTuple):
 class Rating(NamedTuple):
     """A label, with what the tables group it by."""
 
-    label: Json
+    label: Label
     member: str | None  # who published it
     scorer: str
     version: str  # of the rubric
@@ -44,7 +44,7 @@ class Rating(NamedTuple):
     dated: datetime  # where it falls in time; see `current`
 
     @classmethod
-    def of(cls, label: Json, member: str | None = None) -> "Rating":
+    def of(cls, label: Label, member: str | None = None) -> "Rating":
         about, judge, scored = label["subject"], label["judge"], scored_at(label)
         subject: tuple[object, ...]
         if label["source"] == "workflow":
@@ -121,7 +121,7 @@ class ReportGap(NamedTuple):
 
 class PublishedLabels(NamedTuple):
     status: str  # `fetched`, `cached` or `unread`
-    labels: list[tuple[str, Json]]
+    labels: list[tuple[str, Label]]
     gaps: list[ReportGap]
 
 

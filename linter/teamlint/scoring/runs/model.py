@@ -1,9 +1,9 @@
 """A run record: its passes, the step that each belongs to, and whose they are."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from teamlint.scoring.rubrics import Pin
 from teamlint.scoring.store import clock
@@ -15,6 +15,9 @@ OUTCOMES = {"succeeded": "success", "failed": "failed", "skipped": "skipped", "c
 _INDEX = re.compile(r"(?:\[[0-9]+\])*")
 
 
+SubjectRecord = TypedDict("SubjectRecord", {"runId": str, "step": str, "pass": int})
+
+
 class Subject(NamedTuple):
     """One pass of one step."""
 
@@ -23,11 +26,11 @@ class Subject(NamedTuple):
     number: int
 
     @classmethod
-    def of(cls, data: Json) -> "Subject":
+    def of(cls, data: Mapping[str, Any]) -> "Subject":
         return cls(data["runId"], data["step"], int(data["pass"]))
 
     @property
-    def json(self) -> Json:
+    def json(self) -> SubjectRecord:
         return {"runId": self.run_id, "step": self.step, "pass": self.number}
 
     def __str__(self) -> str:
