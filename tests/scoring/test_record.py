@@ -12,9 +12,9 @@ from teamlint.scoring.rubrics import Pin
 from teamlint.scoring.runs.store import read_run, run_path
 
 INNER = "{ id: lint, prompt: Lint. }, { id: deep, needs: [], workflow: { steps: [{ id: leaf, prompt: Go. }] } }"
-MEND = workflow(
-    "mend",
-    "id: fix, prompt: Mend it., scorers: [tidy]",
+BUGFIX = workflow(
+    "bugfix",
+    "id: fix, prompt: Fix it., scorers: [tidy]",
     f"id: build, needs: [], scorers: {{ names: [tidy], batch: false }}, workflow: {{ steps: [{INNER}] }}",
     "id: ship, needs: [], for_each: inputs.xs, scorers: [tidy], workflow: release",
     top="inputs: { xs: [string] }",
@@ -26,12 +26,12 @@ RELEASE = workflow("release", "id: tag, prompt: Tag., scorers: [signed]", top="d
 def record(machine, runs):
     """Adds to the run RUN."""
     files = {
-        "workflows/mend.yaml": MEND,
+        "workflows/bugfix.yaml": BUGFIX,
         "workflows/release.yaml": RELEASE,
         "scorers/signed.md": tidy(prompt="Signed?"),
     }
     write(machine.team, files)
-    return lambda step, *more: runs("record", "--workflow", "mend", "--run", RUN, "--step", step, *more)
+    return lambda step, *more: runs("record", "--workflow", "bugfix", "--run", RUN, "--step", step, *more)
 
 
 def stored(machine):
@@ -52,7 +52,7 @@ def test_a_ci_job_records_work_that_a_driver_is_then_given(machine, record):
     first, second = commit(app, {"a.py": "one\n"}), commit(app, {"a.py": "two\n"})
     write(machine.folder, {"said.txt": "I changed a word.", "test.log": "=== 3 passed in 0.12s ===\n"})
     done = machine.run(
-        *("runs", "record", "--team", machine.team, "--workflow", "mend", "--step", "fix", "--range", "HEAD~1.."),
+        *("runs", "record", "--team", machine.team, "--workflow", "bugfix", "--step", "fix", "--range", "HEAD~1.."),
         *("--outputs", "-", "--transcript", "../said.txt", "--log", "../test.log", "--session", "s1", "--quiet"),
         *("--tool", "codex", "--model", "gpt-5", "--skill", "b", "--skill", "a", "--input-tokens", 7),
         input='{"note": "done"}',
@@ -86,7 +86,7 @@ def test_a_ci_job_records_work_that_a_driver_is_then_given(machine, record):
 def test_the_workflow_is_frozen_in_the_protocols_form(machine, record):
     said = record("fix", "--outputs", "1", "--json")
     subject = {"runId": RUN, "step": "fix", "pass": 1}
-    assert said.json == {"version": 1, **subject, "workflow": "mend", "outcome": "success", "scorers": ["tidy"]}
+    assert said.json == {"version": 1, **subject, "workflow": "bugfix", "outcome": "success", "scorers": ["tidy"]}
     run = stored(machine)
     inner = [{"id": "lint"}, {"id": "deep", "workflow": {"steps": [{"id": "leaf"}]}}]
     assert run.record["definition"]["steps"] == [
@@ -101,7 +101,7 @@ def test_the_workflow_is_frozen_in_the_protocols_form(machine, record):
 def test_later_passes_keep_the_first_pins_and_definition(machine, runs, record):
     record("fix", "--outcome", "failure")
     before = stored(machine)
-    write(machine.team, {"scorers/tidy.md": tidy(prompt="New?"), "workflows/mend.yaml": "broken: ["})
+    write(machine.team, {"scorers/tidy.md": tidy(prompt="New?"), "workflows/bugfix.yaml": "broken: ["})
     said = runs("record", "--run", RUN, "--step", "fix", "--outputs", "2")
     assert said == (0, f"Recorded {RUN} fix#2, success. Scorers: tidy.\n", "")
     after = stored(machine)
@@ -126,11 +126,11 @@ def test_a_key_names_one_run_per_workflow_and_install(machine, runs, record, mon
         said = runs("record", "--workflow", name, "--step", step, "--key", key, "--json").json
         return said["runId"], said["pass"]
 
-    first, _ = recorded("mend", "fix", "build 42")
-    assert recorded("mend", "fix", "build 42") == (first, 2)
-    others = [recorded("mend", "fix", "build 43"), recorded("release", "tag", "build 42")]
+    first, _ = recorded("bugfix", "fix", "build 42")
+    assert recorded("bugfix", "fix", "build 42") == (first, 2)
+    others = [recorded("bugfix", "fix", "build 43"), recorded("release", "tag", "build 42")]
     monkeypatch.setenv("TEAMLINT_HOME", str(machine.folder / "other"))
-    assert len({first, recorded("mend", "fix", "build 42")[0], *dict(others)}) == 4
+    assert len({first, recorded("bugfix", "fix", "build 42")[0], *dict(others)}) == 4
 
 
 def test_each_pass_of_a_workflow_step_gets_what_was_recorded_since_its_last(machine, record):
@@ -169,13 +169,13 @@ def test_a_steps_outcome_stands_for_those_inside_it(machine, record):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["fixx"], "`mend` has no step `fixx`. Did you mean `fix`?"),
+        (["fixx"], "`bugfix` has no step `fixx`. Did you mean `fix`?"),
         (["build.zzzzzzzzzzzz"], "It has `build.lint` and `build.deep`."),
         (["fix.a"], "no steps inside `fix`"),
         (["fix[0]"], "`fix` has no `for_each`. Leave out `[0]`."),
         (["ship.tag"], "Name the item, as in `ship[0].tag`."),
         *(([path], "A step's path is written like") for path in ("", "ship[01]", "ship[0][1]", "build.", "../x")),
-        (["fix", "--workflow", "mand"], "There is no workflow `mand`. Did you mean `mend`?"),
+        (["fix", "--workflow", "bugfux"], "There is no workflow `bugfux`. Did you mean `bugfix`?"),
         (["fix", "--run", "../../x"], "is no run id"),
         (["fix", "--run", ""], "--run is empty"),
         (["fix", "--key", "k"], "Give one of them"),
@@ -198,7 +198,7 @@ def test_a_refused_pass_names_the_cause_and_stores_no_run(machine, record, argum
 def test_only_a_sound_recorded_run_of_that_workflow_is_added_to(machine, runs, record):
     assert "Give --workflow to start it" in runs("record", "--run", RUN, "--step", "fix").err
     record("fix")
-    assert "is of the workflow `mend`" in record("tag", "--workflow", "release").err
+    assert "is of the workflow `bugfix`" in record("tag", "--workflow", "release").err
     machine.store(run_record())
     assert "is teamai's" in record("fix").err
     run_path(machine.home, RUN).write_text("{torn")
@@ -224,7 +224,7 @@ def test_a_broken_workflow_is_refused_and_a_broken_callee_warns(machine, runs, r
 
 
 def test_workflows_that_call_each_other_are_frozen_once(machine, record):
-    write(machine.team, {"workflows/release.yaml": workflow("release", "id: again, workflow: mend")})
+    write(machine.team, {"workflows/release.yaml": workflow("release", "id: again, workflow: bugfix")})
     assert record("ship[0].again", "--outputs", "1").status == 0
     assert list(stored(machine).record["workflows"]) == ["release"]
 
@@ -305,7 +305,7 @@ def test_a_recorded_run_travels_but_never_loses_a_pass(machine, runs, record, mo
 
 
 def test_racing_recorders_lose_nothing(machine, record):
-    command = machine.command("runs", "record", "--workflow", "mend", "--key", "race", "--step", "fix", "--json")
+    command = machine.command("runs", "record", "--workflow", "bugfix", "--key", "race", "--step", "fix", "--json")
     options = {"cwd": machine.team, "env": machine.env, "stdout": subprocess.PIPE}
     started = [subprocess.Popen([*command, "--outputs", str(number)], **options) for number in range(6)]
     said = [json.loads(process.communicate()[0]) for process in started]

@@ -171,7 +171,7 @@ def drain_work(
 
 
 class _Progress:
-    """On standard error, so that it can go beside JSON."""
+    """Prints each outcome on standard error, so that it can go beside JSON."""
 
     def __init__(self, drain: Drain) -> None:
         self._drain = drain

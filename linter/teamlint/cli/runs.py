@@ -188,7 +188,7 @@ def _check_naming(workflow: str | None, run_id: str | None, key: str | None) -> 
 
 
 def _read_outputs(given: str) -> Any:
-    """The text is never quoted, since it may hold a secret."""
+    """The value of --outputs. No message quotes its text, which may hold a secret."""
     source = "standard input" if given == "-" else quote(given) if os.path.exists(given) else None
     try:
         if given == "-":

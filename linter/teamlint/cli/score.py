@@ -21,6 +21,8 @@ from teamlint.scoring.store.json import Json, parse, why_unfit
 
 
 class _Enveloped(click.Command):
+    """A command whose result, or any error, is printed as the protocol's envelope."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
             return super().parse_args(ctx, args)
@@ -36,7 +38,7 @@ class _Enveloped(click.Command):
             return _refuse(ScoringError("invalid_arguments", str(error)))
         except OSError as error:
             place = f": {error.filename}" if error.filename else ""
-            return _refuse(ScoringError("storage_failed", f"{reason_of(error)}{place}. Mend that, and run it again."))
+            return _refuse(ScoringError("storage_failed", f"{reason_of(error)}{place}. Fix that, and run it again."))
         except Exception as error:
             if os.environ.get("TEAMLINT_DEBUG"):
                 raise

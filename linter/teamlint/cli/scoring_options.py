@@ -34,6 +34,8 @@ class Subcommands(click.Group):
 
 
 class TeamOptions(NamedTuple):
+    """The flags that choose the team and the member."""
+
     team: Path | None
     roles: tuple[str, ...]
     projects: tuple[str, ...]
@@ -42,7 +44,7 @@ class TeamOptions(NamedTuple):
         return open_setup(self.team, self._member if self.roles or self.projects else None)
 
     def home(self) -> Home:
-        """For a command that only reads the store. With TEAMLINT_HOME it needs no team."""
+        """The data folder, for a command that only reads it. With TEAMLINT_HOME it needs no team."""
         if self.team or not (home := chosen_home()):
             with self.setup() as setup:
                 home = setup.home
@@ -79,7 +81,7 @@ def emit_json(document: Json) -> None:
 
 
 def judge_flags(command: Callable[..., int]) -> Callable[..., int]:
-    """Adds --tool, --model and --timeout, which the command gets as `wishes`."""
+    """Adds --tool, --model and --timeout, which the command gets as `judge_options`."""
 
     @click.option("--tool", metavar="ID", help="The judge: a CLI such as claude, or the API anthropic or openai.")
     @click.option("--model", metavar="NAME", help="A model or an alias, in place of the scorer's.")
@@ -98,5 +100,5 @@ def judge_flags(command: Callable[..., int]) -> Callable[..., int]:
 
 
 def interrupted_by_signals() -> AbstractContextManager[None]:
-    """Being told to end, or losing the terminal, then cleans up as Ctrl-C does."""
+    """Makes being told to end, or losing the terminal, clean up as Ctrl-C does."""
     return on_ending_signals(signal.default_int_handler)

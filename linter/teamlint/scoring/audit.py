@@ -46,6 +46,8 @@ START = Head(0, "0" * 64)
 
 
 class Record(NamedTuple):
+    """An intact line of the trail."""
+
     seq: int
     prev: str
     hash: str
@@ -64,7 +66,7 @@ def sealed(after: Head, label: str | None, fields: Json) -> tuple[str, Head]:
 
 
 def read_record(line: bytes) -> Record | None:
-    """None unless the line is a record that matches its own hash."""
+    """The record on a line, or None unless it matches its own hash."""
     line = line.removesuffix(b"\r")
     start, end = _START.match(line), _END.fullmatch(line[-_END_LENGTH:])
     if not start or not end or sha256(line[:-_END_LENGTH] + b"}").hexdigest() != end[1].decode():
@@ -73,7 +75,7 @@ def read_record(line: bytes) -> Record | None:
 
 
 def chosen_level() -> str:
-    """Raises `audit_level_invalid`, since a guess could keep more than the user wants, or less."""
+    """The user's audit level. Raises `audit_level_invalid`, since a guess could keep too much, or too little."""
     if level := own_variables().get(_VARIABLE):
         return _known(level, _VARIABLE)
     from platformdirs import user_config_path
@@ -84,7 +86,7 @@ def chosen_level() -> str:
     document, path = file.documents.yaml(file.name, "config"), quote(shown(file.path))
     if not document.is_valid or document.root.type not in ("mapping", "null", "missing"):
         cause = f"{path} cannot be read as a YAML mapping, so the audit level is not known."
-        raise ScoringError("audit_level_invalid", f"{cause} Mend the file, or set {_VARIABLE}.")
+        raise ScoringError("audit_level_invalid", f"{cause} Fix the file, or set {_VARIABLE}.")
     node = document.root[_KEY]
     if not node and (mistyped := near_miss(_KEY, document.root.entries)):
         raise ScoringError("audit_level_invalid", f"{path} has the key {quote(mistyped)}. Did you mean {quote(_KEY)}?")
@@ -112,7 +114,7 @@ def _known(level: str, source: str) -> str:
 
 
 def _counts(metadata: Json) -> Json:
-    """Its numbers, and the lengths of its lists."""
+    """The numbers in the metadata, and the lengths of its lists."""
     counts: Json = {}
     for key, value in metadata.items():
         if type(value) in (int, float):
@@ -133,17 +135,17 @@ def head_path(home: Home) -> Path:
 
 
 def locked(home: Home) -> AbstractContextManager[None]:
-    """It may be taken under any other lock, and no other is taken under it."""
+    """The trail's lock. It may be taken under any other, and no other is taken under it."""
     return lock.hold(home, "audit")
 
 
 def record(home: Home, event: str, metadata: Json, payload: Json | None = None) -> None:
-    """`event` is `lease`, `judge` or `publish`. Only the caller can redact the team's declared secrets."""
+    """Appends a `lease`, `judge` or `publish` event. Only the caller can redact the team's declared secrets."""
     append(home, event, chosen_level(), metadata, payload)
 
 
 def read_head(home: Home) -> Head | None:
-    """None if the note is absent or damaged."""
+    """The note of where the trail ends, or None if it is absent or damaged."""
     try:
         noted = parse(read_bytes(head_path(home)) or "")
         head = Head(noted["seq"], noted["hash"])
@@ -164,6 +166,7 @@ def labels_after(home: Home, seq: int) -> set[str]:
 
 
 def append(home: Home, event: str, level: str, metadata: Json, payload: Json | None, label: str | None = None) -> None:
+    """Appends any event at a given level. `label` is the version of the label that it accounts for."""
     kept = kept_at(level, metadata, payload)
     with locked(home):
         noted, last = read_head(home), next((each.head for each in _newest_first(home)), START)

@@ -11,7 +11,7 @@ _WAS_EXPORTED = "2"
 
 
 def own_variables() -> dict[str, str]:
-    """As they were before the hook ran, without the empty ones."""
+    """The environment as it was before teamai's hook ran, without the empty variables."""
     variables = dict(os.environ)
     for name in os.environ.get(_TEAM_NAMES, "").split():
         had_one = os.environ.get(f"__TEAMAI_ENV_SET_{name}") == _WAS_EXPORTED
@@ -34,6 +34,6 @@ def why_set_aside(names: Collection[str]) -> str:
 
 
 def refuse_set_aside(names: Collection[str]) -> None:
-    """For those that say where a judge goes: without them, the work and the key would go to the vendor instead."""
+    """Stops a judge whose endpoint only the team has set: the work and the key would go to the vendor instead."""
     if names:
         raise JudgeFailure("judge_tool_unavailable", f"The judge was not started. {why_set_aside(names)}")

@@ -11,7 +11,7 @@ _said: set[str] = set()
 
 
 class ScoringError(CannotRun):
-    """`score` prints the code, the message and the details. Any other command prints the message and exits 2."""
+    """A scoring command cannot go on. `score` prints the code, message and details; any other command exits 2."""
 
     def __init__(self, code: str, message: str, **details: Any) -> None:
         super().__init__(message)
@@ -20,7 +20,7 @@ class ScoringError(CannotRun):
 
 
 def warn(message: str) -> None:
-    """One line on standard error, once in a process."""
+    """Prints one line on standard error, once in a process."""
     if message not in _said and sys.stderr:
         _said.add(message)
         with suppress(OSError):
@@ -28,7 +28,10 @@ def warn(message: str) -> None:
 
 
 class JudgeFailure(ScoringError):
-    """`judge_tool_unavailable`, `judge_model_unavailable`, `judge_failed` or `judge_answer_invalid`."""
+    """A call that gave no answer, with what it cost and printed.
+
+    Its code is `judge_tool_unavailable`, `judge_model_unavailable`, `judge_failed` or `judge_answer_invalid`.
+    """
 
     def __init__(self, code: str, message: str, usage: dict[str, Any] | None = None, output: str = "") -> None:
         super().__init__(code, message)

@@ -16,7 +16,7 @@ from teamlint.wording import quote
 
 
 def next_lease(setup: Setup, payload: Json, submit_command: str) -> Json:
-    """`submit_command` has REF where the lease's ref goes."""
+    """`score --next`. `submit_command` has REF where the lease's ref goes."""
     can = payload["driver"]["can"]["judge"]
     offer = Offer(
         Driver.of(payload["driver"]),
@@ -64,7 +64,7 @@ def on_demand(
     batch: bool,
     options: JudgeOptions | None,
 ) -> Json:
-    """Without wishes, the work is left for any driver."""
+    """`score --run`: requests labels for one pass, and judges them here. Without `options`, any driver may."""
     home, _ = setup.home, setup.policy  # each refuses before a name is looked up
     run = require_run(home, run_id)
     judged = find_pass(run, step, number)

@@ -42,6 +42,8 @@ OpenTeam = Callable[[Path | None], AbstractContextManager[Setup]]
 
 
 class BranchChanges(NamedTuple):
+    """What `A..B` stands for: B's own changes since it left A, as a pull request shows them."""
+
     repository: Repository
     given: str
     start: str  # the merge base
@@ -61,7 +63,7 @@ class BranchChanges(NamedTuple):
 
 
 def resolve_range(folder: Path, given: str) -> BranchChanges:
-    """Raises CannotRun for a range that holds nothing to judge."""
+    """The changes that `given` names. Raises CannotRun if there is nothing to judge."""
     base, head = _sides(given)
     repository = open_repository(folder)
     base_id, end = (_commit(repository, ref) for ref in (base, head))
@@ -83,7 +85,7 @@ def resolve_range(folder: Path, given: str) -> BranchChanges:
 
 
 def _sides(given: str) -> tuple[str, str]:
-    """As in git, a side that is left out is HEAD."""
+    """The base and the head. As in git, a side that is left out is HEAD."""
     base, dots, head = given.partition("..." if "..." in given else "..")
     if not dots or ".." in head or any(side.startswith(("-", ".")) for side in (base, head)):
         raise ScoringError(
@@ -114,7 +116,7 @@ class _NoFiles(DiskStore):
 
 @contextmanager
 def open_team(open_at: OpenTeam, team: Path | None, repo: Path, scorers: Sequence[str]) -> Iterator[Setup]:
-    """`team`, else the usual one, else the judged repo as a team, else an empty one for scorers given as paths."""
+    """Opens `team`, else the usual one, else the judged repo, else an empty team for scorers given as paths."""
     names = [each for each in scorers if not _is_path(each)]
     with ExitStack() as stack:
 
@@ -153,7 +155,7 @@ def chosen_rubrics(setup: Setup, scorers: Sequence[str], changes: BranchChanges)
 
 
 def _is_path(scorer: str) -> bool:
-    """No scorer's name is like this."""
+    """Whether a scorer is given by its path. No scorer's name looks like one."""
     return scorer.lower().endswith(".md") or "/" in scorer or os.sep in scorer
 
 
@@ -166,7 +168,7 @@ def _file_of(path: Path) -> Path:
 
 
 def _rubric_in(file: Path) -> Rubric:
-    """Named and hashed as it would be in a team."""
+    """The rubric in a file, named and hashed as it would be in a team."""
     if not os.path.isfile(file):
         raise ScoringError(
             "scorer_not_found", f"There is no file {quote(str(file))}. Give a scorer's name, or its path."
@@ -178,7 +180,7 @@ def _rubric_in(file: Path) -> Rubric:
             raise InvalidRubric("its name may hold only letters, digits, `.`, `_` and `-`")
         return read_rubric(name, Pin.freeze(_text_of(file), files=_support_files(folder) if folder else None))
     except InvalidRubric as error:
-        message = f"{quote(str(file))} is not a valid scorer: {error}. Mend that, and run it again."
+        message = f"{quote(str(file))} is not a valid scorer: {error}. Fix that, and run it again."
         raise ScoringError("scorer_not_found", message) from error
 
 
@@ -210,11 +212,15 @@ def _is_written_by(changes: BranchChanges, file: Path) -> bool:
 
 
 class RangeVerdict(NamedTuple):
+    """One scorer's label on the range."""
+
     label: Json  # with its scope, and the path of its reasoning
     reasoning: str
 
 
 class RangeResults(NamedTuple):
+    """Every scorer's outcome, and what the calls cost."""
+
     judged: list[RangeVerdict]
     errors: list[Json]  # one for each scorer that has no label
     usage: Json | None
@@ -230,6 +236,8 @@ class _Batch(NamedTuple):
 
 
 class RangeJudge:
+    """Asks for each scorer's label on one range."""
+
     def __init__(self, setup: Setup, changes: BranchChanges, options: JudgeOptions) -> None:
         self._setup, self._changes, self._options = setup, changes, options
         self._redact = redactor(setup)
@@ -237,7 +245,7 @@ class RangeJudge:
         self._usage: Json | None = None
 
     def run(self, rubrics: Sequence[Rubric], logs: Sequence[Path]) -> RangeResults:
-        """What can be known beforehand raises before any call. A call that fails costs no other scorer its label."""
+        """Judges the range. What can be known raises before any call; a failed call costs no other scorer its label."""
         batches = self._batches(rubrics)
         self._require_home_outside_repo()
         judged: list[RangeVerdict] = []
@@ -314,7 +322,7 @@ class RangeJudge:
         return str(path)
 
     def _rereadable(self, log: Path, folder: Path) -> Path:
-        """Each call's evidence reads the logs again, and a pipe would be empty the second time."""
+        """A file with the log's text. Each call's evidence reads it again, and a pipe would be empty by then."""
         if os.path.isfile(log):
             return log
         write_file(folder / log.name, read_log(log, self._redact).text)
@@ -328,7 +336,7 @@ class RangeJudge:
 
     @contextmanager
     def _scratch(self) -> Iterator[Path]:
-        """Under a checkout, some judges can read the rest of it, and obey its instruction files."""
+        """A folder outside any checkout, of which some judges could read the rest and obey the instruction files."""
         places = (Path(os.path.realpath(each)) for each in (tempfile.gettempdir(), self._setup.home.path("ranges")))
         if (place := next((each for each in places if not _is_in_a_repo(each)), None)) is None:
             cause = "The temporary folder and the data folder both lie inside a git repo, where no evidence is built."
@@ -339,6 +347,6 @@ class RangeJudge:
 
 
 def _is_in_a_repo(folder: Path) -> bool:
-    """An empty `.git` makes no repo, for git either."""
+    """Whether a git repo lies around the folder. An empty `.git` makes none, for git either."""
     marks = (above / ".git" for above in (folder, *folder.parents))
     return any(os.path.isfile(mark) or os.path.lexists(mark / "HEAD") for mark in marks)

@@ -53,12 +53,12 @@ class StepResult(NamedTuple):
 
 
 def keyed_run_id(home: Home, workflow: str, key: str) -> str:
-    """The install is part of it, since members who chose the same key must not share labels."""
+    """The run id for `--key`. The install is part of it, so that members with one key share no labels."""
     return "r" + digest(canon([home.install_id, workflow, key]))[:16]
 
 
 def record_pass(setup: Setup, workflow: str | None, run_id: str | None, work: StepResult) -> tuple[Run, Pass]:
-    """Starts the run if it is not stored yet. A refused pass changes no run."""
+    """Stores a pass, and starts its run if that is not stored yet. A refused pass changes no run."""
     home, run_id = setup.home, run_id or f"r{secrets.token_hex(8)}"
     if not (run := _stored(home, run_id, workflow)):
         if not workflow:
@@ -81,7 +81,7 @@ def record_pass(setup: Setup, workflow: str | None, run_id: str | None, work: St
 
 
 def scorers_of(run: Run, each: Pass) -> list[str]:
-    """Those that may judge the pass, if it is sampled."""
+    """The scorers that may judge the pass, if it is sampled."""
     definition = run.definition(each.step)
     return [name for name in definition.scorers if run.pin(name)] if definition and run.is_judgeable(each) else []
 
@@ -137,7 +137,7 @@ def _warn_if_unjudgeable(run: Run, added: Pass) -> None:
 
 
 def new_run(setup: Setup, name: str, run_id: str) -> Run:
-    """It has no pass yet, and is not stored. Raises `workflow_not_found`."""
+    """A run of the workflow, with no pass and not yet stored. Raises `workflow_not_found`."""
     workflows = _with_callees(setup, name)
     top, *called = workflows
     names = [scorer.text for workflow in workflows for step in workflow.steps for scorer in step.scorers]
@@ -201,7 +201,7 @@ def _pins(setup: Setup, names: list[str]) -> Json:
 
 
 def _definition(workflow: Workflow) -> Json:
-    """Only what scoring reads. Prompts, commands and their variables stay in the team repo."""
+    """As much of a workflow as scoring reads. Prompts, commands and their variables stay in the team repo."""
     batch = _batch(workflow.node["defaults"])
     return present(
         schemaVersion=_SCHEMA_VERSION,
@@ -232,7 +232,7 @@ def _batch(holder: Node) -> bool | None:
 
 
 def step_at(run: Run, path: str) -> StepDefinition:
-    """Raises `step_not_found`, which says what the path should have been."""
+    """The step at a path. Raises `step_not_found`, which says what the path should have been."""
     *outer, last = path.split(".")
     prefix, steps = "", run.record["definition"]["steps"]
     for segment in outer:
@@ -264,7 +264,7 @@ def with_pass(run: Run, path: str, outcome: str, fields: Json) -> tuple[Run, Pas
 
 
 def _next_number(run: Run, path: str) -> int:
-    """It goes on from archived passes too, or two passes would share a subject and so their labels."""
+    """The step's next pass number. Archived passes count, or two would share a subject and so their labels."""
     return 1 + max((each.number for each in run.passes if each.step == path), default=0)
 
 
@@ -288,12 +288,12 @@ def _not_found(message: str) -> ScoringError:
 
 
 def _steps_around(path: str) -> list[str]:
-    """Outermost first: `a`, `a[0]` and `a[0].b` for `a[0].b.c`."""
+    """The steps that hold a path, outermost first: `a`, `a[0]` and `a[0].b` for `a[0].b.c`."""
     return [path[:at] for at, char in enumerate(path) if char in ".["]
 
 
 class _Instances:
-    """The `steps` and the `archive` of a record, changed in place."""
+    """The `steps` and the `archive` of a record, changed so that each pass keeps the children that it ran."""
 
     def __init__(self, record: Json) -> None:
         self._record = record
@@ -308,13 +308,13 @@ class _Instances:
 
     @property
     def status(self) -> str:
-        """Never `running`, since nothing would come to end it. A step's outcome stands for those inside it."""
+        """The run's status, never `running`: nothing would come to end it. A step stands for those inside it."""
         outermost = [path for path in self._by_path if not any(map(self.is_settled, _steps_around(path)))]
         statuses = [self._by_path[path].get("status") for path in outermost]
         return next((status for status in ("failed", "cancelled") if status in statuses), "succeeded")
 
     def reopen(self, path: str, number: int) -> None:
-        """Its current pass becomes an earlier one, and what that ran goes to the archive."""
+        """Starts a step's next pass. The current one becomes an earlier one, and what it ran goes to the archive."""
         inside = [each for each in self._by_path if path in _steps_around(each)]
         archived = [{"step": step, "within": self._holder(step), **each} for step in inside for each in self._all(step)]
         self._record["archive"] = [*items(self._record.get("archive")), *archived]

@@ -36,13 +36,13 @@ class Pin(NamedTuple):
 
     @classmethod
     def of(cls, data: Json) -> "Pin":
-        """`data` fits the schema `pin`."""
+        """The pin in `data`, which fits the schema `pin`."""
         optional = (data.get(key) for key in ("relativePath", "teamRevision", "files"))
         return cls(data["sourceHash"], data["content"], *optional)
 
     @classmethod
     def freeze(cls, content: str, relative_path: str | None = None, files: Mapping[str, str] | None = None) -> "Pin":
-        """`files` is None for a single file. A folder is hashed with LF endings, a single file as it is."""
+        """Pins a single file as it is, or with `files` a folder, which is hashed with LF endings."""
         if files is None:
             return cls(digest(content), content, relative_path)
         content, *texts = (text.replace("\r\n", "\n") for text in (content, *(files[path] for path in sorted(files))))
@@ -68,6 +68,8 @@ class LabelChoice(NamedTuple):
 
 
 class Rubric(NamedTuple):
+    """A scorer's prompt, labels and settings, as read from its pin."""
+
     name: str
     pin: Pin
     prompt: str
@@ -84,11 +86,11 @@ class Rubric(NamedTuple):
 
 
 class InvalidRubric(Exception):
-    """The message is the scorer's first fault."""
+    """A scorer's text is not valid. The message is its first fault."""
 
 
 def read_rubric(name: str, pin: Pin) -> Rubric:
-    """Raises InvalidRubric for any text that the linter would fail."""
+    """The rubric in a pin. Raises InvalidRubric for any text that the linter would fail."""
     read = _read(pin.content)
     if isinstance(read, str):
         raise InvalidRubric(read)
@@ -97,7 +99,7 @@ def read_rubric(name: str, pin: Pin) -> Rubric:
 
 @lru_cache(maxsize=256)
 def _read(content: str) -> Rubric | str:
-    """Many runs pin one text. The result has no name yet, or is the first fault."""
+    """The rubric in a text, with no name yet, or the first fault. Cached, since many runs pin one text."""
     document = Document("scorers/pinned.md", "scorer", content.removeprefix("\ufeff"))
     parse_frontmatter(document, document.text, required=True)
     check_rubric(document, in_folder=True)
@@ -133,7 +135,7 @@ def _all_of(properties: Json) -> Json:
 
 
 def pin_scorer(clone: Clone, scorer: Item) -> Pin:
-    """`scorer` is valid."""
+    """Freezes one of the team's valid scorers."""
     tree, folder = clone.tree, scorer.folder
     paths = [path for path, _ in folder_contents(tree, folder)] if folder else [scorer.path]
     # The bytes, since the tree's text has no byte order mark and the hash covers it.

@@ -40,6 +40,8 @@ class Policy(NamedTuple):
 
 
 class Setup:
+    """A team's clone, with the member who scores from it."""
+
     def __init__(self, clone: Clone, configs: Configs, choose: ChooseMember | None) -> None:
         self.clone = clone
         self.lint = prepare(clone.tree, Flags())
@@ -106,7 +108,7 @@ class Setup:
 
 @contextmanager
 def open_setup(team: Path | None, choose: ChooseMember | None = None) -> Iterator[Setup]:
-    """The team at `team`, else around the current folder, else teamai's own clone. Raises `not_initialized`."""
+    """Opens the team at `team`, else around the current folder, else teamai's clone. Raises `not_initialized`."""
     configs = find_configs(nearest_folder(team or Path()))
     with ExitStack() as stack:
         try:

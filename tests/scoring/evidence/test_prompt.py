@@ -113,11 +113,9 @@ def test_the_work_itself_is_shared_fairly(desk):
 
 
 def test_a_large_patch_is_cut_file_by_file(desk):
-    built = desk.build(
-        **desk.change({}, {"a.lock": filler(300_000), "m.py": "mended = 1\n", "z.lock": filler(300_000)})
-    )
+    built = desk.build(**desk.change({}, {"a.lock": filler(300_000), "m.py": "fixed = 1\n", "z.lock": filler(300_000)}))
     patch = sections(built)["diff.patch"]
-    assert ("\n+mended = 1\n" in patch, patch.count("characters cut")) == (True, 2)
+    assert ("\n+fixed = 1\n" in patch, patch.count("characters cut")) == (True, 2)
 
 
 def test_a_huge_summary_is_cut_too(desk):

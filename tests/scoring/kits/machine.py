@@ -33,17 +33,17 @@ def ago(**delta):
 def run_record(id=RUN, scorers=None, **fields):
     """A run whose step `fix` has succeeded once. `scorers` is each one's text, by name."""
     scorers = {"tidy": TIDY} if scorers is None else scorers
-    step = {"id": "fix", "prompt": "Mend it.", "scorers": {"names": list(scorers)}}
+    step = {"id": "fix", "prompt": "Fix it.", "scorers": {"names": list(scorers)}}
     return {
         "schemaVersion": "v1alpha1",
         "id": id,
-        "name": "mend",
+        "name": "bugfix",
         "revision": 1,
         "status": "succeeded",
         "createdAt": ago(hours=2),
         "updatedAt": ago(hours=1),
         "settledAttempts": [],
-        "definition": {"schemaVersion": "v1alpha1", "name": "mend", "description": "Mend a bug.", "steps": [step]},
+        "definition": {"schemaVersion": "v1alpha1", "name": "bugfix", "description": "Fix a bug.", "steps": [step]},
         "scorers": {name: Pin.freeze(text, f"scorers/{name}.md").json for name, text in scorers.items()},
         "steps": [{"id": "fix", "status": "succeeded", "outputs": {"note": "done"}}],
         **fields,

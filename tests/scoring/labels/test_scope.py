@@ -16,11 +16,11 @@ def judged(machine, *flags, log=None, files=None, answer="ok", **judge):
     app = machine.folder / "app"
     commit(app, {"app.py": "a = 1\n"})
     commit(app, {"app.py": "a = 2\n"})
-    write(machine.team, {"workflows/mend.yaml": workflow("mend", "id: fix, prompt: Mend it., scorers: [tidy]")})
+    write(machine.team, {"workflows/bugfix.yaml": workflow("bugfix", "id: fix, prompt: Fix it., scorers: [tidy]")})
     write(machine.team, files or {})
     flags += ("--log", write(machine.folder, {"test.log": log}) / "test.log") if log else ()
     machine.json(
-        "runs", "record", "--workflow", "mend", "--step", "fix", "--repo", app, "--range", "HEAD~..HEAD", *flags
+        "runs", "record", "--workflow", "bugfix", "--step", "fix", "--repo", app, "--range", "HEAD~..HEAD", *flags
     )
     done = A.submit(A.lease(), answer, **judge)
     return done["data"]["label"], done["stderr"]

@@ -31,7 +31,7 @@ def test_a_hand_label_stands_over_a_models_and_then_the_newest(machine, runs):
     first = [{"scorer": "tests", **ok}, {"scorer": "tidy", **ok}]
     expected = {
         "runId": RUN,
-        "workflow": "mend",
+        "workflow": "bugfix",
         "status": "succeeded",
         **TIMES,
         "passes": [
@@ -50,12 +50,12 @@ def test_the_text_of_both(machine, runs):
     three_passes(machine)
     assert runs("list").out.splitlines() == [
         "Run                Workflow  Status     Started (UTC)     Tokens  Scoring  Labels",
-        f"{RUN}  mend      succeeded  2026-11-02 08:00   1,230        0  fix#1 tests: ok (passed)",
+        f"{RUN}  bugfix    succeeded  2026-11-02 08:00   1,230        0  fix#1 tests: ok (passed)",
         " " * 75 + "fix#1 tidy: ok (passed, by hand)",
         " " * 75 + "fix#2 tidy: messy (not passed)",
     ]
     assert runs("show", RUN).out.splitlines() == [
-        f"{RUN}  mend, succeeded; last updated 2026-11-02 08:30 UTC",
+        f"{RUN}  bugfix, succeeded; last updated 2026-11-02 08:30 UTC",
         "",
         "fix#1  success",
         "  tests: ok (passed)",

@@ -22,7 +22,7 @@ def test_it_needs_no_team_and_leaves_the_source_alone(machine, saved):
     path = saved(run_record())
     before = path.read_bytes(), path.stat().st_mtime_ns
     done = machine.run("runs", "import", path, cwd=machine.user)
-    assert (done.returncode, done.stdout, done.stderr) == (0, f"{RUN}  mend  added\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (0, f"{RUN}  bugfix  added\n", "")
     assert (path.read_bytes(), path.stat().st_mtime_ns) == before
     assert run_path(machine.home, RUN).stat().st_mode & 0o777 == 0o600
 
@@ -125,7 +125,7 @@ def test_a_folder_of_old_runs_gives_one_line_and_one_warning(runs, saved):
 )
 def test_what_will_not_be_judged_is_imported_with_a_warning(runs, saved, change, warning):
     said = runs("import", saved(run_record() | change))
-    assert (said.status, said.out, said.err.count("\n")) == (0, f"{RUN}  mend  added\n", 1)
+    assert (said.status, said.out, said.err.count("\n")) == (0, f"{RUN}  bugfix  added\n", 1)
     assert warning in said.err
 
 

@@ -99,7 +99,7 @@ def test_a_cache_that_cannot_be_written_changes_nothing(machine, read, obstacle)
     assert recent(machine) == recent(machine) == [NEW, RUNNING]
 
 
-def test_a_damaged_run_is_reported_and_counts_again_once_mended(machine, read, capsys):
+def test_a_damaged_run_is_reported_and_counts_again_once_fixed(machine, read, capsys):
     recent(machine)
     store.run_path(machine.home, NEW).write_text("{")
     assert recent(machine) == [RUNNING]

@@ -13,7 +13,7 @@ REPO = [
     *("src/lib.rs", "src/cart.rs", "src/tax.rs", "tests/price.rs"),
     *("src/cart.js", "src/tax.js", "test/cart.test.js", "README.md"),
 ]
-# The failing logs, as they are once the fault is mended.
+# The failing logs, as they are once the fault is fixed.
 PRICE_PASSES = log("pytest/pass").replace("test_cart", "test_price")
 ALL_PASS = log("pytest/quiet").replace("2 passed", "5 passed")
 GO_PRICE_PASSES = log("go/pass").replace("cart", "price")
@@ -158,7 +158,7 @@ def test_unrecognised_output_of_a_test_command_is_not_zero(command):
         ("npm ls jest", "jest@30\n"),
         ("command -v pytest", "/usr/bin/pytest\n"),
         ("pytest --collect-only -q", log("pytest/collect-only")),
-        ("git commit -m 'Mend it; pytest passes'", "1 file changed\n"),
+        ("git commit -m 'Fix it; pytest passes'", "1 file changed\n"),
         ("cargo build", log("cargo/compile-error").replace("lib test", "lib")),
         ("echo '12 passed in 0.31s'", "12 passed in 0.31s\n"),
         ("printf '%d passed in 0.31s\\n' 12", "12 passed in 0.31s\n"),
@@ -194,11 +194,11 @@ def test_an_unrecognised_log_does_not_hide_a_recognised_one():
 FAILS = ("pytest tests", log("pytest/fail"))
 NAMED = "tests/test_price.py::test_wrong tests/test_price.py::test_till"
 HISTORIES = {
-    "the same command, mended": ([FAILS, ("pytest -q tests | tail -1", ALL_PASS)], 2),
-    "the whole suite, mended": ([FAILS, ("python -m pytest -q", ALL_PASS)], 2),
+    "the same command, fixed": ([FAILS, ("pytest -q tests | tail -1", ALL_PASS)], 2),
+    "the whole suite, fixed": ([FAILS, ("python -m pytest -q", ALL_PASS)], 2),
     "the whole suite, cut": ([FAILS, ("pytest | tail -3", "tests/test_z.py .\n" + ALL_PASS)], 2),
-    "the failing file, mended": ([FAILS, ("pytest tests/test_price.py", PRICE_PASSES)], 2),
-    "the failing tests, mended": ([FAILS, (f"pytest -q {NAMED}", log("pytest/quiet"))], 2),
+    "the failing file, fixed": ([FAILS, ("pytest tests/test_price.py", PRICE_PASSES)], 2),
+    "the failing tests, fixed": ([FAILS, (f"pytest -q {NAMED}", log("pytest/quiet"))], 2),
     "one of two failing tests": ([FAILS, (f"pytest {NAMED.split()[0]}", PRICE_PASSES)], 1),
     "another file": ([FAILS, ("pytest tests/test_cart.py", log("pytest/pass"))], 1),
     "failures left out": ([FAILS, ("pytest -k 'not wrong and not till'", PRICE_PASSES)], 1),
@@ -211,21 +211,21 @@ HISTORIES = {
     "another runner": ([FAILS, ("npm test", log("jest/pass"))], 1),
     "another folder": ([("cd api && pytest", log("pytest/fail")), ("cd web && pytest", ALL_PASS)], 1),
     "two environments of one command": ([("tox", log("pytest/fail") + PRICE_PASSES)], 1),
-    "no summary, mended": ([("pytest -qq", log("pytest/silent-fail")), ("pytest -qq", log("pytest/silent"))], 2),
+    "no summary, fixed": ([("pytest -qq", log("pytest/silent-fail")), ("pytest -qq", log("pytest/silent"))], 2),
     "passes, then fails with no summary": ([log("pytest/pass"), ("pytest -qq", log("pytest/silent-fail"))], 1),
     "passes, then fails": ([("pytest tests", ALL_PASS), FAILS], 1),
     "passes, then dies": ([("pytest", log("pytest/pass")), ("pytest", log("pytest/died"))], None),
     "passes, and a filter matches nothing": ([log("pytest/pass"), ("pytest -k x", log("pytest/no-tests"))], 2),
-    "the same script, mended": ([("./ci.sh", log("mocha/fail")), ("./ci.sh", log("mocha/pass"))], 2),
-    "one log, mended": ([log("pytest/fail") + PRICE_PASSES], 2),
+    "the same script, fixed": ([("./ci.sh", log("mocha/fail")), ("./ci.sh", log("mocha/pass"))], 2),
+    "one log, fixed": ([log("pytest/fail") + PRICE_PASSES], 2),
     "one log, as many tests": ([log("pytest/quiet-fail") + ALL_PASS], 2),
     "one log, another suite": ([log("mocha/fail") + log("mocha/pass")], 1),
     "one log with its commands": ([f"$ npm test\n{log('mocha/fail')}$ npm test\n{log('mocha/pass')}"], 2),
-    "go, mended": ([log("go/fail") + GO_PRICE_PASSES], 2),
+    "go, fixed": ([log("go/fail") + GO_PRICE_PASSES], 2),
     "go, another package": ([log("go/fail") + log("go/pass")], 1),
     "go, the failing test": ([log("go/fail"), ("go test ./price -run TestRound", GO_PRICE_PASSES)], 2),
     "go, another test": ([log("go/fail"), ("go test ./price -run TestRight", GO_PRICE_PASSES)], 1),
-    "cargo, mended": ([log("cargo/fail") + log("cargo/pass")], 2),
+    "cargo, fixed": ([log("cargo/fail") + log("cargo/pass")], 2),
     "cargo, compiles at last": ([log("cargo/compile-error") + log("cargo/pass")], 2),
     "cargo, no longer compiles": ([log("cargo/pass") + log("cargo/compile-error")], 1),
     "jest, another file": ([log("jest/fail") + log("jest/pass")], 1),

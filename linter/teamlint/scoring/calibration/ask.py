@@ -40,6 +40,8 @@ _LONGEST_NAME = 190
 
 
 class Variant(NamedTuple):
+    """A rubric and the judge that applies it."""
+
     rubric: Rubric
     judge: Judge
     with_tests: bool = True
@@ -58,7 +60,7 @@ Asked = Sequence[tuple[PreparedCase, Replies]]  # one variant, on every case
 
 
 class CaseRunner:
-    """Holds the evidence for one run of the command."""
+    """Builds each case's evidence once, and asks judges about it."""
 
     def __init__(self, setup: Setup, folder: Path, timeout: float) -> None:
         self._setup = setup
@@ -76,7 +78,7 @@ class CaseRunner:
         jobs: int,
         on_failure: Callable[[Judge, JudgeFailure], None] | None = None,
     ) -> list[Asked]:
-        """If `on_failure` raises, or the user interrupts, calls under way are ended and no other starts."""
+        """Makes every call. If `on_failure` raises, or the user interrupts, calls under way end and no other starts."""
         cancel = Event()
 
         def reply_to(prepared: PreparedCase) -> Answer | JudgeFailure | None:
@@ -155,12 +157,12 @@ def _judge_json(judge: Judge, answers: Sequence[Answer]) -> Json:
 
 
 def _shareable(model: str) -> str | None:
-    """A local server names its model by a path, whose folders must not get into a recording."""
+    """A model's name without folders: a local server names it by a path, which must not get into a recording."""
     return next((name for name in (model, PureWindowsPath(model).name) if model_names(reported=name)), None)
 
 
 def _evidence_json(asked: Asked) -> Json:
-    """For how many cases each thing is true."""
+    """What the judge saw, as the number of cases in which it saw each thing."""
     seen = [prepared.seen for prepared, _ in asked]
     tests = [each["tests"] for each in seen if each["tests"]]
     return {
@@ -173,7 +175,7 @@ def _evidence_json(asked: Asked) -> Json:
 
 @contextmanager
 def _progress(scorer: str, total: int) -> Iterator[Callable[[int], None]]:
-    """One line on a terminal, gone at the end."""
+    """Shows one line of progress on a terminal, gone at the end."""
 
     def write(text: str) -> None:
         if sys.stderr and sys.stderr.isatty():
@@ -191,7 +193,7 @@ def _progress(scorer: str, total: int) -> Iterator[Callable[[int], None]]:
 
 @contextmanager
 def evidence_folder(home: Home) -> Iterator[Path]:
-    """Each run locks its own, so one that is not locked was left by a run that was killed."""
+    """A scratch folder for one run. Each run locks its own, so one that is not locked was left by a killed run."""
     folder = home.path("calibration", "evidence", uuid4().hex)
     own = _lock_on(folder)
     try:
@@ -219,6 +221,7 @@ def _lock_on(folder: Path) -> FileLock:
 
 
 def keep_reasoning(home: Home, scorer: str, by_variant: Sequence[Asked]) -> Path:
+    """Writes why the judge voted as it did, to a file that stays until the scorer's next calibration."""
     path = home.path("calibration", "reasoning", f"{scorer[:_LONGEST_NAME]}.md")
     lines = (line for asked in by_variant for paragraph in _paragraphs(asked) for line in (*paragraph.splitlines(), ""))
     write_file(path, "\n".join(map(inert, lines)))

@@ -42,6 +42,8 @@ EMPTY = "version: 1\ncases:\n"
 
 
 class NewCase(NamedTuple):
+    """A case that was just written."""
+
     name: str
     path: str  # from the team root
     label: str
@@ -122,20 +124,20 @@ def _checked_name(name: str) -> str:
 
 
 def _can_be_committed(path: str, text: str) -> bool:
-    """And be checked out on every member's machine, and read back as text."""
+    """Whether a file is safe to commit, to check out on every member's machine, and to read back as text."""
     is_portable = is_safe_path(path) and not any(map(why_unsafe, path.split("/")))
     is_inert = not path.endswith(_ACTIVE) and not _TELLING.search(path)
     return is_evidence(path) and is_portable and is_inert and decode(encoded(text)) is not None
 
 
 def _require_free(folder: Path, path: str) -> None:
-    """A name that differs only in case is the same folder on macOS and Windows."""
+    """Refuses a name that is taken. One that differs only in case is the same folder on macOS and Windows."""
     if os.path.isdir(folder.parent) and fold(folder.name) in map(fold, os.listdir(folder.parent)):
         raise ScoringError("case_exists", f"{quote(path)} is there already. Give another --name.")
 
 
 def _answers_with(file: Path, suite: Suite, name: str, answer: Mapping[str, str]) -> bytes:
-    """Read under the lock, since another process may have added an answer meanwhile."""
+    """The answers file with one more. It is read under the lock, since another process may have added one."""
     data = read_bytes(file) or EMPTY.encode()
     if name in suite.answers:
         raise ScoringError(
@@ -150,7 +152,7 @@ def _answers_with(file: Path, suite: Suite, name: str, answer: Mapping[str, str]
 
 
 def _write_case(folder: Path, files: Mapping[str, str]) -> None:
-    """Whole or not at all, with the user's usual permissions."""
+    """Writes the folder whole or not at all, with the user's usual permissions."""
     draft = folder.with_name(f".teamlint-{uuid4().hex}")
     try:
         with writing(folder):
@@ -179,7 +181,10 @@ def answer_line(name: str, answer: Mapping[str, str]) -> str:
 
 
 def with_answer(text: str, name: str, answer: Mapping[str, str]) -> str | None:
-    """None unless the new text parses as the old one with just this answer added."""
+    """The text of `answers.yaml` with one more answer, edited as text so that its comments and layout stay.
+
+    None unless the new text parses as the old one with just this answer added.
+    """
     before = parse_yaml("", text, CORE)
     if not isinstance(before, Node) or not before["cases"] or name in before["cases"]:
         return None
@@ -195,7 +200,7 @@ def with_answer(text: str, name: str, answer: Mapping[str, str]) -> str | None:
 
 
 def _with_line(text: str, cases: Node, entry: str) -> str:
-    """Below the last indented line of the block."""
+    """The text with the entry below the last indented line of the block."""
     newline = "\r\n" if "\r\n" in text else "\n"
     lines = (text if text.endswith("\n") else text + newline).split("\n")
     own_line, own_column = _place(text, cases)

@@ -16,16 +16,18 @@ _BAD_ANSWER = "judge_answer_invalid"
 
 
 class PanelSkipped(Exception):
-    """The message says why the panel cannot sit."""
+    """The panel cannot vote. The message says why."""
 
 
 class Panel(NamedTuple):
+    """The judges that vote, and those that do not."""
+
     seated: list[Judge]
     left_out: list[Judge]  # of no known family
 
 
 def seat(judges: Sequence[Judge]) -> Panel:
-    """Raises Skipped with fewer than two families."""
+    """The panel of these judges. Raises PanelSkipped with fewer than two families."""
     distinct = list({(judge.tool, judge.model, judge.effort): judge for judge in judges}.values())
     panel = Panel([each for each in distinct if family_of(each)], [each for each in distinct if not family_of(each)])
     families = sorted({str(family_of(judge)) for judge in panel.seated})
@@ -52,7 +54,7 @@ def unavailable(judge: Judge, cause: str) -> PanelSkipped:
 
 
 def panel_result(suite: Suite, panel: Panel, trials: Sequence[Trial]) -> Json:
-    """`trials` are those of the seated judges. Raises Skipped if a family could not vote on every case."""
+    """Each family's result, from the seated judges' trials. Raises PanelSkipped if one missed a case."""
     by_family: dict[str, list[tuple[Judge, Trial]]] = {}
     for judge, trial in zip(panel.seated, trials, strict=True):
         _require_own_family(judge, trial)
@@ -68,7 +70,7 @@ def panel_result(suite: Suite, panel: Panel, trials: Sequence[Trial]) -> Json:
 
 
 def _require_own_family(judge: Judge, trial: Trial) -> None:
-    """A gateway may answer with another maker's model, which would make two families one."""
+    """Refuses a gateway that answered with another maker's model, which would make two families one."""
     for model in trial.judge["reportedModels"]:
         if model_family(model, None) not in (None, family_of(judge)):
             raise unavailable(judge, f"Its server answered with {quote(model)}, which is of another family.")

@@ -30,6 +30,8 @@ _UNAVAILABLE = ("judge_tool_unavailable", "judge_model_unavailable")
 
 
 class Plan(NamedTuple):
+    """Everything that one suite needs before its first call."""
+
     suite: Suite
     thresholds: dict[str, float]
     rubric_fingerprint: str  # from before the first call, as the rubric may be edited meanwhile

@@ -32,7 +32,7 @@ class Ballot(NamedTuple):
 
     @property
     def label(self) -> str | None:
-        """The one with more votes than any other, and than there are failed calls."""
+        """The label with more votes than any other, and than there are failed calls."""
         return self.leaders[0] if len(self.leaders) == 1 else None
 
     @property
@@ -53,7 +53,7 @@ class Ballot(NamedTuple):
 
 
 def measure(rubric: Rubric, ballots: Sequence[Ballot]) -> Json:
-    """A figure that is not defined is None."""
+    """The judge's metrics. One that is not defined is None."""
     labels = sorted(rubric.choices, key=lambda value: -rubric.choices[value].score)
     by_known = {label: [each for each in ballots if each.known == label] for label in labels}
     votes = [vote for each in ballots for vote in each.votes]
@@ -77,7 +77,7 @@ def rate(outcomes: Sequence[bool]) -> Json:
 
 
 def kappa(ballots: Sequence[Ballot]) -> float | None:
-    """Cohen's, unweighted. A case without a label disagrees."""
+    """Cohen's kappa, unweighted. A case without a label disagrees."""
     total, agreed = len(ballots), sum(each.is_correct for each in ballots)
     judged = Counter(each.label for each in ballots)
     by_chance = sum(judged[each.known] for each in ballots)
@@ -97,7 +97,7 @@ def calibration_error(ballots: Sequence[Ballot]) -> float | None:
 
 
 def compare(first: Sequence[Ballot], second: Sequence[Ballot]) -> Json:
-    """Two variants on the same cases, in the same order."""
+    """The paired comparison of two variants, on the same cases in the same order."""
     pairs = list(zip(first, second, strict=True))
     right = Counter((a.is_correct, b.is_correct) for a, b in pairs)
     lost, gained = right[True, False], right[False, True]
@@ -113,7 +113,7 @@ def compare(first: Sequence[Ballot], second: Sequence[Ballot]) -> Json:
 
 
 def mcnemar(lost: int, gained: int) -> float:
-    """The exact test, on both sides."""
+    """The p-value of McNemar's exact test, on both sides."""
     total = lost + gained
     return min(1.0, 2 * sum(comb(total, count) for count in range(min(lost, gained) + 1)) / (1 << total))
 
@@ -123,7 +123,7 @@ def _share(count: int, total: int) -> float | None:
 
 
 def _is_within_one(rubric: Rubric, ballot: Ballot) -> bool:
-    """Labels with one score stand on one step."""
+    """Whether the judged label is at most one step from the known one. Labels with one score share a step."""
     if ballot.label is None:
         return False
     steps = sorted({choice.score for choice in rubric.choices.values()})
@@ -132,7 +132,10 @@ def _is_within_one(rubric: Rubric, ballot: Ballot) -> bool:
 
 
 def _misjudged(rubric: Rubric, ballots: Sequence[Ballot], *, passes: bool) -> Json:
-    """Among the cases that should pass, or should fail. Doubt counts against the judge, so an outage flatters none."""
+    """The error rate among the cases that should pass, or should fail.
+
+    Doubt counts against the judge, so an outage flatters none.
+    """
     cases = [each for each in ballots if rubric.passes(each.known) == passes]
     wrong = [any(vote is None or rubric.passes(vote) != passes for vote in each.leaders) for each in cases]
     undecided = sum(is_wrong and each.label is None for each, is_wrong in zip(cases, wrong, strict=True))
@@ -145,7 +148,7 @@ def _confusion_row(labels: Sequence[str], ballots: Sequence[Ballot]) -> Json:
 
 
 def gates(metrics: Json, thresholds: Mapping[str, float]) -> list[Json]:
-    """One for each threshold, and for `min-recall` one for each label. What is not defined is not met."""
+    """Holds the metrics against each threshold, and `min-recall` against each label. What is not defined is not met."""
     accuracy = metrics["accuracy"]
     values = {
         "min-cases": accuracy["total"],

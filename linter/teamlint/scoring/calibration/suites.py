@@ -23,6 +23,8 @@ _HOW_TO_START = "Add one with `teamlint labels case`."
 
 
 class CalibrationOptions(NamedTuple):
+    """The flags of a calibration that calls a judge."""
+
     tool: str | None = None
     model: str | None = None
     repeats: int = 1
@@ -42,7 +44,7 @@ class CalibrationOptions(NamedTuple):
 
 
 def chosen_suites(setup: Setup, calibration: Calibration, scorers: Sequence[str]) -> list[Suite]:
-    """Without names, every scorer that has cases or thresholds of its own."""
+    """The suites of these scorers, or without names of all that have cases or thresholds of their own."""
     tree = setup.team.tree
     stop_on(tree, calibration.faults)
     names = list(dict.fromkeys(scorers)) or sorted({*calibration.folders, *calibration.gated_scorers})
@@ -72,7 +74,7 @@ def stop_on(tree: Tree, faults: Sequence[Fault]) -> None:
 
 
 def own_scorer(setup: Setup, suite: Suite) -> Item:
-    """The one that the member receives, else the team's only one of that name: CI holds no role."""
+    """The scorer that the member receives, else the team's only one of that name: CI holds no role."""
     received = setup.received(kinds.SCORER).get(suite.scorer)
     if received is None and len(suite.definitions) > 1:
         where = f"{quote(suite.scorer)} is defined in {listed(each.path for each in suite.definitions)}"
@@ -89,7 +91,7 @@ def team_rubric(setup: Setup, scorer: Item) -> Rubric:
 
 
 def rubric_in_file(name: str, path: Path) -> Rubric:
-    """`path` is a scorer's file or folder, anywhere."""
+    """The rubric in a scorer's file or folder, anywhere."""
     file = path / MARKER if os.path.isdir(path) else path
     try:
         support = _support_files(file) if file.name == MARKER else None
@@ -121,7 +123,7 @@ def _text_of(path: Path) -> str:
 
 
 def _warn_of_ignored_files(suite: Suite) -> None:
-    """A `.gitignore` often has `*.log` or `logs/`."""
+    """Warns of evidence that git ignores, since a `.gitignore` often has `*.log` or `logs/`."""
     ignored = []
     for name, files in suite.evidence.items():
         folder = suite.tree.on_disk(f"{suite.folder}/{name}")
@@ -137,7 +139,7 @@ def _would_be_seen(path: str) -> bool:
 
 
 def writable_path(setup: Setup, path: str) -> Path:
-    """`path` starts at the team root. Refuses teamai's own clone, and a link anywhere on the way."""
+    """Where a path of the team is on disk. Refuses teamai's own clone, and a link anywhere on the way."""
     if setup.clone.is_teamais:
         advice = "Run this in a clone of your own, or give one with --team."
         raise ScoringError(

@@ -21,13 +21,15 @@ _VERSION = 1
 
 
 class Failure(NamedTuple):
+    """A call that gave no vote."""
+
     case: str
     code: str
     message: str
 
 
 class Trial(NamedTuple):
-    """`judge` and `evidence` have the shapes that the schema `calibration-recording` gives them."""
+    """One judge's votes on every case. `judge` and `evidence` are as in the schema `calibration-recording`."""
 
     rubric: Rubric
     judge: Json
@@ -63,7 +65,7 @@ def rubric_json(rubric: Rubric) -> Json:
 
 
 def scope_of(suite: Suite, trials: Sequence[Trial]) -> Json:
-    """The trials differ only in their judges."""
+    """What a result rests on. The trials differ only in their judges."""
     trial, families = trials[0], {_family_of(each.judge) for each in trials}
     authors = [model_family(case.author, case.author) for case in suite.cases]
     relations = Counter(
@@ -90,7 +92,7 @@ def _family_of(judge: Json) -> str | None:
 
 
 def record(setup: Setup, suite: Suite, trial: Trial, rubric_fingerprint: str, note: str | None) -> Json:
-    """Neither reasoning nor the text of an error goes into the repo."""
+    """Writes the votes into the team repo, with neither reasoning nor the text of an error."""
     about = present(recordedAt=clock.stamp(clock.now()), note=note)
     head = {
         "version": _VERSION,
@@ -110,6 +112,7 @@ def record(setup: Setup, suite: Suite, trial: Trial, rubric_fingerprint: str, no
 
 
 def replay(setup: Setup, suite: Suite, thresholds: Mapping[str, float]) -> Json:
+    """The result of the recorded votes, with no model."""
     recording = Recording(suite)
     if not recording.exists:
         advice = f"Make it with {quote(f'teamlint calibrate {suite.scorer} --record')}, and commit it."

@@ -21,18 +21,20 @@ _TRANSCRIPT, _LOG = ".transcript.json", ".log"
 
 
 class AttachedLog(NamedTuple):
+    """A redacted log, and the name of its file."""
+
     name: str
     text: str
 
 
 def keep_transcript(home: Home, path: Path, redact: Redact) -> Json:
-    """What the pass stores as `transcript`. Nothing is cut yet."""
+    """Stores a transcript, redacted and uncut. Returns what the pass holds as `transcript`."""
     transcript = read_transcript(_read(path, "transcript"), path.absolute()).redacted(redact)
     return {"sha256": _keep(home, compact(transcript.json), _TRANSCRIPT), "format": transcript.format}
 
 
 def keep_log(home: Home, path: Path, redact: Redact) -> Json:
-    """What the pass stores as an item of `logs`."""
+    """Stores a log, redacted. Returns what the pass holds as an item of `logs`."""
     log = read_log(path, redact)
     return {"sha256": _keep(home, log.text, _LOG), "name": log.name}
 
@@ -75,7 +77,7 @@ def _keep(home: Home, text: str, suffix: str) -> str:
 
 
 def _kept(home: Home, reference: Any, suffix: str) -> bytes | None:
-    """An imported run can hold any reference, so only a digest is followed, and only to bytes that have it."""
+    """An attachment's bytes. An imported run can hold any reference, so only a digest is followed, and checked."""
     digest = string(mapping(reference).get("sha256"))
     data = read_bytes(home.path("attachments", digest + suffix)) if re.fullmatch("[0-9a-f]{64}", digest) else None
     return data if data is not None and sha256(data).hexdigest() == digest else None

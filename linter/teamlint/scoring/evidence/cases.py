@@ -24,7 +24,7 @@ _COMMAND_LINE = re.compile(r"((?:\$(?: .*)?\n)++)\n")
 
 
 def gather_case(files: Mapping[str, str], redact: Redactor) -> Material:
-    """Neither the order of the files nor their line endings count, since those differ between machines."""
+    """The material in a case's files. Their order and line endings differ between machines, and do not count."""
     texts = {path: _with_plain_line_ends(files[path]) for path in sorted(files)}
     material = Material({"kind": "prompt"})  # as for a pass, so that a judge cannot tell that it is being tested
     if "diff.patch" in texts:

@@ -37,11 +37,15 @@ class CommitUnavailable(Exception):
 
 
 class CommitFiles(NamedTuple):
+    """The paths in a commit, and a way to read them."""
+
     paths: Sequence[str]
     read: Callable[[Sequence[str]], Iterator[Blob]]
 
 
 class Checkout:
+    """The git repo in which the judged work was done."""
+
     def __init__(self, folder: Path) -> None:
         try:
             found = find_repository(folder)
@@ -61,7 +65,7 @@ class Checkout:
         return patch.decode("utf-8", "replace")
 
     def files(self, commit: str) -> CommitFiles:
-        """A link is a file that holds its target. Submodules are left out."""
+        """The files of a commit. A link is a file that holds its target. Submodules are left out."""
         try:
             objects = open_commit(self._repository, self._id(commit, "commit"))
         except CannotRun as error:
@@ -75,7 +79,7 @@ class Checkout:
 
     @contextmanager
     def _without_work_tree(self) -> Iterator[Repository]:
-        """Else the judged work could hide its changes, with a `.gitattributes` that calls them binary."""
+        """The repo with an empty work tree, or a `.gitattributes` could hide changes by calling them binary."""
         git_dir = os.fsdecode(self._repository.attempt("rev-parse", "--absolute-git-dir").stdout).removesuffix("\n")
         with writing(Path(gettempdir())), TemporaryDirectory(prefix="teamlint-") as empty:
             moved = {"GIT_DIR": git_dir, "GIT_WORK_TREE": empty, "GIT_INDEX_FILE": os.path.join(empty, "index")}
@@ -91,7 +95,7 @@ class Checkout:
 
 
 def text_of(blob: Blob) -> str | None:
-    """None for a blob that is missing, too large to read, or not UTF-8 text."""
+    """A blob's text, or None if it is missing, too large to read, or not UTF-8 text."""
     if blob.error or len(blob.data) < blob.size or b"\0" in blob.data:
         return None
     try:

@@ -27,6 +27,8 @@ _SEGMENT = re.compile(r"((?:[^\[]|\[(?![0-9]+\]))*+)(.*)", re.DOTALL)
 
 
 class Material:
+    """The work to be judged. All of its text is redacted, but for the repo's."""
+
     def __init__(self, about: Json) -> None:
         self.about = about  # the first keys of `evidence.json`
         self.patch: str | None = None
@@ -109,7 +111,7 @@ def gather_range(repo: Path, start: str, end: str, logs: Sequence[Path], redact:
 
 
 def _add_commits(material: Material, folder: Path, ranges: Sequence[PassRange], redact: Redactor) -> None:
-    """Whatever git can give is kept, even if the rest is missing."""
+    """Adds the diff and the files. Whatever git can give is kept, even if the rest is missing."""
     patches = []
     try:
         checkout = Checkout(folder)
@@ -165,7 +167,7 @@ def _range_json(found: PassRange) -> Json:
 
 
 def _copy_range(run: Run, subject: Pass, children: Sequence[Pass]) -> PassRange | None:
-    """A workflow step that worked in a copy of its own ends where that copy's branch does."""
+    """The range of a workflow step that worked in a copy of its own, which ends where that copy's branch does."""
     branch = f"teamai/{run.id}/{'-'.join(map(_in_branch, subject.step.split('.')))}/p{subject.number}"
     end = text(mapping(mapping(run.record.get("copies")).get(branch)).get("commit"))
     first = first_settled([each for each in children if each.range]) if end else None

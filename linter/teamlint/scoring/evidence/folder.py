@@ -27,7 +27,7 @@ _BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errn
 
 
 def file_name(name: str) -> str:
-    """An ordinary name as it is. Any other is spelled plainly, with a digest that keeps it apart."""
+    """A safe name for a file: an ordinary name as it is, any other spelled plainly and with a digest."""
     if _ORDINARY.fullmatch(name) and len(encoded(name)) <= _LONGEST:
         return name
     plain = re.sub(r"[^A-Za-z0-9]+", "-", name)[:60].strip("-")
@@ -35,7 +35,7 @@ def file_name(name: str) -> str:
 
 
 def is_safe_path(path: str) -> bool:
-    """Whether it stays below its folder, and cannot make that folder a git repository."""
+    """Whether a path stays below its folder, and cannot make that folder a git repository."""
     names = path.split("/")
     is_git = any(_GIT_FOLDER.fullmatch(_IGNORED_BY_HFS.sub("", name)) for name in names)
     return not (is_git or {"", ".", ".."}.intersection(names) or _NOT_IN_A_NAME.search(path))
@@ -61,7 +61,7 @@ def is_ready(folder: Path) -> bool:
 
 
 class DraftFolder:
-    """Its files are private. They are not synced, since evidence can be built again."""
+    """An evidence folder while it is written. Its files are private, and not synced: they can be built again."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -98,7 +98,10 @@ class DraftFolder:
 
 @contextmanager
 def drafting(folder: Path, *, clear: bool) -> Iterator[DraftFolder]:
-    """If another process has made the folder ready meanwhile, its work stands. `clear` drops a folder that is not."""
+    """A draft that becomes `folder` at the end, unless another process has made that ready meanwhile.
+
+    `clear` drops a folder that is there and not ready.
+    """
     temporary = folder.with_name(f"{folder.name}.tmp-{os.getpid()}-{os.urandom(3).hex()}")
     make_folder(folder.parent)
     try:

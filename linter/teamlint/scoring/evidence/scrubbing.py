@@ -15,7 +15,7 @@ _XML = re.compile(r"\s*+<(?:\?xml|!|testsuite|coverage|report)")
 
 
 def redact_patch(patch: str, redact: Redactor) -> str:
-    """Each side of a hunk is read as the file's own text. Every line stays, so the counts hold."""
+    """Redacts each side of a hunk as the file's own text. Every line stays, so the counts hold."""
     parts, position, path = [], 0, ""
     for hunk in _HUNK.finditer(patch):
         header = patch[position : hunk.start()]
@@ -31,12 +31,12 @@ def redact_log(log: str, redact: Redact) -> str:
 
 
 def colourless(text: str) -> str:
-    """A colour code just before a token would hide where it starts."""
+    """The text without terminal codes, since one just before a token would hide where it starts."""
     return _TERMINAL_CODE.sub("", text)
 
 
 def _secrets_in_excerpt(text: str, path: str, redact: Redactor) -> list[Span]:
-    """An edit in the middle of a private key shows neither of its ends."""
+    """The secrets in part of a file. An edit in the middle of a private key shows neither of its ends."""
     body = text.partition("\n")[2].rstrip()
     is_inside_a_key = _KEY_LINES.fullmatch(f"{body}\n")
     return [Span(0, len(text), "pem")] if is_inside_a_key else redact.spans(text, path)

@@ -40,7 +40,7 @@ def cut_end(text: str, kept: int) -> tuple[str, int]:
 
 
 def cut_patch(patch: str, limit: int) -> tuple[str, int]:
-    """File by file, so that a lock file does not push out the change that matters."""
+    """Cuts a patch file by file, so that a lock file does not push out the change that matters."""
     if units(patch) <= limit:
         return patch, 0
     files = re.split("(?m)^(?=diff --git )", patch)
@@ -85,17 +85,21 @@ def _utf16(text: str) -> bytes:
 
 
 def _decoded(data: bytes) -> str:
-    """Without the half of a character that a cut has split."""
+    """The text, without the half of a character that a cut has split."""
     return data.decode("utf-16-le", "ignore")
 
 
 class Rank(IntEnum):
+    """The order in which sections get room in the prompt."""
+
     WORK = 0  # the diff, the outputs and the transcripts
     CHANGED = 1  # changed files, and logs
     UNCHANGED = 2
 
 
 class PromptSection(NamedTuple):
+    """One file of the evidence, as the prompt shows it."""
+
     path: str
     title: str
     size: int  # of its text

@@ -29,7 +29,7 @@ _SUPPORT_LIMIT, _LEAST_SUPPORT = 50_000, 1_000
 
 
 def for_pass(folder: Path, setup: Setup, run: Run, each: Pass, rubrics: Sequence[Rubric]) -> Json:
-    """A ready folder stands, since another process may have handed it out. Any other is replaced."""
+    """Writes a pass's evidence. A ready folder stands, since another process may have handed it out."""
     redact = redactor(setup)
     material = gather_pass(setup.home, run, each, redact)
     if material.is_empty:
@@ -53,7 +53,7 @@ def for_range(
 def for_case(
     folder: Path, setup: Setup, files: Mapping[str, str], rubrics: Sequence[Rubric], *, with_tests: bool = True
 ) -> Json:
-    """The prompt names no path of this machine, so it is the same wherever it is built."""
+    """Writes a case's evidence. The prompt names no path of this machine, so it is the same everywhere."""
     redact = redactor(setup)
     material = gather_case(files, redact)
     if material.is_empty and not material.repo_paths:
@@ -137,7 +137,7 @@ class _Writer:
         return PromptSection(path, one_line(self._redact(path)), units(unfenced(text)), rank, place)
 
     def _write_repo(self, changed: Sequence[str]) -> list[PromptSection]:
-        """Changed files come first, the riskiest leading, and then those beside them."""
+        """Writes the repo's files: the changed ones first, the riskiest leading, and then those beside them."""
         self._draft.make_folder("repo")
         if not (repo := self._material.repo):
             return []
@@ -157,7 +157,7 @@ class _Writer:
         return [written[path] for path in repo.paths if path in written]
 
     def _write_scorers(self, rubrics: Sequence[Rubric], location: str) -> list[SupportFiles]:
-        """The prompt holds their files too, since a judge without tools cannot open them."""
+        """Copies the scorers' support files. The prompt holds them too, for a judge without tools."""
         names, supports, copies = UniqueNames(), [], []
         for rubric in rubrics:
             folder = f"scorers/{names.claim(file_name(rubric.name))}"
@@ -197,7 +197,7 @@ class _Writer:
 
 
 def _verdict_first(tests: Json) -> Json:
-    """So that it outlives a cut."""
+    """The test facts with the long results last, so that the verdict outlives a cut."""
     return dict(sorted(tests.items(), key=lambda item: item[0] == "results"))
 
 

@@ -49,7 +49,7 @@ _MOST_RACES, _MOST_LOCKED = 12, 5
 
 
 def time_limit() -> float:
-    """In seconds, for one git command."""
+    """The seconds that one git command may take."""
     text = os.environ.get(_LIMIT_VARIABLE)
     with suppress(ValueError):
         if 0 < (limit := float(text or _DEFAULT_LIMIT)) <= _LONGEST_LIMIT:
@@ -59,6 +59,8 @@ def time_limit() -> float:
 
 
 class UnattendedGit:
+    """Runs git with no hook and no prompt, within a time limit."""
+
     def __init__(self, repository: Repository, *, online: bool) -> None:
         self._folder = repository.top
         self._environment = repository.environment | _NO_PROMPTS
@@ -147,6 +149,8 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 
 class TreeEntry(NamedTuple):
+    """One row of a git tree."""
+
     mode: bytes
     kind: bytes
     id: bytes
@@ -185,7 +189,7 @@ class GitFolder:
             self._levels.append(entries(git, entry.id.decode()) if entry else {})
 
     def read(self, name: str) -> bytes:
-        """Empty if there is no such file."""
+        """A file's content, which is empty if there is no such file."""
         entry = self._levels[-1].get(name.encode())
         if entry and not entry.is_file:
             raise _in_the_way((*self._path, name), "file")
@@ -206,7 +210,7 @@ class GitFolder:
         return os.fsdecode(self._git.run(*arguments, input=message.encode(), variables=self._identity()).strip())
 
     def _identity(self) -> dict[str, str]:
-        """The user's own where there is one, since a server may insist on it. Git would guess from the host's name."""
+        """Variables for a stand-in author where the user has none. Git would guess one from the host's name."""
         return {
             f"GIT_{role}_{part}": value
             for role in ("AUTHOR", "COMMITTER")
@@ -222,12 +226,14 @@ def _in_the_way(path: Sequence[str], kind: str) -> ScoringError:
 
 
 class NoOrigin(ScoringError):
+    """The team has no remote that labels could go to."""
+
     def __init__(self, message: str) -> None:
         super().__init__("no_origin", message)
 
 
 class ReportsBranch:
-    """Raises NoOrigin. Unless it is `online`, nothing opens a connection."""
+    """The reports branch, seen from a clone. Raises NoOrigin. Unless it is `online`, it opens no connection."""
 
     def __init__(self, clone: Clone, *, online: bool = True) -> None:
         self.git = UnattendedGit(_repository_of(clone), online=online)
@@ -240,7 +246,7 @@ class ReportsBranch:
         return self.git.answer("rev-parse", "--verify", "--quiet", f"{_TRACKING}^{{commit}}") or None
 
     def fetch(self, source: str = "origin") -> str | None:
-        """The tip, or None if `origin` has no such branch."""
+        """Fetches the branch. Returns its tip, or None if `origin` has no such branch."""
         for tries in range(_MOST_LOCKED):
             done = self.git.attempt("fetch", *_FETCH, _NO_SUBMODULES, "--", source, f"+{_THEIRS}:{_TRACKING}")
             if not done.returncode:

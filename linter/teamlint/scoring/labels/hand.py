@@ -16,7 +16,7 @@ _TICK = timedelta(milliseconds=1)
 
 
 def set_label(home: Home, rubric: Rubric, subject: Subject, value: str) -> Label:
-    """It is newer than every hand label before it, even if the clock has gone back. Raises `label_invalid`."""
+    """Stores a hand label, newer than all before it even if the clock has gone back. Raises `label_invalid`."""
     if value not in rubric.choices:
         cause = f"{quote(value)} is not a label of {quote(rubric.name)}, which has {listed(rubric.choices)}."
         raise ScoringError("label_invalid", f"{cause} {suggestion(value, rubric.choices, 'Give one of them.')}")

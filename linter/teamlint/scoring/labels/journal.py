@@ -32,14 +32,14 @@ def locked(home: Home) -> Iterator[None]:
 
 
 def complete(home: Home) -> None:
-    """For a command that only reads."""
+    """Finishes a change that a crash cut short, for a command that only reads."""
     if _journal_path(home).exists():
         with locked(home):
             pass
 
 
 def commit(home: Home, verdicts: Sequence[Verdict], records: Mapping[Path, object] | None = None) -> None:
-    """Under the lock. `records` are other files of the store that must change with these labels."""
+    """Stores labels, and the `records` (files of the store) that must change with them. Under the lock."""
     files = [[path.relative_to(home.root).parts, record] for path, record in (records or {}).items()]
     # The level is settled first, so that a bad one changes nothing and another process can complete the rest.
     head = audit.read_head(home)
@@ -64,7 +64,7 @@ def _apply(home: Home, journal: Json, *, again: bool) -> None:
 
 
 def _read_journal(home: Home) -> Json | None:
-    """Going on without a damaged one would overwrite what may be a label's only copy."""
+    """The unfinished change, if any. A damaged one stops the command: it may hold a label's only copy."""
     if (data := read_bytes(_journal_path(home))) is None:
         return None
     try:

@@ -62,7 +62,7 @@ def new_label(
 
 
 def model_names(**names: str | None) -> Json | None:
-    """Without any that could be a path or free text, since labels are published."""
+    """The model names that may be published: none that could be a path or free text."""
     return {key: name for key, name in names.items() if name and _MODEL.fullmatch(name)} or None
 
 
@@ -71,7 +71,7 @@ def effort_names(**names: str | None) -> Json | None:
 
 
 def is_label(value: object) -> TypeGuard[Label]:
-    """Whether teamai's readers would take it. It may have keys that they do not know."""
+    """Whether teamai's readers would take the value as a label. It may have keys that they do not know."""
     if not isinstance(value, dict) or not fits("label", value) or clock.instant(value["scoredAt"]) == clock.LONG_AGO:
         return False
     judge = value["judge"]
@@ -83,7 +83,7 @@ def _all_fit(pattern: re.Pattern[str], names: Json | None) -> bool:
 
 
 def label_id(label: Label) -> str:
-    """Equal for labels of which only the newest counts."""
+    """The protocol's id, which is equal for labels of which only the newest counts."""
     subject = {key: label["subject"][key] for key in _SUBJECT_KEYS[label["source"]]}
     return id_from(label["scorer"], label["rubric"]["sourceHash"], subject, label["judge"]["kind"])
 
@@ -93,7 +93,7 @@ def id_from(scorer: str, source_hash: str, subject: Mapping[str, Any], judge_kin
 
 
 def merge_key(label: Label) -> tuple[object, ...]:
-    """Equal whenever the ids are, and far quicker to make."""
+    """A key that is equal whenever the ids are, and far quicker to make."""
     subject = (label["subject"][key] for key in _SUBJECT_KEYS[label["source"]])
     return label["scorer"], label["rubric"]["sourceHash"], label["judge"]["kind"], *subject
 
@@ -107,7 +107,7 @@ def scored_at(label: Label) -> datetime:
 
 
 def subject_of(label: Label) -> Subject | None:
-    """None for a label on a session."""
+    """The pass that a label is about, or None for a label on a session."""
     return Subject.of(label["subject"]) if label["source"] == "workflow" else None
 
 
@@ -125,7 +125,7 @@ def merged(labels: Iterable[Label]) -> list[Label]:
 
 
 def effective_labels(labels: Iterable[Label]) -> list[Label]:
-    """The one that counts for each scorer and subject: a hand label over a model's, then the newest."""
+    """The label that counts for each scorer and subject: a hand label over a model's, then the newest."""
     best: dict[tuple[str, object], Label] = {}
     for label in labels:
         key = label["scorer"], subject_of(label) or canon(label["subject"])

@@ -18,7 +18,7 @@ from teamlint.wording import counted
 
 
 class Filter(NamedTuple):
-    """What is None or empty lets every label through."""
+    """The filters of `labels list`. One that is None or empty lets every label through."""
 
     runs: tuple[str, ...] = ()
     steps: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class Filter(NamedTuple):
 
 @dataclass
 class Listed:
-    """What is kept beside a label is looked up only when asked for, since a list can be long."""
+    """A label in a list. What is kept beside it is looked up only when asked for, since a list can be long."""
 
     home: Home
     label: Label
@@ -87,7 +87,7 @@ class Listed:
 
 
 def with_details(home: Home, labels: Iterable[tuple[str | None, Label]]) -> list[Listed]:
-    """Each label comes with the member who published it, or None for one of this machine's."""
+    """The labels as list entries. Each comes with the member who published it, or None if it is local."""
     pending = {merge_key(label): label for label in pending_labels(home)}
     return [Listed(home, label, by, by is None and pending.get(merge_key(label)) == label) for by, label in labels]
 

@@ -33,6 +33,8 @@ SUFFIX = ".jsonl"
 
 
 class PublishResult(NamedTuple):
+    """What one try at publishing did."""
+
     published: bool  # the outbox ended up empty
     count: int  # type: ignore[assignment]  # labels that this call sent
     pending: int
@@ -44,7 +46,7 @@ class PublishResult(NamedTuple):
 
 
 def publish(setup: Setup, member: str | None = None, *, needs_origin: bool = False) -> PublishResult:
-    """Not under the lock of `transaction`. A failure raises a ScoringError, and leaves every label pending."""
+    """Sends the outbox, outside the journal's lock. A failure raises ScoringError, and leaves every label pending."""
     home = setup.home
     journal.complete(home)
     if not needs_origin and not outbox_files(home):
@@ -71,7 +73,7 @@ def publish(setup: Setup, member: str | None = None, *, needs_origin: bool = Fal
 
 
 def try_to_publish(setup: Setup, member: str | None = None) -> PublishResult:
-    """For a command that has stored a label, which no failure here may report as lost."""
+    """Publishes, and only warns of a failure, which must not make a stored label seem lost."""
     try:
         return publish(setup, member)
     except CannotRun as error:
@@ -130,7 +132,7 @@ def why_withheld(setup: Setup) -> str | None:
     if preferences.reports_usage is not None:
         return None if preferences.reports_usage else "`usageReportEnabled` is off in your teamai config."
     if preferences.unreadable:
-        raise _unknown(preferences.unreadable, "Mend the file.")
+        raise _unknown(preferences.unreadable, "Fix the file.")
     if settings is None:
         return None
     if settings.root.type != "mapping" or any(fault.kind == "encoding" for fault in settings.faults):
@@ -142,7 +144,7 @@ def why_withheld(setup: Setup) -> str | None:
 
 
 def member_name(setup: Setup, given: str | None) -> str:
-    """Raises `member_invalid`. A name is never mended, since labels would then go under one that nobody chose."""
+    """The name to publish under. Raises `member_invalid`: a name is never changed into one that nobody chose."""
     sources = {
         "--member": given,
         _MEMBER_VARIABLE: os.environ.get(_MEMBER_VARIABLE) or None,
@@ -179,6 +181,8 @@ _KNOWN = _keys(
 
 
 class Merge(NamedTuple):
+    """A month file after labels were added to it."""
+
     content: bytes
     outdated: list[Label]  # left out, since the file has another label in their place that is no older
 
@@ -188,6 +192,11 @@ def month_file(label: Label) -> str:
 
 
 def add_labels(content: bytes, labels: Iterable[Label]) -> Merge:
+    """Adds labels to a member's file of one month.
+
+    Newer teamai writes to the same file, with more keys, more kinds of judge and one model label per tool and model. So
+    a line is only ever replaced when nothing is lost by it under either merge key. Every other byte stays.
+    """
     lines = content.removesuffix(b"\n").split(b"\n") if content else []
     before, outdated = list(lines), []
     rivals: dict[object, dict[int, Label]] = defaultdict(dict)

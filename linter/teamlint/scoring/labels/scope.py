@@ -22,6 +22,8 @@ _FAMILIES = {
 
 
 class Decision(NamedTuple):
+    """Whether the work passes, and what that rests on."""
+
     passed: bool
     scope: Json
 
@@ -36,7 +38,7 @@ def decide(
     reported_model: str | None,
     minimum_strength: int | None,
 ) -> Decision:
-    """`seen` is what the evidence held, or None if that is not known."""
+    """Applies the rubric and the team's minimum to a label. `seen` is what the evidence held, if that is known."""
     seen = seen or {}
     tests = seen.get("tests")
     gate = _gate(tests, minimum_strength) if minimum_strength else None
@@ -64,7 +66,7 @@ def overruled(scope: Json | None) -> str | None:
 
 
 def describe(scope: Json) -> str:
-    """One line. A scope that was read from a file may have any shape."""
+    """A scope in one line. One that was read from a file may have any shape."""
     try:
         return _described(scope)
     except (LookupError, TypeError, ValueError, AttributeError):

@@ -53,7 +53,7 @@ def read_scope(home: Home, version: str) -> Json | None:
 
 
 def local_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Label]:
-    """The newest of each id, from the log and the outbox. Giving runs spares parsing the others' lines."""
+    """The newest label of each id, from the log and the outbox. Giving runs spares parsing the others' lines."""
     pending = pending_labels(home)  # first, since publishing moves a label from there to the log
     return merged([*logged_labels(home, run_ids), *pending])
 
@@ -65,7 +65,7 @@ def read_log(home: Home) -> bytes:
 def logged_labels(
     home: Home, run_ids: Collection[str] | None = None, log: bytes | None = None, on_skip: Callable[[str], None] = warn
 ) -> list[Label]:
-    """Every version, oldest first. Lines that are no labels stay in the file, and are reported."""
+    """Every label in the log, oldest first. Lines that are no labels stay in the file, and are reported."""
     wanted = None if run_ids is None else {id.encode() for id in run_ids}
     labels, damaged = [], []
     for number, line in enumerate((read_log(home) if log is None else log).split(b"\n"), 1):
@@ -103,7 +103,7 @@ def read_outbox(home: Home, on_skip: Callable[[str], None] = warn) -> dict[Path,
 
 
 def pending_model_label(home: Home, scorer: str, source_hash: str, subject: Subject) -> Label | None:
-    """Found by its id, since an outbox that cannot be published grows without end."""
+    """A model's label in the outbox, found by its id: an outbox that cannot be published grows without end."""
     data = read_bytes(pending_path(home, id_from(scorer, source_hash, subject.json, "model")))
     return read_label(data) if data else None
 
@@ -117,7 +117,7 @@ def read_label(line: bytes) -> Label | None:
 
 
 def save(home: Home, verdict: Verdict, *, again: bool = False) -> None:
-    """Under the lock. `again` completes a save that may have been cut short anywhere."""
+    """Writes a verdict's files, under the lock. `again` completes a save that may have been cut short anywhere."""
     label, version = verdict.label, label_version(verdict.label)
     if verdict.reasoning is not None:
         write_file(reasoning_path(home, version), reasoning_text(label, verdict.reasoning))
@@ -134,7 +134,7 @@ def save(home: Home, verdict: Verdict, *, again: bool = False) -> None:
 
 
 def clear_from_outbox(home: Home, sent: Mapping[Path, Label]) -> None:
-    """Under the lock. A file that has got a newer label since it was read stays."""
+    """Removes what was sent, under the lock. A file that has got a newer label since it was read stays."""
     _log_missing(home, sent.values())
     for path, label in sent.items():
         if read_label(read_bytes(path) or b"") == label:
@@ -153,7 +153,7 @@ def reasoning_text(label: Mapping[str, Any], reasoning: str) -> str:
 
 
 def _looks_whole(line: bytes) -> bool:
-    """Whatever the order of its keys, a torn line has a brace open, even if another has been appended to it."""
+    """Whether a line's braces balance. A torn one has a brace open, even if another was appended to it."""
     return line.count(b"{") == line.count(b"}")
 
 
@@ -162,7 +162,7 @@ def _scope_path(home: Home, version: str) -> Path:
 
 
 def _log_missing(home: Home, labels: Collection[Label]) -> None:
-    """By version, since another program may have logged the same label in other bytes."""
+    """Appends those that the log lacks, by version: another program may have logged one in other bytes."""
     runs = {subject.run_id for subject in map(subject_of, labels) if subject}
     logged = set(map(label_version, logged_labels(home, runs)))
     for label in labels:

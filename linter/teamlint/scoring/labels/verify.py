@@ -24,6 +24,8 @@ _MOST_SHOWN = 30
 
 
 class AuditFinding(NamedTuple):
+    """Something amiss in the trail or among the labels."""
+
     kind: str
     message: str
     path: Path
@@ -31,7 +33,7 @@ class AuditFinding(NamedTuple):
 
     @property
     def is_fault(self) -> bool:
-        """A crash can tear a line, and loses nothing by it."""
+        """Whether it counts against the store. A crash can tear a line, and loses nothing by it."""
         return self.kind != TORN
 
     @property
@@ -40,6 +42,8 @@ class AuditFinding(NamedTuple):
 
 
 class Chain:
+    """The trail's file, read into intact records and broken lines."""
+
     def __init__(self, path: Path, data: bytes) -> None:
         self._path = path
         self.records: dict[int, Record] = {}  # the intact ones, by line
@@ -56,7 +60,7 @@ class Chain:
         return max((record.head for record in self.records.values()), default=None)
 
     def findings(self, noted: Head) -> Iterator[AuditFinding]:
-        """`noted` is a place that the chain is known to have reached."""
+        """What was done to the records. `noted` is a place that the chain is known to have reached."""
         lines: dict[int, int] = {}  # by record
         previous = 0
         for line, record in self.records.items():
@@ -86,7 +90,11 @@ class Chain:
         return claim.seq in lines and self.records[lines[claim.seq]].hash != claim.hash
 
     def _between(self, before: int, after: int, next_line: int | None) -> Iterator[AuditFinding]:
-        """A broken line is a missing record if there is one. A write that was cut short never counted."""
+        """Findings between two intact records.
+
+        A broken line is a missing record if there is one, and otherwise a write that was cut short, which never
+        counted.
+        """
         broken = self._broken.get(before, [])
         missing = range(before + 1, after)
         likeliest = sorted(broken, key=lambda each: not is_json(each[1]))
@@ -121,6 +129,8 @@ def is_json(line: bytes) -> bool:
 
 
 class Verification(NamedTuple):
+    """The outcome of `labels verify`."""
+
     head: Head | None
     records: int
     labels: int
@@ -136,7 +146,7 @@ class _Snapshot(NamedTuple):
 
 
 def verify(home: Home, kept_head: str | None = None) -> Verification:
-    """`kept_head` is a hash that was printed earlier. The chain may have grown since."""
+    """Checks the store. `kept_head` is a hash that was printed earlier; the chain may have grown since."""
     seen = _snapshot(home)
     chain = Chain(audit.trail_path(home), seen.records)
     findings = list(chain.findings(seen.noted or START))
@@ -165,7 +175,7 @@ def verify(home: Home, kept_head: str | None = None) -> Verification:
 
 
 def _snapshot(home: Home) -> _Snapshot:
-    """Of one moment, and after any unfinished change. The slow part comes after the locks."""
+    """The files at one moment, after any unfinished change. The slow part comes after the locks."""
     if not os.path.exists(home.root):
         return _Snapshot(b"", None, b"", {})
     with journal.locked(home), audit.locked(home):
@@ -181,7 +191,7 @@ def _stored_lines(home: Home, seen: _Snapshot) -> Iterator[tuple[Path, int | Non
 
 
 def _no_label(path: Path, line: int | None, text: bytes) -> AuditFinding:
-    """Only an append can be torn: other files are written whole."""
+    """The finding for text that is no label. Only an append can be torn: other files are written whole."""
     if line and not is_json(text):
         return AuditFinding(TORN, "This line is torn, as by a crash, and counts as no label.", path, line)
     return AuditFinding(

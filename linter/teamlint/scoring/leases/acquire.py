@@ -45,6 +45,8 @@ class Offer(NamedTuple):
 
 
 class SkippedEntry(NamedTuple):
+    """Open work for which this driver has no judge."""
+
     entry: WorkEntry
     error: ScoringError
 
@@ -55,7 +57,7 @@ class SkippedEntry(NamedTuple):
 
 
 class Poll:
-    """One call. Afterwards there is a `lease`, or `counts` says how much work there is for others."""
+    """One driver's request for work. Afterwards there is a `lease`, or `counts` says how much is left for others."""
 
     def __init__(self, setup: Setup, offer: Offer) -> None:
         self._setup, self._home, self._policy, self._offer = setup, setup.home, setup.policy, offer
@@ -127,7 +129,7 @@ class Poll:
         return lease if offer.only is None or self._is_as_requested(lease) else None
 
     def _is_as_requested(self, lease: Lease) -> bool:
-        """An earlier lease does not serve a request for another rubric or judge."""
+        """Whether an earlier lease has the rubrics and the judge that are now asked for."""
         entries = (self._backlog.entries.get(each["entry"]) for each in lease.members)
         return all(
             entry and entry.rubric.pin.source_hash == rubric.pin.source_hash and self._judge(rubric) == lease.judge

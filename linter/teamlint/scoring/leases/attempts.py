@@ -99,7 +99,7 @@ def read_attempt(home: Home, entry: str, attempt: str) -> Attempt | None:
 
 
 def read_attempts(home: Home, entry: str) -> list[Attempt]:
-    """Oldest first."""
+    """An entry's attempts, oldest first."""
     ids = filter(ATTEMPT_ID.fullmatch, names_in(home.path("scores", "attempts", entry), ".json"))
     return sorted(filter(None, (read_attempt(home, entry, id) for id in ids)), key=leased_at)
 
@@ -163,7 +163,7 @@ def active_entries(home: Home) -> list[str]:
 
 
 def requested_path(home: Home, run_id: str) -> Path:
-    """Lists the run's entries that were ever requested, which its record cannot tell."""
+    """The file that lists a run's entries that were ever requested, which its record cannot tell."""
     return home.path("scores", "requested", f"{run_id}.json")
 
 

@@ -29,7 +29,7 @@ def raw_path(home: Home, attempt_id: str) -> Path:
 
 
 def sweep(home: Home, backlog: Backlog, active: dict[str, list[Attempt]], now: datetime) -> None:
-    """Under the lock. `active` has the attempts of each active entry."""
+    """Removes unused rubrics, output, requests and markers, under the lock. `active` has each entry's attempts."""
     _sweep_rubrics_and_raw(home, active)
     for entry, attempts in active.items():
         request = read_request(home, entry)
@@ -41,7 +41,7 @@ def sweep(home: Home, backlog: Backlog, active: dict[str, list[Attempt]], now: d
 
 
 def stale_evidence(home: Home, live_ids: set[str]) -> list[Path]:
-    """Listed under the lock, so that the evidence of a lease that is just being taken is not among it."""
+    """The evidence folders of no live lease. They are listed under the lock, so none is just being taken."""
     folder = home.path("scores", "evidence")
     names = [name for name in names_in(folder) if ATTEMPT_ID.fullmatch(name.partition(".tmp-")[0])]
     return [folder / name for name in names if name.partition(".")[0] not in live_ids]

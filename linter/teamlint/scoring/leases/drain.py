@@ -43,6 +43,8 @@ class Unjudged(NamedTuple):
 
 
 class Drain:
+    """Leases, judges and settles open work, until there is none or something stops it."""
+
     def __init__(self, setup: Setup, options: JudgeOptions, jobs: int, max_tokens: int | None) -> None:
         self._setup, self._timeout, self._jobs, self._max_tokens = setup, options.timeout, jobs, max_tokens
         self._offer = local_offer(setup, f"teamlint-drain-{os.getpid()}", options)
@@ -58,7 +60,7 @@ class Drain:
         self.left = {"open": 0, "leased": 0}
 
     def run(self, show: Callable[[Json | Unjudged, int], None]) -> None:
-        """`show` gets each outcome, and how many entries are still to come."""
+        """Judges the work. `show` gets each outcome, and how many entries are still to come."""
         self._show = show
         with ThreadPoolExecutor(self._jobs) as pool:
             try:
@@ -91,7 +93,10 @@ class Drain:
         return bool(self._calls)
 
     def _may_spend(self) -> bool:
-        """A call under way counts as the dearest so far. Until one has ended, nothing says what that is."""
+        """Whether the budget allows another call.
+
+        One under way counts as the dearest so far, and as the whole budget until any has ended.
+        """
         if self._max_tokens is None:
             return True
         if sum(self._costs) >= self._max_tokens:
@@ -128,7 +133,7 @@ class Drain:
             self._show(verdict, self._to_come())
 
     def _fail(self, lease: Lease, error: ScoringError) -> None:
-        """The work is released, so that it can be tried again as soon as the cause is mended."""
+        """Notes a failure and releases the work, so that it can be tried again as soon as the cause is fixed."""
         self._declined.update(each["entry"] for each in lease.members)
         self._release(lease.id)
         self.left["open"] += len(lease.members)
@@ -152,7 +157,7 @@ class Drain:
             self._costs.append(cost)
 
     def _keep_finished_calls(self) -> None:
-        """They are paid for."""
+        """Settles the calls that have ended, since they are paid for."""
         for call in [call for call in self._calls if call.done() and not call.exception()]:
             self._settle(call)
 
@@ -163,7 +168,7 @@ class Drain:
                 renew(self._setup.home, ageing, now)
 
     def _release(self, attempt_id: str | None) -> None:
-        """Without an id, every lease: the store is asked, since an interrupt may come just as one is taken."""
+        """Releases one lease, or all. The store is asked, since an interrupt may come just as one is taken."""
         home = self._setup.home
         with journal.locked(home):
             held = [each for each in self._held() if attempt_id in (None, each["attempt"])]
@@ -179,7 +184,7 @@ class Drain:
 
 
 def _estimate(lease: Lease) -> int:
-    """For a judge that reports no usage, which must not make it free."""
+    """A call's tokens, guessed from its prompt, so that a judge that reports no usage is not free."""
     try:
         return (lease.evidence / "prompt.md").stat().st_size // _BYTES_PER_TOKEN
     except OSError:

@@ -40,6 +40,8 @@ _LabelKey = tuple[str, str, Subject]  # the scorer, its rubric's hash, and the s
 
 
 class WorkEntry(NamedTuple):
+    """One scorer on one pass, sampled or requested."""
+
     run: Run
     judged: Pass
     rubric: Rubric
@@ -109,7 +111,7 @@ class Backlog:
             yield from ids
 
     def state(self, id: str, now: datetime) -> State:
-        """As the files have it now. It holds only for as long as the lock is held."""
+        """An entry's state as the files have it now. It holds only for as long as the lock is held."""
         entry = self.entries[id]
         state = state_by_attempts(read_attempts(self._home, id), entry.request, entry.run, now)
         if state == "labelled":
@@ -188,7 +190,10 @@ def is_sampled(scorer: str, subject: Subject, rate: float) -> bool:
 
 
 class FinishedRuns:
-    """`identities` are those of `runs.index`."""
+    """A cache of the runs whose sampled work all has labels, so that a poll need not read them again.
+
+    It holds for as long as a run's file is unchanged, by `IndexedRun.identity`, and the log of labels has only grown.
+    """
 
     def __init__(self, home: Home, log: bytes) -> None:
         self._path, self._install_id, self._log = home.path("cache", "finished.json"), home.install_id, log

@@ -29,7 +29,7 @@ _MARGIN = timedelta(minutes=1)
 
 
 def local_offer(setup: Setup, kind: str, options: JudgeOptions, preferred: list[str] | None = None) -> Offer:
-    """Offers `verified`, since each judge's real isolation is checked as it is chosen."""
+    """This machine's offer as a driver. It says `verified`, since a judge's real isolation is checked on choosing."""
     untrusted = (setup.clone.extent,)
     tools = sorted(launch.offered_tools(options.tool, untrusted), key=lambda tool: tool not in (preferred or ()))
     driver = Driver(kind, socket.gethostname(), str(setup.clone.root))
@@ -81,7 +81,7 @@ def submit_answer(setup: Setup, lease: Lease, judge: Judge, answer: launch.Answe
 
 
 def keep_failure(setup: Setup, lease: Lease, failure: JudgeFailure) -> ScoringError:
-    """Returns the failure as the user should read it."""
+    """Stores a failed call's spend and output. Returns the error as the user should read it."""
     home, redact, message = lease.home, redactor(setup), str(failure)
     with journal.locked(home):
         if failure.usage:
@@ -93,7 +93,7 @@ def keep_failure(setup: Setup, lease: Lease, failure: JudgeFailure) -> ScoringEr
 
 
 def _is_a_checkout(path: str) -> bool:
-    """A home folder that is kept in git holds the user's own tools."""
+    """Whether a run's path is a repo to distrust. A home folder that is kept in git holds the user's own tools."""
     return "\0" not in path and Path(path).is_absolute() and not Path.home().is_relative_to(path)
 
 
@@ -105,7 +105,7 @@ def _outlast(lease: Lease, duration: timedelta) -> None:
 
 
 def judge_requested(setup: Setup, run: Run, judged: Pass, entries: Sequence[str], options: JudgeOptions) -> list[Json]:
-    """Returns the verdicts. A refusal has those that came before it as its detail `labels`."""
+    """`score --run`. Returns the verdicts; an error has those that came before it as its detail `labels`."""
     verdicts: list[Json] = []
     try:
         authors = list(filter(None, (each.text("tool") for each in run.judged(judged))))

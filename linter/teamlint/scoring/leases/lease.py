@@ -42,6 +42,8 @@ from teamlint.wording import quote
 
 
 class Lease(NamedTuple):
+    """One pass, held by one driver, for one scorer or a batch of them."""
+
     home: Home
     members: list[Attempt]  # an attempt for each scorer
     rubrics: list[Rubric]
@@ -152,7 +154,7 @@ def rubric_path(home: Home, source_hash: str) -> Path:
 
 
 def prepare_evidence(setup: Setup, lease: Lease) -> None:
-    """Raises `evidence_empty`."""
+    """Builds the lease's evidence, unless it is there. Raises `evidence_empty`."""
     if not is_ready(lease.evidence) or lease.seen is None:
         from teamlint.scoring.evidence.write import for_pass
 
@@ -161,14 +163,14 @@ def prepare_evidence(setup: Setup, lease: Lease) -> None:
 
 
 def discard_evidence(home: Home, attempt_id: str) -> None:
-    """The lease has ended by now, so a file that cannot be removed fails nothing."""
+    """Removes the evidence of a lease that has ended. A file that cannot be removed fails nothing."""
     with suppress(ScoringError):
         remove(home.path("scores", "evidence", attempt_id))
         remove(_seen_path(home, attempt_id))
 
 
 def renew(home: Home, members: list[Attempt], now: datetime) -> None:
-    """Under the lock, as is `close`."""
+    """Gives a lease its full time again. Under the lock, as is `close`."""
     journal.commit(home, [], by_path(home, [each | {"expiresAt": clock.stamp(now + LIFETIME)} for each in members]))
 
 
@@ -208,7 +210,10 @@ def succeeded(attempt: Attempt, label: Label) -> Attempt:
 
 
 def adopt_orphaned_label(home: Home, attempt: Attempt) -> bool:
-    """Under the lock. Whether the attempt, which is leased, turned out to have its label already."""
+    """Completes a submit that reached the outbox and no further, where no journal is left to say so.
+
+    Under the lock. Returns whether the attempt, which is leased, turned out to have its label already.
+    """
     subject = Subject.of(attempt["subject"])
     label = pending_model_label(home, attempt["scorer"], attempt["rubric"]["sourceHash"], subject)
     if not label or scored_at(label) < max(leased_at(attempt), requested_at(read_request(home, attempt["entry"]))):

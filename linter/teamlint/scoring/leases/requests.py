@@ -16,7 +16,7 @@ from teamlint.wording import joined, listed, quote
 
 
 def find_pass(run: Run, step: str, number: int | None) -> Pass:
-    """Without a number, the step's highest succeeded pass."""
+    """A step's succeeded pass of that number, or without one its highest."""
     judgeable = list(filter(run.is_judgeable, run.passes))
     passes = {each.number: each for each in reversed(judgeable) if each.step == step}
     if not passes:

@@ -40,6 +40,8 @@ class Launch(NamedTuple):
 
 
 class Submission(NamedTuple):
+    """A driver's outcome for a lease."""
+
     driver: Driver
     outcome: str  # `success`, `failed` or `released`
     answer: Json | None = None
@@ -57,7 +59,7 @@ class Submission(NamedTuple):
 
 
 def submit(setup: Setup, ref: str, submission: Submission) -> list[Json]:
-    """Returns the verdicts, in the members' order. There are none if the lease failed or was released."""
+    """Settles a lease. Returns the verdicts in the members' order, or none if it failed or was released."""
     home = setup.home
     journal.complete(home)
     find_attempt(home, ref)
@@ -95,7 +97,7 @@ def _settle(setup: Setup, lease: Lease, submission: Submission, now: datetime) -
 
 
 def require_answerable(lease: Lease, now: datetime) -> None:
-    """A lease that has lapsed may still be answered, for as long as its entries stay open."""
+    """Refuses a lease whose entries are no longer open. Until then, one that has lapsed may still be answered."""
     home = lease.home
     states = {
         state_by_attempts(read_attempts(home, each["entry"]), read_request(home, each["entry"]), lease.run, now)

@@ -1,1 +1,1 @@
-"""`labels report`: one document of figures, and its forms for the terminal and the browser."""
+"""Reports on runs and labels: as JSON, in the terminal and as a page."""

@@ -36,6 +36,8 @@ _SESSION_KEYS = ("platform", "sessionId")
 
 
 class ReportOptions(NamedTuple):
+    """The flags of `labels report`."""
+
     scorers: Sequence[str]
     since: datetime | None
     period: str | None
@@ -92,13 +94,14 @@ def suited_to(first: date, last: date) -> str:
 
 
 def start_of(day: date, period: str) -> date:
+    """The first day of a day's period, by which the period is known. Days are UTC, and a week starts on Monday."""
     if period == "month":
         return day.replace(day=1)
     return day - timedelta(day.weekday()) if period == "week" else day
 
 
 def ordinal(day: date, period: str) -> int:
-    """One more for each later period."""
+    """A period's number, which is one more for each later period."""
     if period == "month":
         return day.year * 12 + day.month
     return start_of(day, period).toordinal() // (7 if period == "week" else 1)
@@ -132,7 +135,7 @@ def by_scorer(verdicts: Collection[Rating], period: str) -> list[Json]:
 
 
 def by_rubric(labels: Collection[Rating], period: str) -> list[Json]:
-    """Work that was judged under two versions counts in both. A scorer's versions come in order of first use."""
+    """A row for each rubric version, in order of first use. Work that two versions judged counts in both."""
     verdicts = best(labels, lambda rating: (rating.scorer, rating.version, rating.subject)).values()
     used = grouped(labels, lambda rating: (rating.scorer, rating.version))
     rows = [
@@ -156,7 +159,7 @@ def by_step(verdicts: Collection[Rating], period: str) -> list[Json]:
 
 
 def by_model(labels: Collection[Rating], period: str) -> list[Json]:
-    """What each judge said itself, whether or not a hand label has overruled it."""
+    """A row for what each judge said itself, whether or not a hand label has overruled it."""
     verdicts = best(labels, lambda rating: (rating.scorer, rating.subject, rating.model)).values()
     rows: list[Json] = [
         {"scorer": scorer, "tool": model.tool, "model": model.name, **_figures(ratings, period)}
@@ -238,7 +241,7 @@ def _row(scorer: str, pairs: Sequence[tuple[Rating, Rating]], hand_labels: int) 
 
 
 def spend(versions: Iterable[Rating], wanted: Callable[[Rating], bool]) -> Json:
-    """Replaced labels were paid for too. A batch cannot be split, so it counts whole if any of it is wanted."""
+    """What judging cost, replaced labels included. A batch cannot be split, so it counts whole if any is wanted."""
     calls = (call for call in _calls(rating for rating in versions if rating.model) if any(map(wanted, call)))
     by_model = {model: list(map(_usage, own)) for model, own in grouped(calls, lambda call: call[0].model).items()}
     rows: list[Json] = [
@@ -297,7 +300,7 @@ def _totals(usages: Sequence[Json]) -> Json:
 
 
 def _sum(numbers: Iterable[float]) -> float:
-    """In decimal, so that 0.1 and 0.2 make 0.3, and never infinite, which JSON cannot say."""
+    """Adds in decimal, so that 0.1 and 0.2 make 0.3. The sum is never infinite, which JSON cannot say."""
     exact = sum(number if isinstance(number, int) else Decimal(repr(number)) for number in numbers)
     total = min(float(Decimal(exact)), sys.float_info.max)
     return int(total) if total.is_integer() and total < 2**53 else total
@@ -310,7 +313,7 @@ def failing(home: Home, verdicts: Collection[Rating], limit: int, *, with_reason
 
 
 def _entry(home: Home, rating: Rating, with_reasoning: bool) -> Json:
-    """Known keys only: a key of a later teamai's could hold reasoning."""
+    """A failing label's row, of known keys only: a key of a later teamai's could hold reasoning."""
     label, version, subject = rating.label, label_version(rating.label), subject_of(rating.label)
     entry = {
         "scorer": rating.scorer,

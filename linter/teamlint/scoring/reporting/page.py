@@ -47,11 +47,13 @@ def as_page(report: Json) -> str:
 
 
 def _shown(value: object) -> object:
-    """Escaping stops markup. This stops characters that hide or reorder the text around them."""
+    """Text without characters that hide or reorder what is around them. Escaping stops only markup."""
     return inert(value) if type(value) is str else value
 
 
 class Point(NamedTuple):
+    """One period on a chart. Places are percentages, so that a chart fits any width and text keeps its size."""
+
     figures: Json
     slot: int
     x: float
@@ -60,13 +62,15 @@ class Point(NamedTuple):
 
 
 class Chart(NamedTuple):
+    """A pass rate over time."""
+
     points: list[Point]
     links: list[tuple[Point, Point, bool]]  # the last says that periods without labels lie between
     is_dense: bool
 
 
 class TimeAxis:
-    """All charts of a page share one, so that they can be compared by eye."""
+    """The periods of a report. All charts of a page share them, so that they can be compared by eye."""
 
     def __init__(self, report: Json) -> None:
         self._period = report["period"]

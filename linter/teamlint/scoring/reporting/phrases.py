@@ -9,7 +9,7 @@ _HASH_LENGTH = 8
 
 
 def percent(rate: float | None, total: int = 0) -> str:
-    """Rounding never makes it all or nothing."""
+    """A rate as a percentage, which rounding never makes all or nothing."""
     if rate is None:
         return "–"
     places = int(total >= _MANY)
@@ -65,12 +65,12 @@ def costs(row: Json) -> str:
 
 
 def tokens(row: Json, key: str) -> str:
-    """Unknown is not zero."""
+    """A count of tokens, or a dash: unknown is not zero."""
     return number(row[key]) if row["callsWithTokens"] else "–"
 
 
 def unreported_spend(spend: Json) -> str:
-    """Empty when every call gave both."""
+    """A note of the calls that gave no tokens or no cost. Empty when every call gave both."""
     calls = spend["calls"]
     reported = {"tokens": spend["callsWithTokens"], "a cost": sum(cost["calls"] for cost in spend["costs"])}
     return " ".join(
@@ -97,7 +97,7 @@ def span(report: Json) -> str:
 
 
 def filters(report: Json) -> str:
-    """Empty when there are none."""
+    """A sentence on the report's filters. Empty when there are none."""
     scorers, since = report["filters"]["scorers"], report["filters"]["since"]
     parts = [", ".join(scorers), since and f"since {moment(since).removesuffix(' 00:00')} UTC"]
     return f"Only {', '.join(filter(None, parts))}." if any(parts) else ""

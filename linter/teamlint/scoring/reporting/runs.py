@@ -20,6 +20,8 @@ _TOKENS = ("input", "output", "cachedInput")
 
 
 class RunSummary(NamedTuple):
+    """A run, with its labels and its costs."""
+
     run: Run
     passes: list[tuple[Pass, list[Label]]]  # each with its labels, by scorer
     tokens: Json  # the work's own
@@ -59,7 +61,7 @@ def _summary(home: Home, run: Run, labels: list[Label]) -> RunSummary:
 
 
 def _scoring(home: Home, run: Run, labels: list[Label]) -> Json:
-    """Over every attempt, with or without a label. For a run that teamai has published, over its models' labels."""
+    """What scoring cost, over every attempt. For a run that teamai has published, over its models' labels."""
     if run.record.get("publication") is None:
         attempts = attempts_on(home, run)
         usages = [each.get("usage", {}) for each in attempts]
@@ -79,7 +81,7 @@ def _stamp(moment: datetime) -> str | None:
 
 
 def _spent(run: Run) -> Json:
-    """A step that has tokens beside its children's is taken to repeat theirs."""
+    """The work's own tokens. A step that has tokens beside its children's is taken to repeat theirs."""
     total: Counter[str] = Counter()
     for each in run.passes:
         if (tokens := _tokens(each)) and not any(map(_tokens, run.children(each))):

@@ -26,6 +26,8 @@ _UNREAD = "Published labels were not read."
 
 
 class JudgeModel(NamedTuple):
+    """The tool and the model that gave a label."""
+
     tool: str
     name: str | None  # None for a tool's default, of which the label says nothing
 
@@ -62,7 +64,7 @@ class Rating(NamedTuple):
 
     @property
     def step(self) -> str | None:
-        """The items of a loop are one step. None for a session."""
+        """The step's path, in which the items of a loop are one step. None for a session."""
         return _ITEM_INDEX.sub("[]", self.label["subject"]["step"]) if self.label["source"] == "workflow" else None
 
 
@@ -77,7 +79,7 @@ def distinct(ratings: Iterable[Rating]) -> list[Rating]:
 
 
 def current(ratings: Iterable[Rating]) -> list[Rating]:
-    """Without labels that their judge has since replaced.
+    """The ratings, without those that their judge has since replaced.
 
     A hand label takes the date of the model's label for the same work, so that a correction moves nothing in time.
     """
@@ -98,7 +100,7 @@ def models_verdicts(ratings: Iterable[Rating]) -> dict[tuple[str, object], Ratin
 
 
 def best(ratings: Iterable[Rating], key: Callable[[Rating], Key]) -> dict[Key, Rating]:
-    """The one that counts for each key: a hand label over a model's, then the newest, then the first."""
+    """The rating that counts for each key: a hand label over a model's, then the newest, then the first."""
     found: dict[Key, Rating] = {}
     for rating in ratings:
         other = found.setdefault(at := key(rating), rating)
@@ -115,17 +117,23 @@ def grouped(items: Iterable[T], key: Callable[[T], Key]) -> dict[Key, list[T]]:
 
 
 class ReportGap(NamedTuple):
+    """Something that a report lacks."""
+
     code: str
     message: str
 
 
 class PublishedLabels(NamedTuple):
+    """What could be read of the reports branch."""
+
     status: str  # `fetched`, `cached` or `unread`
     labels: list[tuple[str, Label]]
     gaps: list[ReportGap]
 
 
 class Sources(NamedTuple):
+    """All labels that were read for a report."""
+
     home: Home
     team: str | None
     versions: list[Rating]  # replaced labels too
@@ -188,7 +196,7 @@ def _together(home: Home, team: str | None, published: PublishedLabels) -> Sourc
 
 
 def _note(gaps: list[ReportGap], gap: ReportGap, detail: str) -> None:
-    """Whoever is sent the page never sees a warning, so it is a gap too."""
+    """Warns, and adds a gap, since whoever is sent the page never sees a warning."""
     warn(detail)
     if gap not in gaps:
         gaps.append(gap)

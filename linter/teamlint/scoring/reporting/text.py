@@ -14,7 +14,7 @@ _FIGURES = ("Passed", "Rate", "95% interval")
 
 
 def as_text(report: Json) -> str:
-    """With styles, which `emit` removes where they are not wanted."""
+    """The report with styles, which `emit` removes where they are not wanted."""
     body = _sections(report) if report["verdicts"] else [_empty(report)]
     notes = [phrases.sources(report), *(f"Gap: {gap['message']}" for gap in report["gaps"])]
     return "\n".join([*filter(None, body), _lines(*notes, indent="")])
@@ -131,7 +131,7 @@ def _failing(failing: Json) -> str:
 
 
 def _table(head: list[str], body: list[list[str]], names: int = 1) -> str:
-    """The first `names` columns hold names, and the very first is written once for each run of rows."""
+    """A table whose first `names` columns hold names. The very first is written once for each run of rows."""
     rows = [head]
     for group in grouped(body[:_MOST_ROWS], lambda row: row[0]).values():
         for at, row in enumerate(group):
@@ -142,7 +142,7 @@ def _table(head: list[str], body: list[list[str]], names: int = 1) -> str:
 
 
 def _clipped(name: str) -> str:
-    """The middle goes, since long names tend to differ at an end."""
+    """A long name without its middle, since such names tend to differ at an end."""
     if width(name := inert(name)) <= _WIDEST_NAME:
         return name
     shorter = (f"{name[:kept]}…{name[-kept:]}" for kept in range(_WIDEST_NAME // 2, 0, -1))

@@ -24,7 +24,7 @@ def open_repository(folder: Path) -> Repository:
 
 
 def changes_in(repository: Repository, written: str) -> Json:
-    """`A..B` as it is, or `A...B` from where B left A. A side that is left out is HEAD."""
+    """The commits of `A..B` as it is, or of `A...B` from where B left A. A side that is left out is HEAD."""
     first, dots, last = written.partition("..." if "..." in written else "..")
     if not dots or not (first or last):
         raise _invalid(f"{quote(written)} is no range. Write --range as `A..B`, such as `HEAD~1..HEAD`.")
@@ -44,7 +44,7 @@ def changes_in(repository: Repository, written: str) -> Json:
 
 
 def checkout_for(run: Run, repository: Repository, changes: Json | None) -> str:
-    """A run has one checkout, which must hold the commits of all its passes. The newest that does is taken."""
+    """The run's one checkout: the newest that holds the commits of all its passes."""
     here = str(repository.top)
     earlier = {commit for each in run.passes if each.range for commit in (each.range.start, each.range.end)}
     if run.checkout in (None, here) or _holds(here, earlier):

@@ -20,16 +20,18 @@ ImportResult = Literal["added", "updated", "unchanged", "older"]
 
 
 class Imported(NamedTuple):
+    """A run that was offered, and what became of it."""
+
     run: Run  # as it is stored now
     result: ImportResult
 
 
 class NotImported(Exception):
-    """The message says what is wrong with one file."""
+    """One file is refused. The message says why."""
 
 
 def import_file(home: Home, path: Path) -> Imported:
-    """Raises NotImported."""
+    """Stores the run in a file, unless the stored one is newer. Raises NotImported."""
     run = Run(_read_record(path))
     for fields in _pass_fields(run.record):
         fields["installId"] = home.install_id
@@ -101,7 +103,7 @@ def _age(run: Run) -> tuple[float, float]:
 
 
 def _refuse_loss(stored: Run, run: Run) -> None:
-    """Two machines can each add passes to a recorded run. Neither copy then holds the other."""
+    """Refuses a copy that lacks passes recorded here, as when two machines each added to one run."""
     kept = {(each.key, each.text("recordedAt")) for each in run.passes}
     lost = [
         f"{each.step}#{each.number}"

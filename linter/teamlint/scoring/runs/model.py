@@ -38,6 +38,8 @@ class Subject(NamedTuple):
 
 
 class PassRange(NamedTuple):
+    """The commits of a pass."""
+
     branch: str | None
     start: str
     end: str
@@ -45,6 +47,8 @@ class PassRange(NamedTuple):
 
 
 class Pass(NamedTuple):
+    """One execution of one step."""
+
     step: str
     number: int
     outcome: str
@@ -95,7 +99,7 @@ class StepDefinition(NamedTuple):
 
 
 class Run:
-    """`record` fits the schema `run`. Whatever that leaves open is read with care."""
+    """One execution of a workflow. `record` fits the schema `run`; whatever that leaves open is read with care."""
 
     def __init__(self, record: Json) -> None:
         self.record = record
@@ -109,7 +113,7 @@ class Run:
 
     @cached_property
     def passes(self) -> list[Pass]:
-        """For each instance its earlier passes and then its current one; then the archive."""
+        """Every pass: for each instance its earlier ones and then its current one, and then the archive."""
         return list(self._passes())
 
     def subject(self, each: Pass) -> Subject:
@@ -191,7 +195,7 @@ class Run:
 
 
 def first_settled(passes: Sequence[Pass]) -> Pass | None:
-    """The first that no other precedes."""
+    """The first pass that no other precedes."""
     unpreceded = (each for each in passes if not any(_precedes(other, each) for other in passes))
     return next(unpreceded, passes[0] if passes else None)
 

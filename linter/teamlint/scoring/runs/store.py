@@ -28,6 +28,8 @@ _MOST_NAMED = 10
 
 
 class IndexedRun(NamedTuple):
+    """What the index holds of a run."""
+
     id: str
     workflow: str
     status: str
@@ -37,7 +39,7 @@ class IndexedRun(NamedTuple):
 
 
 def summaries(home: Home, folder: Path, read: Callable[[str], Run | None]) -> list[IndexedRun]:
-    """In no order. `read` is called for each file that is new, changed or damaged."""
+    """Every run's entry in the index, in no order. `read` is called for each file that is new, changed or damaged."""
     path = home.path("cache", "runs")
     cached, kept, found = _load(path), {}, []
     started = time.time_ns()
@@ -71,11 +73,11 @@ def _files(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
         return
     except OSError as error:
         message = f"{quote(str(error.filename or folder))} cannot be read: {reason_of(error)}."
-        raise ScoringError("storage_failed", f"{message} Mend that, and run it again.") from error
+        raise ScoringError("storage_failed", f"{message} Fix that, and run it again.") from error
 
 
 def _is_settled(state: os.stat_result, now: int) -> bool:
-    """A second edit within one tick of the file system's clock would leave the same times."""
+    """Whether a file is old enough to cache: a second edit within one tick of the clock leaves the same times."""
     return now - state.st_ctime_ns > (_FINE_TICK if state.st_ctime_ns % _SECOND else _COARSE_TICK)
 
 
@@ -89,7 +91,7 @@ def _load(path: Path) -> dict[str, list[Any]]:
 
 
 def _save(home: Home, path: Path, cached: dict[str, list[Any]]) -> None:
-    """It needs no lock: whichever caller writes last, each entry is true of the file that it names."""
+    """Writes the index, with no lock: whichever caller writes last, each entry is true of the file that it names."""
     body = json.dumps(cached, separators=(",", ":")).encode()
     with suppress(ScoringError):
         home.prepare()
@@ -125,7 +127,7 @@ def read_runs(home: Home, run_ids: Iterable[str]) -> Iterator[Run]:
 
 
 def recent_runs(home: Home, since: datetime) -> list[IndexedRun]:
-    """Those that are running, or were updated after `since`."""
+    """The runs that are running, or were updated after `since`."""
     limit = since.timestamp()
     return sorted(each for each in _summaries(home) if each.status == "running" or each.updated_at > limit)
 
@@ -136,7 +138,7 @@ def newest_first(home: Home) -> list[IndexedRun]:
 
 
 def refresh_index(home: Home) -> None:
-    """After storing many runs, so that the next driver need not read them all."""
+    """Updates the index after many runs were stored, so that the next driver need not read them all."""
     _summaries(home)
 
 

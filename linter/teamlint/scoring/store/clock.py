@@ -7,7 +7,7 @@ _FAR_AHEAD = datetime(9000, 1, 1, tzinfo=UTC)  # leaves room to add a window
 
 
 def now() -> datetime:
-    """To the millisecond, so that it equals its own stamp."""
+    """The time to the millisecond, so that it equals its own stamp."""
     moment = datetime.now(UTC)
     return moment.replace(microsecond=moment.microsecond // 1000 * 1000)
 
@@ -17,7 +17,7 @@ def stamp(moment: datetime) -> str:
 
 
 def instant(text: object) -> datetime:
-    """What is no timestamp counts as LONG_AGO."""
+    """The moment in a timestamp. What is no timestamp counts as LONG_AGO."""
     try:
         moment = datetime.fromisoformat(text) if isinstance(text, str) else LONG_AGO
         return min(moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC), _FAR_AHEAD)

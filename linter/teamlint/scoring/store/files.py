@@ -19,16 +19,16 @@ _TEMPORARY = ".tmp-"
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Turns a failed write into a refusal that names the file and the cause."""
+    """Turns a failed write into an error that names the file and the cause."""
     try:
         yield
     except OSError as error:
-        message = f"{quote(str(path))} cannot be written: {reason_of(error)}. Mend that, and run it again."
+        message = f"{quote(str(path))} cannot be written: {reason_of(error)}. Fix that, and run it again."
         raise ScoringError("storage_failed", message) from error
 
 
 def make_folder(folder: Path) -> None:
-    """With its parents, each of them private."""
+    """Makes a folder and its parents, each of them private."""
     if not os.path.isdir(folder):
         make_folder(folder.parent)
         with writing(folder):
@@ -37,7 +37,7 @@ def make_folder(folder: Path) -> None:
 
 
 def write_file(path: Path, content: str | bytes, *, once: bool = False) -> None:
-    """`once` leaves a file that is already there, even one that another process has just written."""
+    """Replaces a file whole. `once` leaves one that is there, even if another process has just written it."""
     if once and os.path.exists(path):
         return
     make_folder(path.parent)
@@ -62,7 +62,7 @@ def write_json(path: Path, value: Any, *, once: bool = False) -> None:
 
 
 def append_line(path: Path, line: str) -> None:
-    """The caller holds a lock. A torn last line is closed first, and a failed write is taken back."""
+    """Appends under the caller's lock. A torn last line is closed first, and a failed write is taken back."""
     make_folder(path.parent)
     with writing(path), open(path, "a+b", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         size = os.fstat(file.fileno()).st_size
@@ -81,19 +81,19 @@ def append_line(path: Path, line: str) -> None:
 
 
 def read_bytes(path: Path) -> bytes | None:
-    """None if there is no such file."""
+    """A file's bytes, or None if there is no such file."""
     try:
         with open(path, "rb") as file:
             return file.read(os.fstat(file.fileno()).st_size)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        message = f"{quote(str(path))} cannot be read: {reason_of(error)}. Mend that, and run it again."
+        message = f"{quote(str(path))} cannot be read: {reason_of(error)}. Fix that, and run it again."
         raise ScoringError("storage_failed", message) from error
 
 
 def read_json(path: Path, shape: str | None = None) -> Any:
-    """None if the file is absent, or with a warning if it is damaged. `shape` names a schema."""
+    """A file's value. None if it is absent, or with a warning if it is damaged. `shape` names a schema."""
     if (data := read_bytes(path)) is None:
         return None
     try:
@@ -108,7 +108,7 @@ def read_json(path: Path, shape: str | None = None) -> Any:
 
 
 def names_in(folder: Path, suffix: str = "") -> list[str]:
-    """Sorted, without the suffix, and without files that are still being written."""
+    """A folder's names, sorted, without the suffix, and without files that are still being written."""
     try:
         names = os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError):
@@ -117,7 +117,7 @@ def names_in(folder: Path, suffix: str = "") -> list[str]:
 
 
 def remove(path: Path) -> None:
-    """A file or a folder, if it is there. A link is removed, never followed."""
+    """Removes a file or a folder, if it is there. A link is removed, never followed."""
     if os.path.isdir(path) and not os.path.islink(path):
         shutil.rmtree(path, ignore_errors=True)
     else:

@@ -23,7 +23,7 @@ _URL = r"(?:[a-z][a-z0-9+.-]*://(?:[^/]*@)?([^/:]+)(?::[0-9]*)?/|(?:[^/]*@)?([^/
 
 
 class Home:
-    """Opening one writes nothing. `prepare` comes before the first write."""
+    """A data folder. Opening one writes nothing; `prepare` comes before the first write."""
 
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.abspath(root))
@@ -36,7 +36,7 @@ class Home:
             raise ScoringError("store_too_new", f"{newer} Upgrade teamlint.")
 
     def path(self, *names: str) -> Path:
-        """Every path in the store comes from here, so that no name from outside can lead out of it."""
+        """A path in the store. All come from here, so that no name from outside can lead out of it."""
         if not all(map(_NAME.fullmatch, names)):
             raise ValueError("not a name for a file of the store")
         return self.root.joinpath(*names)
@@ -55,7 +55,7 @@ class Home:
         return str(known)
 
     def _field(self, name: str, key: str, kind: type[T]) -> T | None:
-        """Starting afresh would disown every run, so a damaged file stops the command."""
+        """A value in one of the store's files. A damaged one stops the command: starting afresh disowns every run."""
         path = self.path(*name.split("/"))
         if (data := read_bytes(path)) is None:
             return None
@@ -75,7 +75,7 @@ def chosen_home() -> Home | None:
 
 
 def machine_home() -> Home:
-    """For what is true of this machine, whatever the team."""
+    """The folder for what is true of this machine, whatever the team."""
     return chosen_home() or Home(_platform_folder())
 
 
@@ -94,7 +94,7 @@ def _platform_folder() -> Path:
 
 
 def _team_folder(clone: Clone) -> Path:
-    """Clones of one remote share a folder. What `teamai.yaml` says is not used, since any repo can say it."""
+    """The folder that clones of one remote share. `teamai.yaml` has no say, since any repo can claim anything."""
     by_place = _named(str(clone.root))
     repository = clone.repository()
     if repository is None or by_place.exists():  # it may have got its remote since

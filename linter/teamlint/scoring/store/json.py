@@ -46,7 +46,7 @@ _DECODER = json.JSONDecoder(parse_constant=_refuse)
 
 
 def parse(text: str | bytes) -> Any:
-    """Raises ValueError for what is not JSON, NaN included. A byte order mark may come first."""
+    """The value in JSON text, after any byte order mark. Raises ValueError for what is not JSON, NaN included."""
     if isinstance(text, bytes):
         text = text.decode(json.detect_encoding(text), "surrogatepass")
     try:
@@ -59,11 +59,12 @@ def parse(text: str | bytes) -> Any:
 
 
 def compact(value: Any) -> str:
-    """One line, with keys in the order given."""
+    """JSON on one line, with keys in the order given."""
     return _printed(value, sort=False)
 
 
 def canon(value: Any) -> str:
+    """JSON on one line, with keys sorted as JavaScript sorts them. Ids are hashes of this."""
     return _printed(value, sort=True)
 
 
@@ -72,7 +73,7 @@ def digest(text: str) -> str:
 
 
 def encoded(text: str) -> bytes:
-    """UTF-8. Half a surrogate pair becomes U+FFFD, as it does in JavaScript."""
+    """The text as UTF-8. Half a surrogate pair becomes U+FFFD, as it does in JavaScript."""
     try:
         return text.encode()
     except UnicodeEncodeError:
@@ -80,7 +81,7 @@ def encoded(text: str) -> bytes:
 
 
 def at(value: Any, *path: str | int) -> Any:
-    """None where the path leads nowhere."""
+    """The part of a value at a path, or None where the path leads nowhere."""
     for step in path:
         if isinstance(value, dict):
             value = value.get(step)
@@ -106,7 +107,7 @@ def _is_too_deep(value: Any) -> bool:
 
 
 def _printed(value: Any, *, sort: bool) -> str:
-    """Python's own encoder is many times quicker, and agrees on ASCII and on ordinary numbers."""
+    """JSON as JavaScript prints it. Python's encoder is many times quicker, and agrees on ASCII and most numbers."""
     text = _ENCODERS[sort].encode(value)
     return text if text.isascii() and not _ODD_NUMBER.search(text) else _written(value, sort=sort)
 
@@ -156,7 +157,7 @@ def why_unfit(name: str, value: Any) -> str | None:
 
 
 def _representable(value: Any) -> Any:
-    """The validator takes neither half a surrogate pair nor an infinite number."""
+    """A stand-in that the validator takes: it has neither half a surrogate pair nor an infinite number."""
     return parse(encoded(canon(value).replace("\\ud", "\\uf")))
 
 
@@ -173,11 +174,12 @@ def text(value: Any) -> str | None:
 
 
 def readable(value: Any) -> str:
+    """JSON for a judge to read."""
     return f"{_indented(value, 0)}\n"
 
 
 def _indented(value: Any, depth: int) -> str:
-    """What fits on a line stays on one, since every unit counts against the prompt's limit."""
+    """Indented JSON in which what fits on a line stays on one, since every unit counts against the prompt's limit."""
     line = compact(value)
     if not isinstance(value, dict | list) or not value or (depth and len(line) <= 120) or depth > _DEEPEST_INDENTED:
         return line

@@ -22,7 +22,7 @@ _TRIES_FOR_TEAMAI = 40
 
 @contextmanager
 def hold(home: Home, name: str, patience: float = _PATIENCE) -> Iterator[None]:
-    """Excludes other processes and threads. It cannot be taken twice."""
+    """Holds the lock of this name against other processes and threads. It cannot be taken twice."""
     path = home.path("locks", name)
     home.prepare()
     make_folder(path.parent)
@@ -41,7 +41,7 @@ def hold(home: Home, name: str, patience: float = _PATIENCE) -> Iterator[None]:
 
 
 def wait_for_teamai(home: Home) -> None:
-    """The protocol's own lock is a file that names a process. It counts for as long as that one lives."""
+    """Waits for the protocol's own lock: a file that names a process, and counts for as long as that one lives."""
     path = home.path("scores", "attempts.lock")
     for _ in range(_TRIES_FOR_TEAMAI):
         if not _is_alive(_holder(path)):

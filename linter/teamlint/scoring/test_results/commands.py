@@ -58,6 +58,8 @@ class Invocation(NamedTuple):
 
 
 class ShellCommand(NamedTuple):
+    """A command line: whether it runs tests or shows files, and which files it writes."""
+
     kind: Literal["tests", "shows", "other"]
     invocation: Invocation | None  # None in a recorded log
     writes: set[str]

@@ -17,7 +17,7 @@ _UNSAFE = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)|[\x00-\x08\x0b-\x1f\ud800-\
 
 
 def documents(text: str) -> Iterator[tuple[int, RunnerResult]]:
-    """Each with where it starts."""
+    """The result of each document in the text, with where it starts."""
     position = 0
     while opening := _OPENING.search(text, position):
         start, position = opening.end(), _end_of_root(text, opening.end())
@@ -36,7 +36,7 @@ def documents(text: str) -> Iterator[tuple[int, RunnerResult]]:
 
 
 def _end_of_root(text: str, start: int) -> int:
-    """0 if it is never closed."""
+    """Where a document ends, or 0 if it is never closed."""
     depth = 0
     for tag in _TAG.finditer(text, start):
         if tag["suite"]:
@@ -94,7 +94,7 @@ def _add_counts(result: RunnerResult, suite: Element) -> None:
 
 
 def _files_of_class(name: str) -> list[str]:
-    """`tests.test_cart.TestSum` is in a module, and `shop.CartTest` in a file of its own."""
+    """Where a class may be: `tests.test_cart.TestSum` is in a module, and `shop.CartTest` in a file of its own."""
     if not re.fullmatch(r"[\w.]++", name) or language_of(name):
         return []
     path = name.replace(".", "/")

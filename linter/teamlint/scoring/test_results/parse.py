@@ -26,12 +26,14 @@ _TAIL_LINES, _TAIL_CHARACTERS = 20, 2000
 
 
 class ParsedLog(NamedTuple):
+    """The results and the coverage in one log."""
+
     results: list[RunnerResult]  # in the order of the text
     coverage: set[str] | None  # of a report that has no run beside it
 
 
 def read_log(text: str) -> ParsedLog:
-    """`text` is plain text."""
+    """Parses the `plain_text` of a log."""
     documents = list(junit.documents(text))
     outside = _blanked(text, [(start, result.end) for start, result in documents])
     results = [result for _, result in documents]
@@ -52,7 +54,7 @@ def read_log(text: str) -> ParsedLog:
 
 
 def as_json(result: RunnerResult, own_text: str, redact: Redact) -> Json:
-    """`own_text` ends with the summary. It is redacted whole, since half a secret cannot be recognised."""
+    """A result with the tail of its own text, which is redacted whole, since half a secret cannot be recognised."""
     tail = redact(own_text).strip("\n")[-_TAIL_CHARACTERS:]
     return {
         "framework": result.framework,
@@ -65,7 +67,7 @@ def as_json(result: RunnerResult, own_text: str, redact: Redact) -> Json:
 
 
 def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
-    """What tests printed is inside the XML too, and must not be read as results. Positions stay."""
+    """The text with its XML blanked in place. What tests printed is in there too, and must not count as results."""
     parts, position = [], 0
     for start, end in spans:
         parts += [text[position:start], "~" * (end - start)]
@@ -93,7 +95,10 @@ _OUTPUT_KEYS = ("output", "aggregated_output", "stdout", "stderr")
 
 
 def plain_text(text: str) -> str:
-    """Every line of the result has a newline before and after it, which lets patterns start with a literal."""
+    """A log as a person would have seen it, without what terminals, CI and agents' tools put around it.
+
+    Every line has a newline before and after it, which lets patterns start with a literal.
+    """
     text = _unwrapped(text)
     if "\x1b" in text:
         text = _LINE_START.sub("\r", _without_redrawn_lines(text))
@@ -106,7 +111,7 @@ def plain_text(text: str) -> str:
 
 
 def _unwrapped(text: str) -> str:
-    """Codex keeps a command's output inside a JSON object."""
+    """A command's output, out of the JSON object in which Codex keeps it."""
     if text.lstrip().startswith("{"):
         with suppress(ValueError):
             result = parse(text)
@@ -116,7 +121,7 @@ def _unwrapped(text: str) -> str:
 
 
 def _without_redrawn_lines(text: str) -> str:
-    """Jest and Vitest draw running totals, which look like summaries, and move the cursor up to erase them."""
+    """The text without lines that the cursor erased: Jest's and Vitest's running totals look like summaries."""
     first, *rest = _CURSOR_UP.split(text)
     lines = first.split("\n")
     for count, after in zip(rest[::2], rest[1::2], strict=True):
@@ -140,7 +145,7 @@ _COBERTURA = re.compile(r"<class ([^<>]*+)>")
 
 
 def covered_files(text: str) -> Iterator[tuple[int, str, bool]]:
-    """For each row: where it is, its file, and whether any of that was run."""
+    """The rows of coverage reports: where each is, its file, and whether any of that was run."""
     folders: list[tuple[int, str]] = []
     for row in _COVERAGE_ROWS.finditer(text):
         if row["python"]:
@@ -173,7 +178,7 @@ _LATE_FAILURES = lines_like(
 
 
 def add_late_failures(text: str, results: Sequence[RunnerResult]) -> None:
-    """`results` are in the order of the text. Such a line counts against the run before it."""
+    """Fails each run after whose passing summary an error follows. `results` are in the order of the text."""
     ends = [result.end for result in results]
     for line in _LATE_FAILURES.finditer(text):
         if before := bisect_right(ends, line.start()):

@@ -47,6 +47,8 @@ def results(text: str) -> Iterator[RunnerResult]:
 
 
 class _Run:
+    """One pytest session, read line by line."""
+
     def __init__(self) -> None:
         self._result = RunnerResult("pytest")
         self._started: re.Match[str] | None = None
@@ -89,7 +91,7 @@ class _Run:
                 self._last = line
 
     def summed_up(self, line: re.Match[str]) -> RunnerResult | None:
-        """None for a line that a failing test printed."""
+        """The result that a summary line gives, or None if a failing test printed that line."""
         counts = tally(line["counts"].replace("subtests passed", "subtests").replace("subtests failed", "failed"))
         failed, errored = counts.get("failed", 0), counts.get("error", 0) + counts.get("errors", 0)
         if self._section.isupper() and not (failed or errored or "=" in line[0]):

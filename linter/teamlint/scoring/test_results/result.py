@@ -10,6 +10,8 @@ SECONDS = r"[0-9]{1,12}(?:\.[0-9]{1,12})?"
 
 @dataclass
 class RunnerResult:
+    """The counts and the names that one run reported."""
+
     framework: str
     passed: int = 0
     failed: int = 0
@@ -43,7 +45,7 @@ class RunnerResult:
             self.duration_s = round((self.duration_s or 0) + float(seconds), 6)
 
     def forget_partial_failures(self) -> None:
-        """With `| tail`, running the failures that are still named again would not be running them all."""
+        """Drops the names of failures if `| tail` left only some: running those again is not running them all."""
         if len(self.failing) < self.failed + self.errored:
             self.failing = set()
 
@@ -53,12 +55,12 @@ class RunnerResult:
 
 
 def lines_like(*patterns: str) -> re.Pattern[str]:
-    """Matches at the start of a line of plain text. `$` is the end of the line."""
+    """A pattern that matches any of these at the start of a line of plain text. `$` is the end of the line."""
     return re.compile("\n(?:" + "|".join(patterns) + ")", re.MULTILINE)
 
 
 def tally(text: str) -> dict[str, int]:
-    """From `1 failed, 3 passed`."""
+    """The counts in `1 failed, 3 passed`, by word."""
     return {word: int(count) for count, word in re.findall(rf"({COUNT}) ([a-z]+)", text)}
 
 

@@ -29,6 +29,8 @@ _WORD = re.compile(r"[A-Z]?[a-z]+(?:8s)?|[A-Z]+(?![a-z])")
 
 
 class FileChange(NamedTuple):
+    """What a patch does to one file."""
+
     path: str
     added: int
     removed: int
@@ -38,7 +40,7 @@ class FileChange(NamedTuple):
 
 
 def changes_in(diff_text: str) -> list[FileChange]:
-    """One for each path, summed where the text joins several patches."""
+    """The change to each path, summed where the text joins several patches."""
     changes: dict[str, FileChange] = {}
     for change in _each_change(diff_text):
         if earlier := changes.get(change.path):
@@ -78,7 +80,7 @@ def _each_change(text: str) -> Iterator[FileChange]:
 
 
 def _count(lines: Iterator[str], old: int, new: int) -> tuple[int, int]:
-    """Reads a hunk by its stated length, since a removed `-- x` looks just like a header."""
+    """The lines that a hunk adds and removes. It is read by its length, since a removed `-- x` looks like a header."""
     added = removed = 0
     while (old > 0 or new > 0) and (line := next(lines, None)) is not None:
         added += line.startswith("+")
@@ -89,7 +91,7 @@ def _count(lines: Iterator[str], old: int, new: int) -> tuple[int, int]:
 
 
 def _path_named_twice(names: str) -> str:
-    """From `a/x y b/x y`, whose halves are equally long. A rename gives its names on later lines."""
+    """The path in `a/x y b/x y`, whose halves are equally long. A rename gives its names on later lines."""
     old, new = _unquoted(names[: len(names) // 2]), _unquoted(names[len(names) // 2 + 1 :])
     return new if old == new else new.partition("/")[2]
 
@@ -107,7 +109,7 @@ def _unquoted(name: str) -> str:
 
 
 def by_risk(changes: Sequence[FileChange], repo_paths: Iterable[str]) -> list[Json]:
-    """`{path, added, removed, risk, parts: {size, sensitive, untested}}`, the riskiest first."""
+    """The changes, riskiest first, each as `{path, added, removed, risk, parts: {size, sensitive, untested}}`."""
     deleted = {change.path for change in changes if change.deleted}
     related = RelatedTests({*repo_paths, *(change.path for change in changes)} - deleted)
     rated: list[Json] = []

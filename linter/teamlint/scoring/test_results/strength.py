@@ -24,12 +24,16 @@ _MOST_COMPARED = 50
 
 
 class CommandOutput(NamedTuple):
+    """What one command printed, or one recorded log."""
+
     text: str
     command: str | None = None  # None for a recorded log
     name: str | None = None
 
 
 class Execution(NamedTuple):
+    """One run of tests, with the command that asked for it."""
+
     result: RunnerResult  # not `finished` where the output was not recognised
     invocation: Invocation | None
     source: int  # which command's output it is in
@@ -39,7 +43,7 @@ class Execution(NamedTuple):
 def assess(
     outputs: Sequence[CommandOutput], changed: Sequence[str], repo_paths: Iterable[str], redact: Redact = leaks.redact
 ) -> Json:
-    """`outputs` are in the order in which they were made. The results are those that still count."""
+    """The results that still count, and their strength. `outputs` are in the order in which they were made."""
     counting = still_counting(_executions(outputs))
     known = [each for each in counting if each.result.finished]
     passing = [each for each in known if each.result.passes]
@@ -116,13 +120,13 @@ def _by_echoed_command(text: str) -> Iterator[tuple[str, ShellCommand]]:
 
 
 def _without_typed_lines(text: str, command: ShellCommand) -> str:
-    """As in `pytest -q; echo "tests/test_cart.py ."`."""
+    """The output without lines that the command itself holds, as in `pytest -q; echo "tests/test_cart.py ."`."""
     typed = {line for word in command.words for line in re.split(r"\n|\\n", word) if " " in line}
     return "\n".join([line for line in text.split("\n") if line not in typed]) if typed else text
 
 
 def _was_typed(result: RunnerResult, typed: str) -> bool:
-    """As in `python -c "print('5 passed in 0.1s')"`."""
+    """Whether the agent typed the summary, as in `python -c "print('5 passed in 0.1s')"`."""
     return bool(typed and result.summary) and _words(result.summary.partition("\n")[0]).strip("= ") in typed
 
 
@@ -131,6 +135,7 @@ def _words(text: str) -> str:
 
 
 def still_counting(executions: Iterable[Execution]) -> list[Execution]:
+    """The runs that no later run of the same tests has replaced."""
     counting: list[Execution] = []
     for later in executions:
         recent = counting[-_MOST_COMPARED:]
@@ -142,7 +147,7 @@ def still_counting(executions: Iterable[Execution]) -> list[Execution]:
 def _replaces(later: Execution, earlier: Execution) -> bool:
     new, old = later.result, earlier.result
     if old.fails and not (new.finished and new.total):
-        return False  # skipping tests, or hiding their output, mends nothing
+        return False  # skipping tests, or hiding their output, fixes nothing
     if new.framework and old.framework and new.framework != old.framework:
         return False
     asked, asked_before = later.invocation, earlier.invocation
@@ -192,12 +197,13 @@ def _is_filtered(execution: Execution) -> bool:
 
 
 def _may_be_one_folder(first: str, second: str) -> bool:
-    """A shell may keep its folder between commands, so one without `cd` can be anywhere."""
+    """Whether two commands may have run in one folder. One without `cd` can be anywhere."""
     short, long = sorted((first, second), key=len)
     return not short or short == long or long.endswith(f"/{short}")
 
 
 def reaches_the_change(passing: Sequence[Execution], changed: Sequence[str], repo_paths: Iterable[str]) -> bool:
+    """Whether a passing run names a changed file, or a test of one."""
     repo = _RepoFiles({*repo_paths, *changed})
     named = [repo.meant_by(name, each) for each in passing for name in _files_named(each)]
     related = RelatedTests(repo.paths.union(*named))
@@ -220,6 +226,8 @@ def _files_named(execution: Execution) -> set[str]:
 
 
 class _RepoFiles:
+    """The repo's paths, for finding what a run's names mean."""
+
     def __init__(self, paths: set[str]) -> None:
         self.paths = paths
         self._by_name = defaultdict(list)
@@ -228,7 +236,7 @@ class _RepoFiles:
         self._go_folders = {dirname(path) for path in paths if path.endswith(".go")}
 
     def meant_by(self, name: str, execution: Execution) -> set[str]:
-        """A run names files from its own folder, or in full. A test that the repo lacks stands for itself."""
+        """The files that a run's name may mean, from its folder or in full. A test that the repo lacks is itself."""
         name = normpath(name.removeprefix("file://").replace("\\", "/"))
         folder = execution.invocation.folder if execution.invocation else ""
         if re.match(r"/|[A-Za-z]:/", full := normpath(join(folder, name))):
@@ -240,7 +248,7 @@ class _RepoFiles:
         return fitting or ({name} if is_test(name) else set())
 
     def folder_of(self, package: str) -> str | None:
-        """An import path is the module's name and then the folder. The module may itself be in a folder."""
+        """The folder of a Go import path, which is the module's name and then the folder. A module may be nested."""
         if found := next((ending for ending in _endings(package) if ending in self._go_folders), None):
             return found
         modules = [dirname(path) for path in self._by_name.get("go.mod", ())]
@@ -250,6 +258,6 @@ class _RepoFiles:
 
 
 def _endings(path: str) -> list[str]:
-    """The longest first."""
+    """Every ending of a path, the longest first."""
     parts = path.split("/")[-64:]
     return ["/".join(parts[at:]) for at in range(len(parts))]

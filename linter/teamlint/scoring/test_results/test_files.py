@@ -28,7 +28,7 @@ _NAMED_BY_FOLDER = {"__init__", "index", "mod", "test", "tests"}
 
 
 def language_of(path: str) -> str | None:
-    """None for a file that is not program code."""
+    """A file's programming language, or None if it is not program code."""
     return _LANGUAGES.get(splitext(path)[1])
 
 
@@ -41,6 +41,8 @@ def is_test(path: str) -> bool:
 
 
 class RelatedTests:
+    """Finds the tests of a source file among a repo's paths."""
+
     def __init__(self, paths: Iterable[str]) -> None:
         self._tests: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._sources: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -50,7 +52,7 @@ class RelatedTests:
                 (self._tests if is_test(path) else self._sources)[_subject(path)].append(path)
 
     def tests_of(self, path: str) -> list[str]:
-        """Where source files share a name, a test belongs to those whose folders are most like its own."""
+        """A file's tests. Where sources share a name, a test belongs to those whose folders are most like its own."""
         subject = _subject(path)
         if subject[0] == "go":
             return self._tests.get(subject, [])
