@@ -13,14 +13,17 @@ from teamlint.machine.config import Configs, Identity, MemberConfig, choose_iden
 from teamlint.machine.files import LocalFile, Problem, shown
 from teamlint.machine.hooks import Hook, PushGate, find_hook, push_gates
 from teamlint.machine.judges import (
-    Judging,
+    API_TOOLS,
+    IsolationOf,
+    JudgePlan,
     isolation_problems,
     judging_problems,
-    member_isolation,
     plan_judging,
+    required_isolation,
     unmet_isolation,
 )
 from teamlint.machine.models import LocalModels, Override, Overrides, Switches
+from teamlint.machine.preferences import read_preferences
 from teamlint.machine.programs import SearchPath, Version, ask_versions
 from teamlint.resolve.scoring import Setting, scoring_settings
 from teamlint.rules.context import RuleContext
@@ -32,8 +35,12 @@ from teamlint.team import kinds
 from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import joined, quote
 
-# The isolation that a tool has with a model, given the repos from which no program may be run.
-IsolationOf = Callable[[str, str | None, tuple[Path, ...]], str]
+
+class Launcher(NamedTuple):
+    """What scoring, which lies above this module, knows of the judges that it could launch here."""
+
+    api_judges: dict[str, str]  # the name of the variable that sets each one up
+    isolation_here: Callable[[tuple[Path, ...]], IsolationOf]  # given the repos from which no program may be run
 
 
 class JudgeTool(NamedTuple):
@@ -54,7 +61,8 @@ class Machine(NamedTuple):
     switches: dict[str, str] | None  # the profile, by tool; None if the record is broken
     isolation: Setting | None  # None while the team's scoring settings are unusable
     judge_tools: list[JudgeTool]
-    scorers: list[Judging] | None  # None while it is unknown which the member receives
+    api_judges: dict[str, str]  # the name of the variable that sets each one up
+    scorers: list[JudgePlan] | None  # None while it is unknown which the member receives
     hook: Hook | None  # None outside git
     push_gates: list[PushGate]
     has_scorers: bool  # whether the team has any, for any member
@@ -73,7 +81,7 @@ class Audit(NamedTuple):
 
 
 def audit(
-    path: Path | None, choose: Callable[[RuleContext], Membership] | None, timeout: float, isolation_of: IsolationOf
+    path: Path | None, choose: Callable[[RuleContext], Membership] | None, timeout: float, launcher: Launcher
 ) -> Audit:
     """`choose` replaces the roles and projects that teamai gives this member."""
     configs = find_configs(nearest_folder(path or Path()))
@@ -82,7 +90,7 @@ def audit(
         config = configs.active if configs.active and not serves_another_team(configs.active, lint.team) else None
         identity = choose_identity(choose(lint) if choose else None, config, configs, lint.resolver)
         report = lint_source(Source(clone.root), Flags(member=identity.member))
-        return Audit(_examine(clone, lint, report, identity, config, configs, timeout, isolation_of), report)
+        return Audit(_examine(clone, lint, report, identity, config, configs, timeout, launcher), report)
 
 
 def _examine(
@@ -93,27 +101,32 @@ def _examine(
     config: MemberConfig | None,
     configs: Configs,
     timeout: float,
-    isolation_of: IsolationOf,
+    launcher: Launcher,
 ) -> Machine:
     team, resolver = lint.team, lint.resolver
     overrides, switches = Overrides(team), Switches()
     search_path = SearchPath(clone.extent)
     installed = search_path.judges()
     versions = ask_versions(installed, search_path, timeout)
-    level_of = cache(lambda tool, model: isolation_of(tool, model, (clone.extent,)))
-    tools = [JudgeTool(id, shown(path), versions[id], level_of(id, None)) for id, path in installed.items()]
+    isolation_of = cache(launcher.isolation_here((clone.extent,)))
+    judges = [*installed, *launcher.api_judges]
+    tools = [JudgeTool(id, shown(path), versions[id], isolation_of(id, None)) for id, path in installed.items()]
 
     own_configs = list({each.file.path: each for each in (config, configs.user) if each}.values())
     settings = scoring_settings(resolver, identity.context) if resolver.contexts.known else None
-    isolation = member_isolation(settings["isolation"], own_configs) if settings else None
+    isolation = (
+        required_isolation(settings["isolation"], *read_preferences(config, configs).isolation) if settings else None
+    )
     models = LocalModels(resolver, identity.context, overrides, switches)
     received = resolver.received(identity.context, kinds.SCORER) if resolver.contexts.known else []
     valid = sorted((each for each in received if team.documents[each.path].is_valid), key=lambda each: each.name)
-    plans = [plan_judging(scorer, models, installed, isolation, level_of) for scorer in valid]
+    plans = [plan_judging(scorer, models, judges, isolation, isolation_of) for scorer in valid]
     # An alias that maps no judge tool at all is the repo's fault, and is among its findings.
     reported = {result.place.path for result in report.results if result.rule == "alias-unmapped"}
     unreported = [
-        plan for plan in plans if plan.tool or not installed or join(team.tree.prefix, plan.path) not in reported
+        plan
+        for plan in plans
+        if plan.tool or plan.unready or not judges or join(team.tree.prefix, plan.path) not in reported
     ]
 
     repository = clone.repository()
@@ -127,7 +140,7 @@ def _examine(
         *isolation_problems(own_configs),
         *search_path.problems(),
         *_silent_tools(tools),
-        *judging_problems(unreported, installed),
+        *judging_problems(unreported, judges),
         *unmet_isolation(plans),
         *gate_problems,
     ]
@@ -147,6 +160,7 @@ def _examine(
         switches=None if switches.broken else switches.profiles,
         isolation=isolation,
         judge_tools=tools,
+        api_judges=launcher.api_judges,
         scorers=plans if resolver.contexts.known else None,
         hook=hook,
         push_gates=gates,
@@ -176,8 +190,11 @@ def _gaps(machine: Machine, lint: RuleContext, identity: Identity, invalid_score
         yield f"how invalid scorers would be judged: {joined(invalid_scorers, most=6)}"
     if machine.switches:
         yield f"whether the settings of {joined(machine.switches)} still hold the recorded switch"
-    if any(plan.tool for plan in machine.scorers or ()):
+    judges = {plan.tool for plan in machine.scorers or () if plan.tool}
+    if judges - API_TOOLS.keys():
         yield "whether the judge tools are signed in"
+    if judges & API_TOOLS.keys():
+        yield "whether the API judges accept your key and know their models"
     if MEMBERS_FILE in identity.sources:
         yield f"your roles on the remote's default branch; the working tree's {MEMBERS_FILE} was read"
     if machine.hook is None:

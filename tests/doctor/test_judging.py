@@ -1,10 +1,12 @@
 """The tool, model and isolation that `teamlint doctor` works out for each scorer."""
 
 import json
+import socket
+from select import select
 
 import pytest
 
-from kit import ALIASES, ROLES, aliases, roles, scorer, write
+from kit import ALIASES, ROLES, aliases, made_up, roles, scorer, write
 
 SWITCHES = "models/managed.json"
 DEFAULT_NOTE = [("info", "judge-default-model")]
@@ -52,6 +54,53 @@ def test_the_judge_of_an_alias(machine, tools, own, switches, expected, problems
     report = machine.audit()
     assert (judge(report), report.brief) == (expected, problems)
     assert any("recorded switch" in gap for gap in report["notChecked"]) == bool(switches)
+
+
+def test_an_api_key_makes_a_judge(machine):
+    key = made_up(24)
+    write(machine.team, {ALIASES: aliases(fast="claude: claude-haiku-4-5")})
+    with socket.create_server(("127.0.0.1", 0)) as endpoint:
+        env = {"ANTHROPIC_API_KEY": key, "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{endpoint.getsockname()[1]}"}
+        report, text = machine.audit(env=env), machine.run("doctor", env=env).stdout
+        assert select([endpoint], [], [], 0)[0] == []  # nothing has connected
+    assert (judge(report), report.brief) == (("anthropic", "claude-haiku-4-5", None, "alias"), [])
+    assert report["scorers"][0]["toolIsolation"] == "verified"
+    assert report["notChecked"] == ["whether the API judges accept your key and know their models"]
+    assert "anthropic  set up by ANTHROPIC_API_KEY" in text
+    assert "cannot judge" not in text
+    assert key not in text + json.dumps(report)
+
+
+@pytest.mark.parametrize(
+    ("tools", "alias", "level", "id", "says"),
+    [
+        ("", "claude: haiku", "warn", "judge-not-ready", "Give a full model id"),
+        ("", "codex: mini", "warn", "judge-model-unavailable", "Add `claude: <model>`"),
+        ("opencode", "claude: haiku", "fail", "judge-model-unavailable", "Add `opencode: <model>`"),
+    ],
+)
+def test_an_api_judge_without_a_model_that_it_takes(machine, tools, alias, level, id, says):
+    write(machine.team, {ALIASES: aliases(fast=alias)})
+    machine.install(*tools.split())
+    report = machine.audit(env={"ANTHROPIC_API_KEY": made_up(24)})
+    assert (judge(report)[0], report.brief, says in report.only["help"]) == (None, [(level, id)], True)
+
+
+def test_an_api_judge_steps_in_where_a_tool_lacks_the_isolation(machine):
+    write(machine.team, {"scorers/tidy.md": scorer("model: fast\nisolation: verified")})
+    machine.install("codex")
+    report = machine.audit(env={"OPENAI_API_KEY": made_up(24)})
+    assert (judge(report)[:2], report.brief) == (("openai", "mini"), [])
+
+
+def test_a_key_that_only_the_team_has_set_makes_no_judge(machine):
+    report = machine.audit(env={"OPENAI_API_KEY": made_up(24), "__TEAMAI_ENV_KEYS": "OPENAI_API_KEY"})
+    assert report.brief == [("warn", "judge-tool-missing")]
+
+
+def test_a_broken_config_still_requires_its_isolation(machine):
+    machine.teamai({"config.yaml": "scoring: { isolation: verified }\n"})
+    assert machine.audit()["isolation"] == {"value": "verified", "path": "~/.teamai/config.yaml"}
 
 
 def test_a_scorer_may_prefer_a_tool(machine):

@@ -1,5 +1,6 @@
 """`teamlint doctor`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -7,7 +8,8 @@ import click
 from teamlint.cli.options import chosen_format, colour_option, json_option, text_or_json_option
 from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_members
-from teamlint.doctor import audit
+from teamlint.doctor import Launcher, audit
+from teamlint.machine.judges import BEST_EFFORT
 from teamlint.report import doctor as report
 from teamlint.rules.context import RuleContext
 from teamlint.rules.settings import Membership
@@ -49,7 +51,7 @@ def doctor(
         ((_, member),) = chosen_members([lint], roles, projects)
         return member
 
-    result = audit(path, flagged_member if roles or projects else None, timeout, _isolation_of)
+    result = audit(path, flagged_member if roles or projects else None, timeout, _launcher())
     if format_name == "json":
         emit(report.as_json(result))
     else:
@@ -57,13 +59,17 @@ def doctor(
     return int(result.counts["fail"] > 0)
 
 
-def _isolation_of(tool: str, model: str | None, untrusted: tuple[Path, ...]) -> str:
-    from teamlint.machine.judges import BEST_EFFORT
-    from teamlint.scoring.errors import ScoringError, warn
-    from teamlint.scoring.judges.verify.verdicts import isolation_of
+def _launcher() -> Launcher:
+    from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
+    from teamlint.scoring.judges import launch
 
-    try:
-        return isolation_of(tool, model, untrusted)
-    except ScoringError as refusal:  # the rest of the audit does not need the data folder
-        warn(f"No tool counts as verified. {refusal}")
-        return BEST_EFFORT
+    def isolation(untrusted: tuple[Path, ...], tool: str, model: str | None) -> str:
+        try:
+            return launch.isolation_here(untrusted)(tool, model)
+        except JudgeFailure:
+            raise
+        except ScoringError as error:  # the rest of the audit does not need the data folder
+            warn(f"No tool counts as verified. {error}")
+            return BEST_EFFORT
+
+    return Launcher(launch.api_judges(), lambda untrusted: partial(isolation, untrusted))

@@ -19,13 +19,12 @@ from teamlint.cli.scoring_options import (
     team_options,
 )
 from teamlint.errors import CannotRun
-from teamlint.machine.judges import VERIFIED
+from teamlint.machine.judges import API_TOOLS, VERIFIED
 from teamlint.machine.programs import JUDGES
 from teamlint.report.terminal import columns, log_line, log_safe
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.judges.call import JudgeOptions, tokens
 from teamlint.scoring.judges.cli.launcher import executable_of, installed, refuse_odd_names
-from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.judges.verify.run import Verdict, models_to_verify, verify
 from teamlint.scoring.judges.verify.trial import FAILED, NOT_RUN
 from teamlint.scoring.labels import scope
@@ -228,7 +227,8 @@ def verify_judges(where: TeamOptions, tool: str | None, model: str | None, as_js
                 raise
             setup = None
         untrusted = (setup.clone.extent,) if setup else ()
-        wanted = models_to_verify(setup, _tools(tool, untrusted), model)
+        models, scorers = (setup.models, setup.valid_scorers) if setup else (None, [])
+        wanted = models_to_verify(models, scorers, _tools(tool, untrusted), model)
     verdicts = []
     for each in wanted:
         verdicts.append(verdict := verify(*each, untrusted))

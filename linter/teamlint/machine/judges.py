@@ -3,94 +3,137 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from teamlint.errors import CannotRun
 from teamlint.machine.config import MemberConfig
 from teamlint.machine.files import Problem, shown, teamai_home
 from teamlint.machine.models import LocalChoice, LocalModels
 from teamlint.machine.programs import JUDGES
 from teamlint.resolve.scoring import Setting
 from teamlint.team.kinds import Item
-from teamlint.team.tools import TOOLS
+from teamlint.team.tools import TOOLS, Tool
 from teamlint.wording import counted, joined, listed, quote
 
-_STRICTEST_FIRST = ("verified", "best-effort")
+BEST_EFFORT, VERIFIED = "best-effort", "verified"
+# Each takes the model that an alias gives a CLI. No switch of teamai's reaches them.
+API_TOOLS = {
+    id: TOOLS[cli]._replace(id=id, alias_fallback=cli) for id, cli in (("anthropic", "claude"), ("openai", "codex"))
+}
+_LAUNCHED_WITHOUT_EFFORT = ("codebuddy",)
+_MOST_NAMED = 4
+
+# The isolation that a tool has here with a model. Raises CannotRun if the tool could not be launched with it.
+IsolationOf = Callable[[str, str | None], str]
 
 
-def member_isolation(team: Setting, configs: Iterable[MemberConfig]) -> Setting:
-    asked = [team]
-    for config in configs:
-        if node := config.scoring["isolation"]:
-            asked.append(
-                Setting("best-effort" if node.string == "best-effort" else "verified", shown(config.file.path))
-            )
-    return _strictest(asked)
+def strictest(*levels: str | None) -> str:
+    """The strictest of these levels of isolation. One that is not known counts as `verified`."""
+    return BEST_EFFORT if all(level in (None, BEST_EFFORT) for level in levels) else VERIFIED
 
 
-def scorer_isolation(member: Setting, scorer: Item) -> Setting:
-    own = scorer.node["isolation"].string
-    return _strictest([member, Setting(own, scorer.path)]) if own in _STRICTEST_FIRST else member
+def meets(offered: str, required: str) -> bool:
+    return offered == VERIFIED or required == BEST_EFFORT
+
+
+def required_isolation(*asked: Setting) -> Setting:
+    """The strictest of what the team, the member and a scorer ask for, with the first file that asks for it."""
+    level = strictest(*(each.value for each in asked))
+    return Setting(level, next((each.source for each in asked if each.source and strictest(each.value) == level), None))
+
+
+class JudgeChoice(NamedTuple):
+    """The tool that judges a scorer. If none can, it is the first that has a model, and the rest says why not."""
+
+    tool: str | None  # None if no tool has a model for it
+    model: LocalChoice
+    isolation: str | None = None  # that the tool has with this model; None if it was not asked
+    obstacle: CannotRun | None = None  # why the tool cannot be launched
+
+
+def known_tools(models: LocalModels) -> dict[str, Tool]:
+    """The tools for which a model can be chosen."""
+    return API_TOOLS | models.tools
+
+
+def choose_judge(
+    models: LocalModels,
+    model: str | None,
+    preferred: str | None,
+    tools: Iterable[str],
+    required: str = BEST_EFFORT,
+    isolation_of: IsolationOf | None = None,
+) -> JudgeChoice:
+    """The first tool, `preferred` before the others, that has the model and can be launched with that isolation.
+
+    `model` is an alias, a model's name or nothing. Without `isolation_of`, another program will launch the tool.
+    """
+    known, unready, choice = known_tools(models), None, LocalChoice("alias-unmapped")
+    for id in sorted(tools, key=lambda id: id != preferred):
+        if model is not None and id not in known:
+            continue
+        choice = LocalChoice("unset") if model is None else models.choose(model, known[id])
+        if choice.decided_by == "aliases-broken":
+            break
+        if choice.decided_by == "alias-unmapped":
+            continue
+        if choice.effort and known[id].base in _LAUNCHED_WITHOUT_EFFORT:
+            choice = choice._replace(effort=None)
+        try:
+            judge = JudgeChoice(id, choice, isolation_of(id, choice.model) if isolation_of else None)
+        except CannotRun as obstacle:
+            judge = JudgeChoice(id, choice, obstacle=obstacle)
+        if not judge.obstacle and (judge.isolation is None or meets(judge.isolation, required)):
+            return judge
+        unready = unready or judge
+    return unready or JudgeChoice(None, choice)
+
+
+class JudgePlan(NamedTuple):
+    """How one scorer would be judged, as doctor shows it."""
+
+    scorer: str
+    path: str
+    asks_for: str | None  # the scorer's `model`
+    tool: str | None  # None if no tool here can judge it
+    choice: LocalChoice | None  # None if there is no tool here
+    isolation: Setting | None  # None while the team's scoring settings are unusable
+    offered: str | None  # the isolation that the tool has with this model
+    unready: tuple[str, str] | None = None  # an API judge that has a model for it, and why that cannot be asked
+
+    @property
+    def lacks_isolation(self) -> bool:
+        return self.offered is not None and self.isolation is not None and not meets(self.offered, self.isolation.value)
+
+
+def plan_judging(
+    scorer: Item, models: LocalModels, tools: Sequence[str], isolation: Setting | None, isolation_of: IsolationOf
+) -> JudgePlan:
+    """The plan for a valid scorer. `isolation` is what the team and the member require."""
+    model, preferred, own = (scorer.node[key].string for key in ("model", "tool", "isolation"))
+    if isolation and own:
+        isolation = required_isolation(isolation, Setting(own, scorer.path))
+    required = isolation.value if isolation else BEST_EFFORT
+    judge = choose_judge(models, model, preferred, tools, required, isolation_of)
+    if judge.obstacle and (installed := [id for id in tools if id not in API_TOOLS]):
+        # Nothing can judge it. A key may be there for other programs, so say what the installed tools lack.
+        judge = choose_judge(models, model, preferred, installed, required, isolation_of)
+    unready = (judge.tool, str(judge.obstacle)) if judge.tool and judge.obstacle else None
+    tool, choice = None if unready else judge.tool, judge.model if tools else None
+    return JudgePlan(scorer.name, scorer.path, model, tool, choice, isolation, judge.isolation, unready)
 
 
 def isolation_problems(configs: Iterable[MemberConfig]) -> Iterator[Problem]:
     for config in configs:
         node = config.scoring["isolation"]
-        if node and node.string not in _STRICTEST_FIRST:
+        if node and node.string not in (BEST_EFFORT, VERIFIED):
             message = "`scoring.isolation` is not a level that teamai knows, so it counts as `verified`"
             yield config.file.problem(
                 "warn", "isolation-unknown", message, "Write `verified` or `best-effort`.", node.span
             )
 
 
-def _strictest(settings: list[Setting]) -> Setting:
-    """Among equals, a file outranks the default."""
-    return min(settings, key=lambda setting: (_STRICTEST_FIRST.index(setting.value), setting.source is None))
-
-
-_MOST_NAMED = 4
-
-LevelOf = Callable[[str, str | None], str]  # the isolation that a tool has here, with a model
-
-
-class Judging(NamedTuple):
-    scorer: str
-    path: str
-    asks_for: str | None  # the scorer's `model`
-    tool: str | None  # None if no installed tool can judge it
-    choice: LocalChoice | None  # None if no tool is installed
-    isolation: Setting | None  # None while the team's scoring settings are unusable
-    offered: str | None  # the isolation that the tool has with this model
-
-    @property
-    def lacks_isolation(self) -> bool:
-        return self.offered == "best-effort" and self.isolation is not None and self.isolation.value == "verified"
-
-
-def plan_judging(
-    scorer: Item, models: LocalModels, installed: Collection[str], isolation: Setting | None, level_of: LevelOf
-) -> Judging:
-    """With the first tool that has a model for it. If that one lacks the isolation, a later one may step in."""
-    value, preferred = scorer.node["model"].string, scorer.node["tool"].string
-    tools = [TOOLS[id] for id in sorted(installed, key=lambda id: id != preferred)]
-
-    def plan_from(start: int) -> Judging:
-        tool, choice = models.choose_judge(value, tools[start:])
-        return Judging(
-            scorer.name,
-            scorer.path,
-            value,
-            tool.id if tool else None,
-            choice if installed else None,
-            scorer_isolation(isolation, scorer) if isolation else None,
-            level_of(tool.id, choice.model) if tool else None,
-        )
-
-    return next(
-        (plan for plan in map(plan_from, range(len(tools))) if plan.tool and not plan.lacks_isolation), plan_from(0)
-    )
-
-
-def unmet_isolation(plans: Sequence[Judging]) -> Iterator[Problem]:
-    """Only a warning, since an API judge or another machine can do the work."""
-    causes: dict[tuple[str, str | None], list[Judging]] = {}
+def unmet_isolation(plans: Sequence[JudgePlan]) -> Iterator[Problem]:
+    """The scorers whose judge lacks the isolation. Only warnings, since another judge or machine can do the work."""
+    causes: dict[tuple[str, str | None], list[JudgePlan]] = {}
     for plan in plans:
         if plan.tool and plan.choice and plan.lacks_isolation:
             causes.setdefault((plan.tool, plan.choice.model), []).append(plan)
@@ -104,25 +147,34 @@ def unmet_isolation(plans: Sequence[Judging]) -> Iterator[Problem]:
         yield Problem("warn", "judge-isolation-unmet", message, help, source)
 
 
-def judging_problems(plans: Sequence[Judging], installed: Collection[str]) -> Iterator[Problem]:
-    """One for each cause. A held alias has none here: the broken file has its own."""
-    if plans and not installed:
+def judging_problems(plans: Sequence[JudgePlan], tools: Collection[str]) -> Iterator[Problem]:
+    """A problem for each cause of a missing judge or model. A held alias has none here: the broken file has its own."""
+    if plans and not tools:
         message = f"no judge tool is on PATH, so this machine cannot judge your {counted(len(plans), 'scorer')}"
-        yield Problem("warn", "judge-tool-missing", message, f"Install one of {listed(JUDGES, 'or')}.")
+        help = f"Install one of {listed(JUDGES, 'or')}, or set the key of an API judge."
+        yield Problem("warn", "judge-tool-missing", message, help)
+    unready: dict[tuple[str, str], list[str]] = {}
     causes: dict[tuple[str, str | None, LocalChoice], list[str]] = {}
     for plan in plans:
-        if plan.asks_for and plan.choice and plan.choice.model is None:
+        if plan.unready:
+            unready.setdefault(plan.unready, []).append(plan.scorer)
+        elif plan.asks_for and plan.choice and plan.choice.model is None:
             causes.setdefault((plan.asks_for, plan.tool, plan.choice), []).append(plan.scorer)
+    for (api, why), names in unready.items():
+        yield Problem("warn", "judge-not-ready", f"the API judge {quote(api)} is not ready for {_scorers(names)}", why)
     for (alias, tool, choice), names in causes.items():
-        scorers = f"the scorer{'s' * (len(names) > 1)} {listed(names, most=_MOST_NAMED)}"
+        scorers = _scorers(names)
         default = f"so {tool} judges {scorers} with its default model"
         if choice.decided_by == "alias-unmapped":
-            tools = joined(installed)
-            message = f"the alias {quote(alias)} maps no installed judge tool ({tools}), so {scorers} cannot be judged"
-            entry = quote(f"{next(iter(installed))}: <model>")
+            installed = [id for id in tools if id not in API_TOOLS]
+            judges = f"installed judge tool ({joined(installed)})" if installed else f"API judge ({joined(tools)})"
+            message = f"the alias {quote(alias)} maps no {judges}, so {scorers} cannot be judged"
+            first = installed[0] if installed else API_TOOLS[next(iter(tools))].alias_fallback
+            entry = quote(f"{first}: <model>")
             own_file = shown(teamai_home() / "models" / "aliases.yaml")
             help = f"Add {entry} under {quote(f'aliases.{alias}')} in {own_file}, or install a tool that it maps."
-            yield Problem("fail", "judge-model-unavailable", message, help, choice.source)
+            # A key alone does not show that this machine is meant to judge.
+            yield Problem("fail" if installed else "warn", "judge-model-unavailable", message, help, choice.source)
         elif choice.decided_by == "override":
             message = f"your entry for {quote(alias)} names no model, {default}"
             help = "If that is not meant, name a model there, or remove the entry to get the team's."
@@ -133,13 +185,5 @@ def judging_problems(plans: Sequence[Judging], installed: Collection[str]) -> It
             yield Problem("info", "judge-default-model", message, help, choice.source)
 
 
-BEST_EFFORT, VERIFIED = "best-effort", "verified"
-
-
-def strictest(*levels: str | None) -> str:
-    """A level that is not known counts as `verified`."""
-    return BEST_EFFORT if all(level in (None, BEST_EFFORT) for level in levels) else VERIFIED
-
-
-def meets(offered: str, required: str) -> bool:
-    return offered == VERIFIED or required == BEST_EFFORT
+def _scorers(names: Sequence[str]) -> str:
+    return f"the scorer{'s' * (len(names) > 1)} {listed(names, most=_MOST_NAMED)}"

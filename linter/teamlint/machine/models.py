@@ -1,7 +1,7 @@
 """The model that a tool gets on this machine: the team's answer, under the member's overrides and switches."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from teamlint.findings import Fault
@@ -23,6 +23,8 @@ class Override(NamedTuple):
 
 
 class Overrides:
+    """The member's own aliases, in `~/.teamai/models/aliases.yaml`. One file serves all of their teams."""
+
     def __init__(self, team: Team) -> None:
         self.file = LocalFile(teamai_home() / "models" / ALIASES_FILE, f"models/{ALIASES_FILE}")
         self._team = team
@@ -75,6 +77,11 @@ SWITCHABLE = ("claude", "codex", "opencode", "codebuddy", "workbuddy", "omp", "m
 
 
 class Switches:
+    """The tools that `teamai models switch` has pointed at a model profile.
+
+    The record also holds API keys. Only the names of tools and profiles are taken from it.
+    """
+
     def __init__(self) -> None:
         self.file = LocalFile(teamai_home() / "models" / "managed.json")
         profiles = _profiles(self.file.text or "") if self.file.exists else {}
@@ -108,6 +115,8 @@ _KEPT_BY_SWITCHED_CLAUDE = ("opus", "sonnet", "haiku")
 
 
 class LocalChoice(NamedTuple):
+    """A tool's model, and what decided it."""
+
     decided_by: DecidedBy
     model: str | None = None  # None leaves the tool to its default
     effort: str | None = None
@@ -115,7 +124,10 @@ class LocalChoice(NamedTuple):
 
 
 class LocalModels:
+    """Chooses models for one member on this machine."""
+
     def __init__(self, resolver: Resolver, context: Context, overrides: Overrides, switches: Switches) -> None:
+        self.tools = resolver.team.tools
         self._aliases = resolver.team.aliases
         self._overrides = overrides
         self._switches = switches
@@ -125,7 +137,7 @@ class LocalModels:
         self._clashing = any(clash.includes(context) for each in resolutions for clash in each.clashes)
 
     def choose(self, value: str | None, tool: Tool) -> LocalChoice:
-        """For a `model` value: an alias, a model's name, or nothing."""
+        """The model of a tool for a `model` value: an alias, a model's name, or nothing."""
         alias = self._received.get(value or "")
         team = choose_model(value, tool, self._aliases, alias)
         if value is None:
@@ -148,15 +160,3 @@ class LocalModels:
             kept = tool.id == "claude" and choice.model in _KEPT_BY_SWITCHED_CLAUDE
             return LocalChoice("switch", choice.model if kept else None, source=shown(self._switches.file.path))
         return choice
-
-    def choose_judge(self, value: str | None, tools: Iterable[Tool]) -> tuple[Tool | None, LocalChoice]:
-        """The first of these tools that can judge a scorer with this `model`. Without one, why not."""
-        choice = LocalChoice("alias-unmapped")
-        for tool in tools:
-            choice = self.choose(value, tool)
-            if choice.decided_by == "aliases-broken":
-                break
-            if choice.decided_by != "alias-unmapped":
-                # CodeBuddy's judge is launched without an effort.
-                return tool, choice._replace(effort=None) if tool.base == "codebuddy" else choice
-        return None, choice

@@ -9,7 +9,7 @@ from click import style
 from teamlint.doctor import Audit, Machine
 from teamlint.machine.files import Problem
 from teamlint.machine.hooks import Hook
-from teamlint.machine.judges import Judging
+from teamlint.machine.judges import JudgePlan
 from teamlint.machine.models import LocalChoice, Override
 from teamlint.report import json as json_report
 from teamlint.report import text as text_report
@@ -72,6 +72,8 @@ def _judging(machine: Machine) -> Iterator[tuple[str, Sequence[Row]]]:
         [tool.id, tool.version.number or "version unknown", tool.isolation, tool.path] for tool in machine.judge_tools
     ]
     yield "Judge tools", tools or [["none on PATH"]]
+    if machine.api_judges:
+        yield "API judges", [[tool, f"set up by {variable}"] for tool, variable in machine.api_judges.items()]
     scorers = [_scorer(plan, machine.isolation) for plan in machine.scorers or ()]
     yield "Scorers", scorers or [["none" if machine.scorers is not None else _UNCHECKED]]
 
@@ -90,10 +92,12 @@ def _isolation(isolation: Setting) -> str:
     return f"{isolation.value} ({origin})"
 
 
-def _scorer(plan: Judging, usual: Setting | None) -> Row:
+def _scorer(plan: JudgePlan, usual: Setting | None) -> Row:
     choice = plan.choice
     if choice is None:
         judge = "cannot be judged: no tool"
+    elif plan.unready:
+        judge = f"{plan.unready[0]} is not ready for it"
     elif plan.tool is None:
         cause = (
             "the aliases do not load"
@@ -190,7 +194,7 @@ def _isolation_json(isolation: Setting | None) -> dict[str, Any] | None:
     return {"value": isolation.value, "path": isolation.source} if isolation else None
 
 
-def _scorer_json(plan: Judging) -> dict[str, Any]:
+def _scorer_json(plan: JudgePlan) -> dict[str, Any]:
     choice = plan.choice or LocalChoice("unset")
     outcome = Outcome.FAILS if plan.tool is None else Outcome.MODEL if choice.model else Outcome.DEFAULT
     return {

@@ -265,7 +265,7 @@ class RangeJudge:
         tools = launch.offered_tools(self._options.tool, self._untrusted)
         batches: list[_Batch] = []
         for rubric in rubrics:
-            judge = launch.local_judge(self._setup, rubric, tools, self._options.model, self._untrusted)
+            judge = self._setup.local_judge(rubric, tools, self._options.model, launch.isolation_here(self._untrusted))
             if shared := next((each for each in batches if may_share and each.judge.runs_like(judge)), None):
                 shared.rubrics.append(rubric)
             else:

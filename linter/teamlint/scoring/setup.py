@@ -10,7 +10,7 @@ from teamlint.engine.lint import prepare
 from teamlint.errors import CannotRun
 from teamlint.machine.clones import Clone, nearest_folder, open_clone
 from teamlint.machine.config import Configs, choose_identity, find_configs, serves_another_team
-from teamlint.machine.judges import strictest
+from teamlint.machine.judges import IsolationOf, required_isolation, strictest
 from teamlint.machine.models import LocalModels, Overrides, Switches
 from teamlint.machine.preferences import Preferences, read_preferences
 from teamlint.resolve.scoring import scoring_settings, why_unusable
@@ -18,7 +18,7 @@ from teamlint.rules.context import RuleContext
 from teamlint.rules.settings import CONFIG_FILE, Flags, Membership
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.judges.call import Judge
-from teamlint.scoring.judges.models import choose_judge
+from teamlint.scoring.judges.choice import judge_of
 from teamlint.scoring.rubrics import Rubric, pin_scorer, read_rubric
 from teamlint.scoring.store.home import Home, team_home
 from teamlint.team import default_scorers, kinds
@@ -80,7 +80,7 @@ class Setup:
             raise _settings_invalid(f"the minimum test strengths in {quote(CONFIG_FILE)} cannot be read")
         settings = scoring_settings(self.lint.resolver, self.context)
         assert settings
-        isolation = strictest(settings["isolation"].value, self.preferences.isolation)
+        isolation = required_isolation(settings["isolation"], *self.preferences.isolation).value
         return Policy(isolation, settings["batch"].value, self.lint.settings.minimum_test_strength)
 
     def rubric(self, name: str) -> Rubric:
@@ -97,12 +97,20 @@ class Setup:
             cause = f"There is no scorer {quote(name)}. {suggestion(name, scorers, '')} {known}".replace("  ", " ")
         raise ScoringError("scorer_not_found", cause)
 
+    @property
+    def valid_scorers(self) -> list[Item]:
+        return [each for each in self.received(kinds.SCORER).values() if self.team.documents[each.path].is_valid]
+
     def judge_for(self, rubric: Rubric, tools: Sequence[str], model: str | None = None) -> Judge:
         """Raises `judge_model_unavailable`. `model`, a name or an alias, stands in for the rubric's own."""
-        return choose_judge(rubric, tools, self._models, self.team.tools, model)
+        return judge_of(self.models, rubric, tools, model)
+
+    def local_judge(self, rubric: Rubric, tools: Sequence[str], model: str | None, isolation_of: IsolationOf) -> Judge:
+        """The first of `tools` that has a model for the rubric, and can be launched here with its isolation."""
+        return judge_of(self.models, rubric, tools, model, self.policy.isolation_for([rubric]), isolation_of)
 
     @cached_property
-    def _models(self) -> LocalModels:
+    def models(self) -> LocalModels:
         return LocalModels(self.lint.resolver, self.context, Overrides(self.team), Switches())
 
 

@@ -157,12 +157,14 @@ def test_in_a_team_the_scorers_models_are_verified_too(machine):
     write(machine.team, {ALIASES: aliases(fast="claude: haiku, codex: mini")})
     write(machine.user, {".codex/config.toml": 'model = "mini"'})
     with open_setup(machine.team) as setup:
-        assert models_to_verify(setup, ["claude", "codex", "opencode"], None) == [
+        assert models_to_verify(setup.models, setup.valid_scorers, ["claude", "codex", "opencode"], None) == [
             *(("claude", model) for model in (None, "haiku", "named")),
             *(("codex", model) for model in ("mini", "theirs")),
             ("opencode", None),
         ]
-        assert models_to_verify(setup, ["claude", "opencode"], "fast") == [("claude", "haiku")]
+        assert models_to_verify(setup.models, setup.valid_scorers, ["claude", "opencode"], "fast") == [
+            ("claude", "haiku")
+        ]
 
 
 def test_doctor_follows_the_verdicts(machine):

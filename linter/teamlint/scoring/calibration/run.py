@@ -84,7 +84,7 @@ def _variants(setup: Setup, suite: Suite, rubric: Rubric, options: CalibrationOp
 
 def _judge(setup: Setup, rubric: Rubric, tool: str | None, model: str | None) -> Judge:
     untrusted = (setup.clone.extent,)
-    return launch.local_judge(setup, rubric, launch.offered_tools(tool, untrusted), model, untrusted)
+    return setup.local_judge(rubric, launch.offered_tools(tool, untrusted), model, launch.isolation_here(untrusted))
 
 
 def _panel_judge(setup: Setup, rubric: Rubric, written: str) -> Judge:

@@ -1,25 +1,23 @@
 """Calling any judge on this machine: never below the required isolation, always on record, always validated."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from teamlint.machine.judges import VERIFIED, meets
+from teamlint.machine.judges import API_TOOLS, IsolationOf
 from teamlint.machine.programs import JUDGES
 from teamlint.scoring import audit
 from teamlint.scoring.environment import own_variables, set_aside
-from teamlint.scoring.errors import JudgeFailure, ScoringError
+from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.answers import valid_answer
 from teamlint.scoring.judges.api.vendor import Question, typed
-from teamlint.scoring.judges.call import Call, Judge, Reply, added
+from teamlint.scoring.judges.call import Call, Reply, added
+from teamlint.scoring.judges.choice import require_isolation
 from teamlint.scoring.judges.cli.launcher import installed, run_cli
-from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.judges.tools.anthropic import ANTHROPIC
 from teamlint.scoring.judges.tools.openai import OPENAI
 from teamlint.scoring.judges.verify.verdicts import isolation_of
-from teamlint.scoring.rubrics import Rubric
-from teamlint.scoring.setup import Setup
 from teamlint.scoring.store.files import read_bytes
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, compact, fits, present
@@ -27,9 +25,15 @@ from teamlint.team.aliases import TOOL_MODEL_NAMES
 from teamlint.wording import listed, quote, suggestion
 
 LAUNCHABLE = (*JUDGES, *API_TOOLS)
+VENDORS = {"anthropic": ANTHROPIC, "openai": OPENAI}
+
+_CLI_NAMES = (*TOOL_MODEL_NAMES, "opusplan", "best")
+_CLI_SUFFIX = "[1m]"
 
 
 class Answer(NamedTuple):
+    """A judge's validated answer, with how it was reached."""
+
     answer: Json  # fits the call's schema
     tool: str
     isolation: str
@@ -38,20 +42,30 @@ class Answer(NamedTuple):
     usage: Json | None
 
 
-def available_tools(untrusted: tuple[Path, ...] = ()) -> list[str]:
-    """The installed CLIs, then the APIs that the environment sets up."""
-    return [*installed(untrusted), *configured()]
-
-
 def offered_tools(tool: str | None, untrusted: tuple[Path, ...]) -> list[str]:
-    """The one that the user named, else all that are available. Never none."""
+    """The tool that the user named, else the installed CLIs and then the APIs that are set up. Never none."""
     if tool is not None:
         require_launchable(tool)
         return [tool]
-    if tools := available_tools(untrusted):
+    if tools := [*installed(untrusted), *configured()]:
         return tools
     remedy = f"Install one of {listed(JUDGES, 'or')}, or set ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENAI_BASE_URL."
     raise JudgeFailure("judge_tool_unavailable", f"This machine has no judge. {remedy}")
+
+
+def api_judges() -> dict[str, str]:
+    """The API judges for which the user has set a key or a base URL, each with that variable's name."""
+    return _set_up_by({name for name, value in own_variables().items() if value.strip()})
+
+
+def configured() -> list[str]:
+    """The user's API judges. Failing that, those that the team has set up, whose refusal says so."""
+    return list(api_judges() or _set_up_by(set_aside()))
+
+
+def _set_up_by(names: Set[str]) -> dict[str, str]:
+    found = {tool: [name for name in (*api.keys, api.base_variable) if name in names] for tool, api in VENDORS.items()}
+    return {tool: variables[0] for tool, variables in found.items() if variables}
 
 
 def require_launchable(tool: str) -> None:
@@ -60,46 +74,26 @@ def require_launchable(tool: str) -> None:
         raise JudgeFailure("judge_tool_unavailable", f"teamlint cannot launch {quote(tool)} as a judge. {advice}")
 
 
-def ready_isolation(tool: str, model: str | None, required: str, untrusted: tuple[Path, ...]) -> str:
-    """The isolation that a call would have. Raises whatever would stop that call from starting."""
-    require_launchable(tool)
-    if tool in API_TOOLS:
-        require_model(tool, model)
-        require_endpoint(tool)
-        return VERIFIED
-    if tool not in installed(untrusted):
-        raise JudgeFailure("judge_tool_unavailable", f"{quote(tool)} is not on PATH. Install it, or use another tool.")
-    if not meets(isolation := isolation_of(tool, model, untrusted), required):
-        command = quote(f"teamlint judge verify {tool}" + (f" --model {model}" if model else ""))
-        cause = f"This work needs `verified` isolation, and {quote(tool)} has only `best-effort` on this machine."
-        raise JudgeFailure("judge_tool_unavailable", f"{cause} Run {command}, or use an API judge.")
+def isolation_here(untrusted: tuple[Path, ...]) -> IsolationOf:
+    """Tells the isolation that a call would have, and raises whatever would stop that call from starting."""
+
+    def isolation(tool: str, model: str | None) -> str:
+        require_launchable(tool)
+        if tool in API_TOOLS:
+            require_model(tool, model)
+            _require_endpoint(tool)
+        elif tool not in installed(untrusted):
+            message = f"{quote(tool)} is not on PATH. Install it, or use another tool."
+            raise JudgeFailure("judge_tool_unavailable", message)
+        return isolation_of(tool, model, untrusted)
+
     return isolation
 
 
-def local_judge(
-    setup: Setup, rubric: Rubric, tools: Sequence[str], model: str | None, untrusted: tuple[Path, ...]
-) -> Judge:
-    """The first of `tools` that has a model for this rubric and can be launched with the isolation that it needs."""
-    left, refusals = list(tools), []
-    while left:
-        try:
-            judge = setup.judge_for(rubric, left, model)
-            left.remove(judge.tool)
-            ready_isolation(judge.tool, judge.model, setup.policy.isolation_for([rubric]), untrusted)
-        except JudgeFailure as failure:
-            refusals.append(failure)
-        except ScoringError:
-            if not refusals:
-                raise
-            break
-        else:
-            return judge
-    raise refusals[0]
-
-
 def ask(home: Home, call: Call, required_isolation: str) -> Answer:
-    """Raises JudgeFailure."""
-    isolation = ready_isolation(call.tool, call.model, required_isolation, call.untrusted)
+    """The judge's answer to a call, which fits its schema. Raises JudgeFailure."""
+    isolation = isolation_here(call.untrusted)(call.tool, call.model)
+    require_isolation(call.tool, call.model, isolation, required_isolation)
     about = present(tool=call.tool, model=call.model, effort=call.effort, isolation=isolation)
     audit.record(home, "judge", about | {"evidence": call.evidence.name})
     reply = (run_api if call.tool in API_TOOLS else run_cli)(call)
@@ -109,21 +103,6 @@ def ask(home: Home, call: Call, required_isolation: str) -> Answer:
         output = reply.output or (reply.answer if isinstance(reply.answer, str) else compact(reply.answer))
         raise JudgeFailure("judge_answer_invalid", f"{message} Try again, or use another model.", usage, output)
     return Answer(answer, call.tool, isolation, reply.access, reply.model, usage)
-
-
-VENDORS = {"anthropic": ANTHROPIC, "openai": OPENAI}
-
-_CLI_NAMES = (*TOOL_MODEL_NAMES, "opusplan", "best")
-_CLI_SUFFIX = "[1m]"
-
-
-def configured() -> list[str]:
-    """The tools that have a key or a base URL. Failing that, those that have the team's, whose refusal says so."""
-
-    def set_up_by(names: Set[str]) -> list[str]:
-        return [tool for tool, vendor in VENDORS.items() if names & {*vendor.keys, vendor.base_variable}]
-
-    return set_up_by({name for name, value in own_variables().items() if value.strip()}) or set_up_by(set_aside())
 
 
 def require_model(tool: str, model: str | None) -> None:
@@ -143,15 +122,15 @@ def require_model(tool: str, model: str | None) -> None:
     )
 
 
-def require_endpoint(tool: str) -> None:
+def _require_endpoint(tool: str) -> None:
     """Raises `judge_tool_unavailable` if no call could be made, as without a key."""
-    from teamlint.scoring.judges.api.endpoint import endpoint_of
+    from teamlint.scoring.judges.api.endpoint import endpoint_of  # only an API judge loads the HTTP client
 
     endpoint_of(VENDORS[tool])
 
 
 def run_api(call: Call) -> Reply:
-    """Raises JudgeFailure, or KeyboardInterrupt once `call.cancel` is set. Threads may call it at once."""
+    """An API judge's reply. Raises JudgeFailure, or KeyboardInterrupt once `call.cancel` is set. Thread-safe."""
     from teamlint.scoring.judges.api.client import ApiClient
 
     require_model(call.tool, call.model)

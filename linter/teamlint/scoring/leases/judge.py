@@ -38,7 +38,7 @@ def local_offer(setup: Setup, kind: str, options: JudgeOptions, preferred: list[
         VERIFIED,
         tools,
         "read",
-        lambda rubric: launch.local_judge(setup, rubric, tools, options.model, untrusted),
+        lambda rubric: setup.local_judge(rubric, tools, options.model, launch.isolation_here(untrusted)),
     )
 
 

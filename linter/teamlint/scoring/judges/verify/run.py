@@ -1,24 +1,21 @@
 """`judge verify`: which models to verify, since a verdict holds for one only, and verifying a tool with each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.machine.files import shown
-from teamlint.machine.judges import BEST_EFFORT, VERIFIED
-from teamlint.machine.models import LocalModels, Overrides, Switches
+from teamlint.machine.judges import API_TOOLS, BEST_EFFORT, VERIFIED, choose_judge
+from teamlint.machine.models import LocalModels
 from teamlint.machine.programs import SearchPath
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.cli.launcher import executable_of, family_of
-from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.judges.verify.canaries import FAMILIES
 from teamlint.scoring.judges.verify.trial import PASSED, Check, checks_of, run_trial
 from teamlint.scoring.judges.verify.verdicts import keep, model_in_effect, subject_of
-from teamlint.scoring.setup import Setup
 from teamlint.scoring.store.home import machine_home
 from teamlint.scoring.store.json import Json, present
-from teamlint.team import kinds
-from teamlint.team.tools import TOOLS
+from teamlint.team.kinds import Item
 from teamlint.wording import joined, quote
 
 
@@ -36,7 +33,7 @@ class Verdict(NamedTuple):
 
 
 def verify(tool: str, model: str | None, untrusted: tuple[Path, ...] = ()) -> Verdict:
-    """Raises ScoringError if it cannot be tried."""
+    """Tries a tool with a model, and keeps the verdict. Raises ScoringError if it cannot be tried."""
     if tool in API_TOOLS:
         return Verdict(tool, model, VERIFIED, reason="an API judge has no tools, so there is nothing to confine")
     executable = executable_of(tool, untrusted)
@@ -55,27 +52,27 @@ def verify(tool: str, model: str | None, untrusted: tuple[Path, ...] = ()) -> Ve
 Pair = tuple[str, str | None]
 
 
-def models_to_verify(setup: Setup | None, tools: Sequence[str], model: str | None) -> list[Pair]:
-    """Each tool with `model`, a name or an alias. Without one, with its default and the member's scorers' models."""
-    if setup is None or any(tool in API_TOOLS for tool in tools):
+def models_to_verify(
+    models: LocalModels | None, scorers: Iterable[Item], tools: Sequence[str], model: str | None
+) -> list[Pair]:
+    """Each tool with `model`, a name or an alias. Without one, with its default and the valid `scorers`' models."""
+    if models is None or any(tool in API_TOOLS for tool in tools):
         return [(tool, model) for tool in tools]
-    models = LocalModels(setup.lint.resolver, setup.context, Overrides(setup.team), Switches())
     if model:
         if pairs := [(tool, each) for tool in tools for each in _resolved(models, model, tool)]:
             return pairs
         cause = f"{quote(model)} resolves to no model for {joined(tools, 'or')}."
         raise ScoringError("judge_model_unavailable", f"{cause} Give a model's name, or see `teamlint doctor`.")
     asked: dict[str, list[str | None]] = {tool: [None] for tool in tools}
-    for scorer in setup.received(kinds.SCORER).values():
-        if (value := scorer.node["model"].string) and setup.team.documents[scorer.path].is_valid:
-            first = next((tool for tool in tools if tool == scorer.node["tool"].string), tools[0])
+    for scorer in scorers:
+        if value := scorer.node["model"].string:
+            first = choose_judge(models, value, scorer.node["tool"].string, tools)
             # An alias has a model for each tool. A name is meant for one.
-            for tool in [first] if models.choose(value, TOOLS[first]).decided_by == "literal" else tools:
+            for tool in [first.tool] if first.tool and first.model.decided_by == "literal" else tools:
                 asked[tool] += _resolved(models, value, tool)
     return list(dict.fromkeys((tool, model_in_effect(tool, each)) for tool in tools for each in asked[tool]))
 
 
 def _resolved(models: LocalModels, value: str, tool: str) -> Iterator[str | None]:
-    usable, choice = models.choose_judge(value, [TOOLS[tool]])
-    if usable:
-        yield choice.model
+    if (judge := choose_judge(models, value, None, [tool])).tool:
+        yield judge.model.model

@@ -7,14 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.machine.judges import BEST_EFFORT, VERIFIED
+from teamlint.machine.judges import API_TOOLS, BEST_EFFORT, VERIFIED
 from teamlint.machine.programs import JUDGES, SearchPath, ask_versions, programs_behind, script_text
 from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli.account import Account, own_account
 from teamlint.scoring.judges.cli.launcher import OBEYED, profile_of, variables_for
 from teamlint.scoring.judges.cli.profile import Job, text_at
-from teamlint.scoring.judges.models import API_TOOLS
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import names_in, read_json, write_json
 from teamlint.scoring.store.home import Home, machine_home
