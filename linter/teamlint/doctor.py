@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from teamlint import kinds
 from teamlint.engine.lint import lint_source, prepare
 from teamlint.engine.results import Report
 from teamlint.findings import LEVELS, Level
@@ -31,7 +32,6 @@ from teamlint.rules.secrets import Secrets
 from teamlint.rules.settings import Flags, Membership
 from teamlint.source.open import Source
 from teamlint.source.store import join
-from teamlint.team import kinds
 from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import joined, quote
 

@@ -6,6 +6,7 @@ from itertools import combinations
 import pytest
 
 from kit import PROJECTS, ROLES, TEAM, agent, aliases, git, projects, roles, scorer, skill, write
+from teamlint import kinds
 from teamlint.impact.changes import ItemChange, ModelChange
 from teamlint.impact.compare import Impact
 from teamlint.resolve.audience import bits
@@ -13,7 +14,6 @@ from teamlint.resolve.delivery import Delivery
 from teamlint.resolve.member import Member, Members
 from teamlint.resolve.resolver import Resolver
 from teamlint.source.revisions import open_comparison
-from teamlint.team import kinds
 from teamlint.team.model import Team
 from teamlint.team.tools import TOOLS
 

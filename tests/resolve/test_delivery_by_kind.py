@@ -3,7 +3,7 @@
 import pytest
 
 from kit import MEMBERS, NOBODY, PROJECTS, ROLES, TEAM, agent, aliases, projects, roles, scorer, skill, workflow, write
-from teamlint.team import kinds
+from teamlint import kinds
 from teams import context_of, resolver_of
 
 PROFILE = (

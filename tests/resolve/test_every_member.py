@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from kit import lint_folder, write
 from resolve.oracle import NOBODY, UNASSIGNED, Member, Oracle, members_of
 from resolve.random_teams import files_of, random_team
-from teamlint.team import kinds
+from teamlint import kinds
 from teams import context_of, resolver_of
 
 KINDS = {"models": kinds.ALIAS, "agents": kinds.AGENT, "scorers": kinds.SCORER, "workflows": kinds.WORKFLOW}

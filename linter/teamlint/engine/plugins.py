@@ -4,30 +4,20 @@ import copy
 from collections.abc import Iterator
 from importlib.metadata import entry_points
 
-from teamlint import plugin
+from teamlint import kinds, plugin
 from teamlint.errors import CannotRun
 from teamlint.findings import LEVELS, Finding, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Check, Rule
 from teamlint.source.store import Entry
-from teamlint.team import kinds
 from teamlint.team.documents import Document, parse_frontmatter
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.model import Team
 from teamlint.wording import quote, suggestion
 
 GROUP = "teamlint.rules"
 
-_KINDS = {
-    "skill": kinds.SKILL,
-    "rule": kinds.RULE,
-    "agent": kinds.AGENT,
-    "workflow": kinds.WORKFLOW,
-    "scorer": kinds.SCORER,
-    "hook": kinds.HOOK,
-    "mcp": kinds.SERVER,
-    "env": kinds.VARIABLE,
-}
+_KINDS = {kind.id: kind for kind in kinds.KINDS}
 
 
 class PluginError(Exception):

@@ -5,12 +5,12 @@ The config has no say: switching a rule off does not make teamai accept anything
 
 from collections.abc import Collection
 
+from teamlint import kinds
 from teamlint.engine.registry import all_checks
 from teamlint.findings import Span
 from teamlint.resolve.member import Members
 from teamlint.rules.context import RuleContext
-from teamlint.team import kinds
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 
 # What teamai's parser rejects. A fault that shows only in a run leaves the workflow delivered.
 REFUSING_RULES = frozenset(

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from teamlint import kinds
+from teamlint.kinds import Kind
 from teamlint.resolve.member import Hold, Need, WithheldReason
 from teamlint.resolve.models import Cell
 from teamlint.resolve.scoring import Setting
 from teamlint.source.store import Entry
-from teamlint.team import kinds
 from teamlint.team.aliases import Alias
-from teamlint.team.kinds import Item, Kind
+from teamlint.team.items import Item
 from teamlint.team.layout import is_skipped
 from teamlint.team.model import Team
 from teamlint.team.workflows import Workflow

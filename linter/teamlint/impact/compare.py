@@ -5,6 +5,7 @@ from functools import partial, reduce
 from itertools import zip_longest
 from operator import or_
 
+from teamlint import kinds
 from teamlint.impact.changes import (
     SCORING,
     Change,
@@ -20,6 +21,7 @@ from teamlint.impact.changes import (
 )
 from teamlint.impact.contexts import Pairing, ask
 from teamlint.impact.untraced import untraced_files
+from teamlint.kinds import Kind
 from teamlint.resolve.audience import Context, bits
 from teamlint.resolve.contexts import Reassignment, reassignments
 from teamlint.resolve.delivery import dropped, scoring_files, scoring_of
@@ -27,8 +29,7 @@ from teamlint.resolve.member import DeliveryStatus, Hold, Member, Members, Withh
 from teamlint.resolve.models import MODEL_KINDS, Cell, ModelTable, Row
 from teamlint.resolve.scoring import batch_clash
 from teamlint.source.roots import SETTINGS_FILE
-from teamlint.team import kinds
-from teamlint.team.kinds import Item, Kind
+from teamlint.team.items import Item
 from teamlint.team.manifests import MEMBERS_FILE, PROJECTS_FILE, ROLES_FILE
 from teamlint.team.model import Team
 from teamlint.team.workflows import Workflow

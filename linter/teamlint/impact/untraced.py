@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Collection
 from typing import Any
 
+from teamlint import kinds
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.syntax.dialects import CORE
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.yaml import parse_yaml
-from teamlint.team import kinds
 from teamlint.team.entries import command_texts
 from teamlint.team.layout import is_copied
 from teamlint.team.model import Team

@@ -9,7 +9,7 @@ from teamlint.machine.files import Problem, shown, teamai_home
 from teamlint.machine.models import LocalChoice, LocalModels
 from teamlint.machine.programs import JUDGES
 from teamlint.resolve.scoring import Setting
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.tools import TOOLS, Tool
 from teamlint.wording import counted, joined, listed, quote
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from teamlint import kinds
 from teamlint.findings import Fault
 from teamlint.machine.files import LocalFile, Problem, shown, teamai_home
 from teamlint.resolve.audience import Context
 from teamlint.resolve.models import Reason, choose_model
 from teamlint.resolve.resolver import Resolver
-from teamlint.team import kinds
 from teamlint.team.aliases import ALIASES_FILE, Alias, Aliases, Option
 from teamlint.team.model import Team
 from teamlint.team.tools import Tool

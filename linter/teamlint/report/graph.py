@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
+from teamlint.kinds import Kind
 from teamlint.report.members import Writer
 from teamlint.report.terminal import inert
 from teamlint.resolve.delivery import Delivery
 from teamlint.resolve.member import prompt_name
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.agents import Agent
-from teamlint.team.kinds import Kind
 from teamlint.team.names import BUILT_IN_PREFIX
 from teamlint.team.workflows import Flow, Step, Workflow, reference
 

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 from click import style
 
+from teamlint.kinds import KINDS
 from teamlint.report import members as words
 from teamlint.report.impact_data import has_known_change
 from teamlint.report.markup import code
-from teamlint.report.members import NOUNS, TYPES, Data, Mark, aligned, names
+from teamlint.report.members import NOUNS, Data, Mark, aligned, names
 from teamlint.report.terminal import log_line
 from teamlint.resolve.contexts import NOBODY_LABEL, UNASSIGNED_LABEL
 from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import counted, joined
 
-_HELD_WHOLE = {id for kind, id in TYPES.items() if kind.is_held_whole}
+_HELD_WHOLE = {kind.id for kind in KINDS if kind.is_held_whole}
 _MOST_CONTEXTS = 6
 _MOST_PARTS = 4
 _VERBS = {"added": "added", "removed": "removed", "altered": "changed"}

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
+from teamlint import kinds
+from teamlint.kinds import Kind
 from teamlint.leaks import MASK
 from teamlint.report.terminal import width
 from teamlint.resolve.member import Hold, Need
@@ -12,31 +14,12 @@ from teamlint.resolve.scoring import Setting
 from teamlint.rules.context import RuleContext
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.source.store import join
-from teamlint.team import kinds
-from teamlint.team.kinds import Item, Kind
+from teamlint.team.items import Item
 from teamlint.wording import joined
 
 VERSION = 1
 Data = dict[str, Any]
 
-TYPES = {
-    kinds.SKILL: "skill",
-    kinds.RULE: "rule",
-    kinds.CLAUDEMD: "claudemd",
-    kinds.AGENT: "agent",
-    kinds.VARIABLE: "env",
-    kinds.SECRET: "secret",
-    kinds.HOOK: "hook",
-    kinds.SERVER: "mcp",
-    kinds.PROFILE: "profile",
-    kinds.ALIAS: "alias",
-    kinds.WORKFLOW: "workflow",
-    kinds.SCORER: "scorer",
-    kinds.PROMPT: "prompt",
-    kinds.DOC: "doc",
-    kinds.WIKI: "wiki",
-    kinds.LEARNING: "learning",
-}
 _RULES = {
     Reason.EXTRAS: "tool-extras",
     Reason.UNSET: "unset",
@@ -45,7 +28,6 @@ _RULES = {
     Reason.ALIAS: "alias",
     Reason.UNMAPPED: "alias-unmapped",
 }
-_QUOTED_FOLDERS = ("manifest/", "agents/", "workflows/", "scorers/", "models/", "env/", "hooks/", "mcp/")
 
 
 class Writer:
@@ -74,7 +56,7 @@ class Writer:
         return self.texts(join(self._prefix, path) for path in paths)
 
     def item(self, item: Item) -> Data:
-        return {"type": TYPES[item.kind], "name": self.name(item.kind, item.name), "path": self.path(item.path)}
+        return {"type": item.kind.id, "name": self.name(item.kind, item.name), "path": self.path(item.path)}
 
     def name(self, what: Kind | str, name: str) -> str:
         if what in (kinds.VARIABLE, kinds.SECRET) and "=" in name:  # a value, written into the key
@@ -90,7 +72,7 @@ class Writer:
         }
 
     def need(self, need: Need | None) -> Data | None:
-        return need and {"type": TYPES[need.kind], "name": self.text(need.name), "step": self.text(need.step)}
+        return need and {"type": need.kind.id, "name": self.text(need.name), "step": self.text(need.step)}
 
     def unscored(self, workflow: Item, need: Need) -> Data:
         name = self.text(f"{workflow.name}/{need.step}")
@@ -117,18 +99,20 @@ class Writer:
 
     def _find_secrets(self) -> list[Callable[[str], str]]:
         return [
-            lint.secrets.masker([path for path in lint.team.documents.opened if path.startswith(_QUOTED_FOLDERS)])
+            lint.secrets.masker(
+                [path for path in lint.team.documents.opened if path.startswith(kinds.parsed_prefixes())]
+            )
             for lint in self._lints
         ]
 
 
 def type_of(what: Kind | str) -> str:
-    return what if isinstance(what, str) else TYPES[what]
+    return what if isinstance(what, str) else what.id
 
 
 Mark = Callable[[str], str]
 
-NOUNS = {id: kind.noun for kind, id in TYPES.items()} | {"step": "step", "scoring": "scoring setting"}
+NOUNS = {kind.id: kind.noun for kind in kinds.KINDS} | {"step": "step", "scoring": "scoring setting"}
 
 _NO_MODEL = {"agent": "no model", "step": "fails", "scorer": "cannot judge"}
 _VIA = {"agent": "its agent: ", "defaults": "defaults.model: ", None: ""}

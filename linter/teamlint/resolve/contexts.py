@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from teamlint.kinds import Kind
 from teamlint.resolve.audience import Affected, Audience, Context, bits, smallest
-from teamlint.team.kinds import Kind
 from teamlint.team.manifests import Manifests, RoleOrProject
 from teamlint.team.names import fold
 

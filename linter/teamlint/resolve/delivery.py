@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from teamlint import kinds
+from teamlint.kinds import Kind
 from teamlint.resolve.member import Hold, Member, Need, WithheldReason, paths_of
 from teamlint.resolve.models import MODEL_KINDS, ModelTable, Row
 from teamlint.resolve.scoring import Setting, scoring_settings, why_unusable
-from teamlint.team import kinds
-from teamlint.team.kinds import Item, Kind
+from teamlint.team.items import Item
 from teamlint.team.model import Team
 from teamlint.team.tools import Tool
 from teamlint.team.workflows import Workflow

@@ -5,15 +5,16 @@ from enum import Enum
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
+from teamlint import kinds
+from teamlint.kinds import Kind
 from teamlint.resolve.audience import Audience, Context, singles_of
 from teamlint.resolve.resolver import Resolver
 from teamlint.resolve.scoring import readers
 from teamlint.source.roots import SETTINGS_FILE
-from teamlint.team import kinds
 from teamlint.team.agents import Agent
 from teamlint.team.documents import Document
 from teamlint.team.entries import role_filter
-from teamlint.team.kinds import Item, Kind
+from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
 from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, path_parts, reference
 

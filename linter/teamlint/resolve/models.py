@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.resolve.member import Member
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.agents import Agent
 from teamlint.team.aliases import Alias, Aliases
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.tools import Tool
 from teamlint.team.workflows import Step, Workflow, reference
 

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from teamlint import kinds
+from teamlint.kinds import Kind, Unfiltered
 from teamlint.resolve.audience import Audience, Context, singles_of
 from teamlint.resolve.contexts import Contexts
 from teamlint.source.store import Entry
-from teamlint.team import kinds
 from teamlint.team.entries import role_filter
-from teamlint.team.kinds import Item, Kind, Unfiltered
+from teamlint.team.items import Item
 from teamlint.team.model import Team
 from teamlint.team.names import fold
 from teamlint.team.workflows import Step, Workflow, path_parts

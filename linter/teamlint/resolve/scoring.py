@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from teamlint import kinds
 from teamlint.resolve.audience import Audience, Context
 from teamlint.resolve.resolver import Resolver
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.scorers import Settings
 
 _POLICIES = ("off", "ask", "auto")

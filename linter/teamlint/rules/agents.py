@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import (
@@ -18,7 +19,6 @@ from teamlint.rules.unparsed import note_unparsed
 from teamlint.source.store import Entry
 from teamlint.syntax.frontmatter import why_missing
 from teamlint.syntax.schema import validate
-from teamlint.team import kinds
 from teamlint.team.agents import Agent
 from teamlint.team.layout import is_copied
 from teamlint.team.markdown import soften

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
 from teamlint.resolve.contexts import NOBODY_LABEL
 from teamlint.resolve.resolver import Resolver, overlaps
 from teamlint.rules.context import Harm, RuleContext
 from teamlint.rules.rule import Rule, check
-from teamlint.team import kinds
 from teamlint.team.entries import role_filter
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.names import fold, how_alike
 from teamlint.wording import listed, quote
 

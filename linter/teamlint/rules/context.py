@@ -12,7 +12,7 @@ from teamlint.rules.secrets import Secrets
 from teamlint.rules.settings import Membership, Settings
 from teamlint.syntax.nodes import Node
 from teamlint.team.aliases import ALIASES_FILE
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.model import Team
 from teamlint.wording import listed, quote, suggestion
 

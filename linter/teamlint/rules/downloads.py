@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.layout import files_below
 from teamlint.team.markdown import read_texts
 

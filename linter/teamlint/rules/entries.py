@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Span
 from teamlint.rules.context import RuleContext, readers
 from teamlint.rules.files import UNKNOWN_TOOL
@@ -10,9 +11,8 @@ from teamlint.rules.namespaces import UNKNOWN_ROLE
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.schema import load_schema
-from teamlint.team import kinds
 from teamlint.team.entries import LIST_FILES
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.manifests import ROLES_FILE
 from teamlint.team.names import BUILT_IN_PREFIX
 from teamlint.wording import listed, quote, suggestion
@@ -39,7 +39,7 @@ def scopes(ctx: RuleContext) -> Iterator[Finding]:
                 item.node[key].key_span,
                 f"{quote(key)} on an entry "
                 + (f"is no longer supported, so teamai drops this {kind.noun}" if is_removed else effect),
-                f"Move the entry to {quote(f'{kind.folder}/<namespace>/{file.name}')}, and list that namespace "
+                f"Move the entry to {quote(f'{kind.folder}/<namespace>/{kind.list_file}')}, and list that namespace "
                 f"under {quote(f'resources.{kind.key}')} in {quote(f'manifest/{key}.yaml')}.",
                 level="fail" if is_removed else "info",
                 contexts=readers(ctx, item),

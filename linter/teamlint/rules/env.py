@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note
 from teamlint.rules.context import RuleContext, readers
 from teamlint.rules.rule import Rule, check
-from teamlint.team import kinds
 from teamlint.team.entries import is_reserved, is_shell_name
 from teamlint.wording import quote
 

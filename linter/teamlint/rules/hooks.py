@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note
 from teamlint.rules.context import RuleContext, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.shell import Part, Unclosed, Unsure, Word, split_words
-from teamlint.team import kinds
 from teamlint.team.entries import LIST_FILES
 from teamlint.wording import listed, near_miss, quote, suggestion
 

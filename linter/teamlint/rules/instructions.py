@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import INVALID_ENCODING, INVALID_FRONTMATTER, INVALID_YAML, UNKNOWN_KEY, reported
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.frontmatter import why_missing
 from teamlint.syntax.schema import validate
-from teamlint.team import kinds
 from teamlint.team.documents import Document
 from teamlint.team.markdown import open_rule, readable, soften
 from teamlint.wording import near_miss, quote

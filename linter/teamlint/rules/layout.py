@@ -1,19 +1,19 @@
 """Files and folders that look like resources, but that teamai passes over or refuses by their name or place."""
 
-import posixpath
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Fault, Finding, Fix, Level, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry, join
 from teamlint.source.tree import Tree
-from teamlint.team import kinds
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.layout import Found, files_below, is_copied, is_generated, is_skipped, survey
 from teamlint.team.manifests import MEMBERS_FILE, PROJECTS_FILE, ROLES_FILE
 from teamlint.team.names import BUILT_IN_PREFIX, is_token, why_unsafe
 from teamlint.team.settings import TAGS_FILE
+from teamlint.team.tools import MARKER as TOOL_MARKER
 from teamlint.wording import listed, near_miss, quote
 
 UNREAD_FILE = Rule("unread-file", "warn", "structure", "teamai passes over a file that looks like a resource.")
@@ -21,8 +21,21 @@ MISSING_SKILL_FILE = Rule("missing-skill-file", "fail", "structure", "A skill's 
 UNSAFE_NAME = Rule("unsafe-name", "fail", "naming", "A name cannot be a file's name on every platform.")
 
 README_AS_RESOURCE = Rule("readme-as-resource", "warn", "structure", "A README is delivered as an agent or a rule.")
-_NAMESPACED_FOLDERS = ("skills", "rules", "claudemd", "agents", "env", "hooks", "mcp", "models", "workflows")
-_NAMED_BY_PATH = (kinds.SKILL, kinds.RULE, kinds.CLAUDEMD, kinds.AGENT, kinds.WORKFLOW, kinds.HOOK, kinds.SERVER)
+_SKILL_FILE = str(kinds.SKILL.marker)
+_YAML = (".yaml", ".yml")
+# For each ending that teamai reads, those that look alike.
+_ALIKE = {".md": (".md", ".markdown", ".mdc", ".mdx"), ".yaml": _YAML}
+_SAMPLE_WORDS = ("example", "sample", "template")
+# Scorers have a stricter rule of their own.
+_NAMESPACED = [kind for kind in kinds.KINDS if not kind.is_any_file and kind is not kinds.SCORER]
+# By folder: the marker of the folder form, and the endings or the list files that teamai reads.
+_ONE_PER_FILE = {kind.folder: (kind.marker, kind.endings) for kind in _NAMESPACED if kind.endings}
+_ONE_PER_FILE["tools"] = (TOOL_MARKER, (".yaml",))
+_LISTS = {
+    kind.folder: (kind.marker, sorted(str(each.list_file) for each in _NAMESPACED if each.folder == kind.folder))
+    for kind in _NAMESPACED
+    if kind.list_file
+}
 
 
 @check(UNREAD_FILE)
@@ -46,17 +59,17 @@ def unsafe_names(ctx: RuleContext) -> Iterator[Finding]:
 
 def _unsafe_paths(ctx: RuleContext) -> Iterator[tuple[str, str]]:
     tree = ctx.team.tree
-    for folder in _NAMESPACED_FOLDERS:
+    for folder in dict.fromkeys(kind.folder for kind in _NAMESPACED):
         for found in survey(tree, folder):
             if found.entry is Entry.FOLDER and not found.namespace and not is_skipped(found.name):
                 yield from _first_unsafe(found.path)
-    for kind in _NAMED_BY_PATH:
+    for kind in _NAMESPACED:
         for item in ctx.team.items[kind]:
             # An entry of a list has no file, and a workflow's schema refuses other names than tokens.
             if item.span.start is None and (kind is not kinds.WORKFLOW or is_token(item.name)):
                 yield from _first_unsafe(item.folder or item.path)
-    for kind in (kinds.DOC, kinds.PROMPT, kinds.LEARNING):
-        for path in files_below(tree, kind.folder):
+    for kind in kinds.KINDS:
+        for path in files_below(tree, kind.folder) if kind.is_any_file else ():
             yield from _first_unsafe(path)
 
 
@@ -66,27 +79,6 @@ def _first_unsafe(path: str) -> Iterator[tuple[str, str]]:
         if reason := why_unsafe(part):
             yield "/".join(parts[:depth]), reason
             return
-
-
-_SKILL_FILE = "SKILL.md"
-_MARKDOWN = (".md", ".markdown", ".mdc", ".mdx")
-_YAML = (".yaml", ".yml")
-# By folder: the marker of the folder form, the endings that teamai reads, and those that look alike.
-_ONE_PER_FILE = {
-    "rules": ("RULE.md", (".md",), _MARKDOWN),
-    "claudemd": (None, (".md",), _MARKDOWN),
-    "agents": ("AGENT.md", (".yaml", ".md"), (*_YAML, *_MARKDOWN, ".toml")),
-    "workflows": ("WORKFLOW.yaml", (".yaml",), _YAML),
-    "tools": ("TOOL.yaml", (".yaml",), _YAML),
-}
-# By folder: the marker of the folder form, and the files that teamai reads.
-_LISTS = {
-    "env": (None, ("env.yaml", "secrets.yaml")),
-    "hooks": ("HOOK.yaml", ("hooks.yaml",)),
-    "mcp": ("MCP.yaml", ("mcp.yaml",)),
-    "models": (None, ("aliases.yaml", "models.yaml")),
-}
-_SAMPLE_WORDS = ("example", "sample", "template")
 
 
 def passed_over(tree: Tree) -> Iterator[Fault]:
@@ -164,12 +156,16 @@ def _loose_skills(tree: Tree) -> Iterator[Fault]:
                 yield _stray(found.path, message, f"{'Move' if ending == 'md' else 'Unpack'} it to {quote(home)}.")
 
 
+def _alike(folder: str) -> tuple[str, ...]:
+    """The endings of the files that were meant to be read there. Codex's own agents are TOML."""
+    others = (".toml",) if folder == kinds.AGENT.folder else ()
+    return (*(each for ending in _ONE_PER_FILE[folder][1] for each in _ALIKE.get(ending, (ending,))), *others)
+
+
 def _beside_resources(tree: Tree, folder: str, found: Found) -> Iterator[Fault]:
-    marker, read, alike = _ONE_PER_FILE[folder]
+    (marker, read), alike = _ONE_PER_FILE[folder], _alike(folder)
     if folder == "workflows" and (found.namespace or "").startswith(BUILT_IN_PREFIX):
         return
-    if folder == "workflows" and found.entry is Entry.LINK and marker in tree.children(_target(tree, found.path)):
-        return  # teamai refuses this outright, which is a workflow rule's finding
     if folder == "workflows" and marker in tree.children(tree.follow(found.path)):
         return  # teamai refuses a link to a workflow's folder, which is reported as such
     if found.entry is not Entry.FOLDER:
@@ -190,7 +186,7 @@ def _beside_resources(tree: Tree, folder: str, found: Found) -> Iterator[Fault]:
 
 
 def _file_beside_resources(folder: str, path: str, entry: Entry) -> Iterator[Fault]:
-    marker, read, alike = _ONE_PER_FILE[folder]
+    (marker, read), alike = _ONE_PER_FILE[folder], _alike(folder)
     name = path.rpartition("/")[2]
     if entry is Entry.LINK and folder in ("rules", "agents", "workflows"):
         if "." not in name or name.endswith(read):
@@ -249,7 +245,7 @@ def _misplaced_settings(tree: Tree) -> Iterator[Fault]:
 
 def _misnamed_type_folders(tree: Tree) -> Iterator[Fault]:
     telling: dict[str, tuple[str, ...]] = {"skills": (f"/{_SKILL_FILE}",), "scorers": (".md",)}
-    telling |= {folder: read for folder, (_, read, _) in _ONE_PER_FILE.items() if folder != "tools"}
+    telling |= {folder: read for folder, (_, read) in _ONE_PER_FILE.items() if folder != "tools"}
     telling |= {folder: tuple(f"/{name}" for name in read) for folder, (_, read) in _LISTS.items()}
     for name, entry in tree.children("").items():
         meant = next((folder for folder in telling if folder.rstrip("s") == name.lower().rstrip("s")), name)
@@ -260,11 +256,6 @@ def _misnamed_type_folders(tree: Tree) -> Iterator[Fault]:
         ):
             message = f"teamai reads {quote(meant + '/')}, not {quote(name + '/')}, so nobody gets what is here"
             yield _stray(name, message, f"Rename the folder to {quote(meant)}.")
-
-
-def _target(tree: Tree, link: str) -> str:
-    written = tree.blob(link).data.decode("utf-8", "surrogateescape")
-    return posixpath.normpath(posixpath.join(posixpath.dirname(link), written))
 
 
 def _is_meant_to_be_read(path: str) -> bool:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Level, Note
 from teamlint.rules.context import RuleContext, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import MISSING, Node
-from teamlint.team import kinds
 from teamlint.team.entries import command_texts, is_reserved, references
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.names import is_token
 from teamlint.wording import listed, quote, suggestion
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.resolve.audience import Audience
 from teamlint.resolve.models import choose_agent_model, choose_model
 from teamlint.rules.context import RuleContext
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.agents import Agent
 from teamlint.team.aliases import Alias
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.tools import Tool, model_family
 from teamlint.team.workflows import Step, Workflow, reference
 

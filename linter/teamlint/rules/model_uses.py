@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.resolve.audience import Audience
 from teamlint.rules.context import RuleContext
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.agents import Agent
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.tools import Tool
 from teamlint.team.workflows import Step, Workflow, reference
 from teamlint.wording import quote

@@ -5,13 +5,13 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience, singles_of
 from teamlint.resolve.contexts import NOBODY
 from teamlint.rules.context import Harm, RuleContext
 from teamlint.rules.model_uses import ModelUses, Subject, Use
 from teamlint.rules.rule import Rule, check
-from teamlint.team import kinds
 from teamlint.team.aliases import TOOL_MODEL_NAMES, Alias
 from teamlint.team.tools import Tool
 from teamlint.team.workflows import Step

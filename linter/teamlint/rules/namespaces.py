@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note, Span
+from teamlint.kinds import Kind, Unfiltered
 from teamlint.resolve.audience import Audience
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
-from teamlint.team.kinds import Kind, Unfiltered
 from teamlint.team.manifests import ROLES_FILE
 from teamlint.team.markdown import skill_submodules
 from teamlint.team.names import BUILT_IN_PREFIX, fold, why_unsafe
@@ -28,14 +28,13 @@ ROOT_RESOURCE = Rule(
 EMPTY_ROLE = Rule("role-receives-nothing", "warn", "structure", "A role gets nothing, while other roles do.")
 UNKNOWN_ROLE = Rule("unknown-role", "fail", "workflows structure", "A role is used but not declared.")
 
-_FOLDERS = {kinds.RULE.key: (kinds.RULE.folder, kinds.CLAUDEMD.folder), kinds.WIKI.key: (kinds.WIKI.folder,)}
 # Short names such as `api` and `app` are one letter apart by chance.
 _SHORTEST_TYPO = 5
 
 
 def folders_of(key: str) -> tuple[str, ...]:
     """The type folders that a key under `resources` selects from."""
-    return _FOLDERS.get(key, (key,))
+    return tuple(dict.fromkeys(kind.folder for kind in kinds.KINDS if kind.key == key)) or (key,)
 
 
 def split_names(name: str) -> list[str]:

@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Span
 from teamlint.rules.context import RuleContext, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.entries import LIST_FILES, command_texts
 from teamlint.team.layout import copied_files, is_generated
 from teamlint.team.markdown import read_texts
@@ -21,7 +21,6 @@ MISSING_SCRIPT = Rule("missing-script", "fail", "structure", "A script that team
 
 _SCRIPTS = ("preInit", "postInit", "prePull", "postPull", "postDeploy")
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".pl", ".ps1")
-_PROSE = ("skills/", "rules/", "claudemd/", "agents/", "prompts/", "workflows/")
 _MOST_PER_FILE = 20
 _PERSONAL = "this is one person's home folder, which other members do not have"
 _INSTEAD = {
@@ -62,7 +61,7 @@ def _homes(ctx: RuleContext, texts: list[Node], command: str, seen: set[tuple[st
 @check(PERSONAL_PATH)
 def personal_paths_in_prose(ctx: RuleContext) -> Iterator[Finding]:
     tree = ctx.team.tree
-    paths = [path for path in copied_files(tree, _PROSE) if not is_generated(path)]
+    paths = [path for path in copied_files(tree, kinds.prefixes("instructions")) if not is_generated(path)]
     for path, text in read_texts(tree, paths):
         first: dict[str, Span] = {}
         for home in homes_in_prose(text):

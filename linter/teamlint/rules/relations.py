@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.documents import Document, parse_frontmatter
 from teamlint.team.markdown import declares_relations, read_texts, skill_submodules
 from teamlint.wording import listed, quote, suggestion

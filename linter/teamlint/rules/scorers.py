@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note, Span
 from teamlint.resolve.audience import Audience
 from teamlint.resolve.scoring import batch_clash
@@ -11,7 +12,6 @@ from teamlint.rules.files import UNKNOWN_TOOL, reported
 from teamlint.rules.model_families import judge_families, step_families
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.names import is_token
 from teamlint.team.tools import JUDGE_UNCONFIRMED
 from teamlint.team.workflows import Step, Workflow

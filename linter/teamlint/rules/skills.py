@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.findings import Finding, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import INVALID_ENCODING, INVALID_FRONTMATTER, INVALID_YAML, NAME_MISMATCH
@@ -15,8 +16,7 @@ from teamlint.source.store import Entry
 from teamlint.syntax.markdown import code_finder, relative_links
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import validate
-from teamlint.team import kinds
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.layout import files_below, is_copied
 from teamlint.team.markdown import open_skill, read_texts, readable, skill_submodules
 from teamlint.team.names import why_unsafe

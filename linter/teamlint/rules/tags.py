@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import INVALID_ENCODING, INVALID_YAML, UNKNOWN_KEY
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import MISSING
 from teamlint.syntax.schema import validate
-from teamlint.team import kinds
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.layout import survey
 from teamlint.team.markdown import full_name, skill_submodules
 from teamlint.team.names import BUILT_IN_PREFIX
@@ -41,7 +41,7 @@ def skill_names(ctx: RuleContext) -> Iterator[Finding]:
         return
     names = {skill.name: skill for skill in team.items[kinds.SKILL]}
     # A folder that falls short of being a skill has its own finding.
-    folders = {found.name for found in survey(team.tree, "skills", "SKILL.md")}
+    folders = {found.name for found in survey(team.tree, kinds.SKILL.folder, kinds.SKILL.marker)}
     for name, tags in tagged.items():
         if name not in folders:
             yield from _unknown(UNKNOWN_SKILL, name, tags.key_span, names, "these tags select nothing")

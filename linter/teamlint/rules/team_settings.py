@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import UNKNOWN_TOOL, reported
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import MISSING, Node
-from teamlint.team import kinds
 from teamlint.team.tools import TOOLS, Tool
 from teamlint.wording import joined, listed, near_miss, quote
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note, Span
 from teamlint.rules.causes import LOOK_ALIKE_RULE, parsed_documents
 from teamlint.rules.context import RuleContext
@@ -22,19 +23,15 @@ INVISIBLE_CHARACTER = Rule("invisible-character", "warn", "safety", "Text for a 
 LOOK_ALIKE = Rule(LOOK_ALIKE_RULE, "warn", "format", "A character passes for YAML's punctuation, but is text.")
 CONFLICT_MARKER = Rule("merge-conflict-marker", "warn", "format", "Members get a file with a conflict marker in it.")
 
-_READ_BY_MODELS = (
-    *("skills/", "rules/", "claudemd/", "agents/", "prompts/", "scorers/", "workflows/"),
-    *("docs/", "learnings/", "hooks/", "mcp/", "culture.md"),
-)
+_DELIVERED = (*kinds.prefixes("instructions", "text"), "culture.md")
 _PROSE = (".md", ".markdown", ".mdc", ".mdx", ".txt", ".yaml", ".yml")
-_PARSED_YAML = ("agents/", "workflows/", "scorers/", "hooks/", "mcp/")
 _MOST_RELATED = 10
 
 
 @check(INVISIBLE_CHARACTER)
 def invisible_characters(ctx: RuleContext) -> Iterator[Finding]:
     tree = ctx.team.tree
-    paths = [path for path in copied_files(tree, _READ_BY_MODELS) if not is_generated(path)]
+    paths = [path for path in copied_files(tree, _DELIVERED) if not is_generated(path)]
     for path, text in read_texts(tree, paths):
         # Code and data have their uses for zero-width characters, but none for reordering or hiding text.
         runs = [run for run in hidden_runs(text) if run.deceives or path.lower().endswith(_PROSE)]
@@ -66,7 +63,7 @@ def invisible_characters(ctx: RuleContext) -> Iterator[Finding]:
 
 def _escaped(path: str, text: str) -> Iterator[tuple[Hidden, str]]:
     """Parses afresh, so that the result does not depend on which other checks have opened the file."""
-    if path.endswith(".yaml") and path.startswith(_PARSED_YAML):
+    if path.endswith(".yaml") and path.startswith(kinds.parsed_prefixes()):
         start, end, dialect = 0, len(text), CORE
     elif path.endswith(".md") and "\\" in text and (block := find_block(text)):
         start, end, dialect = block.start, block.end, FRONTMATTER
@@ -75,12 +72,6 @@ def _escaped(path: str, text: str) -> Iterator[tuple[Hidden, str]]:
     yaml = text[start:end]
     if ("\\u" in yaml or "\\U" in yaml) and isinstance(root := parse_yaml(path, yaml, dialect, start), Node):
         yield from escaped_runs(root, text)
-
-
-_DELIVERED = (
-    *("skills/", "rules/", "claudemd/", "agents/", "prompts/", "scorers/", "workflows/", "hooks/", "mcp/"),
-    *("docs/", "learnings/", "culture.md"),
-)
 
 
 @check(LOOK_ALIKE, runs_last=True)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding
 from teamlint.rules.context import RuleContext, readers
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.settings import webhooks
 from teamlint.wording import quote
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Fault, Finding
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.rules.settings import Version
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds, releases
+from teamlint.team import releases
 from teamlint.wording import joined, quote
 
 NEEDS_NEWER_TEAMAI = Rule(

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.errors import CannotRun, NoTeam
 from teamlint.machine.clones import Clone, nearest_folder
 from teamlint.machine.config import find_configs
@@ -32,7 +33,6 @@ from teamlint.source.objects import commit_id
 from teamlint.source.revisions import merge_base
 from teamlint.source.store import MAX_CHARACTERS, Entry
 from teamlint.source.tree import Tree
-from teamlint.team import kinds
 from teamlint.team.layout import folder_faults
 from teamlint.team.names import is_token
 from teamlint.team.scorers import MARKER

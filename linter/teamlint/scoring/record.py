@@ -10,6 +10,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from teamlint import kinds
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
 from teamlint.scoring.redaction import redact_value, redactor
@@ -22,7 +23,6 @@ from teamlint.scoring.store.files import write_json
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, canon, digest, items, mapping, present, text
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.workflows import BUILT_INS, Flow, Step, Workflow
 from teamlint.wording import listed, quote, suggestion
 

@@ -10,7 +10,7 @@ from teamlint.scoring.store.json import Json, digest, present
 from teamlint.source.git import Repository
 from teamlint.source.store import join
 from teamlint.team.documents import Document, parse_frontmatter
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.layout import folder_contents
 from teamlint.team.scorers import check_rubric
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from teamlint import kinds
 from teamlint.leaks.masking import SHORTEST_DISTINCTIVE
 from teamlint.machine.files import shown, teamai_home
 from teamlint.scoring.errors import warn
 from teamlint.scoring.store.json import parse
-from teamlint.team import kinds
 from teamlint.team.model import Team
 from teamlint.wording import quote
 

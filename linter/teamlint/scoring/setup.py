@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.engine.lint import prepare
 from teamlint.errors import CannotRun
 from teamlint.machine.clones import Clone, nearest_folder, open_clone
@@ -21,8 +22,8 @@ from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.judges.choice import judge_of
 from teamlint.scoring.rubrics import Rubric, pin_scorer, read_rubric
 from teamlint.scoring.store.home import Home, team_home
-from teamlint.team import default_scorers, kinds
-from teamlint.team.kinds import Item
+from teamlint.team import default_scorers
+from teamlint.team.items import Item
 from teamlint.wording import listed, quote, suggestion
 
 ChooseMember = Callable[[RuleContext], Membership]

@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 
 from teamlint.errors import NoTeam
+from teamlint.kinds import KINDS
 from teamlint.source.decoding import decode
 from teamlint.source.store import Store, join
 from teamlint.wording import quote
@@ -14,20 +16,6 @@ AS_PATH = "as PATH"
 
 # Matched as text, so that a team whose teamai.yaml has broken YAML is still found and told so.
 _SELF_MODE = r"""(?m)(?:^|[{,])[ \t]*["']?mode["']?[ \t]*:\s*["']?self\b"""
-# Files that only a team repo would hold. A `docs/` or `models/` folder alone proves nothing.
-_RESOURCES = {
-    "manifest": r"(roles|projects|members)\.yaml",
-    "skills": r"([^/]+/){1,2}SKILL\.md",
-    "scorers": r"([^/]+/){0,2}([^/]+\.md|scoring\.yaml)",
-    "workflows": r"([^/]+/){0,2}[^/]+\.yaml",
-    "agents": r"([^/]+/)?[^/]+\.(yaml|md)",
-    "models": r"([^/]+/)?(aliases|models)\.yaml",
-    "rules": r".+\.md",
-    "claudemd": r".+\.md",
-    "env": r"([^/]+/)?(env|secrets)\.yaml",
-    "hooks": r"([^/]+/)?hooks\.yaml",
-    "mcp": r"([^/]+/)?mcp\.yaml",
-}
 
 
 def find_roots(store: Store, start: str, *, in_git: bool, where: str, given_as: str = AS_PATH) -> list[str]:
@@ -45,7 +33,7 @@ def find_roots(store: Store, start: str, *, in_git: bool, where: str, given_as: 
             return [join(folder, EMBEDDED_ROOT)]
     for folder in folders:
         way_down = start[len(folder) :].lstrip("/").partition("/")[0]
-        related = folder == start or way_down in _RESOURCES or (in_git and not folder)
+        related = folder == start or way_down in dict(_telling_files()) or (in_git and not folder)
         if related and posixpath.basename(folder) != EMBEDDED_ROOT and has_resources(store, folder):
             return [folder]
     raise NoTeam(f"No TeamAI team repo {where}. {_advice(store, start, given_as)}")
@@ -85,10 +73,19 @@ def _settings_folders(store: Store, start: str) -> list[str]:
 def has_resources(store: Store, folder: str) -> bool:
     """Whether the folder holds a file that only a team would."""
     return any(
-        re.fullmatch(pattern, path)
-        for name, pattern in _RESOURCES.items()
-        for path in store.entries(join(folder, name))
+        re.fullmatch(pattern, path) for name, pattern in _telling_files() for path in store.entries(join(folder, name))
     )
+
+
+def _telling_files() -> Iterator[tuple[str, str]]:
+    """Each folder with a pattern for the files in it that only a team would hold. `docs/` alone proves nothing."""
+    yield "manifest", r"(roles|projects|members)\.yaml"
+    for kind in KINDS:
+        namespace = "(.+/)?" if kind.nests else "([^/]+/)?"
+        names = [f"[^/]+{re.escape(ending)}" for ending in kind.endings]
+        names += [re.escape(kind.list_file)] if kind.list_file else []
+        names += [f"[^/]+/{re.escape(kind.marker)}"] if kind.marker else []
+        yield from ((kind.folder, namespace + name) for name in names)
 
 
 def _advice(store: Store, start: str, given_as: str) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Span
 from teamlint.syntax.nodes import MISSING, Node
-from teamlint.team import kinds
 from teamlint.team.documents import Documents
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.layout import survey
 from teamlint.team.tools import Tool
 
@@ -41,7 +41,7 @@ class Agent(Item):
 
 
 def load_agents(documents: Documents) -> Iterator[Agent]:
-    for found in survey(documents.tree, "agents", "AGENT.md"):
+    for found in survey(documents.tree, kinds.AGENT.folder, kinds.AGENT.marker):
         if name := found.stem(".yaml"):
             document = documents.yaml(found.path, "agent")
             document.check_shape()

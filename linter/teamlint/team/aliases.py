@@ -4,16 +4,16 @@ import copy
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.findings import Fault
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.documents import Document, Documents
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.tools import EFFORT_UNCONFIRMED, Tool
 from teamlint.wording import listed, quote, suggestion
 
-ALIASES_FILE = "aliases.yaml"
+ALIASES_FILE = str(kinds.ALIAS.list_file)
 RESERVED_ALIASES = ("strong", "fast")
 TOOL_MODEL_NAMES = ("opus", "sonnet", "haiku", "fable", "inherit", "default", "auto", "lite")
 

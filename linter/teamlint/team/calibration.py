@@ -11,7 +11,7 @@ from teamlint.source.tree import File, Tree
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team import default_scorers
 from teamlint.team.documents import Documents, unread_fault
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.layout import folder_contents
 from teamlint.team.model import Team
 from teamlint.wording import listed, near_miss, quote, suggestion

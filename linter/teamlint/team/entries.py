@@ -4,37 +4,35 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.findings import Fault, Note, Span
+from teamlint.kinds import Kind
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema
-from teamlint.team import kinds
 from teamlint.team.discretion import withhold_cut_values, withhold_values
 from teamlint.team.documents import Document, Documents
-from teamlint.team.kinds import Item, Kind
+from teamlint.team.items import Item
 from teamlint.team.layout import files_named, survey
 from teamlint.team.names import BUILT_IN_PREFIX
 from teamlint.wording import quote
 
 
 class ListFile(NamedTuple):
-    name: str
+    """The inside of a kind's list file."""
+
+    role: str  # the name of its schema
     list_key: str
     name_key: str
-    marker: str | None = None  # the file that holds one entry in folder form
-    folder_variable: str | None = None  # how such an entry names its own folder
+    folder_variable: str | None = None  # how an entry in folder form names its own folder
     removed_keys: tuple[str, ...] = ()  # those that older releases filtered by
-
-    @property
-    def role(self) -> str:
-        return self.name.removesuffix(".yaml")
 
 
 LIST_FILES = {
-    kinds.VARIABLE: ListFile("env.yaml", "variables", "key", removed_keys=("roles", "projects")),
-    kinds.SECRET: ListFile("secrets.yaml", "secrets", "key"),
-    kinds.HOOK: ListFile("hooks.yaml", "hooks", "id", "HOOK.yaml", "${TEAMAI_HOOK_DIR}", ("projects",)),
-    kinds.SERVER: ListFile("mcp.yaml", "servers", "name", "MCP.yaml", "${TEAMAI_MCP_DIR}", ("projects",)),
-    kinds.PROFILE: ListFile("models.yaml", "profiles", "id"),
+    kinds.VARIABLE: ListFile("env", "variables", "key", removed_keys=("roles", "projects")),
+    kinds.SECRET: ListFile("secrets", "secrets", "key"),
+    kinds.HOOK: ListFile("hooks", "hooks", "id", "${TEAMAI_HOOK_DIR}", ("projects",)),
+    kinds.SERVER: ListFile("mcp", "servers", "name", "${TEAMAI_MCP_DIR}", ("projects",)),
+    kinds.PROFILE: ListFile("models", "profiles", "id"),
 }
 
 
@@ -48,9 +46,9 @@ class Entries:
         self.written: list[Item] = []  # with those that teamai drops
         self.items: list[Item] = []
         self.skipped_folders: list[str] = []
-        for found in files_named(documents.tree, kind.folder, file.name, file.marker):
+        for found in files_named(documents.tree, kind.folder, str(kind.list_file), kind.marker):
             self._load_list(documents.yaml(found.path, file.role), found.namespace)
-        for found in survey(documents.tree, kind.folder, file.marker) if file.marker else ():
+        for found in survey(documents.tree, kind.folder, kind.marker) if kind.marker else ():
             if found.marker and found.name.startswith(BUILT_IN_PREFIX):
                 self.skipped_folders.append(found.path)
             elif found.marker:
@@ -90,7 +88,7 @@ class Entries:
         for text in command_texts(entry):
             if variable and variable in text.text:
                 message = f"{quote(variable)} exists only in folder form, so teamai refuses this file"
-                marker = f"{self._kind.folder}/{entry[self._file.name_key].text}/{self._file.marker}"
+                marker = f"{self._kind.folder}/{entry[self._file.name_key].text}/{self._kind.marker}"
                 yield Fault("invalid", text.span, message, f"Move the entry to {quote(marker)}, beside its files.")
 
     def _add(self, items: list[Item], document: Document) -> None:

@@ -3,56 +3,46 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from teamlint import kinds
 from teamlint.findings import Fault, Span
+from teamlint.kinds import Kind
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.syntax.frontmatter import find_block
-from teamlint.team import kinds
 from teamlint.team.documents import Document, Documents, parse_frontmatter
-from teamlint.team.kinds import Item, Kind
+from teamlint.team.items import Item
 from teamlint.team.layout import Found, files_below, is_skipped, survey
 
 
-def find_skills(tree: Tree) -> Iterator[Item]:
-    for found in survey(tree, "skills", "SKILL.md"):
-        if found.marker and not is_skipped(found.name):
-            yield Item(kinds.SKILL, found.name, found.namespace, Span(found.marker), folder=found.path)
-
-
-def find_rules(tree: Tree) -> Iterator[Item]:
-    """A rule's name is its path below its namespace, so only a first-level one can replace a root rule."""
-    for found in survey(tree, "rules", "RULE.md"):
+def find_items(tree: Tree, kind: Kind) -> Iterator[Item]:
+    """The items of a kind that teamai only copies."""
+    if kind.is_any_file:
+        yield from _any_files(tree, kind)
+        return
+    for found in survey(tree, kind.folder, kind.marker):
         if found.marker:
-            yield Item(kinds.RULE, found.name, found.namespace, Span(found.marker), folder=found.path)
-        elif name := found.stem(".md"):
-            yield Item(kinds.RULE, name, found.namespace, Span(found.path))
-        elif found.namespace and found.entry is Entry.FOLDER:
+            if kind.endings or not is_skipped(found.name):
+                yield Item(kind, found.name, found.namespace, Span(found.marker), folder=found.path)
+        elif name := next(filter(None, map(found.stem, kind.endings)), None):
+            yield Item(kind, found.name if kind is kinds.CLAUDEMD else name, found.namespace, Span(found.path))
+        elif kind.nests and found.namespace and found.entry is Entry.FOLDER:
+            # The name is the path below the namespace, so only a first-level item can replace the root's.
             for path in files_below(tree, found.path):
-                if path.endswith(".md"):
-                    yield Item(kinds.RULE, path.split("/", 2)[2].removesuffix(".md"), found.namespace, Span(path))
+                if path.endswith(kind.endings):
+                    yield Item(kind, path.split("/", 2)[2].rpartition(".")[0], found.namespace, Span(path))
 
 
-def find_claudemd(tree: Tree) -> Iterator[Item]:
-    for found in survey(tree, "claudemd"):
-        if found.stem(".md"):
-            yield Item(kinds.CLAUDEMD, found.name, found.namespace, Span(found.path))
-
-
-def find_prompts(tree: Tree) -> Iterator[Item]:
-    """A file in a folder answers to two names: its whole path, and as a namespace's version of the rest."""
-    for path in files_below(tree, "prompts"):
-        name = path.removeprefix("prompts/")
-        yield Item(kinds.PROMPT, name, None, Span(path))
-        namespace, _, rest = name.partition("/")
-        if rest:
-            yield Item(kinds.PROMPT, rest, namespace, Span(path))
-
-
-def find_pages(tree: Tree, kind: Kind) -> Iterator[Item]:
+def _any_files(tree: Tree, kind: Kind) -> Iterator[Item]:
     """Files that are delivered under their whole path, so that none replaces another."""
     for path in files_below(tree, kind.folder):
         name = path[len(kind.folder) + 1 :]
-        yield Item(kind, name, name.partition("/")[0] if "/" in name else None, Span(path))
+        folder, _, rest = name.partition("/")
+        if kind is kinds.PROMPT:
+            # In a folder it answers to two names: its whole path, and as a namespace's version of the rest.
+            yield Item(kind, name, None, Span(path))
+            yield from [Item(kind, rest, folder, Span(path))] if rest else []
+        else:
+            yield Item(kind, name, folder if rest else None, Span(path))
 
 
 def full_name(item: Item) -> str:
@@ -62,7 +52,7 @@ def full_name(item: Item) -> str:
 
 def skill_submodules(tree: Tree) -> list[Found]:
     """Skills, or at the root whole namespaces, whose files are in another repository."""
-    return [found for found in survey(tree, "skills", "SKILL.md") if found.entry is Entry.SUBMODULE]
+    return [found for found in survey(tree, kinds.SKILL.folder, kinds.SKILL.marker) if found.entry is Entry.SUBMODULE]
 
 
 # Several checks read the same small files. Past this much, reading again beats holding them all.

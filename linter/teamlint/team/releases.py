@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.model import Team
 from teamlint.team.workflows import Workflow
 from teamlint.wording import quote

@@ -3,18 +3,19 @@
 import re
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.findings import Fault, Fix, Note, Span
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
-from teamlint.team import default_scorers, kinds
+from teamlint.team import default_scorers
 from teamlint.team.default_scorers import VARIABLES
 from teamlint.team.documents import Document, Documents
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.layout import Found, folder_faults, survey
 from teamlint.team.names import is_token, why_unsafe
 from teamlint.wording import quote
 
-MARKER = "SCORER.md"
+MARKER = str(kinds.SCORER.marker)
 SETTINGS_FILE = "scoring.yaml"
 
 

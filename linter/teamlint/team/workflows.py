@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Span
 from teamlint.syntax.nodes import MISSING, Node
-from teamlint.team import kinds
 from teamlint.team.documents import Documents
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.layout import folder_faults, survey
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
 
-MARKER = "WORKFLOW.yaml"
+MARKER = str(kinds.WORKFLOW.marker)
 SCORE = "teamai-score"
 ACTIONS = ("command", "prompt", "prompt_file", "workflow", "answer", "answer_file")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
 from teamlint.rules.workflow.calls import callees
@@ -13,7 +14,6 @@ from teamlint.rules.workflow.type_checker import Reader
 from teamlint.rules.workflow.types import UNKNOWN, Type, declared, has_mistyped, workflow_fields
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema_messages import describe
-from teamlint.team import kinds
 from teamlint.team.workflows import Step, Workflow, reference
 from teamlint.wording import listed, nearest, quote, shortlist, suggestion
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.resolve.audience import Audience
 from teamlint.rules.context import RuleContext
-from teamlint.team import kinds
 from teamlint.team.workflows import Step, Workflow
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Level, Span
 from teamlint.resolve.audience import Audience
 from teamlint.rules.context import RuleContext
@@ -13,7 +14,6 @@ from teamlint.rules.workflow.sites import BARE_KEYS, Site, sites
 from teamlint.rules.workflow.type_checker import Reader
 from teamlint.rules.workflow.types import STRING, UNKNOWN, Type, has_mistyped
 from teamlint.syntax.expressions import Braces, Expression, Part, is_always_false, scan
-from teamlint.team import kinds
 from teamlint.team.workflows import BUILT_INS, path_parts
 from teamlint.wording import listed, near_miss, quote, suggestion
 

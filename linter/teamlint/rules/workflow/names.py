@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.workflow.catalog import SKIPPED_WORKFLOW_FOLDER, UNSAFE_SCORING_WORKFLOW, WORKFLOW_ALIAS_CLASH
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.layout import Found, survey
 from teamlint.team.names import BUILT_IN_PREFIX
 from teamlint.team.workflows import BUILT_IN_FOLDERS, BUILT_INS, MARKER, SCORE, Workflow

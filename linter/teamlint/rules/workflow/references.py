@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note
+from teamlint.kinds import Kind
 from teamlint.resolve.audience import Audience
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import UNKNOWN_TOOL
@@ -11,8 +13,8 @@ from teamlint.rules.rule import Rule, check
 from teamlint.rules.workflow.cycles import spelled_out, tangles
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
-from teamlint.team import default_scorers, kinds
-from teamlint.team.kinds import Item, Kind
+from teamlint.team import default_scorers
+from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
 from teamlint.team.workflows import BUILT_IN_FOLDERS, BUILT_INS, SCORE, Step, Workflow, path_parts, reference
 from teamlint.wording import listed, near_miss, quote, shortlist, suggestion

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
 from teamlint.rules.context import RuleContext
@@ -23,7 +24,6 @@ from teamlint.rules.workflow.scope import Order
 from teamlint.rules.workflow.types import workflow_fields
 from teamlint.rules.workflow.workspaces import is_teamless_clone
 from teamlint.syntax.nodes import Node
-from teamlint.team import kinds
 from teamlint.team.workflows import Step, Workflow, reference
 from teamlint.wording import quote
 

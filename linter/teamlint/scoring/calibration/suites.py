@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from teamlint import kinds
 from teamlint.errors import reason_of
 from teamlint.findings import Fault
 from teamlint.scoring.errors import ScoringError, warn
@@ -13,9 +14,8 @@ from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, pin_scorer, rea
 from teamlint.scoring.setup import Setup
 from teamlint.source.decoding import decode
 from teamlint.source.tree import Tree
-from teamlint.team import kinds
 from teamlint.team.calibration import FOLDER, Calibration, Suite, is_evidence, is_passed_over
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.team.scorers import MARKER
 from teamlint.wording import counted, listed, quote, suggestion
 

@@ -15,7 +15,7 @@ from teamlint.scoring.judges.verify.trial import PASSED, Check, checks_of, run_t
 from teamlint.scoring.judges.verify.verdicts import keep, model_in_effect, subject_of
 from teamlint.scoring.store.home import machine_home
 from teamlint.scoring.store.json import Json, present
-from teamlint.team.kinds import Item
+from teamlint.team.items import Item
 from teamlint.wording import joined, quote
 
 
