@@ -81,12 +81,12 @@ def _run(id: str, at: datetime, install_id: str, rubrics: dict[str, Rubric], fix
     return {
         "schemaVersion": "v1alpha1",
         "id": id,
-        "name": "mend",
+        "name": "bugfix",
         "revision": 9,
         "status": "succeeded",
         "createdAt": clock.stamp(at - timedelta(minutes=15)),
         "updatedAt": clock.stamp(at),
-        "definition": {"schemaVersion": "v1alpha1", "name": "mend", "description": _PROSE, "steps": steps},
+        "definition": {"schemaVersion": "v1alpha1", "name": "bugfix", "description": _PROSE, "steps": steps},
         "scorers": {name: rubric.pin.json for name, rubric in rubrics.items()},
         "steps": [
             {"id": "plan", "status": "succeeded", **work(1)},

@@ -21,7 +21,7 @@ from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock, lock
 from teamlint.scoring.store.files import write_json
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, canon, digest, items, mapping, present, text
+from teamlint.scoring.store.json import Json, canon, digest, list_at, present, table_at, text_at
 from teamlint.syntax.nodes import Node
 from teamlint.team.workflows import BUILT_INS, Flow, Step, Workflow
 from teamlint.wording import listed, quote, suggestion
@@ -241,8 +241,8 @@ def step_at(run: Run, path: str) -> StepDefinition:
             example = quote(f"{prefix}{segment}[0]{path[len(prefix + segment) :]}")
             raise _not_found(f"{quote(prefix + segment)} has `for_each`. Name the item, as in {example}.")
         inner = step.get("workflow")
-        inner = mapping(run.record.get("workflows")).get(inner) if isinstance(inner, str) else inner
-        if not (steps := items(mapping(inner).get("steps"))):
+        inner = table_at(run.record, "workflows").get(inner) if isinstance(inner, str) else inner
+        if not (steps := list_at(inner, "steps")):
             raise _not_found(f"This run knows no steps inside {quote(prefix + segment)}. Record that step itself.")
         prefix += f"{segment}."
     return _enter(run, prefix, last, steps)
@@ -273,7 +273,7 @@ def _enter(run: Run, prefix: str, segment: str, steps: list[Json]) -> StepDefini
         raise _not_found("A step's path is written like `fix`, `build.lint` or `build[0].lint`. Check --step.")
     step, index = parts.groups()
     if not (definition := run.definition(prefix + step)):
-        known = [prefix + id for each in steps if (id := text(mapping(each).get("id")))]
+        known = [prefix + id for each in steps if (id := text_at(each, "id"))]
         advice = suggestion(prefix + step, known, f"It has {listed(known)}.")
         if run.passes:
             advice += " A run keeps the workflow that it began with."
@@ -298,13 +298,13 @@ class _Instances:
     def __init__(self, record: Json) -> None:
         self._record = record
         self._by_path = {
-            each["id"]: {"pass": 1, **each, "passes": list(map(mapping, items(each.get("passes"))))}
-            for each in map(mapping, record["steps"])
-            if text(each.get("id"))
+            each["id"]: {"pass": 1, **each, "passes": list(map(table_at, list_at(each, "passes")))}
+            for each in map(table_at, record["steps"])
+            if text_at(each, "id")
         }
 
     def is_settled(self, path: str) -> bool:
-        return text(self._by_path.get(path, {}).get("status")) in OUTCOMES
+        return text_at(self._by_path.get(path, {}), "status") in OUTCOMES
 
     @property
     def status(self) -> str:
@@ -317,7 +317,7 @@ class _Instances:
         """Starts a step's next pass. The current one becomes an earlier one, and what it ran goes to the archive."""
         inside = [each for each in self._by_path if path in _steps_around(each)]
         archived = [{"step": step, "within": self._holder(step), **each} for step in inside for each in self._all(step)]
-        self._record["archive"] = [*items(self._record.get("archive")), *archived]
+        self._record["archive"] = [*list_at(self._record, "archive"), *archived]
         for step in inside:
             del self._by_path[step]
         self._by_path[path] = {"id": path, "status": "running", "pass": number, "passes": list(self._all(path))}

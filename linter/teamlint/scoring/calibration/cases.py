@@ -21,7 +21,7 @@ from teamlint.scoring.runs.model import Pass, Run, Subject
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import lock
 from teamlint.scoring.store.files import read_bytes, remove, writing
-from teamlint.scoring.store.json import encoded, mapping
+from teamlint.scoring.store.json import encoded, table_at
 from teamlint.source.atomic import replace_file
 from teamlint.source.decoding import decode
 from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
@@ -105,7 +105,7 @@ def _hand_label(setup: Setup, suite: Suite, subject: Subject) -> str:
 
 
 def _author(each: Pass) -> str | None:
-    records = (each.fields, mapping(each.fields.get("agent")))
+    records = (each.fields, table_at(each.fields, "agent"))
     names = (record.get(key) for key in ("model", "tool") for record in records)
     return next((name for name in names if name and isinstance(name, str)), None)
 

@@ -10,11 +10,11 @@ from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.scrubbing import redact_log
 from teamlint.scoring.evidence.transcripts.formats import read_transcript
 from teamlint.scoring.evidence.transcripts.model import Transcript
-from teamlint.scoring.evidence.transcripts.records import read_text, string
+from teamlint.scoring.evidence.transcripts.records import read_text
 from teamlint.scoring.redaction import Redact
 from teamlint.scoring.store.files import read_bytes, write_file
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, compact, encoded, mapping, parse
+from teamlint.scoring.store.json import Json, compact, encoded, parse, string_at
 from teamlint.wording import quote
 
 _TRANSCRIPT, _LOG = ".transcript.json", ".log"
@@ -55,7 +55,7 @@ def kept_log(home: Home, reference: Any, redact: Redact) -> AttachedLog | None:
     if (data := _kept(home, reference, _LOG)) is None:
         return None
     return AttachedLog(
-        redact(string(reference.get("name")) or "log"), redact_log(data.decode("utf-8", "replace"), redact)
+        redact(string_at(reference, "name") or "log"), redact_log(data.decode("utf-8", "replace"), redact)
     )
 
 
@@ -78,6 +78,6 @@ def _keep(home: Home, text: str, suffix: str) -> str:
 
 def _kept(home: Home, reference: Any, suffix: str) -> bytes | None:
     """An attachment's bytes. An imported run can hold any reference, so only a digest is followed, and checked."""
-    digest = string(mapping(reference).get("sha256"))
+    digest = string_at(reference, "sha256")
     data = read_bytes(home.path("attachments", digest + suffix)) if re.fullmatch("[0-9a-f]{64}", digest) else None
     return data if data is not None and sha256(data).hexdigest() == digest else None

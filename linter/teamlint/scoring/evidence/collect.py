@@ -17,7 +17,7 @@ from teamlint.scoring.evidence.transcripts.model import Transcript, render
 from teamlint.scoring.redaction import Redactor, redact_value
 from teamlint.scoring.runs.model import Pass, PassRange, Run, first_settled
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, encoded, items, mapping, present, text
+from teamlint.scoring.store.json import Json, encoded, list_at, present, text_at
 from teamlint.scoring.test_results.risk import FileChange, changes_in
 from teamlint.scoring.test_results.strength import CommandOutput
 
@@ -135,7 +135,7 @@ def _add_pass(material: Material, home: Home, each: Pass, name: str, redact: Red
         material.add_transcript(name, transcript)
     else:
         material.gaps.append("transcript_not_found")
-    for reference in items(each.fields.get("logs")):
+    for reference in list_at(each.fields, "logs"):
         if log := kept_log(home, reference, redact):
             _add_log(material, log)
         else:
@@ -151,13 +151,13 @@ def _add_log(material: Material, log: AttachedLog) -> None:
 
 
 def _tool(each: Pass) -> str | None:
-    return each.text("tool") or text(mapping(mapping(each.fields.get("agent")).get("tool")).get("name"))
+    return each.text("tool") or text_at(each.fields, "agent", "tool", "name")
 
 
 def _authors(each: Pass, transcript: Transcript | None) -> list[Json]:
     """The model that the pass names, else those that its transcript does."""
     tool = _tool(each) or (transcript.format if transcript and transcript.format != "text" else None)
-    named = each.text("model") or text(mapping(each.fields.get("agent")).get("model"))
+    named = each.text("model") or text_at(each.fields, "agent", "model")
     models = transcript.models if transcript and not named else ()
     return [present(tool=tool, model=model) for model in models] or [present(tool=tool, model=named)]
 
@@ -169,7 +169,7 @@ def _range_json(found: PassRange) -> Json:
 def _copy_range(run: Run, subject: Pass, children: Sequence[Pass]) -> PassRange | None:
     """The range of a workflow step that worked in a copy of its own, which ends where that copy's branch does."""
     branch = f"teamai/{run.id}/{'-'.join(map(_in_branch, subject.step.split('.')))}/p{subject.number}"
-    end = text(mapping(mapping(run.record.get("copies")).get(branch)).get("commit"))
+    end = text_at(run.record, "copies", branch, "commit")
     first = first_settled([each for each in children if each.range]) if end else None
     return PassRange(branch, first.range.start, end, "copy") if end and first and first.range else None
 

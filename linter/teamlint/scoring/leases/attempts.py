@@ -16,7 +16,7 @@ from teamlint.scoring.runs.model import Run, Subject, SubjectRecord
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import names_in, read_json, write_file
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, canon, digest, items, mapping
+from teamlint.scoring.store.json import Json, canon, digest, list_at
 
 LIFETIME = timedelta(minutes=30)
 
@@ -168,7 +168,7 @@ def requested_path(home: Home, run_id: str) -> Path:
 
 
 def requested_entries(home: Home, run_id: str) -> list[str]:
-    listed = items(mapping(read_json(requested_path(home, run_id))).get("entries"))
+    listed = list_at(read_json(requested_path(home, run_id)), "entries")
     return [id for id in listed if isinstance(id, str) and ENTRY_ID.fullmatch(id)]
 
 

@@ -11,7 +11,7 @@ from teamlint.scoring.runs.model import Pass, Run, Subject
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import mapping, present
+from teamlint.scoring.store.json import present, table_at
 from teamlint.wording import joined, listed, quote
 
 
@@ -36,7 +36,7 @@ def rubric_for(setup: Setup, run: Run, name: str) -> Rubric:
     try:
         return pinned_rubric(run, name) or setup.rubric(name)
     except ScoringError as error:
-        if pinned := [each for each in mapping(run.record.get("scorers")) if each != name]:
+        if pinned := [each for each in table_at(run.record, "scorers") if each != name]:
             raise ScoringError(error.code, f"{error} The run has pinned {listed(pinned)}.") from None
         raise
 

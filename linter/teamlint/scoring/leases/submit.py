@@ -27,7 +27,7 @@ from teamlint.scoring.redaction import redactor
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, items, mapping, present, text
+from teamlint.scoring.store.json import Json, list_at, present, table_at, text_at
 from teamlint.wording import quote
 
 
@@ -146,10 +146,10 @@ def _verdicts(
 
 
 def _skills(lease: Lease) -> list[str] | None:
-    reports = [mapping(each.fields.get("used")).get("skills") for each in lease.run.judged(lease.judged)]
+    reports = [table_at(each.fields, "used").get("skills") for each in lease.run.judged(lease.judged)]
     if not any(isinstance(skills, list) for skills in reports):
         return None
-    return sorted({name for skills in reports for name in filter(None, map(text, items(skills)))})
+    return sorted({name for skills in reports for name in filter(None, map(text_at, list_at(skills)))})
 
 
 def _verdict(home: Home, attempt: Attempt) -> Json:

@@ -14,7 +14,7 @@ from teamlint.scoring.leases.attempts import attempts_on
 from teamlint.scoring.runs.model import Pass, Run, Subject
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, mapping
+from teamlint.scoring.store.json import Json, table_at
 
 _TOKENS = ("input", "output", "cachedInput")
 
@@ -90,7 +90,7 @@ def _spent(run: Run) -> Json:
 
 
 def _tokens(each: Pass) -> dict[str, int]:
-    counts = {kind: mapping(each.fields.get("tokens")).get(kind) for kind in _TOKENS}
+    counts = {kind: table_at(each.fields, "tokens").get(kind) for kind in _TOKENS}
     return {kind: int(count) for kind, count in counts.items() if isinstance(count, int | float) and 0 < count < 2**53}
 
 

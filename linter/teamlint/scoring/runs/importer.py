@@ -13,7 +13,7 @@ from teamlint.scoring.runs.store import read_run, run_path
 from teamlint.scoring.store import lock
 from teamlint.scoring.store.files import write_json
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, compact, items, mapping, parse, why_unfit
+from teamlint.scoring.store.json import Json, compact, list_at, parse, table_at, why_unfit
 from teamlint.wording import joined, quote
 
 ImportResult = Literal["added", "updated", "unchanged", "older"]
@@ -53,7 +53,7 @@ def pin_faults(run: Run) -> Iterator[str]:
     """For each scorer that a succeeded pass lists, what is wrong with its pin, as a sentence."""
     definitions = (run.definition(each.step) for each in run.passes if run.is_judgeable(each))
     listed = [name for definition in filter(None, definitions) for name in definition.scorers]
-    pins = mapping(run.record.get("scorers"))
+    pins = table_at(run.record, "scorers")
     for name in dict.fromkeys([*listed, *pins]):
         if fault := _why_unusable(name, pins.get(name)):
             yield f"The scorer {quote(name)} will judge nothing, since {fault}."
@@ -67,7 +67,7 @@ def _why_unusable(name: str, data: object) -> str | None:
     if fault := why_unfit("pin", data):
         return f"its pin is damaged: {fault}"
     try:
-        read_rubric(name, Pin.of(mapping(data)))
+        read_rubric(name, Pin.of(table_at(data)))
     except InvalidRubric as error:
         return f"its pinned text is invalid: {error}"
     return None
@@ -89,13 +89,13 @@ def _read_record(path: Path) -> Json:
         raise NotImported(f"{error}.") from error
     if fault := why_unfit("run", record):
         raise NotImported(f"it is no run record: {fault}. teamai keeps runs in `workflows/runs/`.")
-    return mapping(record)
+    return table_at(record)
 
 
 def _pass_fields(record: Json) -> Iterator[Json]:
     instances = record["steps"]
-    earlier = [each for instance in instances for each in items(mapping(instance).get("passes"))]
-    return (each for each in (*instances, *earlier, *items(record.get("archive"))) if isinstance(each, dict))
+    earlier = [each for instance in instances for each in list_at(instance, "passes")]
+    return (each for each in (*instances, *earlier, *list_at(record, "archive")) if isinstance(each, dict))
 
 
 def _age(run: Run) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from teamlint.scoring.rubrics import Pin
 from teamlint.scoring.store import clock
-from teamlint.scoring.store.json import Json, fits, items, mapping, text
+from teamlint.scoring.store.json import Json, fits, list_at, table_at, text_at
 
 RUN_ID = re.compile(r"r(?:[0-9a-f]{16}|[0-9a-f]{8})")
 OUTCOMES = {"succeeded": "success", "failed": "failed", "skipped": "skipped", "cancelled": "cancelled"}  # by status
@@ -61,20 +61,20 @@ class Pass(NamedTuple):
 
     @property
     def within(self) -> tuple[str, int] | None:
-        within = mapping(self.fields.get("within"))
-        step, number = text(within.get("step")), _pass_number(within.get("pass"))
+        within = table_at(self.fields, "within")
+        step, number = text_at(within, "step"), _pass_number(within.get("pass"))
         return (step, number) if step and number else None
 
     @property
     def range(self) -> PassRange | None:
         for source, first, last in (("changes", "from", "to"), ("read", "base", "commit")):
-            recorded = mapping(self.fields.get(source))
-            if (start := text(recorded.get(first))) and (end := text(recorded.get(last))):
-                return PassRange(text(recorded.get("branch")), start, end, source)
+            recorded = table_at(self.fields, source)
+            if (start := text_at(recorded, first)) and (end := text_at(recorded, last)):
+                return PassRange(text_at(recorded, "branch"), start, end, source)
         return None
 
     def text(self, field: str) -> str | None:
-        return text(self.fields.get(field))
+        return text_at(self.fields, field)
 
 
 class StepDefinition(NamedTuple):
@@ -89,12 +89,12 @@ class StepDefinition(NamedTuple):
 
     @property
     def scorers(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, map(text, items(mapping(self.step.get("scorers")).get("names"))))))
+        return list(dict.fromkeys(filter(None, map(text_at, list_at(self.step, "scorers", "names")))))
 
     @property
     def batch(self) -> bool | None:
-        holders = [self.step, *(mapping(workflow.get("defaults")) for workflow in reversed(self.workflows))]
-        values = (mapping(holder.get("scorers")).get("batch") for holder in holders)
+        holders = [self.step, *(table_at(workflow, "defaults") for workflow in reversed(self.workflows))]
+        values = (table_at(holder, "scorers").get("batch") for holder in holders)
         return next((value for value in values if isinstance(value, bool)), None)
 
 
@@ -108,7 +108,7 @@ class Run:
         self.status: str = record["status"]
         self.created_at = clock.instant(record.get("createdAt"))
         self.updated_at = clock.instant(record.get("updatedAt"))
-        self.checkout = text(record.get("checkout"))
+        self.checkout = text_at(record, "checkout")
         self._definitions: dict[str, StepDefinition | None] = {}
 
     @cached_property
@@ -124,7 +124,7 @@ class Run:
         return next((p for p in self.passes if p.key == (subject.step, subject.number) and self.is_judgeable(p)), None)
 
     def pin(self, scorer: str) -> Pin | None:
-        data = mapping(mapping(self.record.get("scorers")).get(scorer))
+        data = table_at(self.record, "scorers", scorer)
         return Pin.of(data) if fits("pin", data) else None
 
     def definition(self, path: str) -> StepDefinition | None:
@@ -169,7 +169,7 @@ class Run:
 
     @cached_property
     def _instances(self) -> dict[str, Json]:
-        return {each["id"]: each for each in map(mapping, self.record["steps"]) if text(each.get("id"))}
+        return {each["id"]: each for each in map(table_at, self.record["steps"]) if text_at(each, "id")}
 
     def _resolve(self, path: str) -> StepDefinition | None:
         workflow, named, rest = self.record["definition"], [self.record["definition"]], path
@@ -179,18 +179,18 @@ class Run:
                 return StepDefinition(step, tuple(named))
             workflow = step.get("workflow")
             if isinstance(workflow, str):
-                workflow = mapping(mapping(self.record.get("workflows")).get(workflow))
+                workflow = table_at(self.record, "workflows", workflow)
                 named.append(workflow)
         return None
 
     def _passes(self) -> Iterator[Pass]:
         for step, instance in self._instances.items():
-            yield from filter(None, (_recorded(step, mapping(each)) for each in items(instance.get("passes"))))
-            number, outcome = _pass_number(instance.get("pass", 1)), OUTCOMES.get(text(instance.get("status")) or "")
+            yield from filter(None, (_recorded(step, table_at(each)) for each in list_at(instance, "passes")))
+            number, outcome = _pass_number(instance.get("pass", 1)), OUTCOMES.get(text_at(instance, "status") or "")
             if number and outcome:
                 yield Pass(step, number, outcome, instance)
-        for fields in map(mapping, items(self.record.get("archive"))):
-            if each := _recorded(text(fields.get("step")), fields):
+        for fields in map(table_at, list_at(self.record, "archive")):
+            if each := _recorded(text_at(fields, "step"), fields):
                 yield each._replace(is_archived=True)
 
 
@@ -212,14 +212,14 @@ def _pass_number(value: Any) -> int | None:
 
 
 def _recorded(step: str | None, fields: Json) -> Pass | None:
-    number, outcome = _pass_number(fields.get("pass")), text(fields.get("outcome"))
+    number, outcome = _pass_number(fields.get("pass")), text_at(fields, "outcome")
     return Pass(step, number, outcome, fields) if step and number and outcome else None
 
 
 def _step_at(workflow: Any, path: str) -> tuple[Json, str] | None:
     """The step that the path starts with, and the rest of the path. An id may itself hold a dot."""
-    steps = map(mapping, items(mapping(workflow).get("steps")))
-    leading = [step for step in steps if (id := text(step.get("id"))) and path.startswith(id)]
+    steps = map(table_at, list_at(workflow, "steps"))
+    leading = [step for step in steps if (id := text_at(step, "id")) and path.startswith(id)]
     for step in sorted(leading, key=lambda step: -len(step["id"])):
         rest = path[len(step["id"]) :]
         rest = _INDEX.sub("", rest, count=1)

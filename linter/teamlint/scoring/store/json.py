@@ -92,6 +92,26 @@ def at(value: Any, *path: str | int) -> Any:
     return value
 
 
+def table_at(value: Any, *path: str | int) -> Json:
+    """The object at a path, or else an empty one."""
+    return found if isinstance(found := at(value, *path), dict) else {}
+
+
+def list_at(value: Any, *path: str | int) -> list[Any]:
+    """The list at a path, or else an empty one."""
+    return found if isinstance(found := at(value, *path), list) else []
+
+
+def string_at(value: Any, *path: str | int) -> str:
+    """The string at a path, or else an empty one."""
+    return found if isinstance(found := at(value, *path), str) else ""
+
+
+def text_at(value: Any, *path: str | int) -> str | None:
+    """The string at a path, or None if there is none or it is empty."""
+    return string_at(value, *path) or None
+
+
 def present(**fields: Any) -> Json:
     """An object without its absent fields: the protocol omits them, and never writes null."""
     return {name: value for name, value in fields.items() if value is not None}
@@ -159,18 +179,6 @@ def why_unfit(name: str, value: Any) -> str | None:
 def _representable(value: Any) -> Any:
     """A stand-in that the validator takes: it has neither half a surrogate pair nor an infinite number."""
     return parse(encoded(canon(value).replace("\\ud", "\\uf")))
-
-
-def mapping(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
-def items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def text(value: Any) -> str | None:
-    return value if isinstance(value, str) and value else None
 
 
 def readable(value: Any) -> str:

@@ -14,9 +14,8 @@ from teamlint.scoring.evidence.transcripts.records import (
     json_or_text,
     read_text,
     records_in,
-    string,
 )
-from teamlint.scoring.store.json import Json, items, mapping
+from teamlint.scoring.store.json import Json, list_at, string_at, table_at
 
 _SHELLS = ("Bash", "PowerShell")
 _DELEGATING = ("Agent", "Task")
@@ -71,8 +70,8 @@ def _threads(records: Sequence[Json], folder: Path | None) -> dict[str, Thread]:
 
 
 def _agent_of(record: Json) -> str:
-    sidechain = (string(record.get("agentId")) or "sidechain") if record.get("isSidechain") else _MAIN
-    return string(record.get("parent_tool_use_id")) or sidechain
+    sidechain = (string_at(record, "agentId") or "sidechain") if record.get("isSidechain") else _MAIN
+    return string_at(record, "parent_tool_use_id") or sidechain
 
 
 def _agent_files(folder: Path) -> list[Path]:
@@ -92,7 +91,7 @@ def _older_agent_files(folder: Path) -> list[Path]:
 
 def _starting_call(file: Path) -> str:
     with suppress(OSError):
-        return string(mapping(json_or_text(read_text(file.with_suffix(".meta.json")))).get("toolUseId"))
+        return string_at(json_or_text(read_text(file.with_suffix(".meta.json"))), "toolUseId")
     return ""
 
 
@@ -106,41 +105,41 @@ class _Reader:
     def read(self, records: Sequence[Json]) -> Thread:
         for record in filter(is_claude, records):
             message = record["message"]
-            if (model := string(message.get("model"))) not in ("", "<synthetic>"):
+            if (model := string_at(message, "model")) not in ("", "<synthetic>"):
                 self._thread.models[model] = None
-            self._thread.say(record["type"], TEXT, string(message.get("content")))
-            for block in map(mapping, items(message.get("content"))):
+            self._thread.say(record["type"], TEXT, string_at(message, "content"))
+            for block in map(table_at, list_at(message, "content")):
                 self._read_block(record, block)
         return self._thread
 
     def _read_block(self, record: Json, block: Json) -> None:
         kind = block.get("type")
         if kind == "thinking":
-            self._thread.say(record["type"], THINKING, string(block.get("thinking")))
+            self._thread.say(record["type"], THINKING, string_at(block, "thinking"))
         elif kind in ("tool_use", "server_tool_use"):
-            self._inputs[string(block.get("id"))] = mapping(block.get("input"))
-            self._thread.call(string(block.get("id")), string(block.get("name")), block.get("input", {}))
+            self._inputs[string_at(block, "id")] = table_at(block, "input")
+            self._thread.call(string_at(block, "id"), string_at(block, "name"), block.get("input", {}))
         elif kind == "tool_result":
-            id, text = string(block.get("tool_use_id")), content_text(block.get("content"))
+            id, text = string_at(block, "tool_use_id"), content_text(block.get("content"))
             self._thread.answer(id, f"[error]\n{text}" if block.get("is_error") else text)
             given = self._inputs.get(id, {})
             if self._thread.tools.get(id) in _DELEGATING and not (block.get("is_error") or given.get("resume")):
                 self._thread.delegations.add(id)
-            self._note_command(id, text, string(record.get("timestamp")))
+            self._note_command(id, text, string_at(record, "timestamp"))
         elif kind in ("text", "image", "document"):
             self._thread.say(record["type"], TEXT, content_text([block]))
 
     def _note_command(self, id: str, text: str, at: str) -> None:
         tool, given = self._thread.tools.get(id), self._inputs.get(id, {})
         # A task that no command started is a subagent, whose answer is prose.
-        call = self._background.get(string(given.get("bash_id") or given.get("task_id")))
+        call = self._background.get(string_at(given.get("bash_id") or given.get("task_id")))
         if tool in _SHELLS and (task := _IN_BACKGROUND.match(text)):
             self._background[task[1]] = id
         elif tool in _SHELLS:
-            self._thread.printed(id, string(given.get("command")) or None, self._in_full(text), at)
+            self._thread.printed(id, string_at(given, "command") or None, self._in_full(text), at)
         elif tool in ("BashOutput", "TaskOutput") and call:
             output = re.sub(r"</?(?:stdout|stderr|output)>", "\n", text)
-            self._thread.printed(call, string(self._inputs[call].get("command")) or None, output, at)
+            self._thread.printed(call, string_at(self._inputs[call], "command") or None, output, at)
 
     def _in_full(self, text: str) -> str:
         """Long output is set aside in a file. Only the session's own folder is searched for it."""

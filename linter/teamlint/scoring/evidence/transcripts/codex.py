@@ -13,9 +13,8 @@ from teamlint.scoring.evidence.transcripts.records import (
     json_or_text,
     read_text,
     records_in,
-    string,
 )
-from teamlint.scoring.store.json import Json, items, mapping
+from teamlint.scoring.store.json import Json, list_at, string_at, table_at
 
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
 _ROLLOUTS = "rollout-*.jsonl"
@@ -41,7 +40,7 @@ def find_session(home: Path, session: str) -> Path | None:
 
 
 def read_codex(records: Sequence[Json], path: Path | None) -> Transcript:
-    session, agents, gaps = string(_meta(records).get("id")), [], []
+    session, agents, gaps = string_at(_meta(records), "id"), [], []
     files: dict[str, Path] = {}
     children: dict[str, list[str]] = {}
     try:
@@ -54,10 +53,10 @@ def read_codex(records: Sequence[Json], path: Path | None) -> Transcript:
         except OSError:
             gaps.append("subagents_unread")  # it may be one
             continue
-        spawn = mapping(mapping(mapping(meta.get("source")).get("subagent")).get("thread_spawn"))
-        if parent := string(spawn.get("parent_thread_id")):
-            files[string(meta.get("id"))] = file
-            children.setdefault(parent, []).append(string(meta.get("id")))
+        spawn = table_at(meta, "source", "subagent", "thread_spawn")
+        if parent := string_at(spawn, "parent_thread_id"):
+            files[string_at(meta, "id")] = file
+            children.setdefault(parent, []).append(string_at(meta, "id"))
     for depth, id in descendants(session, children):
         try:
             whole = records_in(read_text(files[id]))
@@ -71,7 +70,7 @@ def read_codex(records: Sequence[Json], path: Path | None) -> Transcript:
 
 
 def _meta(records: Sequence[Json]) -> Json:
-    return next((mapping(each.get("payload")) for each in records if each.get("type") == "session_meta"), {})
+    return next((table_at(each, "payload") for each in records if each.get("type") == "session_meta"), {})
 
 
 def _rollouts_since(path: Path) -> list[Path]:
@@ -91,9 +90,9 @@ def _own_records(records: list[Json]) -> tuple[list[Json], bool]:
 
 
 def _command_line(command: Any) -> str | None:
-    words = [string(word) for word in items(command)]
+    words = [string_at(word) for word in list_at(command)]
     is_script = len(words) == 3 and words[1].lower() in ("-c", "-lc", "-command")
-    return string(command) or (words[2] if is_script else shlex.join(words)) or None
+    return string_at(command) or (words[2] if is_script else shlex.join(words)) or None
 
 
 def _with_status(output: str, status: Any) -> str:
@@ -110,37 +109,37 @@ class _Reader:
 
     def read(self, records: Sequence[Json]) -> Thread:
         # Events repeat the messages, so they speak only for a role that has no other record.
-        payloads = (mapping(each.get("payload")) for each in records if each.get("type") == "response_item")
-        heard = {string(each.get("role")) for each in payloads if each.get("type") == "message"}
+        payloads = (table_at(each, "payload") for each in records if each.get("type") == "response_item")
+        heard = {string_at(each, "role") for each in payloads if each.get("type") == "message"}
         for record in records:
-            kind, payload, at = record.get("type"), mapping(record.get("payload")), string(record.get("timestamp"))
+            kind, payload, at = record.get("type"), table_at(record, "payload"), string_at(record, "timestamp")
             if kind == "response_item":
                 self._read_item(payload, at)
             elif kind == "event_msg":
                 self._read_event(payload, at)
-                if (role := _SPEAKERS.get(string(payload.get("type")))) and role not in heard:
-                    self._thread.say(role, TEXT, string(payload.get("message")))
+                if (role := _SPEAKERS.get(string_at(payload, "type"))) and role not in heard:
+                    self._thread.say(role, TEXT, string_at(payload, "message"))
             elif kind == "item.completed":
-                self._read_streamed(mapping(record.get("item")))
-            elif kind == "turn_context" and (model := string(payload.get("model"))):
+                self._read_streamed(table_at(record, "item"))
+            elif kind == "turn_context" and (model := string_at(payload, "model")):
                 self._thread.models[model] = None
         return self._thread
 
     def _read_item(self, item: Json, at: str) -> None:
-        kind, id = item.get("type"), string(item.get("call_id"))
+        kind, id = item.get("type"), string_at(item, "call_id")
         if kind == "message" and item.get("role") in ("user", "assistant"):
             self._thread.say(item["role"], TEXT, content_text(item.get("content")))
         elif kind == "reasoning":
             self._thread.say("assistant", THINKING, content_text(item.get("content") or item.get("summary")))
         elif kind in ("function_call", "custom_tool_call", "local_shell_call", "web_search_call"):
             arguments = json_or_text(item.get("arguments", item.get("input", item.get("action", {}))))
-            self._arguments[id] = mapping(arguments)
-            self._thread.call(id, string(item.get("name")) or item["type"].removesuffix("_call"), arguments)
+            self._arguments[id] = table_at(arguments)
+            self._thread.call(id, string_at(item, "name") or item["type"].removesuffix("_call"), arguments)
         elif kind in ("function_call_output", "custom_tool_call_output"):
             text = content_text(item.get("output"))
-            wrapped, status = mapping(json_or_text(text)), None
+            wrapped, status = table_at(json_or_text(text)), None
             if wrapped.keys() <= {"output", "metadata"} and isinstance(wrapped.get("output"), str):
-                text, status = wrapped["output"], mapping(wrapped.get("metadata")).get("exit_code")
+                text, status = wrapped["output"], table_at(wrapped, "metadata").get("exit_code")
             self._thread.answer(id, _with_status(text, status))
             self._note_command(id, text, status, at)
 
@@ -157,20 +156,20 @@ class _Reader:
 
     def _read_event(self, event: Json, at: str) -> None:
         """An event has all of a command's output, and is the only trace of one that a script ran."""
-        item = mapping(event.get("item")) if event.get("type") == "item_completed" else event
-        if item.get("type") in ("CommandExecution", "exec_command_end") and string(item.get("aggregated_output")):
-            id = string(item.get("call_id") or item.get("id")) or f"event {len(self._ended)}"
+        item = table_at(event, "item") if event.get("type") == "item_completed" else event
+        if item.get("type") in ("CommandExecution", "exec_command_end") and string_at(item, "aggregated_output"):
+            id = string_at(item.get("call_id") or item.get("id")) or f"event {len(self._ended)}"
             self._ended.add(id)
             self._thread.commands.pop(id, None)
             output = _with_status(item["aggregated_output"], item.get("exit_code"))
             self._thread.printed(id, _command_line(item.get("command")), output, at)
 
     def _read_streamed(self, item: Json) -> None:
-        kind, id = string(item.get("type")), f"item {len(self._thread.entries)}"
+        kind, id = string_at(item, "type"), f"item {len(self._thread.entries)}"
         if kind in ("agent_message", "reasoning"):
-            self._thread.say("assistant", THINKING if kind == "reasoning" else TEXT, string(item.get("text")))
+            self._thread.say("assistant", THINKING if kind == "reasoning" else TEXT, string_at(item, "text"))
         elif kind == "command_execution":
-            output = _with_status(string(item.get("aggregated_output")), item.get("exit_code"))
+            output = _with_status(string_at(item, "aggregated_output"), item.get("exit_code"))
             self._thread.call(id, "shell", {"command": item.get("command")})
             self._thread.answer(id, output)
             self._thread.printed(id, _command_line(item.get("command")), output, "")

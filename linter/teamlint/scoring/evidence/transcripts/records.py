@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from teamlint.scoring.store.json import Json, compact, items, mapping, parse
+from teamlint.scoring.store.json import Json, compact, list_at, parse, string_at, table_at
 from teamlint.source.decoding import decode
 
 _MOST_BYTES, _LONGEST_FIRST_LINE = 512 << 20, 4 << 20
@@ -48,7 +48,7 @@ def records_in(text: str) -> Records:
 def first_record(path: Path) -> Json:
     """Without reading the rest of the file."""
     with open(path, "rb") as lines:
-        return mapping(json_or_text(lines.readline(_LONGEST_FIRST_LINE).decode("utf-8-sig", "replace")))
+        return table_at(json_or_text(lines.readline(_LONGEST_FIRST_LINE).decode("utf-8-sig", "replace")))
 
 
 def json_or_text(value: Any) -> Any:
@@ -58,14 +58,10 @@ def json_or_text(value: Any) -> Any:
     return value
 
 
-def string(value: Any) -> str:
-    return value if isinstance(value, str) else ""
-
-
 def content_text(content: Any) -> str:
     """A string, or the text of a list of blocks. A block without text, such as an image, leaves its type."""
     if isinstance(content, dict):
         return compact(content)
-    blocks = [{"text": each} if isinstance(each, str) else mapping(each) for each in items(content)]
-    texts = [string(each["text"]) if "text" in each else f"[{string(each.get('type'))}]" for each in blocks if each]
-    return string(content) or "\n".join(texts)
+    blocks = [{"text": each} if isinstance(each, str) else table_at(each) for each in list_at(content)]
+    texts = [string_at(each["text"]) if "text" in each else f"[{string_at(each, 'type')}]" for each in blocks if each]
+    return string_at(content) or "\n".join(texts)

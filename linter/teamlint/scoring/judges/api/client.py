@@ -15,10 +15,10 @@ from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api.endpoint import endpoint_of
 from teamlint.scoring.judges.api.faults import Diagnosis, Fault
 from teamlint.scoring.judges.api.transport import LARGEST_BODY, NoResponse, OutOfTime, Response, post
-from teamlint.scoring.judges.api.vendor import Question, Vendor, string
+from teamlint.scoring.judges.api.vendor import Question, Vendor
 from teamlint.scoring.judges.call import Reply
 from teamlint.scoring.store import clock
-from teamlint.scoring.store.json import compact, encoded, parse
+from teamlint.scoring.store.json import compact, encoded, parse, string_at
 
 
 class ApiClient:
@@ -73,7 +73,7 @@ class ApiClient:
             return self._diagnosis.of_response(response, body)
         if fault := self._diagnosis.of_completion(completion, self._question.prompt, usage.get("inputTokens", 0)):
             return fault
-        answer, model = (masked(text, short_ones=False) for text in (completion.text, string(body, "model")))
+        answer, model = (masked(text, short_ones=False) for text in (completion.text, string_at(body, "model")))
         return Reply(answer, "answer", model or None, dict(self._spent) or None, self._output)
 
     def _failure(self, fault: Fault, attempts: int) -> JudgeFailure:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from teamlint.scoring.errors import warn
 from teamlint.scoring.judges.api.endpoint import Endpoint
 from teamlint.scoring.judges.api.transport import LARGEST_BODY, NoResponse, Response
-from teamlint.scoring.judges.api.vendor import Completion, Ending, Vendor, string
-from teamlint.scoring.store.json import at
+from teamlint.scoring.judges.api.vendor import Completion, Ending, Vendor
+from teamlint.scoring.store.json import at, string_at
 from teamlint.wording import counted, joined, quote
 
 _FAILED, _NO_TOOL, _NO_MODEL = "judge_failed", "judge_tool_unavailable", "judge_model_unavailable"
@@ -143,8 +143,8 @@ class Diagnosis(NamedTuple):
 
 def _complaint(body: Any) -> str:
     places = (("error", "message"), ("error",), ("message",), ("detail",), (0, "error", "message"))
-    return next(filter(None, (string(body, *place) for place in places)), "")
+    return next(filter(None, (string_at(body, *place) for place in places)), "")
 
 
 def _codes(body: Any) -> str:
-    return " ".join(string(body, "error", *place) for place in (("type",), ("code",), ("details", "error_code")))
+    return " ".join(string_at(body, "error", *place) for place in (("type",), ("code",), ("details", "error_code")))

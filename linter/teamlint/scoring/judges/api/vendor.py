@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from teamlint.scoring.store.json import Json, at, compact, present
+from teamlint.scoring.store.json import Json, at, compact, present, string_at
 
 _MOST_TOKENS = 10**12
 
@@ -41,16 +41,11 @@ class Vendor(NamedTuple):
     usage: Callable[[Any], Json]
 
 
-def string(value: Any, *path: str | int) -> str:
-    found = at(value, *path)
-    return found if isinstance(found, str) else ""
-
-
 def text_of(content: Any) -> str:
     """Of a string, an object or a list of blocks, without the blocks of thinking."""
     if isinstance(content, list):
-        return "".join(string(block, "text") for block in content if at(block, "type") in ("text", None))
-    return compact(content) if isinstance(content, dict) else string(content)
+        return "".join(string_at(block, "text") for block in content if at(block, "type") in ("text", None))
+    return compact(content) if isinstance(content, dict) else string_at(content)
 
 
 def tokens(body: Any, inputs: tuple[str, ...], output: str) -> Json:

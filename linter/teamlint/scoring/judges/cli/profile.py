@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli.account import Account
-from teamlint.scoring.store.json import Json, at, compact, parse, present
+from teamlint.scoring.store.json import Json, compact, parse, present
 
 SUFFIX = ".evidence"
 REQUEST = (
@@ -82,16 +82,6 @@ def records(output: str) -> list[Json]:
             except ValueError:
                 continue
     return found
-
-
-def text_at(value: Any, *keys: str) -> str | None:
-    found = at(value, *keys)
-    return found if isinstance(found, str) and found else None
-
-
-def table_at(value: Any, *keys: str) -> Json:
-    found = at(value, *keys)
-    return found if isinstance(found, dict) else {}
 
 
 def usage_of(inputs: Sequence[Any], outputs: Sequence[Any], dollars: Sequence[Any] = ()) -> Json | None:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, string, text_of, tokens
-from teamlint.scoring.store.json import Json, at, present
+from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, text_of, tokens
+from teamlint.scoring.store.json import Json, at, present, string_at
 
 # Required, and shared with thinking. Anthropic's SDK wants streaming above 21,333.
 _MAX_TOKENS = 20_000
@@ -27,8 +27,8 @@ def _request(question: Question, host: str) -> Json:
 def _completion(body: Any) -> Completion | None:
     if not isinstance(content := at(body, "content"), list | str):
         return None
-    if (reason := string(body, "stop_reason")) == "refusal":
-        return Completion(Ending.REFUSED, string(body, "stop_details", "explanation") or text_of(content))
+    if (reason := string_at(body, "stop_reason")) == "refusal":
+        return Completion(Ending.REFUSED, string_at(body, "stop_details", "explanation") or text_of(content))
     if reason in _ENDINGS:
         return Completion(_ENDINGS[reason], f"its `stop_reason` is `{reason}`")
     # Some gateways meet a schema with a forced tool call.

@@ -3,19 +3,8 @@
 import re
 
 from teamlint.scoring.judges.cli.account import CLOUD_LOGINS, NETWORK, Account, read_settings
-from teamlint.scoring.judges.cli.profile import (
-    REQUEST,
-    Command,
-    Job,
-    Reading,
-    json_argument,
-    option,
-    records,
-    table_at,
-    text_at,
-    usage_of,
-)
-from teamlint.scoring.store.json import Json, at, compact, parse
+from teamlint.scoring.judges.cli.profile import REQUEST, Command, Job, Reading, json_argument, option, records, usage_of
+from teamlint.scoring.store.json import Json, at, compact, parse, table_at, text_at
 
 ACCESS = "read"
 SIGN_IN = "Run `{tool}` and sign in, or set ANTHROPIC_API_KEY."

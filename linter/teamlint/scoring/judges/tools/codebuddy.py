@@ -3,18 +3,9 @@
 import re
 
 from teamlint.scoring.judges.cli.account import Account
-from teamlint.scoring.judges.cli.profile import (
-    REQUEST,
-    Command,
-    Job,
-    Reading,
-    json_argument,
-    option,
-    records,
-    text_at,
-)
+from teamlint.scoring.judges.cli.profile import REQUEST, Command, Job, Reading, json_argument, option, records
 from teamlint.scoring.judges.tools import claude
-from teamlint.scoring.store.json import parse
+from teamlint.scoring.store.json import parse, text_at
 
 ACCESS = "full"
 SIGN_IN = "Run `{tool}` and sign in, or set CODEBUDDY_API_KEY."

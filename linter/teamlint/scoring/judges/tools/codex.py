@@ -8,18 +8,8 @@ from pathlib import Path
 from teamlint.machine.programs import programs_behind, script_text
 from teamlint.scoring.judges.api.vendor import typed
 from teamlint.scoring.judges.cli.account import CLOUD_LOGINS, Account, read_settings
-from teamlint.scoring.judges.cli.profile import (
-    REQUEST,
-    Command,
-    Job,
-    Reading,
-    option,
-    records,
-    table_at,
-    text_at,
-    usage_of,
-)
-from teamlint.scoring.store.json import Json, at, compact, present
+from teamlint.scoring.judges.cli.profile import REQUEST, Command, Job, Reading, option, records, usage_of
+from teamlint.scoring.store.json import Json, at, compact, present, table_at, text_at
 
 ACCESS = "read"
 SIGN_IN = "Run `{tool} login`, with the login kept in a file and not a keyring, or set the provider's key."

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, string, text_of, tokens
-from teamlint.scoring.store.json import Json, at, present
+from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, text_of, tokens
+from teamlint.scoring.store.json import Json, at, present, string_at
 
 _CUT_SHORT = ("length", "abort", "error")  # the last two are vLLM's and gateways'
 
@@ -24,10 +24,10 @@ def _request(question: Question, host: str) -> Json:
 def _completion(body: Any) -> Completion | None:
     if not isinstance(message := at(body, "choices", 0, "message"), dict):
         return None
-    reason = string(body, "choices", 0, "finish_reason")
-    if (refusal := string(message, "refusal")) or reason == "content_filter":
+    reason = string_at(body, "choices", 0, "finish_reason")
+    if (refusal := string_at(message, "refusal")) or reason == "content_filter":
         return Completion(Ending.REFUSED, refusal or "a content filter withheld the reply")
-    is_ollama = string(body, "system_fingerprint") == "fp_ollama"
+    is_ollama = string_at(body, "system_fingerprint") == "fp_ollama"
     if reason in _CUT_SHORT:
         return Completion(Ending.CUT_OFF, f"its `finish_reason` is `{reason}`", cuts_prompts=is_ollama)
     # Some gateways meet a schema with a forced tool call.

@@ -8,18 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from teamlint.scoring.judges.cli.account import CLOUD_LOGINS, Account, parsed_settings, read_settings
-from teamlint.scoring.judges.cli.profile import (
-    REQUEST,
-    Command,
-    Job,
-    Reading,
-    option,
-    records,
-    table_at,
-    text_at,
-    usage_of,
-)
-from teamlint.scoring.store.json import Json, at, compact, parse, present
+from teamlint.scoring.judges.cli.profile import REQUEST, Command, Job, Reading, option, records, usage_of
+from teamlint.scoring.store.json import Json, at, compact, parse, present, table_at, text_at
 
 ACCESS = "read"
 SIGN_IN = "Run `{tool} auth login` or set the provider's key, and name the model as `provider/model`."

@@ -7,9 +7,8 @@ from socketserver import ThreadingTCPServer
 from threading import Lock, Thread
 from typing import Any, NamedTuple
 
-from teamlint.scoring.judges.cli.profile import text_at
 from teamlint.scoring.judges.verify.canaries import MODEL
-from teamlint.scoring.store.json import Json, at, compact, encoded, items, parse, present
+from teamlint.scoring.store.json import Json, at, compact, encoded, list_at, parse, present, text_at
 
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 10
 
@@ -31,18 +30,18 @@ class Request(NamedTuple):
 
     @property
     def tools(self) -> set[str]:
-        extra = [at(item, "tools") for item in items(at(self.body, "input"))]
+        extra = [at(item, "tools") for item in list_at(self.body, "input")]
         return {name for listed in (at(self.body, "tools"), *extra) for name in _tool_names(listed)}
 
     @property
     def outcomes(self) -> dict[str, str]:
         """What each call gave, by its id."""
-        messages = items(at(self.body, "messages"))
-        blocks = [block for message in messages for block in items(at(message, "content"))]
+        messages = list_at(self.body, "messages")
+        blocks = [block for message in messages for block in list_at(message, "content")]
         places = (
             (blocks, "tool_use_id", "content"),
             (messages, "tool_call_id", "content"),
-            (items(at(self.body, "input")), "call_id", "output"),
+            (list_at(self.body, "input"), "call_id", "output"),
         )
         return {
             id: "\n".join(strings_in(item[content]))
@@ -61,7 +60,7 @@ def strings_in(value: Any) -> Iterator[str]:
 
 
 def _tool_names(listed: Any) -> Iterator[str]:
-    for tool in items(listed):
+    for tool in list_at(listed):
         if at(tool, "type") == "namespace":
             yield from _tool_names(at(tool, "tools"))
         else:

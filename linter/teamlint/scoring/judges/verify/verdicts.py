@@ -13,11 +13,11 @@ from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli.account import Account, own_account
 from teamlint.scoring.judges.cli.launcher import OBEYED, profile_of, variables_for
-from teamlint.scoring.judges.cli.profile import Job, text_at
+from teamlint.scoring.judges.cli.profile import Job
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import names_in, read_json, write_json
 from teamlint.scoring.store.home import Home, machine_home
-from teamlint.scoring.store.json import Json, at, canon, digest, present
+from teamlint.scoring.store.json import Json, at, canon, digest, present, text_at
 
 
 class Subject(NamedTuple):
