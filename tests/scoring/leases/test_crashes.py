@@ -29,7 +29,7 @@ while lease := driver.next().get("lease"):
 # Each write syncs its file before it is put in place, and its folder after. A fork spares each run its start-up.
 KILLED = """
 import itertools, os, shutil, signal, sys
-import teamlint.cli.score, teamlint.scoring.evidence.write, teamlint.scoring.leases.submit, teamlint.rules.run
+import teamlint.cli.score, teamlint.scoring.evidence.write, teamlint.scoring.leases.submit, teamlint.engine.run
 data = os.environ["TEAMLINT_HOME"]
 os.rename(data, data + "-before")
 for allowed in itertools.count():
