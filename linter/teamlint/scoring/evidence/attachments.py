@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 from teamlint.errors import reason_of
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.evidence.scrubbing import redact_log
 from teamlint.scoring.evidence.transcripts.formats import read_transcript
 from teamlint.scoring.evidence.transcripts.model import Transcript
 from teamlint.scoring.evidence.transcripts.records import read_text
-from teamlint.scoring.redaction import Redact
+from teamlint.scoring.redaction import Redact, redact_log
 from teamlint.scoring.store.files import read_bytes, write_file
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, compact, encoded, parse, string_at

@@ -8,9 +8,8 @@ from typing import Any, TypeVar
 from teamlint.scoring.evidence.checkout import CommitFiles, text_of
 from teamlint.scoring.evidence.collect import Material
 from teamlint.scoring.evidence.folder import file_name, is_safe_path
-from teamlint.scoring.evidence.scrubbing import colourless, redact_log, redact_patch
 from teamlint.scoring.evidence.transcripts.formats import read_transcript
-from teamlint.scoring.redaction import Redactor, redact_value
+from teamlint.scoring.redaction import Redactor, colourless, redact_log, redact_patch, redact_value
 from teamlint.scoring.store.json import Json, encoded, parse, readable
 from teamlint.scoring.test_results.strength import CommandOutput, assess
 from teamlint.source.store import Blob

@@ -11,10 +11,9 @@ from typing import Any
 from teamlint.scoring.evidence.attachments import AttachedLog, kept_log, kept_transcript, read_log
 from teamlint.scoring.evidence.checkout import Checkout, CommitFiles, CommitUnavailable
 from teamlint.scoring.evidence.folder import UniqueNames, file_name
-from teamlint.scoring.evidence.scrubbing import redact_patch
 from teamlint.scoring.evidence.transcripts.formats import find_transcript
 from teamlint.scoring.evidence.transcripts.model import Transcript, render
-from teamlint.scoring.redaction import Redactor, redact_value
+from teamlint.scoring.redaction import Redactor, redact_patch, redact_value
 from teamlint.scoring.runs.model import Pass, PassRange, Run, first_settled
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, encoded, list_at, present, text_at

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from teamlint.scoring.evidence.scrubbing import colourless
 from teamlint.scoring.evidence.truncate import cut_end, cut_middle, cut_record
-from teamlint.scoring.redaction import Redact, redact_value
+from teamlint.scoring.redaction import Redact, colourless, redact_value
 from teamlint.scoring.store.json import Json, compact
 
 PLAIN, TEXT, THINKING, CALL, RESULT = "plain", "text", "thinking", "call", "result"
