@@ -240,7 +240,7 @@ class RangeJudge:
 
     def __init__(self, setup: Setup, changes: BranchChanges, options: JudgeOptions) -> None:
         self._setup, self._changes, self._options = setup, changes, options
-        self._redact = redactor(setup)
+        self._redact = redactor(setup.team)
         self._untrusted = (setup.clone.extent, changes.repository.top)
         self._usage: Json | None = None
 

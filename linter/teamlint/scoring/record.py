@@ -106,7 +106,7 @@ def _stored(home: Home, run_id: str, workflow: str | None) -> Run | None:
 
 
 def _fields(setup: Setup, work: StepResult, changes: Json | None) -> Json:
-    home, redact = setup.home, redactor(setup)
+    home, redact = setup.home, redactor(setup.team)
     return present(
         installId=home.install_id,
         tool=work.tool or None,

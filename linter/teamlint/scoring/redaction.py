@@ -4,16 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from teamlint.leaks import placeholders
 from teamlint.leaks.masking import Masker, Span, mask_spans
 from teamlint.scoring.secret_shapes import TAGS, shaped_secrets
 from teamlint.scoring.secret_values import known_secrets
 from teamlint.scoring.store.json import compact
-
-if TYPE_CHECKING:
-    from teamlint.scoring.setup import Setup
+from teamlint.team.model import Team
 
 Redact = Callable[[str], str]
 
@@ -78,9 +76,9 @@ class Redactor:
         return [span for span in spans if not is_marker(span)]
 
 
-def redactor(setup: "Setup | None") -> Redactor:
-    """A redactor that knows this machine's secrets. Without a setup, none is known to be declared."""
-    return Redactor(known_secrets(setup.team if setup else None))
+def redactor(team: Team | None) -> Redactor:
+    """A redactor that knows this machine's secrets. Without a team, none is known to be declared."""
+    return Redactor(known_secrets(team))
 
 
 def redact_value(value: Any, redact: Redact, key: str = "") -> Any:

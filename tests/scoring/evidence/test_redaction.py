@@ -147,7 +147,7 @@ def test_declared_secrets_come_from_the_environment_and_from_teamai(machine, mon
     monkeypatch.setenv("PIN", "4711")
     monkeypatch.setenv("ELSEWHERE", "red kite")
     with open_setup(None) as setup:
-        redact = redactor(setup)
+        redact = redactor(setup.team)
     assert redact("4711 147110 blue heron, red kite, grey wagtail, north-west") == (
         "<REDACTED:PIN> 147110 <REDACTED:WIKI>, <REDACTED:LINKED>, <REDACTED:PAGER>, north-west"
     )

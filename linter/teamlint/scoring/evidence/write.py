@@ -30,7 +30,7 @@ _SUPPORT_LIMIT, _LEAST_SUPPORT = 50_000, 1_000
 
 def for_pass(folder: Path, setup: Setup, run: Run, each: Pass, rubrics: Sequence[Rubric]) -> Json:
     """Writes a pass's evidence. A ready folder stands, since another process may have handed it out."""
-    redact = redactor(setup)
+    redact = redactor(setup.team)
     material = gather_pass(setup.home, run, each, redact)
     if material.is_empty:
         cause = f"{quote(str(run.subject(each)))} has no diff, outputs, transcript or log, so there is nothing to judge"
@@ -42,7 +42,7 @@ def for_pass(folder: Path, setup: Setup, run: Run, each: Pass, rubrics: Sequence
 def for_range(
     folder: Path, setup: Setup, repo: Path, start: str, end: str, rubrics: Sequence[Rubric], logs: Sequence[Path] = ()
 ) -> Json:
-    redact = redactor(setup)
+    redact = redactor(setup.team)
     material = gather_range(repo, start, end, logs, redact)
     if material.patch is None:
         cause = f"Git gives no diff for {quote(f'{start}..{end}')}: a commit is missing, or the diff is over 100 MiB"
@@ -54,7 +54,7 @@ def for_case(
     folder: Path, setup: Setup, files: Mapping[str, str], rubrics: Sequence[Rubric], *, with_tests: bool = True
 ) -> Json:
     """Writes a case's evidence. The prompt names no path of this machine, so it is the same everywhere."""
-    redact = redactor(setup)
+    redact = redactor(setup.team)
     material = gather_case(files, redact)
     if material.is_empty and not material.repo_paths:
         remedy = "Add `diff.patch`, `outputs.json`, or a file under `transcripts/`, `logs/` or `repo/`."
@@ -64,7 +64,7 @@ def for_case(
 
 def case_files(setup: Setup, run: Run, each: Pass) -> dict[str, str]:
     """A pass as the files of a calibration case, by path."""
-    redact = redactor(setup)
+    redact = redactor(setup.team)
     return as_case(gather_pass(setup.home, run, each, redact), redact)
 
 

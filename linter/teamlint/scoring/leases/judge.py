@@ -82,7 +82,7 @@ def submit_answer(setup: Setup, lease: Lease, judge: Judge, answer: launch.Answe
 
 def keep_failure(setup: Setup, lease: Lease, failure: JudgeFailure) -> ScoringError:
     """Stores a failed call's spend and output. Returns the error as the user should read it."""
-    home, redact, message = lease.home, redactor(setup), str(failure)
+    home, redact, message = lease.home, redactor(setup.team), str(failure)
     with journal.locked(home):
         if failure.usage:
             journal.commit(home, [], by_path(home, load_lease(home, lease.ref).spending(failure.usage).members[:1]))

@@ -122,7 +122,7 @@ def _as_leased(lease: Lease, submission: Submission) -> Launch:
 def _verdicts(
     setup: Setup, lease: Lease, answers: dict[str, Json], launch: Launch, submission: Submission, now: datetime
 ) -> list[Verdict]:
-    redact, seen, skills, verdicts = redactor(setup), lease.seen, _skills(lease), []
+    redact, seen, skills, verdicts = redactor(setup.team), lease.seen, _skills(lease), []
     for member, rubric in zip(lease.members, lease.rubrics, strict=True):
         # Mates share the model, but each may have come to it through an alias of its own.
         judge = Judge.of(member["judge"]) if launch.judge == lease.judge else launch.judge
