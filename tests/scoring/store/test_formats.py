@@ -13,7 +13,7 @@ from kit import PROJECT
 from scoring.kits.drivers import Driver, score
 from scoring.kits.machine import RUN
 from teamlint.scoring.labels.label import Label, LabelJudge
-from teamlint.scoring.leases.attempts import Attempt, AttemptVerdict, Request
+from teamlint.scoring.leases.attempts import Attempt, AttemptVerdict, EntryRequest
 from teamlint.syntax.schema import load_schema
 
 
@@ -47,7 +47,7 @@ def test_format_1(machine):
         (LabelJudge, "label", "judge"),
         (Attempt, "attempt", None),
         (AttemptVerdict, "attempt", "verdict"),
-        (Request, "request", None),
+        (EntryRequest, "request", None),
     ],
 )
 def test_a_typed_record_has_the_keys_of_its_schema(record, name, key):

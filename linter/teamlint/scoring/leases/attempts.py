@@ -62,7 +62,7 @@ class Attempt(TypedDict):
     verdict: NotRequired[AttemptVerdict]
 
 
-class Request(TypedDict):
+class EntryRequest(TypedDict):
     """An entry that `score --run` has asked for, as it is stored."""
 
     entry: str
@@ -104,7 +104,7 @@ def read_attempts(home: Home, entry: str) -> list[Attempt]:
     return sorted(filter(None, (read_attempt(home, entry, id) for id in ids)), key=leased_at)
 
 
-def read_request(home: Home, entry: str) -> Request | None:
+def read_request(home: Home, entry: str) -> EntryRequest | None:
     request = read_json(request_path(home, entry), "request")
     return request if request and request["entry"] == entry else None
 

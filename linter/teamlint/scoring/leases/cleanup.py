@@ -9,7 +9,7 @@ from teamlint.scoring.leases.attempts import (
     ATTEMPT_ID,
     SOURCE_HASH,
     Attempt,
-    Request,
+    EntryRequest,
     all_entries,
     is_live,
     marker_path,
@@ -47,7 +47,7 @@ def stale_evidence(home: Home, live_ids: set[str]) -> list[Path]:
     return [folder / name for name in names if name.partition(".")[0] not in live_ids]
 
 
-def _is_done(backlog: Backlog, entry: str, request: Request, now: datetime) -> bool:
+def _is_done(backlog: Backlog, entry: str, request: EntryRequest, now: datetime) -> bool:
     if entry in backlog.entries:
         return backlog.state(entry, now) not in ("open", "leased")
     return entry in backlog.labelled or requested_at(request) + WINDOW <= now

@@ -11,7 +11,7 @@ from teamlint.scoring.labels.label import Label, scored_at
 from teamlint.scoring.labels.store import logged_labels, pending_model_label, read_log
 from teamlint.scoring.leases.attempts import (
     Attempt,
-    Request,
+    EntryRequest,
     active_entries,
     entry_id,
     is_live,
@@ -45,7 +45,7 @@ class WorkEntry(NamedTuple):
     run: Run
     judged: Pass
     rubric: Rubric
-    request: Request | None = None
+    request: EntryRequest | None = None
 
     @property
     def subject(self) -> Subject:
@@ -61,11 +61,11 @@ class WorkEntry(NamedTuple):
         return next(setting for setting in settings if isinstance(setting, bool))
 
 
-def requested_at(request: Request | None) -> datetime:
+def requested_at(request: EntryRequest | None) -> datetime:
     return clock.instant(request and request["requestedAt"])
 
 
-def state_by_attempts(attempts: Sequence[Attempt], request: Request | None, run: Run, now: datetime) -> State:
+def state_by_attempts(attempts: Sequence[Attempt], request: EntryRequest | None, run: Run, now: datetime) -> State:
     since = requested_at(request)
     statuses = [each["status"] for each in attempts if leased_at(each) >= since]
     if "succeeded" in statuses:
@@ -174,7 +174,7 @@ def _sampled(run: Run, install_id: str) -> Iterator[WorkEntry]:
                     yield WorkEntry(run, each, rubric)
 
 
-def _requested(run: Run, requests: Collection[Request]) -> Iterator[WorkEntry]:
+def _requested(run: Run, requests: Collection[EntryRequest]) -> Iterator[WorkEntry]:
     own = [request for request in requests if request["subject"]["runId"] == run.id]
     for request in sorted(own, key=lambda request: (requested_at(request), request["scorer"])):
         judged = run.find(Subject.of(request["subject"]))
