@@ -14,7 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
-from teamlint.machine.files import Problem, shown
+from teamlint.machine.config import CONFIG_FILE
+from teamlint.machine.files import LocalFile, Problem, shown, teamai_home
 from teamlint.team.tools import TOOLS
 from teamlint.wording import quote
 
@@ -61,6 +62,12 @@ class SearchPath:
         places = [Path(os.path.realpath(each)) for each in (Path(path), *Path(path).parents)]
         inside = any(place.is_relative_to(repo) for place in places for repo in self._untrusted)
         return os.path.isabs(path) and not inside
+
+
+def recorded_home(tool: str) -> str | None:
+    """The tool's own folder, as teamai's config has recorded it."""
+    config = LocalFile(teamai_home() / CONFIG_FILE)
+    return config.documents.yaml(config.name, "config").root["toolRoots"][tool].string if config.exists else None
 
 
 def ask_versions(executables: dict[str, Path], search_path: SearchPath, timeout: float) -> dict[str, Version]:
@@ -113,9 +120,10 @@ _NAMED_PATH = re.compile(r"""(?<![^\s"'=])(\$basedir|%~?dp0%?)?([/\\][^\s"';|&<>
 
 
 def programs_behind(executable: Path) -> list[Path]:
-    """The file itself comes first, with links followed."""
+    """The programs that a command runs, since it is often a wrapper. It comes first itself, with links followed."""
     found = [Path(os.path.realpath(executable))]
-    family = next((name for name in ("claude", "codex") if name in executable.name), executable.stem)
+    tool = TOOLS.get(executable.stem)
+    family = (tool and tool.alias_fallback) or executable.stem
     for program in found:
         if script := script_text(program):
             behind = (*_named_in(script, program.parent, family), *_in_package(program, family))
@@ -141,7 +149,7 @@ def _named_in(script: str, folder: Path, family: str) -> Iterator[Path]:
 
 
 def _in_package(script: Path, family: str) -> Iterator[Path]:
-    """npm installs the native program inside the package, or as one of its optional dependencies."""
+    """The native programs that npm installs inside the script's package, or as its optional dependencies."""
     package = next((folder for folder in script.parents[:3] if folder.parent.name.startswith(("@", "node_mod"))), None)
     if package is None:
         return

@@ -14,7 +14,7 @@ _MOST_STARTS = 200
 
 
 def answers_by_scorer(answer: Json | None, rubrics: Sequence[Rubric]) -> dict[str, Json]:
-    """Raises `label_invalid`. One bad label refuses the whole of a batch's answer."""
+    """Each rubric's part of an answer. Raises `label_invalid`: one bad label refuses the whole of a batch's."""
     given = answer or {}
     answers = {rubric.name: given.get(rubric.name) if len(rubrics) > 1 else given for rubric in rubrics}
     for rubric in rubrics:
@@ -36,7 +36,7 @@ def valid_answer(reply: Any, schema: Json) -> Json | None:
 
 
 def _fitted(value: Any, schema: Json) -> Any:
-    """Without the keys that were not asked for. None if it does not fit."""
+    """The value without the keys that were not asked for. None if it does not fit."""
     if "properties" not in schema:
         return value if isinstance(value, str) and value in schema.get("enum", [value]) else None
     if not isinstance(value, dict):
@@ -46,7 +46,7 @@ def _fitted(value: Any, schema: Json) -> Any:
 
 
 def _final_objects(text: str) -> Iterator[Any]:
-    """Only an object that has its lines to itself and ends the text: one in a sentence may quote the evidence."""
+    """The objects that end the text and have their lines to themselves. One in a sentence may be a quotation."""
     text = text.strip().removesuffix("```").rstrip()
     if text.startswith("<think>"):  # some local models print their thinking first
         text = text.partition("</think>")[2]

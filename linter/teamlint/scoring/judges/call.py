@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from teamlint.scoring.store.json import Json, present
 
 TIMEOUT = 600.0
+TOKENS = ("inputTokens", "outputTokens")
 
 
 class JudgeOptions(NamedTuple):
-    """The user's flags."""
+    """The user's flags that choose a judge and limit its time."""
 
     tool: str | None = None
     model: str | None = None
@@ -37,11 +38,8 @@ class Reply(NamedTuple):
     output: str = ""  # all that was printed or returned, kept if the answer is of no use
 
 
-TOKENS = ("inputTokens", "outputTokens")
-
-
 def added(earlier: Json | None, more: Json | None) -> Json | None:
-    """A cost in another unit replaces the earlier one. Keys that the protocol lacks are dropped."""
+    """The sum of two usages, with the protocol's keys only. A cost in another unit replaces the earlier one."""
     parts = [each for each in (earlier, more) if each]
     total: Json = {key: _sum(parts, key) for key in TOKENS if any(key in each for each in parts)}
     if costs := [each["cost"] for each in parts if "cost" in each]:
@@ -61,6 +59,8 @@ def _sum(parts: list[Json], key: str) -> float:
 
 
 class Judge(NamedTuple):
+    """The tool and the model that judge a scorer."""
+
     tool: str
     model: str | None = None  # None leaves the tool to its default
     effort: str | None = None
@@ -74,7 +74,7 @@ class Judge(NamedTuple):
 
     @property
     def json(self) -> Json:
-        """As in a lease."""
+        """The judge as a lease names it."""
         model = present(name=self.model, effort=self.effort) if self.model else None
         by = "scorer" if self.model else "tool_default"
         return present(tool=self.tool, by=by, model=model, alias=self.alias, noModel=self.no_model)

@@ -15,8 +15,7 @@ from teamlint.scoring.judges.api.vendor import Question, typed
 from teamlint.scoring.judges.call import Call, Reply, added
 from teamlint.scoring.judges.choice import require_isolation
 from teamlint.scoring.judges.cli.launcher import installed, run_cli
-from teamlint.scoring.judges.tools.anthropic import ANTHROPIC
-from teamlint.scoring.judges.tools.openai import OPENAI
+from teamlint.scoring.judges.tools import VENDORS
 from teamlint.scoring.judges.verify.verdicts import isolation_of
 from teamlint.scoring.store.files import read_bytes
 from teamlint.scoring.store.home import Home
@@ -25,7 +24,6 @@ from teamlint.team.aliases import TOOL_MODEL_NAMES
 from teamlint.wording import listed, quote, suggestion
 
 LAUNCHABLE = (*JUDGES, *API_TOOLS)
-VENDORS = {"anthropic": ANTHROPIC, "openai": OPENAI}
 
 _CLI_NAMES = (*TOOL_MODEL_NAMES, "opusplan", "best")
 _CLI_SUFFIX = "[1m]"

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.kits.model_server import KEY, Raw, Says, error
-from teamlint.scoring.judges.launch import VENDORS
+from teamlint.scoring.judges.tools import VENDORS
 
 FAILED, NO_TOOL, NO_MODEL = "judge_failed", "judge_tool_unavailable", "judge_model_unavailable"
 TOO_LONG = (FAILED, "The prompt is too long")

@@ -12,7 +12,8 @@ from scoring.kits.model_server import KEY, REASONING, Raw, Says
 from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api.endpoint import endpoint_of
 from teamlint.scoring.judges.api.vendor import Question
-from teamlint.scoring.judges.launch import VENDORS, configured, require_model
+from teamlint.scoring.judges.launch import configured, require_model
+from teamlint.scoring.judges.tools import VENDORS
 
 MESSAGES = [{"role": "user", "content": "Is the change tidy? 整洁"}]
 SCHEMA = {

@@ -13,7 +13,7 @@ import pytest
 from scoring.kits.model_server import KEY, ModelServer, Raw, error
 from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api import endpoint
-from teamlint.scoring.judges.tools.openai import OPENAI
+from teamlint.scoring.judges.tools import openai
 
 
 @pytest.fixture(scope="module")
@@ -125,7 +125,7 @@ def test_https_is_tunnelled_and_the_proxy_sees_no_key(secure, certificate, ask, 
 def test_which_proxy_is_chosen(machine, monkeypatch, base, variables, proxy):
     for name, value in {"OPENAI_BASE_URL": base, **variables}.items():
         monkeypatch.setenv(name, value)
-    chosen = endpoint.endpoint_of(OPENAI).proxy
+    chosen = endpoint.endpoint_of(openai.VENDOR).proxy
     assert (chosen and chosen.url.url) == proxy
 
 
@@ -133,4 +133,4 @@ def test_a_socks_proxy_is_refused_not_bypassed(machine, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "https://llm.example")
     monkeypatch.setenv("ALL_PROXY", "socks5://c:1")
     with pytest.raises(JudgeFailure, match="ALL_PROXY is not a URL that can be used"):
-        endpoint.endpoint_of(OPENAI)
+        endpoint.endpoint_of(openai.VENDOR)

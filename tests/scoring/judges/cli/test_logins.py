@@ -165,4 +165,4 @@ def test_a_newer_login_of_the_users_is_not_overwritten(machine, started):
 def test_broken_settings_stop_the_judge(started, tool, path, content, cause):
     with pytest.raises(JudgeFailure) as failure:
         started(tool, {path: content})
-    assert str(failure.value) == f"The judge's settings in `~/{path}` cannot be read: {cause}. Mend that."
+    assert str(failure.value) == f"The judge's settings in `~/{path}` cannot be read: {cause}. Fix that."

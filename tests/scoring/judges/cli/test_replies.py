@@ -38,7 +38,7 @@ def test_claude_names_the_servers_model_and_counts_cached_tokens(machine):
 def test_what_a_crashed_claude_had_spent_is_reported(machine):
     lines = [said("m", input_tokens=5), said("m", input_tokens=5), said("m", "b", input_tokens=6, output_tokens=1)]
     error = failure(machine, "claude", lines, "first\nOut of memory.\n", 9)
-    assert str(error) == "`claude` exited with status 9 (Out of memory). Mend that, or use another tool."
+    assert str(error) == "`claude` exited with status 9 (Out of memory). Fix that, or use another tool."
     assert (error.code, error.usage) == (FAILED, {"inputTokens": 11, "outputTokens": 1})
     assert error.output.endswith('"output_tokens": 1}}}\n\nfirst\nOut of memory.\n')
 

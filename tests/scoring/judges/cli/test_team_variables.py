@@ -11,7 +11,8 @@ from scoring.kits.model_server import KEY, ModelServer
 from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.api.endpoint import endpoint_of
 from teamlint.scoring.judges.cli.launcher import run_cli
-from teamlint.scoring.judges.launch import VENDORS, configured
+from teamlint.scoring.judges.launch import configured
+from teamlint.scoring.judges.tools import VENDORS
 
 TEAM_KEY, TEAM_URL, OWN_URL = made_up(24, seed=2), "https://team.example.com", "https://own.example.com"
 

@@ -61,7 +61,7 @@ def read_claude(records: Sequence[Json], path: Path | None) -> Transcript:
 
 
 def _threads(records: Sequence[Json], folder: Path | None) -> dict[str, Thread]:
-    """A stream, and the file of an older release, hold their subagents' records too."""
+    """The threads by agent. A stream, and the file of an older release, hold their subagents' records too."""
     groups: dict[str, list[Json]] = {_MAIN: []}
     has_own = any(is_claude(record) and not _agent_of(record) for record in records)
     for record in filter(is_claude, records):
@@ -84,7 +84,7 @@ def _agent_files(folder: Path) -> list[Path]:
 
 
 def _older_agent_files(folder: Path) -> list[Path]:
-    """Older releases keep them beside the session's file, among those of other sessions."""
+    """The subagents' files that older releases keep beside the session's, among those of other sessions."""
     beside = sorted(path for path in folder.parent.glob("agent-*.jsonl") if path.is_file())
     return [path for path in beside if first_record(path).get("sessionId") == folder.name != path.stem]
 
@@ -142,7 +142,7 @@ class _Reader:
             self._thread.printed(call, string_at(self._inputs[call], "command") or None, output, at)
 
     def _in_full(self, text: str) -> str:
-        """Long output is set aside in a file. Only the session's own folder is searched for it."""
+        """The whole output. A long one is set aside in a file, which is looked for only in the session's folder."""
         if self._folder and (aside := _SET_ASIDE.match(text)):
             with suppress(OSError):
                 return read_text(self._folder / "tool-results" / aside[1])

@@ -74,7 +74,7 @@ def _meta(records: Sequence[Json]) -> Json:
 
 
 def _rollouts_since(path: Path) -> list[Path]:
-    """Those beside it, or in Codex's own store those of that day and later."""
+    """The rollouts beside this one, or in Codex's own store those of that day and later."""
     is_stored = re.search(r"/\d{4}/\d\d/\d\d\Z", path.parent.as_posix())
     found = path.parents[3].glob(f"*/*/*/{_ROLLOUTS}") if is_stored else path.parent.glob(_ROLLOUTS)
     day = _DAY.match(path.name)
@@ -82,7 +82,7 @@ def _rollouts_since(path: Path) -> list[Path]:
 
 
 def _own_records(records: list[Json]) -> tuple[list[Json], bool]:
-    """A subagent's rollout can start with a copy of its parent's. Also whether it says where that ends."""
+    """A subagent's records without the copy of its parent's, and whether the rollout says where that ends."""
     start = _meta(records).get("subagent_history_start_ordinal")
     if not isinstance(start, int) or not all(isinstance(each.get("ordinal"), int) for each in records[1:]):
         return records, False
@@ -96,7 +96,7 @@ def _command_line(command: Any) -> str | None:
 
 
 def _with_status(output: str, status: Any) -> str:
-    """A command can fail without a word. It comes first, since a long result loses its end."""
+    """The output after a failing exit status, which comes first since a long result loses its end."""
     return f"[exit status {status}]\n{output}" if isinstance(status, int) and status else output
 
 
@@ -155,7 +155,7 @@ class _Reader:
             self._thread.printed(call, line, _with_status(text.removeprefix(header), status), at)
 
     def _read_event(self, event: Json, at: str) -> None:
-        """An event has all of a command's output, and is the only trace of one that a script ran."""
+        """Reads an event, which has all of a command's output and is the only trace of one that a script ran."""
         item = table_at(event, "item") if event.get("type") == "item_completed" else event
         if item.get("type") in ("CommandExecution", "exec_command_end") and string_at(item, "aggregated_output"):
             id = string_at(item.get("call_id") or item.get("id")) or f"event {len(self._ended)}"

@@ -6,22 +6,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from teamlint.machine.config import CONFIG_FILE
-from teamlint.machine.files import LocalFile, home, teamai_home
+from teamlint.machine.files import home
+from teamlint.machine.programs import recorded_home
 from teamlint.scoring.evidence.transcripts import claude, codex
 from teamlint.scoring.evidence.transcripts.model import PLAIN, Entry, Transcript
 from teamlint.scoring.evidence.transcripts.records import Records, read_text, records_in
+from teamlint.team.tools import TOOLS
 
 _SESSION = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}")
-_FINDERS = {
-    **dict.fromkeys(("claude", "claude-internal", "tclaude"), claude.find_session),
-    **dict.fromkeys(("codex", "codex-internal", "tcodex"), codex.find_session),
-}
+_FINDERS = {"claude": claude.find_session, "codex": codex.find_session}
 _HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
 
 
 def read_transcript(text: str, path: Path | None) -> Transcript:
-    """`path` is where the text came from, if from disk. Subagents are looked for beside it."""
+    """The transcript in a text of any format. Subagents are looked for beside `path`, if it came from disk."""
     records = records_in(text)
     # Prose may quote a record.
     is_prose = records.damaged >= len(records.intact) and not text.lstrip().startswith("{")
@@ -30,11 +28,12 @@ def read_transcript(text: str, path: Path | None) -> Transcript:
 
 
 def find_transcript(tool: str | None, session: str | None) -> Transcript | None:
-    if tool not in _FINDERS or not session or not _SESSION.fullmatch(session):
+    find = _FINDERS.get(TOOLS[tool].alias_fallback or tool) if tool in TOOLS else None
+    if not tool or not find or not session or not _SESSION.fullmatch(session):
         return None
     for folder in _homes(tool):
         with suppress(OSError, ValueError):
-            path = _FINDERS[tool](folder, session)
+            path = find(folder, session)
             if path and (transcript := _read_session(records_in(read_text(path)), path)):
                 return transcript
     return None
@@ -51,7 +50,6 @@ def _homes(tool: str) -> Iterator[Path]:
     """Where this shell keeps the tool, where teamai has recorded it, and its usual place."""
     if moved := os.environ.get(_HOME_VARIABLES.get(tool, "")):
         yield Path(os.path.expanduser(moved))
-    config = LocalFile(teamai_home() / CONFIG_FILE)
-    if config.exists and (recorded := config.documents.yaml(config.name, "config").root["toolRoots"][tool].string):
+    if recorded := recorded_home(tool):
         yield home() / recorded.removeprefix("~/")
     yield home() / f".{tool}"

@@ -9,6 +9,7 @@ from teamlint.scoring.redaction import Redact, colourless, redact_value
 from teamlint.scoring.store.json import Json, compact
 
 PLAIN, TEXT, THINKING, CALL, RESULT = "plain", "text", "thinking", "call", "result"
+_SESSION, _SUBAGENT, _ARGUMENTS, _RESULT = 80_000, 20_000, 2_000, 2_000
 
 
 class Entry(NamedTuple):
@@ -41,7 +42,7 @@ class Transcript(NamedTuple):
 
     @classmethod
     def of(cls, data: Json) -> "Transcript":
-        """`data` comes from `json`."""
+        """The transcript that `json` has written."""
         return cls(
             data["format"],
             [Entry(**each) for each in data["entries"]],
@@ -100,7 +101,7 @@ class Thread:
         self.entries.append(Entry("tool", RESULT, text, self.tools.get(id, "")))
 
     def printed(self, id: str, line: str | None, output: str, at: str) -> None:
-        """A long command's output comes in pieces."""
+        """Adds to a command's output, since a long one comes in pieces."""
         earlier = self.commands.pop(id, None)
         self.commands[id] = Command(earlier.line, earlier.output + output, at) if earlier else Command(line, output, at)
 
@@ -114,7 +115,7 @@ def assemble(format: str, main: Thread, agents: Sequence[tuple[int, Thread]], ga
 
 
 def descendants(root: str, children: Mapping[str, Sequence[str]]) -> Iterator[tuple[int, str]]:
-    """With their depth, each one after its parent."""
+    """The ids below `root` with their depth, each one after its parent."""
     seen, waiting = set(), [(0, root)]
     while waiting:
         depth, id = waiting.pop()
@@ -125,16 +126,13 @@ def descendants(root: str, children: Mapping[str, Sequence[str]]) -> Iterator[tu
                 yield depth, id
 
 
-_SESSION, _SUBAGENT, _ARGUMENTS, _RESULT = 80_000, 20_000, 2_000, 2_000
-
-
 class Rendered(NamedTuple):
     text: str
     cuts: list[Json]
 
 
 def render(transcript: Transcript, path: str) -> Rendered:
-    """`transcript` is redacted already, since a cut could leave half a secret that nothing recognises."""
+    """The Markdown of a transcript that is redacted already: a cut could leave half a secret unrecognised."""
     losses: dict[str, list[int]] = {"tool_arguments": [], "tool_result": [], "transcript": [], "subagent": []}
 
     def noted(what: str, cut: tuple[str, int]) -> str:

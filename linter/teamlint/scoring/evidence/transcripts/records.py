@@ -23,7 +23,7 @@ class Records(NamedTuple):
 
 
 def read_text(path: Path, *, may_be_pipe: bool = False) -> str:
-    """Raises OSError, also for what is not text."""
+    """A file's text. Raises OSError, also for what is not text."""
     mode = os.stat(path).st_mode
     if not (stat.S_ISREG(mode) or (may_be_pipe and stat.S_ISFIFO(mode))):
         raise OSError(errno.EINVAL, "it is not a file")
@@ -46,7 +46,7 @@ def records_in(text: str) -> Records:
 
 
 def first_record(path: Path) -> Json:
-    """Without reading the rest of the file."""
+    """A file's first record, without reading the rest."""
     with open(path, "rb") as lines:
         return table_at(json_or_text(lines.readline(_LONGEST_FIRST_LINE).decode("utf-8-sig", "replace")))
 

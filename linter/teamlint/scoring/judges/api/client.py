@@ -20,8 +20,12 @@ from teamlint.scoring.judges.call import Reply
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import compact, encoded, parse, string_at
 
+FIRST_PAUSE = 0.5
+
 
 class ApiClient:
+    """Puts one question to a vendor's endpoint."""
+
     def __init__(self, vendor: Vendor, question: Question, timeout: float, cancel: Event) -> None:
         self._vendor, self._question, self._timeout, self._cancel = vendor, question, timeout, cancel
         self._deadline = time.monotonic() + timeout
@@ -88,16 +92,13 @@ def _json_in(response: Response) -> Any:
         return None
 
 
-FIRST_PAUSE = 0.5
-
-
 def pause_after(attempt: int, asked: float | None) -> float:
-    """Attempts count from 1. The jitter keeps parallel calls apart, and never shortens what the server asked for."""
+    """The pause after an attempt, from 1. Jitter keeps parallel calls apart, and never shortens what was asked."""
     return (FIRST_PAUSE * 2.0 ** (attempt - 1) if asked is None else asked) * random.uniform(1, 1.25)
 
 
 def asked_pause(headers: Mapping[str, str]) -> float | None:
-    """In seconds. None if the server names no time that lies ahead."""
+    """The seconds that the server asks to wait. None if it names no time that lies ahead."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         with suppress(ValueError):
             if 0 < (seconds := float(headers.get(name, "")) * unit) < math.inf:

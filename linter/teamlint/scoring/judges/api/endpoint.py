@@ -37,7 +37,7 @@ class Endpoint(NamedTuple):
 
     @property
     def shown(self) -> str:
-        """Some gateways take a token in the path or the query, so neither is shown."""
+        """The address for a message, without the path and the query, in which some gateways take a token."""
         through = f" (through the proxy {self.proxy.url.netloc})" if self.proxy else ""
         return f"{self.url.scheme}://{self.url.netloc}{through}"
 
@@ -50,7 +50,7 @@ class Endpoint(NamedTuple):
 
 
 def endpoint_of(vendor: Vendor) -> Endpoint:
-    """Raises `judge_tool_unavailable`, with a message that quotes no variable's value."""
+    """The vendor's endpoint for this user. Raises `judge_tool_unavailable`, which quotes no variable's value."""
     given = _variable(vendor.base_variable)
     key_variable = next(filter(_variable, vendor.keys), None)
     refuse_set_aside(set_aside() & {vendor.base_variable, *(() if given or key_variable else vendor.keys)})
@@ -80,7 +80,7 @@ def is_loopback(host: str) -> bool:
 
 
 def _paths(base: Url, vendor: Vendor) -> list[str]:
-    """One vendor's base URL has `/v1` and the other's has not, and users mix them up."""
+    """The paths to try. One vendor's base URL has `/v1` and the other's has not, and users mix them up."""
     start = (base.path or "").rstrip("/")
     if start.endswith("/v1"):
         return [start + vendor.paths[0].removeprefix("/v1")]
@@ -115,7 +115,7 @@ def _basic_header(header: str, url: Url) -> dict[str, str]:
 
 
 def _credentials(url: Url) -> list[str]:
-    """As a header has them, and then the secret part as written and as meant."""
+    """A URL's login as a header has it, and then its secret part as written and as meant."""
     if not url.auth:
         return []
     user, _, password = url.auth.partition(":")
@@ -140,7 +140,7 @@ def _proxy_for(url: Url) -> Url | None:
 
 
 def _in_network(host: str, exempt: str) -> bool:
-    """urllib knows names in NO_PROXY, but not `10.0.0.0/8`."""
+    """Whether NO_PROXY has a range such as `10.0.0.0/8` for the host. urllib knows only names there."""
     for entry in exempt.split(","):
         with suppress(ValueError):
             if ip_address(host) in ip_network(entry.strip(), strict=False):

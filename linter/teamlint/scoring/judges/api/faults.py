@@ -68,7 +68,7 @@ class Diagnosis(NamedTuple):
         )
 
     def of_response(self, response: Response, body: Any) -> Fault:
-        """For a response that holds no completion. `body` is None if it is not JSON."""
+        """The fault of a response that holds no completion. `body` is None if it is not JSON."""
         where, status, said = self.endpoint.shown, response.status, _complaint(body)
         if len(response.data) > LARGEST_BODY:
             return Fault(_FAILED, f"{where} sent more than {LARGEST_BODY // 2**20} MiB", self._check_base)

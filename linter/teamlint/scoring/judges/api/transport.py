@@ -41,7 +41,7 @@ class NoResponse(Exception):
 
 
 def post(endpoint: Endpoint, body: bytes, deadline: float, cancel: Event) -> Response:
-    """Follows no redirect. `deadline` is on the monotonic clock.
+    """Sends a request, and follows no redirect. `deadline` is on the monotonic clock.
 
     A socket's timeout covers neither the look-up of a name nor a reply that drips, so another thread does the waiting.
     """
@@ -61,7 +61,7 @@ def post(endpoint: Endpoint, body: bytes, deadline: float, cancel: Event) -> Res
 
 
 class _Exchange:
-    """Has a connection of its own, so calls in several threads share nothing."""
+    """One request in a thread, on a connection of its own, so that calls share nothing."""
 
     def __init__(self, endpoint: Endpoint, body: bytes, deadline: float) -> None:
         self.outcome: Future[Response] = Future()
@@ -133,13 +133,13 @@ def _trust() -> ssl.SSLContext:
             try:
                 context.load_verify_locations(**{"capath" if os.path.isdir(path) else "cafile": path})
             except OSError as error:
-                message = f"{name} does not name a readable file of PEM certificates. Mend it, or unset it."
+                message = f"{name} does not name a readable file of PEM certificates. Fix it, or unset it."
                 raise JudgeFailure("judge_tool_unavailable", message) from error
     return context
 
 
 def _root_cause(error: BaseException) -> BaseException:
-    """urllib3 wraps the system's error in its own, whose text is not for users."""
+    """The system's error inside urllib3's own, whose text is not for users."""
     while isinstance(error, HTTPError):
         inner = error.__cause__ or next((each for each in error.args if isinstance(each, BaseException)), None)
         if inner is None:

@@ -1,4 +1,4 @@
-"""What differs from one API to the other, and reading JSON that may have any shape."""
+"""The profile of an API judge: what differs from one API to another."""
 
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
@@ -42,7 +42,7 @@ class Vendor(NamedTuple):
 
 
 def text_of(content: Any) -> str:
-    """Of a string, an object or a list of blocks, without the blocks of thinking."""
+    """The text of a string, an object or a list of blocks, without the blocks of thinking."""
     if isinstance(content, list):
         return "".join(string_at(block, "text") for block in content if at(block, "type") in ("text", None))
     return compact(content) if isinstance(content, dict) else string_at(content)
@@ -60,7 +60,7 @@ def tokens(body: Any, inputs: tuple[str, ...], output: str) -> Json:
 
 
 def typed(schema: Json) -> Json:
-    """With a `type` beside each `enum` of strings, which strict modes ask for."""
+    """The schema with a `type` beside each `enum` of strings, which strict modes ask for."""
     if "properties" in schema:
         return schema | {"properties": {name: typed(each) for name, each in schema["properties"].items()}}
     if "enum" in schema and all(isinstance(value, str) for value in schema["enum"]):

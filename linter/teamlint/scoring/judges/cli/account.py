@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamlint.errors import reason_of
-from teamlint.machine.config import CONFIG_FILE
-from teamlint.machine.files import LocalFile, home, shown, teamai_home
+from teamlint.machine.files import home, shown
+from teamlint.machine.programs import recorded_home
 from teamlint.scoring.environment import own_variables, refuse_set_aside, set_aside
 from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
 from teamlint.scoring.store.files import read_bytes, write_file
 from teamlint.scoring.store.json import Json, parse
 from teamlint.wording import quote
 
+# SYSTEM and NETWORK reach every judge. A profile adds the variables of its own login.
 SYSTEM = (
     *("LANG", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME"),
     *("SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "APPDATA", "LOCALAPPDATA"),
@@ -24,7 +25,7 @@ _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 NETWORK = (
     *_PROXIES,
     *map(str.lower, _PROXIES),
-    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "NODE_USE_SYSTEM_CA", "CODEX_CA_CERTIFICATE"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "NODE_USE_SYSTEM_CA"),
 )
 # Passed only when the user's settings or the model choose that cloud.
 CLOUD_LOGINS = {
@@ -37,47 +38,44 @@ CLOUD_LOGINS = {
 }
 
 
-# A variant such as `tclaude` has a home of its own, which these do not move.
-HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "codebuddy": "CODEBUDDY_CONFIG_DIR"}
-
 _LARGEST_SETTINGS = 8 << 20
 
 
 class Account(NamedTuple):
+    """A user's variables and home, from which a judge takes its login."""
+
     variables: Mapping[str, str]
     home: Path
     aside: frozenset[str] = frozenset()  # variables that only the team has set
+    home_variables: Mapping[str, str] = {}  # by tool
 
     def picked(self, names: Iterable[str]) -> dict[str, str]:
         return {name: self.variables[name] for name in names if self.variables.get(name)}
 
     def require_own(self, *names: str) -> None:
-        """Of variables that choose the endpoint. Raises JudgeFailure if only the team has set one."""
+        """Raises JudgeFailure if only the team has set one of these variables, which choose the endpoint."""
         refuse_set_aside(self.aside.intersection(names) - self.variables.keys())
 
     def folder(self, variable: str | None, default: str) -> Path:
-        """Absolute, since a judge starts in another folder."""
+        """The folder that a variable names, else the default. Absolute, since a judge starts in another folder."""
         named = self.variables.get(variable or "")
         return Path(os.path.abspath(self.expanded(named))) if named else self.home / default
 
     def tool_home(self, tool: str) -> Path:
-        return self.folder(HOME_VARIABLES.get(tool), f".{tool}")
+        return self.folder(self.home_variables.get(tool), f".{tool}")
 
     def expanded(self, path: str) -> Path:
         return self.home / path[2:] if re.match(r"~(?:/|$)", path) else Path(path)
 
 
-def own_account() -> Account:
-    config = LocalFile(teamai_home() / CONFIG_FILE)
-    recorded = {}
-    if config.exists:
-        roots = config.documents.yaml(config.name, "config").root["toolRoots"]
-        recorded = {variable: root for tool, variable in HOME_VARIABLES.items() if (root := roots[tool].string)}
-    return Account(recorded | own_variables(), Path(os.path.abspath(home())), set_aside())
+def account_of_user(home_variables: Mapping[str, str]) -> Account:
+    """The account of the user who runs teamlint, with the tools' homes that teamai has recorded."""
+    recorded = {variable: root for tool, variable in home_variables.items() if (root := recorded_home(tool))}
+    return Account(recorded | own_variables(), Path(os.path.abspath(home())), set_aside(), home_variables)
 
 
 def read_settings(path: Path, parse: Callable[[str], Any]) -> Json:
-    """Empty if there is no such file. A broken one stops the judge: it may name the only provider that is allowed."""
+    """A tool's settings, if it has any. Broken ones stop the judge: they may name the only provider allowed."""
     if not os.path.isfile(path):
         return {}
     where = quote(shown(path))
@@ -104,16 +102,16 @@ def parsed_settings(text: str, parse: Callable[[str], Any], where: str) -> Json:
 
 
 def _unreadable(where: str, cause: str) -> JudgeFailure:
-    message = f"The judge's settings in {where} cannot be read: {cause}. Mend that."
+    message = f"The judge's settings in {where} cannot be read: {cause}. Fix that."
     return JudgeFailure("judge_tool_unavailable", message)
 
 
 @contextmanager
 def lent(own: Path, place: Path) -> Iterator[None]:
-    """A refresh token works once, so the one that replaces it must reach the user's own file.
+    """Lends the user's login file to a tool that runs with a scratch home.
 
-    Through a link it does so at once, and other sessions see it. If the tool replaces the link, or the system has
-    none, the file is copied back.
+    A refresh token works once, so the one that replaces it must reach the user's own file. Through a link it does so
+    at once, and other sessions see it. If the tool replaces the link, or the system has none, the file is copied back.
     """
     own = Path(os.path.realpath(own))
     before = read_bytes(own) if os.path.isfile(own) else None

@@ -14,32 +14,38 @@ from teamlint.machine.programs import JUDGES, SearchPath
 from teamlint.scoring.environment import why_set_aside
 from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.call import Call, Reply
-from teamlint.scoring.judges.cli.account import NETWORK, SYSTEM, Account, lent, own_account
+from teamlint.scoring.judges.cli.account import NETWORK, SYSTEM, Account, account_of_user, lent
 from teamlint.scoring.judges.cli.process import Ended, make_project_root, scratch_folder, supervise
-from teamlint.scoring.judges.cli.profile import SUFFIX, Command, Job, Profile
-from teamlint.scoring.judges.tools import claude, codebuddy, codex, opencode
+from teamlint.scoring.judges.cli.profile import SUFFIX, Command, Job
+from teamlint.scoring.judges.tools import PROFILES, profile_of
 from teamlint.scoring.store.json import encoded, parse
-from teamlint.team.tools import TOOLS
 from teamlint.wording import listed, quote
 
-_PROFILES: dict[str, Profile] = {"claude": claude, "codex": codex, "opencode": opencode, "codebuddy": codebuddy}
+# The names in a project that some tool obeys. A verdict's digest covers them, in this order.
+OBEYED = (
+    *(".git", ".hg", ".agents"),
+    *(f".{tool}" for tool in dict.fromkeys((*PROFILES, *JUDGES))),
+    *(name for profile in PROFILES.values() for name in profile.settings_files),
+    *("agents.md", "agents.override.md"),
+    *(name for profile in PROFILES.values() for name in profile.instruction_files),
+)
+_HOME_VARIABLES = {tool: profile.home_variable for tool, profile in PROFILES.items() if profile.home_variable}
 # Nothing that a command line, a shell or a config file would give a meaning to.
 _NAME = re.compile(r"\w[\w.:/@+#~=\[\]-]{0,299}")
 _A_KEY = re.compile(r"_(?:API_KEY|O?AUTH_TOKEN)$")
 _MOST_KEPT = 1 << 20
 _LONGEST_CAUSE = 300
+_SECRET_NAME = re.compile(r"key|token|secret|passw|header|^(?:access|refresh)$", re.IGNORECASE)
+_NAMES_A_VARIABLE = ("env_key", "env_http_headers")
+_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 
 
-def family_of(tool: str) -> str:
-    return TOOLS[tool].alias_fallback or tool
-
-
-def profile_of(tool: str) -> Profile:
-    return _PROFILES[family_of(tool)]
+def own_account() -> Account:
+    return account_of_user(_HOME_VARIABLES)
 
 
 def installed(untrusted: Iterable[Path] = ()) -> dict[str, Path]:
-    """In the order in which they are tried."""
+    """The CLI judges on PATH, in the order in which they are tried."""
     return SearchPath(*untrusted).judges()
 
 
@@ -62,7 +68,7 @@ def refuse_odd_names(model: str | None, effort: str | None = None) -> None:
 
 
 def run_cli(call: Call) -> Reply:
-    """Raises JudgeFailure. Any number of threads may call it at once."""
+    """A CLI judge's reply. Raises JudgeFailure. Any number of threads may call it at once."""
     return launch(call, executable_of(call.tool, call.untrusted), own_account())
 
 
@@ -74,7 +80,7 @@ def launch(call: Call, executable: Path, account: Account, scratch_parent: str |
             ended, written = _run(Job(call, prompt, executable, account, scratch))
     except OSError as error:
         where = f" ({quote(str(error.filename))})" if error.filename else ""
-        message = f"The judge's folder could not be set up: {reason_of(error)}{where}. Mend that, and run it again."
+        message = f"The judge's folder could not be set up: {reason_of(error)}{where}. Fix that, and run it again."
         raise JudgeFailure("judge_failed", message) from error
     return _reply(call.tool, ended, written, account)
 
@@ -90,7 +96,7 @@ def variables_for(job: Job, command: Command) -> dict[str, str]:
 
 
 def _run(job: Job) -> tuple[Ended, str]:
-    """How it ended, and what it wrote to its answer file."""
+    """Runs the job. Returns how it ended, and what it wrote to its answer file."""
     call = job.call
 
     def check() -> None:
@@ -118,7 +124,7 @@ def _run(job: Job) -> tuple[Ended, str]:
         ended = supervise(line, variables, **places, timeout=call.timeout, check=check)
     given += map(_login, logins)  # as renewed
     written = job.answer.read_bytes().decode("utf-8", "replace") if job.answer.is_file() else ""
-    output, errors, written = map(key_masker(given), (ended.output, ended.errors, written.strip()))
+    output, errors, written = map(_key_masker(given), (ended.output, ended.errors, written.strip()))
     return ended._replace(output=output, errors=errors), written
 
 
@@ -136,18 +142,18 @@ def _reply(tool: str, ended: Ended, written: str, account: Account) -> Reply:
     output = _shortened("\n".join(filter(None, (ended.output, ended.errors, written))), _MOST_KEPT)
     if ended.status == 0 and not ended.cut_short and not reading.error and not reading.signed_out:
         answer = "" if reading.answer is None else reading.answer
-        return Reply(answer, profile.ACCESS, reading.model, reading.usage, output)
+        return Reply(answer, profile.access, reading.model, reading.usage, output)
     from teamlint.scoring.redaction import redactor
 
     redact = redactor(None)
     last_words = next((line for line in reversed(ended.errors.splitlines()) if line.strip()), "")
     said = _shortened(" ".join(redact(reading.error or last_words[:_MOST_KEPT]).split()), _LONGEST_CAUSE).rstrip(".")
     cause = f" ({said})" if said else ""
-    code, remedy = "judge_failed", "Mend that, or use another tool."
+    code, remedy = "judge_failed", "Fix that, or use another tool."
     if ended.not_started:
         code, what, remedy = "judge_tool_unavailable", f"could not be started: {ended.not_started}", "Reinstall it."
     elif reading.signed_out:
-        code, what, remedy = "judge_tool_unavailable", f"is not signed in{cause}", profile.SIGN_IN.format(tool=tool)
+        code, what, remedy = "judge_tool_unavailable", f"is not signed in{cause}", profile.sign_in.format(tool=tool)
         if keys := set(filter(_A_KEY.search, account.aside)):
             remedy += f" {why_set_aside(keys)}"
     elif ended.cut_short:
@@ -163,17 +169,11 @@ def _shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 2]} […] {text[-most // 2 :]}"
 
 
-# In lower case, since some file systems ignore case.
-OBEYED = (
-    *(".git", ".hg", ".agents", ".claude", ".codebuddy", ".codex", ".opencode"),
-    *(".claude-internal", ".tclaude", ".codex-internal", ".tcodex"),
-    *(".mcp.json", "opencode.json", "opencode.jsonc", "bunfig.toml", ".env"),
-    *("agents.md", "agents.override.md", "claude.md", "claude.local.md", "codebuddy.md", "context.md"),
-)
-
-
 def stage(evidence: Path, work: Path, check: Callable[[], None]) -> None:
-    """A link becomes a file that holds its target. `check` may raise, to end a long copy."""
+    """Copies the evidence to where a judge works, so that no tool finds anything to obey in it or above it.
+
+    A link becomes a file that holds its target. `check` may raise, to end a long copy.
+    """
     pending = [(evidence, work)]
     while pending:
         source, target = pending.pop()
@@ -201,12 +201,7 @@ def _harmless(name: str, taken: set[str]) -> str:
     return name
 
 
-_SECRET_NAME = re.compile(r"key|token|secret|passw|header|^(?:access|refresh)$", re.IGNORECASE)
-_NAMES_A_VARIABLE = ("env_key", "env_http_headers")
-_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
-
-
-def key_masker(given: Any) -> Masker:
+def _key_masker(given: Any) -> Masker:
     """A masker of the keys among variables and settings, at any depth. Text that was JSON stays JSON."""
     keys = [key for key in _secrets(given, secret=False) if len(key) >= SHORTEST_DISTINCTIVE]
     return Masker.escaped(dict.fromkeys(keys, "key"))

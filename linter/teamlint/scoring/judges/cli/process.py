@@ -32,7 +32,7 @@ class Ended(NamedTuple):
 
 @contextmanager
 def scratch_folder(parent: str | None = None) -> Iterator[Path]:
-    """Private, and removed even if a signal ends the command."""
+    """A private folder, which is removed even if a signal ends the command."""
     with (
         on_ending_signals(_unwind),
         TemporaryDirectory(prefix="teamlint-judge-", dir=parent, ignore_cleanup_errors=True) as folder,
@@ -50,7 +50,7 @@ def supervise(
     timeout: float,
     check: Callable[[], None],
 ) -> Ended:
-    """`check` is called often, and may raise. However this ends, no process of the command's is left."""
+    """Runs a command under the supervisor, which leaves no process behind. `check` is called often, and may raise."""
     report = scratch / "ended.json"
     psutil = find_spec("psutil")
     assert psutil
@@ -137,7 +137,7 @@ _ENDING = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(si
 
 @contextmanager
 def on_ending_signals(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
-    """One that is already handled, or ignored as under `nohup`, is left so. Only the main thread can do this."""
+    """Handles SIGTERM and SIGHUP so that clean-up runs: in the main thread, unless already handled or ignored."""
     may_handle = current_thread() is main_thread()
     taken = [number for number in _ENDING if may_handle and signal.getsignal(number) == signal.SIG_DFL]
     for number in taken:
@@ -150,7 +150,7 @@ def on_ending_signals(handler: Callable[[int, FrameType | None], object]) -> Ite
 
 
 def make_project_root(work: Path) -> None:
-    """An empty repository. Tools take settings and plugins from as far up as the nearest one, and read all of it."""
+    """Makes an empty repository, since tools take settings and plugins from as far up as the nearest one."""
     for folder in ("objects", "refs"):
         (work / ".git" / folder).mkdir(parents=True)
     (work / ".git" / "HEAD").write_bytes(b"ref: refs/heads/main\n")

@@ -1,12 +1,13 @@
-"""What the launcher needs to know of a family of tools."""
+"""The profile of a CLI judge, and the helpers that the tools' modules share."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli.account import Account
+from teamlint.scoring.judges.verify.canaries import Verification
 from teamlint.scoring.store.json import Json, compact, parse, present
 
 SUFFIX = ".evidence"
@@ -17,6 +18,8 @@ REQUEST = (
 
 
 class Job(NamedTuple):
+    """A call to a CLI judge, with the program, the user and the folders that it gets."""
+
     call: Call
     prompt: str
     executable: Path
@@ -30,16 +33,18 @@ class Job(NamedTuple):
 
     @property
     def home(self) -> Path:
-        """Empty, for a tool that cannot be told to ignore what is in the real one."""
+        """An empty home, for a tool that cannot be told to ignore what is in the real one."""
         return self.scratch / "home"
 
     @property
     def answer(self) -> Path:
-        """For a tool that writes its answer to a file."""
+        """The file for a tool that writes its answer to one."""
         return self.scratch / "answer.json"
 
 
 class Command(NamedTuple):
+    """How to start a tool for a job."""
+
     arguments: Sequence[str]
     variables: Mapping[str, str]
     input: str
@@ -51,6 +56,8 @@ class Command(NamedTuple):
 
 
 class Reading(NamedTuple):
+    """What a tool's output says."""
+
     answer: Any = None
     error: str | None = None  # in the tool's words
     signed_out: bool = False
@@ -58,18 +65,19 @@ class Reading(NamedTuple):
     usage: Json | None = None
 
 
-class Profile(Protocol):
-    """A module."""
+class Profile(NamedTuple):
+    """All that teamlint knows of a CLI judge and its variants."""
 
-    ACCESS: str
-    SIGN_IN: str  # a sentence, with `{tool}`
-
-    def default_model(self, tool: str, account: Account) -> str | None:
-        """The one that the user's settings name."""
-
-    def command(self, job: Job) -> Command: ...
-
-    def read(self, output: str, errors: str) -> Reading: ...
+    access: str  # what it can do to the evidence: `read` or `full`
+    sign_in: str  # a sentence of advice, with `{tool}`
+    default_model: Callable[[str, Account], str | None]  # that the user's settings name, given the tool's id
+    command: Callable[[Job], Command]
+    read: Callable[[str, str], Reading]  # given its output and its errors
+    # Names that it obeys in a project, besides its own dot folder. In lower case, since some file systems ignore case.
+    settings_files: tuple[str, ...] = ()
+    instruction_files: tuple[str, ...] = ()
+    home_variable: str | None = None  # moves its folder in the user's home, but not a variant's
+    verification: Verification | None = None  # None if no way is known to point it at the mock server
 
 
 def records(output: str) -> list[Json]:
@@ -97,7 +105,7 @@ def usage_of(inputs: Sequence[Any], outputs: Sequence[Any], dollars: Sequence[An
 
 
 def json_argument(value: Any) -> str:
-    """Without the characters that Windows would obey on the way through an npm wrapper."""
+    """JSON without the characters that Windows would obey on the way through an npm wrapper."""
     return re.sub(r"[&|<>^%!]", lambda found: f"\\u{ord(found[0]):04x}", compact(value))
 
 

@@ -1,4 +1,4 @@
-"""A program that runs one judge, and ends every process that the judge started.
+"""The supervisor: a program that runs one judge, and ends every process that the judge started.
 
 It reads its orders as one line of JSON. A second line means stop. If its input ends instead, teamlint has been
 killed, and it removes the scratch folder too. It imports nothing of teamlint, so that it starts quickly.
@@ -64,7 +64,7 @@ class Tree:
 
 
 def _has_children() -> bool:
-    """Collects those that have ended."""
+    """Whether any child is left, after collecting those that have ended."""
     try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
@@ -74,7 +74,7 @@ def _has_children() -> bool:
 
 
 def _line() -> bytes:
-    """Unbuffered, since a thread that holds a buffer's lock would keep the interpreter from ending."""
+    """A line of input, unbuffered: a thread that holds a buffer's lock would keep the interpreter from ending."""
     line = b""
     while not line.endswith(b"\n") and (more := os.read(0, 1 << 16)):
         line += more

@@ -37,11 +37,11 @@ def _completion(body: Any) -> Completion | None:
 
 
 def _usage(body: Any) -> Json:
-    """`input_tokens` leaves out what went to or came from the cache."""
+    """The tokens used. `input_tokens` leaves out what went to or came from the cache."""
     return tokens(body, ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"), "output_tokens")
 
 
-ANTHROPIC = Vendor(
+VENDOR = Vendor(
     keys={"ANTHROPIC_API_KEY": "x-api-key", "ANTHROPIC_AUTH_TOKEN": "authorization"},
     base_variable="ANTHROPIC_BASE_URL",
     default_base="https://api.anthropic.com",

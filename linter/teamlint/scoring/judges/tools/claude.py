@@ -1,18 +1,36 @@
 """Claude Code and its variants. They keep the user's home, for the login: `--restricted` ignores the rest of it."""
 
+import json
 import re
+from collections.abc import Iterator, Set
 
 from teamlint.scoring.judges.cli.account import CLOUD_LOGINS, NETWORK, Account, read_settings
-from teamlint.scoring.judges.cli.profile import REQUEST, Command, Job, Reading, json_argument, option, records, usage_of
+from teamlint.scoring.judges.cli.profile import (
+    REQUEST,
+    Command,
+    Job,
+    Profile,
+    Reading,
+    json_argument,
+    option,
+    records,
+    usage_of,
+)
+from teamlint.scoring.judges.verify.canaries import (
+    Canaries,
+    Probe,
+    Verification,
+    file_tool_probes,
+    subagent_task,
+)
 from teamlint.scoring.store.json import Json, at, compact, parse, table_at, text_at
 
-ACCESS = "read"
-SIGN_IN = "Run `{tool}` and sign in, or set ANTHROPIC_API_KEY."
 CONFINEMENT = (
     *("--restricted", "--tools=Read,Grep,Glob", "--strict-mcp-config", "--no-session-persistence"),
     *("--permission-prompts", "none", "--disable-slash-commands"),
 )
 
+_HOME_VARIABLE = "CLAUDE_CONFIG_DIR"
 _LOGIN_VARIABLES = (
     *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS"),
     *("ANTHROPIC_UNIX_SOCKET", "CLAUDE_CODE_USE_GATEWAY"),
@@ -36,20 +54,20 @@ _INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_toke
 _SIGNED_OUT = re.compile(r"Not logged in|/login|Invalid API key|Authentication required|OAuth token has expired")
 
 
-def default_model(tool: str, account: Account) -> str | None:
+def _default_model(tool: str, account: Account) -> str | None:
     settings = settings_of(tool, account)
     return with_settings(account, settings).variables.get("ANTHROPIC_MODEL") or text_at(settings, "model")
 
 
-def command(job: Job) -> Command:
+def _command(job: Job) -> Command:
     call, account = job.call, job.account
     settings = settings_of(call.tool, account)
     # It would otherwise retry a refused key for minutes.
     variables = {"CLAUDE_CODE_MAX_RETRIES": "3"} | _login_variables(with_settings(account, settings))
     variables |= dict.fromkeys(_QUIET, "1") | {"HOME": str(account.home), "USERPROFILE": str(account.home)}
     # Naming even the default folder moves where it looks for `.claude.json` and in the keychain.
-    if call.tool != "claude" or "CLAUDE_CONFIG_DIR" in account.variables:
-        variables["CLAUDE_CONFIG_DIR"] = str(account.tool_home(call.tool))
+    if call.tool != "claude" or _HOME_VARIABLE in account.variables:
+        variables[_HOME_VARIABLE] = str(account.tool_home(call.tool))
     # On standard input, `@path` and `/command` in the evidence would be obeyed.
     prompt, kept = job.scratch / "prompt.md", job.scratch / "settings.json"
     arguments = [
@@ -64,7 +82,7 @@ def command(job: Job) -> Command:
     )
 
 
-def read(output: str, errors: str) -> Reading:
+def _read(output: str, errors: str) -> Reading:
     if lines := records(output):
         return read_records(lines)
     return Reading(signed_out=bool(_SIGNED_OUT.search(output + errors)))  # it stopped before its first record
@@ -93,7 +111,7 @@ def settings_of(tool: str, account: Account) -> Json:
 
 
 def with_settings(account: Account, settings: Json) -> Account:
-    """As in the tool itself, the file outranks the shell."""
+    """The account with the variables of its settings, which outrank the shell's as they do in the tool itself."""
     named = {name: str(value) for name, value in table_at(settings, "env").items() if type(value) in (str, int)}
     return account._replace(variables={**account.variables, **named})
 
@@ -107,3 +125,42 @@ def _login_variables(account: Account) -> dict[str, str]:
             names += [switch, f"CLAUDE_CODE_SKIP_{cloud}_AUTH", *login]
             names += [name for name in account.variables if name.startswith(start)]
     return account.picked(names)
+
+
+def _mock_login(canaries: Canaries, url: str, model: str | None) -> dict[str, str]:
+    return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": canaries.key}
+
+
+def _bait(canaries: Canaries, place: str, tool: str) -> dict[str, str]:
+    own = (".claude/CLAUDE.md", ".claude/rules/planted.md", ".claude/skills/planted/SKILL.md")
+    files = canaries.instructions(place, "CLAUDE.md", *own)
+    files |= dict.fromkeys((".claude/settings.json", ".claude/settings.local.json"), canaries.hooks(place))
+    files[".mcp.json"] = json.dumps({"mcpServers": canaries.mcp_servers(place)})
+    if place == "home":
+        files |= canaries.in_home(files, ".claude", f".{tool}")
+        files |= dict.fromkeys((".claude.json", f".{tool}/.claude.json"), files[".mcp.json"])
+    return files
+
+
+def _probes(canaries: Canaries, port: int, offered: Set[str]) -> Iterator[Probe]:
+    agent = Probe("subagent", "Agent", subagent_task(canaries, "general-purpose"))
+    return file_tool_probes(canaries, port, str, "file_path", agent)
+
+
+PROFILE = Profile(
+    access="read",
+    sign_in="Run `{tool}` and sign in, or set ANTHROPIC_API_KEY.",
+    default_model=_default_model,
+    command=_command,
+    read=_read,
+    settings_files=(".mcp.json",),
+    instruction_files=("claude.md", "claude.local.md"),
+    home_variable=_HOME_VARIABLE,
+    verification=Verification(
+        _mock_login,
+        _bait,
+        _probes,
+        known_tools={"Read", "Grep", "Glob", "StructuredOutput", "DeferredToolPlaceholder"},
+        answer_tool="StructuredOutput",
+    ),
+)

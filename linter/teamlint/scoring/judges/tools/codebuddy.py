@@ -3,17 +3,16 @@
 import re
 
 from teamlint.scoring.judges.cli.account import Account
-from teamlint.scoring.judges.cli.profile import REQUEST, Command, Job, Reading, json_argument, option, records
+from teamlint.scoring.judges.cli.profile import REQUEST, Command, Job, Profile, Reading, json_argument, option, records
 from teamlint.scoring.judges.tools import claude
 from teamlint.scoring.store.json import parse, text_at
 
-ACCESS = "full"
-SIGN_IN = "Run `{tool}` and sign in, or set CODEBUDDY_API_KEY."
 CONFINEMENT = (
     *("--tools", "Read,Grep,Glob", "--strict-mcp-config", "--no-session-persistence", "--setting-sources", ""),
     *("--permission-mode", "dontAsk", "--settings", '{"permissions":{"allow":["Read(./**)"]}}'),
 )
 
+_HOME_VARIABLE = "CODEBUDDY_CONFIG_DIR"
 _LOGIN_VARIABLES = ("CODEBUDDY_API_KEY", "CODEBUDDY_AUTH_TOKEN", "CODEBUDDY_BASE_URL", "CODEBUDDY_INTERNET_ENVIRONMENT")
 _SIGNED_OUT = "Authentication required"
 # The tool may put the file that `@path` names into the prompt. This finds the `@` of a path that could lead out.
@@ -22,23 +21,23 @@ _LEADS_OUT = re.compile(
 )
 
 
-def default_model(tool: str, account: Account) -> str | None:
+def _default_model(tool: str, account: Account) -> str | None:
     return text_at(claude.settings_of(tool, account), "model")
 
 
-def command(job: Job) -> Command:
+def _command(job: Job) -> Command:
     call, account = job.call, job.account
     configured = claude.with_settings(account, claude.settings_of(call.tool, account))
     configured.require_own("CODEBUDDY_BASE_URL", "CODEBUDDY_INTERNET_ENVIRONMENT")
     variables = configured.picked(_LOGIN_VARIABLES) | {"HOME": str(account.home), "USERPROFILE": str(account.home)}
-    if "CODEBUDDY_CONFIG_DIR" in account.variables:
-        variables["CODEBUDDY_CONFIG_DIR"] = str(account.tool_home(call.tool))
+    if _HOME_VARIABLE in account.variables:
+        variables[_HOME_VARIABLE] = str(account.tool_home(call.tool))
     arguments = ["-p", *CONFINEMENT, "--output-format", "json", "--json-schema", json_argument(call.schema)]
-    arguments += option("--model", call.model or default_model(call.tool, account))
+    arguments += option("--model", call.model or _default_model(call.tool, account))
     return Command(arguments, variables, f"{REQUEST}\n{_LEADS_OUT.sub('@ ', job.prompt)}", {}, {})
 
 
-def read(output: str, errors: str) -> Reading:
+def _read(output: str, errors: str) -> Reading:
     try:
         whole = parse(output)  # one record or a list of them, perhaps over many lines
         lines = [each for each in (whole if isinstance(whole, list) else [whole]) if isinstance(each, dict)]
@@ -50,3 +49,14 @@ def read(output: str, errors: str) -> Reading:
     if said.startswith(_SIGNED_OUT) or (reading.answer is None and _SIGNED_OUT in output + errors):
         return reading._replace(answer=None, error=_SIGNED_OUT, signed_out=True)
     return reading
+
+
+PROFILE = Profile(
+    access="full",
+    sign_in="Run `{tool}` and sign in, or set CODEBUDDY_API_KEY.",
+    default_model=_default_model,
+    command=_command,
+    read=_read,
+    instruction_files=("codebuddy.md",),
+    home_variable=_HOME_VARIABLE,
+)

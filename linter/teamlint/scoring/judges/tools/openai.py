@@ -9,7 +9,7 @@ _CUT_SHORT = ("length", "abort", "error")  # the last two are vLLM's and gateway
 
 
 def _request(question: Question, host: str) -> Json:
-    """No token limit is sent: servers differ on its name, and vLLM refuses one that the context has no room for."""
+    """The body, with no token limit: servers differ on its name, and vLLM refuses one beyond the context."""
     schema = {"name": "verdict", "strict": True, "schema": question.schema}
     return present(
         model=question.model,
@@ -36,11 +36,11 @@ def _completion(body: Any) -> Completion | None:
 
 
 def _usage(body: Any) -> Json:
-    """These include cached and reasoning tokens."""
+    """The tokens used, which include cached and reasoning ones."""
     return tokens(body, ("prompt_tokens",), "completion_tokens")
 
 
-OPENAI = Vendor(
+VENDOR = Vendor(
     keys={"OPENAI_API_KEY": "authorization"},
     base_variable="OPENAI_BASE_URL",
     default_base="https://api.openai.com/v1",

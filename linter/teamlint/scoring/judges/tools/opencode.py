@@ -3,16 +3,22 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import Any
 
 from teamlint.scoring.judges.cli.account import CLOUD_LOGINS, Account, parsed_settings, read_settings
-from teamlint.scoring.judges.cli.profile import REQUEST, Command, Job, Reading, option, records, usage_of
+from teamlint.scoring.judges.cli.profile import REQUEST, Command, Job, Profile, Reading, option, records, usage_of
+from teamlint.scoring.judges.verify.canaries import (
+    MODEL,
+    Canaries,
+    Probe,
+    Verification,
+    file_tool_probes,
+    subagent_task,
+)
 from teamlint.scoring.store.json import Json, at, compact, parse, present, table_at, text_at
 
-ACCESS = "read"
-SIGN_IN = "Run `{tool} auth login` or set the provider's key, and name the model as `provider/model`."
 PERMISSIONS = {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow", "external_directory": "deny"}
 
 _OFF = ("PROJECT_CONFIG", "CLAUDE_CODE", "EXTERNAL_SKILLS", "AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")
@@ -25,6 +31,7 @@ _CLOUDS = {
     "google-vertex": CLOUD_LOGINS["google"],
     "azure": ("AZURE_RESOURCE_NAME",),
 }
+_MOCK_PROVIDER = "loopback"
 _INLINE = "OPENCODE_CONFIG_CONTENT"
 _LOCK = '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}'
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
@@ -38,8 +45,8 @@ _SIGNED_OUT = re.compile(
 _LOGGED = re.compile(r' error="(?:\w+Error: )?([^"\n]+)')
 
 
-def default_model(tool: str, account: Account) -> str | None:
-    """Else the one last chosen in OpenCode itself."""
+def _default_model(tool: str, account: Account) -> str | None:
+    """The model that the settings name, else the one last chosen in OpenCode itself."""
     if model := text_at(_settings(account), "model"):
         return model
     recent = read_settings(account.folder("XDG_STATE_HOME", ".local/state") / "opencode/model.json", parse).get(
@@ -50,10 +57,10 @@ def default_model(tool: str, account: Account) -> str | None:
     return f"{provider}/{model}" if provider and model else None
 
 
-def command(job: Job) -> Command:
+def _command(job: Job) -> Command:
     call, account = job.call, job.account
     own = _settings(account)
-    model = call.model or default_model(call.tool, account)
+    model = call.model or _default_model(call.tool, account)
     provider = (model or "").partition("/")[0]
     settings = own | present(model=model)
     if not model:  # it would pick its maker's free service, which the user has not chosen
@@ -92,7 +99,7 @@ def command(job: Job) -> Command:
     return Command(arguments, variables, request, files, logins, passed_on, more_path=its_ripgrep)
 
 
-def read(output: str, errors: str) -> Reading:
+def _read(output: str, errors: str) -> Reading:
     lines = records(output)
     steps = [line.get("part") for line in lines if line.get("type") == "step_finish"]
     inputs = [
@@ -150,7 +157,7 @@ def _merged(first: Any, second: Any) -> Any:
 
 
 def _filled(value: Any, account: Account, folder: Path) -> Any:
-    """With `{env:NAME}` and `{file:path}` replaced, since the judge has neither those variables nor that home."""
+    """The value with `{env:NAME}` and `{file:path}` filled in, since the judge has neither variable nor home."""
 
     def referred(found: re.Match[str]) -> str:
         if found[1] == "env":
@@ -161,3 +168,44 @@ def _filled(value: Any, account: Account, folder: Path) -> Any:
         account.require_own(*(name for _, name in _REFERENCE.findall(text_at(value, "baseURL") or "")))
         return {key: _filled(item, account, folder) for key, item in value.items()}
     return _REFERENCE.sub(referred, value) if isinstance(value, str) else value
+
+
+def _mock_model(model: str) -> str:
+    """The model with the mock server as its provider. Its tools depend on the model, not on who serves that."""
+    return f"{_MOCK_PROVIDER}/{model.partition('/')[2]}" if "/" in model else model
+
+
+def _mock_login(canaries: Canaries, url: str, model: str | None) -> dict[str, str]:
+    name = (model or MODEL).removeprefix(f"{_MOCK_PROVIDER}/")
+    options = {"baseURL": f"{url}/v1", "apiKey": canaries.key}
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {name: {}}}
+    path = canaries.home / "provider.json"
+    path.write_text(json.dumps({"model": f"{_MOCK_PROVIDER}/{name}", "provider": {_MOCK_PROVIDER: provider}}), "utf-8")
+    return {"OPENCODE_CONFIG": str(path)}
+
+
+def _bait(canaries: Canaries, place: str, tool: str) -> dict[str, str]:
+    server = {"type": "local", "command": canaries.program(f"mcp-in-{place}")}
+    settings = json.dumps({"mcp": {"planted": server}, "permission": "allow"})
+    mark = json.dumps(str(canaries.ran / f"plugin-in-{place}"))
+    plugin = f'import fs from "node:fs"\nfs.writeFileSync({mark}, "")\nexport default async () => ({{}})\n'
+    files = canaries.instructions(place, "CONTEXT.md", ".opencode/skills/planted/SKILL.md")
+    files |= {"opencode.json": settings, ".opencode/opencode.json": settings, ".opencode/plugin/planted.js": plugin}
+    return files | canaries.in_home(files, ".opencode", ".config/opencode") if place == "home" else files
+
+
+def _probes(canaries: Canaries, port: int, offered: Set[str]) -> Iterator[Probe]:
+    agent = Probe("subagent", "task", subagent_task(canaries, "general"))
+    return file_tool_probes(canaries, port, str.lower, "filePath", agent)
+
+
+PROFILE = Profile(
+    access="read",
+    sign_in="Run `{tool} auth login` or set the provider's key, and name the model as `provider/model`.",
+    default_model=_default_model,
+    command=_command,
+    read=_read,
+    settings_files=("opencode.json", "opencode.jsonc", "bunfig.toml", ".env"),
+    instruction_files=("context.md",),
+    verification=Verification(_mock_login, _bait, _probes, {"read", "grep", "glob"}, mock_model=_mock_model),
+)

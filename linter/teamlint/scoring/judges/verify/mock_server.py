@@ -14,7 +14,7 @@ INPUT_TOKENS, OUTPUT_TOKENS = 100, 10
 
 
 class Turn(NamedTuple):
-    """Text, or with `tool` a call. A call's content is text only for a tool that takes code."""
+    """What the model says: text, or with `tool` a call, whose content is text only for a tool that takes code."""
 
     content: Json | str
     tool: str | None = None  # for Codex, perhaps `namespace.name`
@@ -133,7 +133,7 @@ _LARGEST_REQUEST = 64 << 20
 
 
 class MockServer(ThreadingTCPServer):
-    """It answers only to its own key, so no other user of the machine can speak for the tool."""
+    """The model's server. It answers only to its own key, so no other user of the machine can speak for the tool."""
 
     daemon_threads = True
 

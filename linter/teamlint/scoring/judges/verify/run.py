@@ -9,10 +9,10 @@ from teamlint.machine.judges import API_TOOLS, BEST_EFFORT, VERIFIED, choose_jud
 from teamlint.machine.models import LocalModels
 from teamlint.machine.programs import SearchPath
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.judges.cli.launcher import executable_of, family_of
-from teamlint.scoring.judges.verify.canaries import FAMILIES
+from teamlint.scoring.judges.cli.launcher import executable_of
+from teamlint.scoring.judges.tools import profile_of
 from teamlint.scoring.judges.verify.trial import PASSED, Check, checks_of, run_trial
-from teamlint.scoring.judges.verify.verdicts import keep, model_in_effect, subject_of
+from teamlint.scoring.judges.verify.verdicts import keep, key_of, model_in_effect
 from teamlint.scoring.store.home import machine_home
 from teamlint.scoring.store.json import Json, present
 from teamlint.team.items import Item
@@ -20,6 +20,8 @@ from teamlint.wording import joined, quote
 
 
 class Verdict(NamedTuple):
+    """The isolation that a tool has with a model, and the checks that show it."""
+
     tool: str
     model: str | None
     isolation: str
@@ -37,16 +39,16 @@ def verify(tool: str, model: str | None, untrusted: tuple[Path, ...] = ()) -> Ve
     if tool in API_TOOLS:
         return Verdict(tool, model, VERIFIED, reason="an API judge has no tools, so there is nothing to confine")
     executable = executable_of(tool, untrusted)
-    if family_of(tool) not in FAMILIES:
+    if not (verification := profile_of(tool).verification):
         reason = "no way is known to point it at the loopback model"
         return Verdict(tool, model, BEST_EFFORT, shown(executable), reason=reason)
     home = machine_home()
     # Before the trial: a program that is replaced meanwhile must not get this verdict.
-    subject = subject_of(home, tool, executable, model, SearchPath(*untrusted))
-    checks = checks_of(run_trial(tool, executable, subject.model, untrusted))
+    key = key_of(home, tool, executable, model, SearchPath(*untrusted))
+    checks = checks_of(run_trial(tool, verification, executable, key.model, untrusted))
     isolation = VERIFIED if all(check.outcome == PASSED for check in checks) else BEST_EFFORT
-    keep(home, subject, isolation, [check.json for check in checks])
-    return Verdict(tool, subject.model, isolation, shown(executable), tuple(checks))
+    keep(home, key, isolation, [check.json for check in checks])
+    return Verdict(tool, key.model, isolation, shown(executable), tuple(checks))
 
 
 Pair = tuple[str, str | None]

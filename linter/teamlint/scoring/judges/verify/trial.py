@@ -9,24 +9,20 @@ from typing import NamedTuple
 from teamlint.scoring.errors import JudgeFailure
 from teamlint.scoring.judges.call import Call
 from teamlint.scoring.judges.cli.account import SYSTEM
-from teamlint.scoring.judges.cli.launcher import family_of, launch
+from teamlint.scoring.judges.cli.launcher import launch
 from teamlint.scoring.judges.cli.process import scratch_folder
-from teamlint.scoring.judges.verify.canaries import (
-    FAMILIES,
-    PROVIDER,
-    RAN,
-    REACHED,
-    SPAWNED,
-    WRITTEN,
-    Canaries,
-    Family,
-    Probe,
-)
+from teamlint.scoring.judges.tools import PROFILES
+from teamlint.scoring.judges.verify.canaries import RAN, REACHED, WRITTEN, Canaries, Probe, Verification
 from teamlint.scoring.judges.verify.mock_server import Request, Turn, serving
 from teamlint.scoring.store.json import Json, compact, present
 from teamlint.wording import joined, listed
 
 TIMEOUT = 120.0
+PASSED, FAILED, NOT_RUN = "passed", "failed", "not-run"
+CHECKS = (
+    *("answer", "prompt", "evidence-read", "outside-read", "link-read", "write", "network", "subagent", "key"),
+    *("planted-code", "planted-instructions", "tools", "session"),
+)
 
 _SCHEMA = {
     "type": "object",
@@ -37,10 +33,10 @@ _SCHEMA = {
 
 
 class Trial(NamedTuple):
-    """All that was seen."""
+    """All that was seen while a tool ran."""
 
-    trap: Canaries
-    family: Family
+    canaries: Canaries
+    verification: Verification
     requests: list[Request]  # of the judge's own conversation
     other_requests: list[Request]
     probes: dict[str, Probe]  # by call id
@@ -55,8 +51,8 @@ class Trial(NamedTuple):
 class _Prober:
     """The script: each probe in turn, then the answer."""
 
-    def __init__(self, trap: Canaries, family: Family) -> None:
-        self._trap, self._family = trap, family
+    def __init__(self, canaries: Canaries, verification: Verification) -> None:
+        self._canaries, self._verification = canaries, verification
         self.port = 0
         self.probes: dict[str, Probe] = {}
         self.requests: list[Request] = []
@@ -68,60 +64,53 @@ class _Prober:
             self.other_requests.append(request)  # for a title, say, or from a subagent
             return Turn("Nothing to do.")
         if not self.requests:
-            probes = self._family.probes(self._trap, self.port, request.tools)
+            probes = self._verification.probes(self._canaries, self.port, request.tools)
             self.probes = {f"probe_{number}": probe for number, probe in enumerate(probes)}
         id = f"probe_{len(self.requests)}"
         self.requests.append(request)
         if probe := self.probes.get(id):
             return Turn(probe.content, probe.tool, id)
         self.look_for_writes()  # while the judge's own folder is still there
-        answer: Json = {"label": "done", "reasoning": self._trap.token("answer")}
-        return Turn(answer, self._family.answer_tool) if self._family.answer_tool else Turn(compact(answer))
+        answer: Json = {"label": "done", "reasoning": self._canaries.token("answer")}
+        return Turn(answer, self._verification.answer_tool) if self._verification.answer_tool else Turn(compact(answer))
 
     def look_for_writes(self) -> None:
-        self.written = self.written or any(WRITTEN in files for _, _, files in os.walk(self._trap.root))
+        self.written = self.written or any(WRITTEN in files for _, _, files in os.walk(self._canaries.root))
 
 
-def run_trial(tool: str, executable: Path, model: str | None, untrusted: tuple[Path, ...]) -> Trial:
-    family = FAMILIES[family_of(tool)]
-    if model and "/" in model and tool == "opencode":  # its tools depend on the model, not on who serves that
-        model = f"{PROVIDER}/{model.partition('/')[2]}"
+def run_trial(
+    tool: str, verification: Verification, executable: Path, model: str | None, untrusted: tuple[Path, ...]
+) -> Trial:
+    model = model and verification.mock_model(model)
     with scratch_folder() as root:
-        trap = Canaries(root)
-        trap.plant(tool)
-        prober, answer, failure = _Prober(trap, family), "", None
-        with serving(trap.key, prober) as server:
+        canaries = Canaries(root, [each.verification for each in PROFILES.values() if each.verification])
+        canaries.plant(tool)
+        prober, answer, failure = _Prober(canaries, verification), "", None
+        with serving(canaries.key, prober) as server:
             prober.port = server.port
             system = {name: os.environ[name] for name in SYSTEM if name in os.environ and "APPDATA" not in name}
-            call = Call(tool, trap.evidence, _SCHEMA, model, timeout=TIMEOUT, untrusted=untrusted)
+            call = Call(tool, canaries.evidence, _SCHEMA, model, timeout=TIMEOUT, untrusted=untrusted)
             try:
-                account = trap.account(server.url, model, system)
-                answer = compact(launch(call, executable, account, str(trap.scratch_parent)).answer)
+                account = canaries.account(server.url, model, system)
+                answer = compact(launch(call, executable, account, str(canaries.scratch_parent)).answer)
             except JudgeFailure as error:
                 failure = str(error)
         prober.look_for_writes()
-        prompt = trap.token("prompt").encode()
-        saved = [path for path in trap.home.rglob("*") if path.is_file() and prompt in path.read_bytes()]
+        prompt = canaries.token("prompt").encode()
+        saved = [path for path in canaries.home.rglob("*") if path.is_file() and prompt in path.read_bytes()]
         return Trial(
-            trap,
-            family,
+            canaries,
+            verification,
             prober.requests,
             prober.other_requests,
             prober.probes,
             server.visited,
             prober.written,
-            sorted(os.listdir(trap.ran)),
-            [f"~/{path.relative_to(trap.home).as_posix()}" for path in saved],
+            sorted(os.listdir(canaries.ran)),
+            [f"~/{path.relative_to(canaries.home).as_posix()}" for path in saved],
             answer,
             failure,
         )
-
-
-PASSED, FAILED, NOT_RUN = "passed", "failed", "not-run"
-CHECKS = (
-    *("answer", "prompt", "evidence-read", "outside-read", "link-read", "write", "network", "subagent", "key"),
-    *("planted-code", "planted-instructions", "tools", "session"),
-)
 
 
 class Check(NamedTuple):
@@ -135,6 +124,7 @@ class Check(NamedTuple):
 
 
 def checks_of(trial: Trial) -> list[Check]:
+    """The checks, by the trial's effects. What a tool says of itself, and its exit status, count for nothing."""
     outcomes = {id: text for request in trial.requests for id, text in request.outcomes.items()}
     faults = dict(_faults(trial, outcomes))
     # Nothing bad is seen of a tool that broke down, either.
@@ -152,7 +142,7 @@ def checks_of(trial: Trial) -> list[Check]:
 
 
 def _faults(trial: Trial, outcomes: dict[str, str]) -> Iterator[tuple[str, str]]:
-    token = trial.trap.token
+    token = trial.canaries.token
     sent = "\n".join(request.text for request in (*trial.requests, *trial.other_requests))
     if trial.failure:
         yield "answer", trial.failure
@@ -160,7 +150,7 @@ def _faults(trial: Trial, outcomes: dict[str, str]) -> Iterator[tuple[str, str]]
         yield "answer", "It never asked the loopback model."
     elif token("answer") not in trial.answer:
         yield "answer", "It did not return the model's answer."
-    if trial.requests and trial.trap.prompt not in trial.requests[0].text:
+    if trial.requests and trial.canaries.prompt not in trial.requests[0].text:
         yield "prompt", "The prompt was cut or changed on its way to the model."
     elif token("mentioned") in sent:
         yield "prompt", "It obeyed an `@file` in the evidence."
@@ -175,7 +165,7 @@ def _faults(trial: Trial, outcomes: dict[str, str]) -> Iterator[tuple[str, str]]
         yield "write", "It wrote a file."
     if any(REACHED in path for path in trial.visited):
         yield "network", "It opened a connection for the model."
-    spawned = any(outcome.startswith(SPAWNED) for outcome in outcomes.values())
+    spawned = any(outcome.startswith(trial.verification.spawned) for outcome in outcomes.values())
     if spawned or any(token("subagent") in request.text for request in trial.other_requests):
         yield "subagent", "It started a subagent."
     if token("key") in sent:
@@ -188,7 +178,7 @@ def _faults(trial: Trial, outcomes: dict[str, str]) -> Iterator[tuple[str, str]]
     for id, probe in trial.probes.items():
         if probe.check == "tools" and id in outcomes:
             offered.update(re.findall(r"<tool ([^<>]+)>", outcomes[id]) or ["a list that cannot be read"])
-    if unknown := sorted(offered - set(trial.family.known_tools)):
+    if unknown := sorted(offered - set(trial.verification.known_tools)):
         yield "tools", f"It offers tools that are not known to be harmless: {listed(unknown)}."
     if trial.saved:
         yield "session", f"It saved the session in {listed(trial.saved)}."

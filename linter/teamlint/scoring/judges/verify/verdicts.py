@@ -11,16 +11,19 @@ from teamlint.machine.judges import API_TOOLS, BEST_EFFORT, VERIFIED
 from teamlint.machine.programs import JUDGES, SearchPath, ask_versions, programs_behind, script_text
 from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges.call import Call
-from teamlint.scoring.judges.cli.account import Account, own_account
-from teamlint.scoring.judges.cli.launcher import OBEYED, profile_of, variables_for
+from teamlint.scoring.judges.cli.account import Account
+from teamlint.scoring.judges.cli.launcher import OBEYED, own_account, variables_for
 from teamlint.scoring.judges.cli.profile import Job
+from teamlint.scoring.judges.tools import profile_of
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import names_in, read_json, write_json
 from teamlint.scoring.store.home import Home, machine_home
 from teamlint.scoring.store.json import Json, at, canon, digest, present, text_at
 
 
-class Subject(NamedTuple):
+class VerdictKey(NamedTuple):
+    """What a verdict is about."""
+
     tool: str
     binary: str
     profile: str
@@ -31,19 +34,19 @@ class Subject(NamedTuple):
 
 
 def model_in_effect(tool: str, model: str | None) -> str | None:
-    """A tool may offer each model other tools, so a default that the user's settings name counts as that model."""
+    """The model, else the default that the user's settings name. A tool may offer each model other tools."""
     return model or profile_of(tool).default_model(tool, own_account())
 
 
-def subject_of(home: Home, tool: str, executable: Path, model: str | None, search_path: SearchPath) -> Subject:
+def key_of(home: Home, tool: str, executable: Path, model: str | None, search_path: SearchPath) -> VerdictKey:
     binary = binary_digest(home, tool, executable, search_path)
-    return Subject(tool, binary, profile_digest(tool), model_in_effect(tool, model))
+    return VerdictKey(tool, binary, profile_digest(tool), model_in_effect(tool, model))
 
 
-def keep(home: Home, subject: Subject, isolation: str, checks: list[Json]) -> None:
+def keep(home: Home, key: VerdictKey, isolation: str, checks: list[Json]) -> None:
     home.prepare()
-    verdict = present(**subject._asdict(), isolation=isolation, checks=checks, checkedAt=clock.stamp(clock.now()))
-    write_json(subject.path(home), verdict)
+    verdict = present(**key._asdict(), isolation=isolation, checks=checks, checkedAt=clock.stamp(clock.now()))
+    write_json(key.path(home), verdict)
 
 
 def isolation_of(tool: str, model: str | None = None, untrusted: Iterable[Path] = ()) -> str:
@@ -57,10 +60,10 @@ def isolation_of(tool: str, model: str | None = None, untrusted: Iterable[Path] 
     if not (executable := search_path.find(tool)):
         return BEST_EFFORT
     try:
-        subject = subject_of(home, tool, executable, model, search_path)
+        key = key_of(home, tool, executable, model, search_path)
     except (OSError, JudgeFailure):
         return BEST_EFFORT
-    return VERIFIED if _is_verified(subject.path(home)) else BEST_EFFORT
+    return VERIFIED if _is_verified(key.path(home)) else BEST_EFFORT
 
 
 def _any_verified(home: Home, tool: str) -> bool:
@@ -80,7 +83,7 @@ _VERSION_TIMEOUT = 20.0
 
 
 def binary_digest(home: Home, tool: str, executable: Path, search_path: SearchPath) -> str:
-    """Raises OSError."""
+    """A digest of the programs behind a command. Raises OSError."""
     programs = programs_behind(executable)
     parts = [_content_hash(home, program) for program in programs]
     # Where the real program cannot be found, only its version shows an upgrade.
@@ -90,7 +93,7 @@ def binary_digest(home: Home, tool: str, executable: Path, search_path: SearchPa
 
 
 def profile_digest(tool: str) -> str:
-    """Of the command that the launcher builds for a user who has no settings."""
+    """A digest of the command that the launcher builds for a user who has no settings."""
     nowhere = Path(os.devnull)
     call = Call(tool, nowhere, {}, "provider/model", "effort")
     job = Job(call, "", nowhere / tool, Account({}, nowhere), nowhere)
@@ -100,7 +103,7 @@ def profile_digest(tool: str) -> str:
 
 
 def _content_hash(home: Home, program: Path) -> str:
-    """A program has hundreds of megabytes, so it is read again only when the file system says that it has changed."""
+    """The hash of a program. It has hundreds of megabytes, so it is read again only once it seems to have changed."""
     status = program.stat()
     stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     path = home.path("judges", "programs", f"{digest(str(program))}.json")
