@@ -1,4 +1,4 @@
-"""`teamlint labels`."""
+"""`teamlint labels`. What is slow to import and serves only one command is imported in it."""
 
 import math
 import os
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -25,16 +25,15 @@ from teamlint.scoring.labels.listing import Filter, listing_summary, listing_tab
 from teamlint.scoring.labels.publish import PublishResult, member_name, publish, published_labels, try_to_publish
 from teamlint.scoring.labels.store import local_labels, outbox_files, pending_labels
 from teamlint.scoring.labels.verify import verification_text, verify
-from teamlint.scoring.leases.requests import find_pass, rubric_for
-from teamlint.scoring.reporting.figures import PERIODS, ReportOptions, build_report
-from teamlint.scoring.reporting.sources import Sources, read_team, read_without_team
-from teamlint.scoring.reporting.text import as_text
 from teamlint.scoring.runs.store import require_run
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import writing
 from teamlint.scoring.store.home import Home, chosen_home
 from teamlint.scoring.store.json import Json, encoded
 from teamlint.wording import counted, listed, quote
+
+if TYPE_CHECKING:
+    from teamlint.scoring.reporting.sources import Sources
 
 _Found = list[tuple[str | None, Label]]
 
@@ -150,6 +149,8 @@ def set_by_hand(
 
     It counts over a model's label, which is kept, and replaces your earlier one.
     """
+    from teamlint.scoring.leases.requests import find_pass, rubric_for
+
     with where.setup() as setup:
         if member is not None:
             member_name(setup, member)  # a mistyped command changes nothing
@@ -270,7 +271,9 @@ def _page_path(_context: click.Context, _option: click.Parameter, value: str | N
 @json_flag
 @click.option("--scorer", "scorers", metavar="NAME", multiple=True, help="Only this scorer. Repeatable.")
 @click.option("--since", metavar="WHEN", callback=_since, help="From a date (2026-11-02, UTC) or an age (30d, 8w).")
-@click.option("--period", type=click.Choice(PERIODS), help="The step of time. The default suits the span.")
+@click.option(
+    "--period", type=click.Choice(["day", "week", "month"]), help="The step of time. The default suits the span."
+)
 @click.option(
     "--weight",
     "weights",
@@ -304,6 +307,9 @@ def report_labels(
 
     Reads this machine's labels and those that the team has published.
     """
+    from teamlint.scoring.reporting.figures import ReportOptions, build_report
+    from teamlint.scoring.reporting.text import as_text
+
     if scorers and (left_out := [name for name in weights if name not in scorers]):
         raise click.UsageError(
             f"--scorer leaves out {listed(left_out)}, which --weight needs.", click.get_current_context()
@@ -322,7 +328,9 @@ def report_labels(
     return 0
 
 
-def _sources(where: TeamOptions, *, fetch: bool) -> Sources:
+def _sources(where: TeamOptions, *, fetch: bool) -> "Sources":
+    from teamlint.scoring.reporting.sources import read_team, read_without_team
+
     with ExitStack() as stack:
         try:
             setup = stack.enter_context(where.setup())
@@ -364,6 +372,7 @@ def add_as_case(
     Its evidence is redacted and written to calibration/SCORER/NAME/ in the team repo. Nothing is committed.
     """
     from teamlint.scoring.calibration.cases import add_case
+    from teamlint.scoring.leases.requests import find_pass
 
     with where.setup() as setup:
         journal.complete(setup.home)

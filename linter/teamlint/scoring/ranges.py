@@ -11,12 +11,13 @@ from teamlint import kinds
 from teamlint.errors import CannotRun, NoTeam
 from teamlint.machine.clones import Clone, nearest_folder
 from teamlint.machine.config import find_configs
+from teamlint.report.terminal import columns, log_line, log_safe
 from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
 from teamlint.scoring.evidence.attachments import read_log
 from teamlint.scoring.evidence.write import for_range
 from teamlint.scoring.judges import launch
 from teamlint.scoring.judges.answers import answers_by_scorer
-from teamlint.scoring.judges.call import Call, Judge, JudgeOptions, added
+from teamlint.scoring.judges.call import Call, Judge, JudgeOptions, added, tokens
 from teamlint.scoring.labels import scope
 from teamlint.scoring.labels.store import reasoning_text
 from teamlint.scoring.redaction import redactor
@@ -36,7 +37,7 @@ from teamlint.source.tree import Tree
 from teamlint.team.layout import folder_faults
 from teamlint.team.names import is_token
 from teamlint.team.scorers import MARKER
-from teamlint.wording import listed, quote
+from teamlint.wording import counted, listed, quote
 
 OpenTeam = Callable[[Path | None], AbstractContextManager[Setup]]
 
@@ -350,3 +351,35 @@ def _is_in_a_repo(folder: Path) -> bool:
     """Whether a git repo lies around the folder. An empty `.git` makes none, for git either."""
     marks = (above / ".git" for above in (folder, *folder.parents))
     return any(os.path.isfile(mark) or os.path.lexists(mark / "HEAD") for mark in marks)
+
+
+def range_json(changes: BranchChanges, results: RangeResults, with_reasoning: bool) -> Json:
+    labels = [each.label | ({"reasoningText": each.reasoning} if with_reasoning else {}) for each in results.judged]
+    return present(ok=not results.status, range=changes.json, labels=labels, errors=results.errors, usage=results.usage)
+
+
+def range_text(changes: BranchChanges, results: RangeResults, with_reasoning: bool) -> str:
+    size = f"{counted(changes.commits, 'commit')}, {counted(len(changes.paths), 'file')}"
+    lines = [log_line(f"{changes.given} ({changes.start[:7]}..{changes.end[:7]}): {size}"), ""]
+    unjudged = [["ERROR", error["scorer"], "not judged"] for error in results.errors]
+    rows = columns([*(_row(each.label) for each in results.judged), *unjudged]).split("\n")
+    for row, judged in zip(rows, results.judged, strict=False):
+        lines += [row, *(f"  {log_safe(line)}".rstrip() for line in _details(judged, with_reasoning))]
+    lines += rows[len(results.judged) :]
+    passed = sum(each.label["passed"] for each in results.judged)
+    spend = f"; {counted(tokens(results.usage), 'token')}" if results.usage else ""
+    missing = f", {len(unjudged)} not judged" if unjudged else ""
+    return "\n".join([*lines, f"{passed} of {len(results.judged) + len(unjudged)} passed{missing}{spend}\n"])
+
+
+def _row(label: Json) -> list[str]:
+    models = label["judge"].get("model", {})
+    judge = f"by {label['judge']['tool']} {models.get('reported') or models.get('requested', '')}"
+    return ["pass" if label["passed"] else "FAIL", label["scorer"], label["label"], judge]
+
+
+def _details(judged: RangeVerdict, with_reasoning: bool) -> list[str]:
+    lines = [f"scope: {scope.describe(judged.label['scope'])}"]
+    if not judged.label["passed"]:
+        lines.append(f"reasoning: {judged.label['reasoning']}")
+    return lines + ([f"> {line}" for line in judged.reasoning.splitlines()] if with_reasoning else [])

@@ -1,15 +1,17 @@
 """`judge drain`: all open work, several calls at a time. Only the calls run in threads."""
 
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event
 from typing import Literal, NamedTuple
 
+from teamlint.report.terminal import log_safe
 from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges import launch
 from teamlint.scoring.judges.call import JudgeOptions, added, tokens
-from teamlint.scoring.labels import journal
+from teamlint.scoring.labels import journal, scope
 from teamlint.scoring.leases.acquire import Poll
 from teamlint.scoring.leases.attempts import LIFETIME, Attempt, Driver, active_entries, is_live, live_attempts
 from teamlint.scoring.leases.judge import call_for, keep_failure, local_offer, submit_answer
@@ -18,6 +20,7 @@ from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import Json
+from teamlint.wording import counted
 
 RENEWAL_SECONDS = LIFETIME.total_seconds() / 6
 
@@ -189,3 +192,40 @@ def _estimate(lease: Lease) -> int:
         return (lease.evidence / "prompt.md").stat().st_size // _BYTES_PER_TOKEN
     except OSError:
         return 0
+
+
+class Progress:
+    """Prints each outcome on standard error, so that it can go beside JSON."""
+
+    def __init__(self, drain: Drain) -> None:
+        self._drain = drain
+        self._explained: set[str] = set()
+
+    def show(self, outcome: Json | Unjudged, to_come: int) -> None:
+        done = len(self._drain.verdicts) + len(self._drain.unjudged)
+        if isinstance(outcome, Unjudged):
+            lines = [f"not judged  {outcome.scorer}  {outcome.subject}  {outcome.code}"]
+            lines += [outcome.message] * (outcome.message not in self._explained)
+            self._explained.add(outcome.message)
+        else:
+            result, subject = "pass" if outcome["passed"] else "FAIL", Subject.of(outcome["subject"])
+            lines = [f"{result}  {outcome['scorer']}: {outcome['label']}  {subject}"]
+            lines += [f"scope: {scope.describe(outcome['scope'])}"] if "scope" in outcome else []
+            lines += [] if outcome["passed"] else [f"reasoning: {outcome['reasoning']}"]
+        if sys.stderr:
+            print(f"[{done}/{done + to_come}] " + "\n    ".join(map(log_safe, lines)), file=sys.stderr, flush=True)
+
+
+def drain_summary(drain: Drain, published: bool) -> list[str]:
+    if not (drain.verdicts or drain.unjudged or drain.stopped_by or any(drain.left.values())):
+        return ["There is no open work."]
+    failing = sum(not verdict["passed"] for verdict in drain.verdicts)
+    where = "" if not drain.verdicts else ", published" if published else ", not published"
+    counts_are_final = drain.stopped_by != "interrupt"
+    return [
+        f"{counted(len(drain.verdicts), 'label')} ({failing} not passing){where}.",
+        f"{len(drain.unjudged):,} not judged." * bool(drain.unjudged),
+        f"{counted(tokens(drain.usage), 'token')} spent." * bool(drain.usage),
+        f"{drain.left['open']:,} still open." * (counts_are_final and bool(drain.left["open"])),
+        f"{drain.left['leased']:,} held by other drivers." * (counts_are_final and bool(drain.left["leased"])),
+    ]

@@ -22,7 +22,6 @@ from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json
 from teamlint.wording import quote, suggestion
 
-PERIODS = ("day", "week", "month")
 _MOST_DAYS, _MOST_WEEKS = 21, 26
 
 _UNKNOWN = (0.0, 1.0)
