@@ -50,6 +50,13 @@ FaultKind = Literal[
 ]
 
 
+class Cause(NamedTuple):
+    """A message and its help. One that other code must recognise is a constant, and is told by identity."""
+
+    message: str
+    help: str
+
+
 class Fault(NamedTuple):
     """Something wrong inside one file, found while loading it. A rule turns it into a finding."""
 
@@ -60,6 +67,8 @@ class Fault(NamedTuple):
     level: Level = "fail"
     related: tuple[Note, ...] = ()
     fix: Fix | None = None
+    cause: Cause | None = None  # of a syntax error
+    without_value: Cause | None = None  # for a wrong value: the words to use where it may be a secret
 
 
 class Position(NamedTuple):

@@ -52,7 +52,7 @@ def _check_shape(skill: Item, frontmatter: Node) -> Iterator[Finding]:
         yield NAME_MISMATCH.at(name.span, message, f"Write {quote(f'name: {skill.name}')}, or rename the folder.")
     name_is_reported = mismatched or why_unsafe(skill.name)
     for fault in validate(frontmatter, "skill"):
-        if not (name_is_reported and fault.span == name.span and fault.message.startswith("`name`")):
+        if not (name_is_reported and fault.span == name.span and fault.without_value):
             yield INVALID_SKILL.at(fault.span, fault.message, fault.help)
 
 

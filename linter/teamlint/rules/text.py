@@ -86,7 +86,7 @@ def conflict_markers(ctx: RuleContext) -> Iterator[Finding]:
     paths = [path for path in copied_files(tree, _DELIVERED) if not is_generated(path)]
     for path, text in read_texts(tree, paths):
         marker = first_marker(text, is_markdown=path.lower().endswith((".md", ".markdown", ".mdc", ".mdx")))
-        if marker and not (path in opened and any(MERGE_MARKER[0] in fault.message for fault in opened[path].faults)):
+        if marker and not (path in opened and any(fault.cause is MERGE_MARKER for fault in opened[path].faults)):
             yield CONFLICT_MARKER.at(Span(path, *marker), *MERGE_MARKER)
 
 

@@ -8,20 +8,20 @@ from typing import Any, NoReturn
 
 from ruamel.yaml import events
 
-from teamlint.findings import Fault, FaultKind, Note, Span
+from teamlint.findings import Cause, Fault, FaultKind, Note, Span
 from teamlint.syntax.dialects import Dialect, Scalar
 from teamlint.syntax.nodes import Node
 from teamlint.wording import quote
 
-Problem = tuple[int, str, str]  # offset, message, help
+Problem = tuple[int, Cause]  # with its offset
 
-TAB_INDENT = ("a tab indents this line, and YAML allows only spaces", "Indent with spaces.")
+TAB_INDENT = Cause("a tab indents this line, and YAML allows only spaces", "Indent with spaces.")
 
 
 def glued_comment(text: str, end: int) -> Problem | None:
     if text[end : end + 1] != "#":
         return None
-    return end, "a comment must be set off from the value before it", "Put a space before the `#`."
+    return end, Cause("a comment must be set off from the value before it", "Put a space before the `#`.")
 
 
 def tab_in_block(text: str, start: int, end: int) -> Problem | None:
@@ -30,7 +30,7 @@ def tab_in_block(text: str, start: int, end: int) -> Problem | None:
     if not first or not first[1]:
         return None
     tab = re.compile(rf"\n {{0,{len(first[1]) - 1}}}\t").search(text, first.start(), end)
-    return tab and (tab.end() - 1, *TAB_INDENT)
+    return tab and (tab.end() - 1, TAB_INDENT)
 
 
 def shallow_line(text: str, owner: int, start: int, end: int) -> Problem | None:
@@ -46,7 +46,7 @@ def shallow_line(text: str, owner: int, start: int, end: int) -> Problem | None:
         if depth <= indent and not excused:
             what = "bracketed" if bracketed else "quoted"
             message = f"this line continues a {what} value, but is not indented under its key"
-            return at, message, f"Indent it by at least {indent + 1} spaces, or close the value above."
+            return at, Cause(message, f"Indent it by at least {indent + 1} spaces, or close the value above.")
     return None
 
 
@@ -192,7 +192,7 @@ class Composer:
         target, values, depth = self._anchors[event.anchor]
         self._uses[event.anchor] += 1
         if self._uses[event.anchor] > MAX_ALIASES and target.data not in ([], {}) and not self._dialect.is_legacy:
-            message = f"{quote('*' + event.anchor)} is used more than {MAX_ALIASES} times, so teamai refuses the file"
+            message = f"{quote('*' + event.anchor)} is used more than {MAX_ALIASES} times, which is too often"
             self._reject(span, message, "Write the value out, or give the later uses an anchor of their own.")
         node = copy.copy(target)
         node.start, node.end = self._offset + event.start_mark.index, self._offset + event.end_mark.index
@@ -237,7 +237,7 @@ class Composer:
             return
         if first := parent.node.entries.get(name):
             related = (Note(first.key_span, "first set here"),)
-            message = f"the key {quote(name)} is repeated, so teamai cannot read the file"
+            message = f"the key {quote(name)} is repeated, so the file cannot be read"
             raise BadYaml(Fault("syntax", key.span, message, "Keep one of the two.", related=related))
         parent.node.entries[name], parent.node.data[name] = value, value.data
 
@@ -261,8 +261,8 @@ class Composer:
 
     def _refuse(self, problem: Problem | None) -> None:
         if problem:
-            at, message, help = problem
-            self._reject(Span(self._path, self._offset + at, self._offset + at + 1), message, help)
+            at, cause = self._offset + problem[0], problem[1]
+            raise BadYaml(Fault("syntax", Span(self._path, at, at + 1), *cause, cause=cause))
 
     def _count(self, values: int, node: Node) -> None:
         self._values += values

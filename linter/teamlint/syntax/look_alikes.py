@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from teamlint.findings import Span
+from teamlint.findings import Cause, Span
 from teamlint.syntax.nodes import Node
 
-ODD_SPACE = ("this is a non-breaking or wide space, which YAML reads as text", "Replace it with an ordinary space.")
-WIDE_COLON = ("a full-width colon does not end a key", "Replace it with `:` and a space.")
-CURLY_QUOTES = ("curly quotes do not quote a value, and become part of it", "Use straight quotes, or none.")
+ODD_SPACE = Cause(
+    "this is a non-breaking or wide space, which YAML reads as text", "Replace it with an ordinary space."
+)
+WIDE_COLON = Cause("a full-width colon does not end a key", "Replace it with `:` and a space.")
+CURLY_QUOTES = Cause("curly quotes do not quote a value, and become part of it", "Use straight quotes, or none.")
 
 _SPACES = "\u00a0\u3000\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f"
 _SUSPECTS = f"：“‘”’{_SPACES}"
@@ -72,7 +74,7 @@ def _in_scalar(node: Node, text: str, *, is_key: bool) -> LookAlike | None:
     return LookAlike(Span(node.path, at, at + 1), Span(node.path, node.start, node.end), *words, is_certain)
 
 
-def retyped(text: str) -> Iterator[tuple[str, list[int], tuple[str, str]]]:
+def retyped(text: str) -> Iterator[tuple[str, list[int], Cause]]:
     """For each kind of look-alike in `text`: the text as it was meant, where they stand, and the words for them."""
     for pattern, meant, words in _MISTYPED if may_hold_look_alikes(text) else ():
         pieces: list[str] = []

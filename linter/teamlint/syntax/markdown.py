@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from teamlint.findings import Cause
+
 _DESTINATION = r"(<[^<>\n]*+>|(?:[^\s()\\]|\\.|\([^\s()]*+\))++)"
 _TITLE = r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\)))?+[ \t]*+"""
 _INLINE = rf"\]\([ \t]*+{_DESTINATION}{_TITLE}\)"
@@ -124,7 +126,7 @@ def _inline_bounds(text: str, start: int, end: int) -> Iterator[int]:
         index = closers.get(index, index) + 1
 
 
-MERGE_MARKER = ("a merge conflict marker was left in the file", "Finish resolving the conflict.")
+MERGE_MARKER = Cause("a merge conflict marker was left in the file", "Finish resolving the conflict.")
 
 # Prompts describe a common format for edits with the same lines, under these labels.
 _MARKER = r"(?m)^(?:<{7}|>{7}) (?!(?:SEARCH|REPLACE|ORIGINAL|UPDATED)\b)"

@@ -17,7 +17,7 @@ from typing import Any
 
 import jsonschema_rs
 
-from teamlint.findings import Fault, Level, Span
+from teamlint.findings import Cause, Fault, Level, Span
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema_messages import allowed_types, describe, expectation, meant_key, remedy, rename_key, retype
 from teamlint.wording import listed, near_miss, quote
@@ -119,10 +119,14 @@ def _reword(error: jsonschema_rs.ValidationError, schema: Schema, node: Node, fi
                 yield Fault("invalid", item.span, message, "Remove the repeat.")
     else:
         subject = quote(field) if field else schema.get("title", "the file")
-        message = f"{subject} must be {expectation(schema)}, but is {describe(node)}"
+        demand = f"{subject} must be {expectation(schema)}"
+        message = f"{demand}, but is {describe(node)}"
+        unnamed = demand if node.type == "string" else f"{demand}, but is a {node.type}"
+        without_value = Cause(unnamed, remedy(schema, node, quotes_value=False))
         multiline = node.type in ("mapping", "list") and node.key and node.data
         fix = retype(node, allowed_types(schema)) if error.kind.name == "type" else None
-        yield Fault("invalid", node.key_span if multiline else node.span, message, remedy(schema, node), fix=fix)
+        span = node.key_span if multiline else node.span
+        yield Fault("invalid", span, message, remedy(schema, node), fix=fix, without_value=without_value)
 
 
 def _missing_key(key: str, schema: Schema, node: Node, field: str) -> Fault:

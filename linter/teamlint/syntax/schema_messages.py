@@ -53,7 +53,7 @@ def describe(node: Node) -> str:
     return f"the {node.type} {quote(node.text)}"
 
 
-def remedy(schema: dict[str, Any], node: Node) -> str:
+def remedy(schema: dict[str, Any], node: Node, *, quotes_value: bool = True) -> str:
     types, choices = allowed_types(schema), _choices(schema)
     fallback = str(schema.get("x-help", f"Change it to {expectation(schema)}."))
     if node.type == "string":
@@ -69,13 +69,13 @@ def remedy(schema: dict[str, Any], node: Node) -> str:
         if choices:
             return suggestion(node.text, choices, fallback)
         if "array" in types and "string" not in types and "x-help" not in schema and node.text.strip():
-            return f"Write it as a list: {quote(f'[{node.text}]')}."
+            return f"Write it as a list: {quote(f'[{node.text}]')}." if quotes_value else "Put it in a list."
     if "x-help" in schema:
         return fallback
     if node.type == "null" and node.key:
         return "Write `[]` for an empty list." if _may_be_empty_list(schema) else "Give it a value."
     if node.type in ("number", "boolean", "date") and types == ["string"] and not choices:
-        return f"Put it in quotes: {quote(json.dumps(node.text))}."
+        return f"Put it in quotes: {quote(json.dumps(node.text))}." if quotes_value else "Put it in quotes."
     if node.type == "mapping" and "string" in types and any(key.startswith("{") for key in node.entries):
         return "Put it in quotes: YAML reads an unquoted `{` as the start of a mapping."
     if types == ["object"] and (required := schema.get("required")):

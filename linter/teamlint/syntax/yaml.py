@@ -15,7 +15,7 @@ from teamlint.syntax.composer import BadYaml, Composer
 from teamlint.syntax.dialects import Dialect
 from teamlint.syntax.look_alikes import retyped
 from teamlint.syntax.nodes import Node
-from teamlint.syntax.yaml_errors import explain
+from teamlint.syntax.yaml_errors import CURLY_COLON, explain
 
 # Text to teamai's parsers, but line breaks or errors to ours. Each is swapped for a private-use
 # character while parsing, which keeps every offset.
@@ -35,11 +35,13 @@ def parse_yaml(path: str, text: str, dialect: Dialect, offset: int = 0) -> Node 
     if isinstance(parsed, Node) or parsed.kind != "syntax":
         return parsed
     # The parser may trip far from a look-alike character. It is the cause if the text parses without it.
-    for meant, places, words in retyped(text):
-        if words != (parsed.message, parsed.help) and isinstance(_parse(path, meant, dialect, offset), Node):
+    for meant, places, cause in retyped(text):
+        if cause is not parsed.cause and isinstance(_parse(path, meant, dialect, offset), Node):
             noticed = (parsed.span.start or offset) - offset
             at = offset + min(places, key=lambda place: abs(place - noticed))
-            return parsed if "curly" in parsed.message else Fault("syntax", Span(path, at, at + 1), *words)
+            return (
+                parsed if parsed.cause is CURLY_COLON else Fault("syntax", Span(path, at, at + 1), *cause, cause=cause)
+            )
     return parsed
 
 
@@ -55,7 +57,7 @@ def _parse(path: str, text: str, dialect: Dialect, offset: int) -> Node | Fault:
         # To teamai's parser, a carriage return alone ends no line.
         if "\r" in text.rstrip() and "\n" not in text.rstrip():
             at = offset + text.index("\r")
-            message = "lines end with a carriage return alone, so teamai reads them as one line"
+            message = "lines end with a carriage return alone, so they are read as one line"
             return Fault("syntax", Span(path, at, at + 1), message, "Save the file with LF or CRLF line ends.")
         readable, count = re.subn(r"\r(?![\r\n]|\Z)", chr(_STAND_IN + ord("\r")), readable)
         if count:

@@ -4,29 +4,23 @@ import re
 
 from ruamel.yaml.error import MarkedYAMLError
 
-from teamlint.findings import Fault, Span
-from teamlint.syntax.composer import TAB_INDENT
+from teamlint.findings import Cause, Fault, Span
+from teamlint.syntax.composer import TAB_INDENT, Problem
 from teamlint.syntax.look_alikes import ODD_SPACE, WIDE_COLON
 from teamlint.syntax.markdown import MERGE_MARKER
 
+CURLY_COLON = Cause(
+    "curly quotes do not quote a value, so the `: ` inside them starts a new key", "Use straight quotes."
+)
+_GLUED_COLON = Cause("a key's colon must be followed by a space", "Put a space after the colon.")
+_CODE_FENCE = Cause("a Markdown code fence surrounds the YAML", "Remove the fence's two lines.")
 # Characters that editors and input methods put in. Each is looked for near the parser's error.
 _LOOK_ALIKES = (
-    (r"^ *(\t)", *TAB_INDENT),
-    (
-        r"^[ \-]*+(?:[\w.-]+:)?([\u00a0\u3000\u2002-\u200a\u202f])",
-        *ODD_SPACE,
-    ),
-    (r"^[ \-]*+[\w.-]+ ?(：)", *WIDE_COLON),
-    (
-        r"^[ \-]*+[\w.-]+: +([“‘]).*: ",
-        "curly quotes do not quote a value, so the `: ` inside them starts a new key",
-        "Use straight quotes.",
-    ),
-    (
-        r"^ *[A-Za-z_][\w.-]*(:)[^\s:/][^:\n]*$",
-        "a key's colon must be followed by a space",
-        "Put a space after the colon.",
-    ),
+    (r"^ *(\t)", TAB_INDENT),
+    (r"^[ \-]*+(?:[\w.-]+:)?([\u00a0\u3000\u2002-\u200a\u202f])", ODD_SPACE),
+    (r"^[ \-]*+[\w.-]+ ?(：)", WIDE_COLON),
+    (r"^[ \-]*+[\w.-]+: +([“‘]).*: ", CURLY_COLON),
+    (r"^ *[A-Za-z_][\w.-]*(:)[^\s:/][^:\n]*$", _GLUED_COLON),
 )
 _UNCLOSED = {
     "quoted scalar": ("this quote is never closed", "Add the closing quote."),
@@ -38,34 +32,30 @@ _UNCLOSED = {
 def explain(error: MarkedYAMLError, path: str, text: str, offset: int) -> Fault:
     at = error.problem_mark.index if error.problem_mark else 0
     opened_at = error.context_mark.index if error.context_mark else at
-    cause = _merge_marker(text) or _code_fence(text) or _look_alike(text, at)
-    at, message, help = cause or _by_problem(error, text, at, opened_at)
+    if found := _foreign_line(text) or _look_alike(text, at):
+        at, cause = found
+    else:
+        at, message, help = _by_problem(error, text, at, opened_at)
+        cause = Cause(message, help)
     at = max(0, min(at, len(text.rstrip()) - 1))
-    return Fault("syntax", Span(path, offset + at, offset + min(at + 1, len(text))), message, help)
+    return Fault("syntax", Span(path, offset + at, offset + min(at + 1, len(text))), *cause, cause=cause)
 
 
-def _merge_marker(text: str) -> tuple[int, str, str] | None:
-    marker = re.search(r"(?m)^(?:<{7} |={7}\r?$|>{7} )", text)
-    if not marker:
-        return None
-    return marker.start(), *MERGE_MARKER
+def _foreign_line(text: str) -> Problem | None:
+    if marker := re.search(r"(?m)^(?:<{7} |={7}\r?$|>{7} )", text):
+        return marker.start(), MERGE_MARKER
+    return (text.index("`"), _CODE_FENCE) if text.lstrip().startswith("```") else None
 
 
-def _code_fence(text: str) -> tuple[int, str, str] | None:
-    if not text.lstrip().startswith("```"):
-        return None
-    return text.index("`"), "a Markdown code fence surrounds the YAML", "Remove the fence's two lines."
-
-
-def _look_alike(text: str, at: int) -> tuple[int, str, str] | None:
+def _look_alike(text: str, at: int) -> Problem | None:
     """A parser often notices such a character only on the following line."""
     line_start = text.rfind("\n", 0, at) + 1
     previous_start = text.rfind("\n", 0, len(text[:line_start].rstrip())) + 1
     for start in (line_start, previous_start):
         line = text[start : start + 500].partition("\n")[0]
-        for pattern, message, help in _LOOK_ALIKES:
+        for pattern, cause in _LOOK_ALIKES:
             if found := re.match(pattern, line):
-                return start + found.start(1), message, help
+                return start + found.start(1), cause
     return None
 
 

@@ -197,12 +197,8 @@ def read_checked(tree: Tree, path: str, schema: str, faults: list[Fault]) -> Nod
     document = Documents(tree).yaml(path, schema)
     document.check_shape()
     # teamai never reads these files, and any encoding will do here.
-    faults += [_reworded(fault) for fault in document.faults if fault.kind != "encoding"]
+    faults += [fault for fault in document.faults if fault.kind != "encoding"]
     return document.root
-
-
-def _reworded(fault: Fault) -> Fault:
-    return fault._replace(message=fault.message.partition(", so teamai ")[0])
 
 
 def _without_text(file: File) -> Fault:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from teamlint.findings import Fault, Level, Span
@@ -104,7 +105,7 @@ def parse_frontmatter(document: Document, text: str, *, required: bool) -> None:
     document.body_start = block.body
     yaml = text[block.start : block.end]
     parsed = parse_yaml(document.path, yaml, FRONTMATTER, block.start)
-    if isinstance(parsed, Fault) and (parsed.message, parsed.help) == TAB_INDENT:
+    if isinstance(parsed, Fault) and parsed.cause is TAB_INDENT:
         lenient = parse_yaml(document.path, frontmatter.without_tab_indents(yaml), FRONTMATTER, block.start)
         if isinstance(lenient, Node):
             document.faults.append(frontmatter.tab_indent(parsed.span))
@@ -153,3 +154,17 @@ def _check_encoding(document: Document, file: File, garbled: Level, used: Node =
         cause = "these bytes are not valid UTF-8" if damaged else f"the file is {file.encoding}, not UTF-8"
         message = f"{cause}, so members get garbled text"
         document.faults.append(Fault("encoding", Span(file.path, *first.span()), message, help, garbled))
+
+
+def withhold_values(faults: list[Fault], values: Iterable[Node]) -> list[Fault]:
+    """The faults, naming none of these values.
+
+    A short or numeric password escapes the leak scanner, so masking alone would not hide it.
+    """
+    if not faults:
+        return faults
+    private = {node.span for node in values if node.type in ("string", "number", "boolean") and node.text.strip()}
+    return [
+        fault._replace(**fault.without_value._asdict()) if fault.without_value and fault.span in private else fault
+        for fault in faults
+    ]

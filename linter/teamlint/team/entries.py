@@ -9,8 +9,7 @@ from teamlint.findings import Fault, Note, Span
 from teamlint.kinds import Kind
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema
-from teamlint.team.discretion import withhold_cut_values, withhold_values
-from teamlint.team.documents import Document, Documents
+from teamlint.team.documents import Document, Documents, withhold_values
 from teamlint.team.items import Item
 from teamlint.team.layout import files_named, survey
 from teamlint.team.names import BUILT_IN_PREFIX
@@ -76,7 +75,7 @@ class Entries:
             return
         values = [document.root, document.root[self._file.list_key]]
         values += [value for entry in entries for value in _private_values(entry)]
-        faults = withhold_cut_values(withhold_values(document.faults, values), entries)
+        faults = _withhold_cut_values(withhold_values(document.faults, values), entries)
         if self._kind is kinds.SECRET:
             values_at = {entry["value"].key_span for entry in entries if "value" in entry}
             help = "Remove it, and revoke the value if it was pushed. Members set their own with `teamai env set`."
@@ -171,3 +170,18 @@ def is_reserved(key: str) -> bool:
 def references(text: str) -> list[str]:
     """The names in each `${NAME}`, the one form that teamai expands."""
     return re.findall(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}", text) if "${" in text else []
+
+
+def _withhold_cut_values(faults: list[Fault], entries: list[Node]) -> list[Fault]:
+    """In `{ value: a,b }`, YAML takes the end of the value for a key, which a message would name."""
+    cut_off = {
+        node.key_span
+        for entry in entries
+        for node in entry.entries.values()
+        if "value" in entry and node.start == node.end and node.start > entry["value"].end
+    }
+    message = "this is read as an unknown key, so teamai drops the whole entry"
+    return [
+        fault._replace(message=message) if fault.kind == "unknown-key" and fault.span in cut_off else fault
+        for fault in faults
+    ]

@@ -4,8 +4,7 @@ from teamlint.findings import Fault, Note
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import MISSING, Node
-from teamlint.team.discretion import withhold_values
-from teamlint.team.documents import Document, Documents
+from teamlint.team.documents import Document, Documents, withhold_values
 from teamlint.team.markdown import is_readable, soften
 from teamlint.wording import quote
 
