@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from scoring.kits.machine import Machine
+from scoring.kits.model_server import ModelServer
 from teamlint.cli.group import run_command
 from teamlint.errors import CannotRun
 from teamlint.scoring import errors
@@ -42,3 +43,10 @@ def runs(machine, monkeypatch, capsys):
         return Said(status, out, err + cause)
 
     return call
+
+
+@pytest.fixture
+def server(machine, monkeypatch):
+    """A scripted model, which the machine's API judges reach."""
+    with ModelServer() as scripted:
+        yield scripted.serve(machine, monkeypatch)
