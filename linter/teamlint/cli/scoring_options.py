@@ -5,20 +5,21 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import wraps
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from teamlint.cli.output import emit
 from teamlint.report.terminal import log_json
-from teamlint.rules.context import RuleContext
-from teamlint.rules.settings import Membership
 from teamlint.scoring.judges.call import TIMEOUT, JudgeOptions
-from teamlint.scoring.judges.cli.process import on_ending_signals
 from teamlint.scoring.labels import journal
-from teamlint.scoring.setup import Setup, open_setup
 from teamlint.scoring.store.home import Home, chosen_home
 from teamlint.scoring.store.json import Json
+
+if TYPE_CHECKING:
+    from teamlint.rules.context import RuleContext
+    from teamlint.rules.settings import Membership
+    from teamlint.scoring.setup import Setup
 
 PATH = click.Path(path_type=Path, readable=False)  # the command says what is wrong with it
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -40,7 +41,9 @@ class TeamOptions(NamedTuple):
     roles: tuple[str, ...]
     projects: tuple[str, ...]
 
-    def setup(self) -> AbstractContextManager[Setup]:
+    def setup(self) -> AbstractContextManager["Setup"]:
+        from teamlint.scoring.setup import open_setup  # it loads the linter, which `home` can often do without
+
         return open_setup(self.team, self._member if self.roles or self.projects else None)
 
     def home(self) -> Home:
@@ -51,7 +54,7 @@ class TeamOptions(NamedTuple):
         journal.complete(home)
         return home
 
-    def _member(self, lint: RuleContext) -> Membership:
+    def _member(self, lint: "RuleContext") -> "Membership":
         from teamlint.cli.team_choices import chosen_members
 
         ((_, member),) = chosen_members([lint], self.roles, self.projects)
@@ -101,4 +104,6 @@ def judge_flags(command: Callable[..., int]) -> Callable[..., int]:
 
 def interrupted_by_signals() -> AbstractContextManager[None]:
     """Makes being told to end, or losing the terminal, clean up as Ctrl-C does."""
+    from teamlint.scoring.judges.cli.process import on_ending_signals
+
     return on_ending_signals(signal.default_int_handler)

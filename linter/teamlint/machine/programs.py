@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -71,6 +70,8 @@ def recorded_home(tool: str) -> str | None:
 
 
 def ask_versions(executables: dict[str, Path], search_path: SearchPath, timeout: float) -> dict[str, Version]:
+    from concurrent.futures import ThreadPoolExecutor  # drivers poll `score --next`, which never gets here
+
     with ThreadPoolExecutor(len(JUDGES)) as pool:
         versions = pool.map(lambda path: _ask_version(path, search_path, timeout), executables.values())
         return dict(zip(executables, versions, strict=True))
