@@ -7,7 +7,7 @@ from kit import TEAM, lint_folder, write
 
 @pytest.fixture(scope="session", autouse=True)
 def isolated_environment(tmp_path_factory):
-    """Keeps out the user's git setup, and the variables of a hook that runs these tests."""
+    """Keeps out the user's git setup and cache, and the variables of a hook that runs these tests."""
     config = tmp_path_factory.mktemp("git") / "config"
     config.write_text("[user]\nname = teamlint tests\nemail = tests@example.com\n[init]\ndefaultBranch = main\n")
     with pytest.MonkeyPatch.context() as patch:
@@ -16,6 +16,7 @@ def isolated_environment(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("GIT_CONFIG_GLOBAL", str(config))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 
 

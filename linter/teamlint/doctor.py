@@ -28,6 +28,7 @@ from teamlint.machine.preferences import read_preferences
 from teamlint.machine.programs import SearchPath, Version, ask_versions
 from teamlint.resolve.scoring import Setting, scoring_settings
 from teamlint.rules.context import RuleContext
+from teamlint.rules.scanner import Scanner
 from teamlint.rules.secrets import Secrets
 from teamlint.rules.settings import Flags, Membership
 from teamlint.source.open import Source
@@ -202,7 +203,7 @@ def _gaps(machine: Machine, lint: RuleContext, identity: Identity, invalid_score
 
 
 def _masker(lint: RuleContext, files: list[LocalFile]) -> Callable[[str], str]:
-    masks = [Secrets(file.tree, lint.settings.hosts).masker(file.tree.entries) for file in files]
+    masks = [Secrets(Scanner(file.tree), lint.settings.hosts).masker(file.tree.entries) for file in files]
     masks.append(lint.secrets.masker(lint.team.documents.opened))
 
     @cache

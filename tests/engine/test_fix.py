@@ -97,12 +97,18 @@ def test_a_rename_replaces_no_file_even_an_ignored_one(fixed):
     assert fixed(files, "--unsafe-fixes") == {path: text.encode() for path, text in files.items()}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_encoding_and_line_ends_survive(fixed, encoding):
     def saved(value):
         return PORT.format(value).replace("\n", "\r\n").rstrip().encode(encoding)
 
     assert fixed({ENV: saved("8080")}) == {ENV: saved('"8080"')}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "gbk"])
+def test_a_file_that_is_not_utf8_is_left_as_it_is_and_no_fix_is_offered(fixed, lint, encoding):
+    files = {ENV: PORT.format("8080").encode(encoding)}
+    assert (fixed(files), lint(files).only.json["fix"]) == (files, None)
 
 
 def test_permissions_survive_and_a_link_is_not_written_through(tmp_path):

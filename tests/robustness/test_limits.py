@@ -56,7 +56,7 @@ def test_long_prose_is_read_up_to_the_limit_and_scanned_to_its_end(lint):
 def test_one_long_line_of_gbk(lint):
     for lead in ("", "a"):
         found = lint({"rules/a.md": (lead + "部署说明，请勿外传 ok " * 3000).encode("gbk")}).only
-        assert "GBK" in found.says
+        assert "not UTF-8" in found.says
 
 
 def test_a_deep_expression(lint):
@@ -101,4 +101,4 @@ def test_special_files_are_never_passed_over_in_silence(tmp_path, team, make):
 
 def test_binary_data_in_every_parsed_file(lint_with):
     outcome = lint_with(dict.fromkeys(PARSED, bytes(range(256)) * 8))
-    assert [found.path for found in outcome.findings if "binary" in found.says] == sorted(PARSED)
+    assert [found.path for found in outcome.findings if "not UTF-8" in found.says] == sorted(PARSED)

@@ -11,7 +11,6 @@ from robustness.mutations import any_bytes, mutated
 from teamlint.cli.output import FORMATS, render
 from teamlint.engine.lint import lint_source
 from teamlint.rules.settings import Flags
-from teamlint.source.decoding import decode
 from teamlint.source.open import Source
 
 ROUNDS = int(os.environ.get("ROUNDS", "1"))
@@ -34,7 +33,7 @@ def every_format(folder):
 def assert_inside(place, files):
     if place.start is not None:
         content = files[place.path]
-        lines = (content if isinstance(content, str) else decode(content).text).split("\n")
+        lines = (content if isinstance(content, str) else content.decode("utf-8-sig", "replace")).split("\n")
         assert place.start <= place.end
         for line, column in (place.start, place.end):
             assert 1 <= line <= len(lines)

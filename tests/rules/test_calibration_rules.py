@@ -25,7 +25,12 @@ def answers(old, new):
         (answers("cases:", "cases:\n  ghost: { label: ok, by: model }"), UNPAIRED, ANSWERS, "ghost"),
         ({f"{FOLDER}/extra/diff.patch": ""}, UNPAIRED, f"{FOLDER}/extra", None),
         ({f"{FOLDER}/case-0/patch.diff": ""}, INVALID, f"{FOLDER}/case-0/patch.diff", None),
-        ({f"{FOLDER}/case-0/repo/a.png": bytes(range(32)) * 9}, INVALID, f"{FOLDER}/case-0/repo/a.png", None),
+        (
+            {f"{FOLDER}/case-0/repo/a.png": b"\x89PNG" + bytes(range(32)) * 9},
+            INVALID,
+            f"{FOLDER}/case-0/repo/a.png",
+            None,
+        ),
         ({f"{FOLDER}/case-0/outputs.json": None, f"{FOLDER}/case-0/repo/a": ""}, INVALID, f"{FOLDER}/case-0", None),
         ({ANSWERS: None, f"{FOLDER}/answers.yml": GOOD[ANSWERS]}, INVALID, f"{FOLDER}/answers.yml", None),
         ({ANSWERS: None}, UNPAIRED, FOLDER, None),

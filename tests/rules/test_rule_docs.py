@@ -41,5 +41,12 @@ def test_examples(lint, rule):
     bad, flags = example(rule, "Bad")
     good, _ = example(rule, "Good")
     assert lint(bad, *flags, *profile).of(rule)
-    mended = lint(good, *flags, *profile)
-    assert (mended.brief, mended.of(rule)) == ([], [])
+    fixed = lint(good, *flags, *profile)
+    assert (fixed.brief, fixed.of(rule)) == ([], [])
+
+
+@pytest.mark.parametrize("rule", sorted(set(all_rules()) - {"unreadable-file"}))
+def test_selecting_a_rule_filters_the_full_run(lint, rule):
+    files, flags = example(rule, "Bad")
+    full = [found.json for found in lint(files, *flags, "--profile", "strict").of(rule)]
+    assert [found.json for found in lint(files, *flags, "--select", rule).all] == full != []

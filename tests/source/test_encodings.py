@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from kit import ROLES, agent, github_token, roles, scorer
+from kit import PROJECT, ROLES, TEAM, agent, github_token, made_up, roles, run, scorer, write
 
 CHINESE = "部署说明，请勿外传"
 
@@ -12,31 +12,77 @@ CHINESE = "部署说明，请勿外传"
 @pytest.mark.parametrize(
     ("codec", "mark", "words"),
     [
-        *[(codec, b"", CHINESE) for codec in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")],
+        *[(codec, b"", CHINESE) for codec in ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "gbk")],
         ("utf-16-be", codecs.BOM_UTF16_BE, CHINESE),
-        ("gbk", b"", CHINESE),
-        *[("latin-1", b"", words) for words in ("für", "ação não", "café crème", "Größe über Straße")],
+        ("latin-1", b"", "Größe über Straße"),
         ("cp1252", b"", "it’s “ours”"),
     ],
 )
-def test_a_leak_has_the_same_position_in_every_encoding(lint, codec, mark, words):
-    found = lint({"docs/a.txt": mark + f"Notes\r\n{words} {github_token()}\r\n".encode(codec)}).only
-    assert (found.rule, found.json["line"], found.json["column"]) == ("leaked-credential", 2, len(words) + 2)
+def test_a_token_is_found_in_every_encoding_and_the_scope_says_what_is_not(lint, codec, mark, words):
+    outcome = lint({"docs/a.txt": mark + f"Notes\r\n{words} {github_token()}\r\n".encode(codec)})
+    assert (outcome.only.rule, outcome.only.json["line"]) == ("leaked-credential", 2)
+    assert outcome.scope["notChecked"] == ["secrets and labels beyond ASCII in what is not UTF-8: docs/a.txt"]
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"),
+    "data",
     [
-        (scorer().encode("utf-16"), "UTF-16"),
-        (scorer(prompt=CHINESE).encode("gbk"), "GBK"),
-        (scorer(prompt="Ist es für alle da?").encode("latin-1"), "Latin-1"),
-        (scorer(prompt=CHINESE).encode()[:-2], "not valid UTF-8"),
+        scorer().encode("utf-16"),
+        scorer(prompt=CHINESE).encode()[:-2],
+        *(
+            scorer(prompt=words).encode(codec)
+            for codec, words in {
+                "gbk": CHINESE,
+                "latin-1": "Ist es für alle da?",
+                "shift_jis": "テストを確認する",
+                "big5": "請檢查測試",
+                "cp1251": "Проверьте тесты",
+                "euc_kr": "테스트를 확인하세요",
+            }.items()
+        ),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ids=lambda _: "",
 )
-def test_a_scorer_in_another_encoding_fails_once_and_names_it(lint, data, cause):
+def test_any_other_encoding_fails_once_and_is_not_guessed(lint, data):
     found = lint({"scorers/a.md": data}).only
-    assert (found.level, found.rule, cause in found.says) == ("fail", "invalid-encoding", True)
+    assert (found.level, found.rule) == ("fail", "invalid-encoding")
+    assert found.says == "the file is not UTF-8, which is all that teamai reads Save it as UTF-8."
+
+
+def test_a_replacement_character_that_was_typed_is_utf8(lint):
+    assert lint({"scorers/a.md": scorer(prompt="Fail it if the output shows \ufffd.")}).all == []
+
+
+def test_a_password_whose_label_is_garbled_is_not_quoted(tmp_path):
+    password = made_up(14)
+    write(tmp_path, {"teamai.yaml": TEAM, "rules/a.md": f"密码：{password}\n".encode("gbk")})
+    said = run(cwd=tmp_path).stdout
+    assert ("invalid-encoding" in said, password in said) == (True, False)
+
+
+def test_a_stray_nul_hides_a_file_from_no_rule(lint):
+    assert lint({"rules/a.md": "Be brief\0 and\u202e kind to the reader.\n"}).only.rule == "invisible-character"
+
+
+def test_an_address_in_binary_data_is_chance(lint):
+    assert lint({"docs/a.png": b"\x89PNG\0\0\0\0 at 10.42.7.19 \xff"}).findings == []
+
+
+def old_files(seed=1):
+    """The files for which the first release wrote `fixtures/baseline-format-1/other-encodings.json`."""
+    text = f"{CHINESE} {github_token(seed)}\n上不 10.42.7.19 {CHINESE}\nUse {github_token(2)}\n"
+    files = {f"rules/{codec}.md": text.encode(codec) for codec in ("gbk", "utf-16", "utf-16-be", "utf-32")}
+    return files | {"rules/latin.md": f"Größe über Straße {github_token(seed)}\n".encode("latin-1")}
+
+
+def test_a_released_baseline_still_accepts_its_findings_in_such_files(lint):
+    baseline = {".teamlint-baseline.json": (PROJECT / "fixtures/baseline-format-1/other-encodings.json").read_bytes()}
+    assert len(lint(old_files()).findings) == 18
+    assert lint(old_files() | baseline).findings == []
+    swapped = lint(old_files(seed=3) | baseline).findings
+    assert [(found.rule, found.path) for found in swapped] == [
+        ("leaked-credential", path) for path in sorted(old_files())
+    ]
 
 
 def test_a_garbled_comment_does_no_harm(lint):

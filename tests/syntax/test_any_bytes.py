@@ -7,7 +7,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kit import ALIASES, PROJECTS, ROLES, TEAM, agent, aliases, github_token, projects, roles, scorer, skill, workflow
-from teamlint.source.decoding import decode
 
 FILES = {
     "teamai.yaml": TEAM,
@@ -45,7 +44,7 @@ def test_findings_lie_inside_their_file(lint, path, data):
     assert outcome.status == any(found.level == "fail" for found in outcome.all)
     for found in outcome.all:
         if found.json["line"] is not None:
-            lines = (decode(content).text if found.path == path else FILES[found.path]).split("\n")
+            lines = (content.decode("utf-8-sig", "replace") if found.path == path else FILES[found.path]).split("\n")
             start, end = (found.json["line"], found.json["column"]), (found.json["endLine"], found.json["endColumn"])
             assert start <= end
             for line, column in (start, end):

@@ -10,10 +10,11 @@ from teamlint.errors import CannotRun
 
 
 def main() -> NoReturn:
-    # A run is short and makes no garbage worth collecting.
-    gc.disable()
+    gc.set_threshold(100_000)  # a lint makes many objects and little garbage
     try:
-        status = _run()
+        from teamlint.cli.group import run_command
+
+        status = run_command()
     except KeyboardInterrupt:
         sys.exit(130)
     except CannotRun as error:
@@ -28,18 +29,6 @@ def main() -> NoReturn:
         # The error's own text is left out, since it may quote a secret.
         _stop(f"Internal error ({type(error).__name__}). Please report it; TEAMLINT_DEBUG=1 shows where it arose.")
     _exit_at_once(status)
-
-
-def _run() -> int:
-    """The hook's command line needs no parser, and importing click is an eighth of its run."""
-    arguments = sys.argv[2:] if sys.argv[1:2] == ["check"] else sys.argv[1:]
-    if arguments in ([], ["--staged"], ["--staged", "--base=HEAD"]) and "_TEAMLINT_COMPLETE" not in os.environ:
-        from teamlint.cli.plain import plain_check
-
-        return plain_check(staged=bool(arguments), base="HEAD" if len(arguments) > 1 else None)
-    from teamlint.cli.group import run_command
-
-    return run_command()
 
 
 def _exit_at_once(status: int) -> NoReturn:

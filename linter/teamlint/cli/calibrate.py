@@ -1,6 +1,5 @@
 """`teamlint calibrate`."""
 
-import gc
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +68,6 @@ def calibrate(
     }
     given = {name: value for name, value in options.items() if value not in (None, False, ())}
     _refuse_clashes([*given, *(["replay"] if replay else [])])
-    gc.enable()
     with interrupted_by_signals(), where.setup() as setup:
         calibration = Calibration(setup.team)
         chosen = suites.chosen_suites(setup, calibration, scorers)

@@ -8,7 +8,8 @@ import click
 
 from teamlint.cli.options import chosen_format, colour_option, json_option, split_names
 from teamlint.cli.output import FORMATS, Destination, destinations, emit, render, write_reports
-from teamlint.cli.plain import lint_or_name_clone
+from teamlint.engine.lint import lint_source
+from teamlint.errors import NoTeam
 from teamlint.findings import LEVELS, Level
 from teamlint.rules.settings import Flags, Version, parse_version
 from teamlint.source.open import Source
@@ -52,6 +53,7 @@ _PROFILES = click.Choice(["fast", "standard", "strict"])
     "--ignore", metavar="RULES", multiple=True, callback=split_names, help="Leave out these rules or categories."
 )
 @click.option("--no-ignores", is_flag=True, help="Also report what comments and baselines accept.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of clean files.")
 @click.option("--update-baseline", is_flag=True, help="Accept every current finding, so that only new ones count.")
 @click.option("--fix", is_flag=True, help="Mend the faults that have one right answer.")
 @click.option("--diff", is_flag=True, help="Show what --fix would change, and change nothing.")
@@ -102,7 +104,12 @@ def check(
             edit.fix(source, flags, unsafe=unsafe_fixes)
         if update_baseline:
             edit.update_baseline(source, flags)
-    report = lint_or_name_clone(source, flags)
+    try:
+        report = lint_source(source, flags)
+    except NoTeam as error:
+        from teamlint.machine.clones import clone_hint
+
+        raise NoTeam(f"{error}{clone_hint(path)}") from error
     verbose = verbose or fail_on == "info"
     emit(
         render(format_name, report, verbose=verbose),

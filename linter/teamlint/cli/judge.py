@@ -1,6 +1,5 @@
 """`teamlint judge`. Each command imports its own machinery, since `teamlint --help` loads this module too."""
 
-import gc
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,7 +74,6 @@ def judge_range(
     """
     from teamlint.scoring.ranges import RangeJudge, chosen_rubrics, open_team, range_json, range_text, resolve_range
 
-    gc.enable()
     changes, scorers = resolve_range(repo, given), (*scorers, *more_scorers)
     opening = open_team(lambda team: where._replace(team=team).setup(), where.team, changes.repository.top, scorers)
     with interrupted_by_signals(), opening as setup:
@@ -107,7 +105,6 @@ def drain_work(
     from teamlint.scoring.labels.publish import try_to_publish
     from teamlint.scoring.leases.drain import Drain, Progress, drain_summary
 
-    gc.enable()
     with interrupted_by_signals(), where.setup() as setup:
         drain = Drain(setup, judge_options, jobs, max_tokens)
         progress = Progress(drain)
@@ -142,7 +139,6 @@ def verify_judges(where: TeamOptions, tool: str | None, model: str | None, as_js
     from teamlint.scoring.judges.cli.launcher import refuse_odd_names
     from teamlint.scoring.judges.verify.run import models_to_verify, verify
 
-    gc.enable()
     refuse_odd_names(model)
     with ExitStack() as stack:
         try:

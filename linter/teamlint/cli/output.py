@@ -10,7 +10,6 @@ import click
 
 from teamlint.engine.results import Report
 from teamlint.errors import CannotRun, reason_of
-from teamlint.report.terminal import unstyled
 from teamlint.wording import quote
 
 
@@ -21,7 +20,7 @@ def emit(text: str, colour: str = "never", *, for_program: bool = False) -> None
     if for_program and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     if not _wants_colour(colour):
-        text = unstyled(text)
+        text = click.unstyle(text)
     encoding = sys.stdout.encoding or "utf-8"
     try:
         sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -1,6 +1,5 @@
 """`teamlint runs`. What only one command needs is imported in it, to keep `runs list` quick."""
 
-import gc
 import json
 import os
 import sys
@@ -21,7 +20,8 @@ from teamlint.scoring.runs.model import OUTCOMES, Run
 from teamlint.scoring.runs.store import IndexedRun, newest_first, read_runs, refresh_index, require_run
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import Json, parse, present
-from teamlint.source.decoding import decode
+from teamlint.source.store import Blob
+from teamlint.source.tree import WIDE_ENCODINGS, File
 from teamlint.wording import joined, listed, quote
 
 _MOST_ROWS = 20
@@ -57,7 +57,6 @@ def import_runs(files: tuple[Path, ...], where: TeamOptions, as_json: bool) -> i
     """
     from teamlint.scoring.runs.importer import NotImported, import_file
 
-    gc.enable()
     home = where.home()
     imported, refused = [], []
     cautions: dict[str, list[str]] = defaultdict(list)
@@ -261,11 +260,8 @@ def show_tests(file: str, as_json: bool) -> int:
     from teamlint.scoring.redaction import redactor
     from teamlint.scoring.test_results.strength import every_result
 
-    gc.enable()
-    data = _read_log(file)
-    decoded = decode(data)
-    # A test may print binary data into a log that is otherwise text.
-    found = every_result(decoded.text if decoded else data.decode(errors="replace"), redactor(None))
+    log = File("log", Blob(_read_log(file))).transcoded(WIDE_ENCODINGS)  # as PowerShell saves one
+    found = every_result(log.decoded, redactor(None))
     if as_json:
         emit(log_json(found), for_program=True)
     else:

@@ -4,11 +4,14 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 from teamlint.engine.results import Result, fingerprint
 from teamlint.findings import LEVELS, Fault, Span
-from teamlint.source.tree import Tree
+from teamlint.rules.files import INVALID_ENCODING
+from teamlint.source.store import Entry, join
+from teamlint.source.tree import USUAL_ENCODINGS, WIDE_ENCODINGS, Tree
 from teamlint.wording import quote
 
 BASELINE_FILE = ".teamlint-baseline.json"
@@ -44,10 +47,11 @@ class Baseline:
     def __init__(self, tree: Tree | None) -> None:
         self.problem: Fault | None = None
         self._entries: list[_Entry] = []
+        self._unused: list[_Entry] = []  # those that no result matched as it stands
         if tree is None or BASELINE_FILE not in tree.entries:
             return
         try:
-            document = json.loads(tree.read(BASELINE_FILE).text or "")
+            document = json.loads(tree.read(BASELINE_FILE).data)
             if document["version"] != VERSION:
                 self._reject(f"is in format {quote(str(document['version']))}, not {VERSION}", "Upgrade teamlint.")
                 return
@@ -63,10 +67,11 @@ class Baseline:
         """Those of the tree's results that it does not hold. One that has grown worse since it was recorded is new."""
         held = {each.fingerprint: each for each in self._entries}
         current = {result.fingerprint for result in results}
+        self._unused = [entry for entry in held.values() if entry.fingerprint not in current]
         # The entries of files that are gone follow them to their new names.
         moved: dict[str, list[_Entry]] = {}
-        for entry in held.values():
-            if entry.fingerprint not in current and not tree.entry(entry.path.removeprefix(f"{tree.prefix}/")):
+        for entry in self._unused:
+            if not tree.entry(entry.path.removeprefix(f"{tree.prefix}/")):
                 moved.setdefault(entry.rule, []).append(entry)
 
         def accepts(result: Result) -> bool:
@@ -77,6 +82,38 @@ class Baseline:
             return entry is not None and entry.severity <= LEVELS.index(result.level)
 
         return [result for result in results if not accepts(result)]
+
+    def unaccepted_in_other_encodings(
+        self, results: list[Result], tree: Tree, lint: Callable[[Tree], list[Result]]
+    ) -> list[Result]:
+        """Less what it holds from a release that decoded GBK, Latin-1 and UTF-16, and so quoted other lines."""
+        paths = {result.place.path for result in results} & {entry.path for entry in self._unused}
+        inner = (path.removeprefix(f"{tree.prefix}/") for path in paths)
+        files = [tree.read(path) for path in inner if tree.entry(path) is Entry.FILE and not tree.read(path).is_utf8]
+        if not files:
+            return results
+        foreign = {join(tree.prefix, file.path) for file in files}
+        held = {entry.fingerprint: entry for entry in self._unused if entry.path in foreign}
+        garbled = {entry.path for entry in held.values() if entry.rule == INVALID_ENCODING.id}
+        # A fingerprint that comes back under some encoding shows that its finding still stands as it was.
+        standing = {
+            old.fingerprint: old
+            for codec in dict.fromkeys(USUAL_ENCODINGS + WIDE_ENCODINGS)
+            for old in lint(tree.with_files({file.path: file.data.decode(codec, "replace").encode() for file in files}))
+            if old.fingerprint in held and held[old.fingerprint].severity <= LEVELS.index(old.level)
+        }
+        left = [each for each in results if each.rule != INVALID_ENCODING.id or each.place.path not in garbled]
+        for old in standing.values():
+            alike = [each for each in left if (each.rule, each.place.path) == (old.rule, old.place.path)]
+            if same := max(alike, key=partial(_likeness, old), default=None):
+                left = [each for each in left if each is not same or not any(_likeness(old, same))]
+        return left
+
+
+def _likeness(old: Result, new: Result) -> tuple[bool, bool]:
+    """Whether they mark the same text, and whether they stand on the same line."""
+    lines = {each.place.start and each.place.start.line for each in (old, new)}
+    return old.marked == new.marked, len(lines) == 1
 
 
 def render_baseline(results: Iterable[Result]) -> str:

@@ -9,15 +9,16 @@ from teamlint.engine.config import Config
 from teamlint.engine.results import Report, Result, digest
 from teamlint.engine.run import Run
 from teamlint.engine.suppressions import SECRETS_BASELINE
-from teamlint.leaks import HostPolicy, Leak, find_leaks
+from teamlint.leaks import HostPolicy, Leak
 from teamlint.rules.leaks import INTERNAL_ADDRESS, LEAKED_CREDENTIAL
+from teamlint.rules.secrets import leaks_in, value_of
 from teamlint.rules.settings import CONFIG_FILE, Flags
 from teamlint.source.git import Repository
 from teamlint.source.objects import ObjectStore
 from teamlint.source.revisions import changed_files, messages
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.source.store import Blob, Entry, MemoryStore, join
-from teamlint.source.tree import File, Tree, decoded_file
+from teamlint.source.tree import File, Tree
 
 # A message is reported as if it were this file.
 MESSAGE_FILE = "COMMIT_EDITMSG"
@@ -84,8 +85,8 @@ class _Scan:
 
     def _in_file(self, commit: str, path: str, blob: Blob, *, addresses: bool) -> Iterator[Result]:
         root = self._area.root
-        file = decoded_file(path.removeprefix(root and root + "/"), blob)
-        if file.text is None and not file.binary:
+        file = File(path.removeprefix(root and root + "/"), blob)
+        if not file.is_whole and not file.is_binary:
             self.not_checked.append(f"a file in commit {commit[:7]}, which is too large to scan for leaks")
         fresh = {
             leak.start: (leak, value)
@@ -105,8 +106,7 @@ class _Scan:
                     yield _in_commit(result, leak, commit, is_message=file.path == MESSAGE_FILE)
 
     def _leaks(self, file: File) -> list[tuple[Leak, str]]:
-        text = file.text or ""
-        return [(leak, text[leak.start : leak.end]) for leak in find_leaks(text, file.path, self._hosts)]
+        return [(leak, value_of(leak, file)) for leak in leaks_in(file, self._hosts)]
 
     def _is_selected(self, leak: Leak) -> bool:
         select = self._flags.select
@@ -114,7 +114,7 @@ class _Scan:
 
     def _is_known(self, value: str) -> bool:
         if value not in self._seen:
-            holders = [file for file in self._unscanned if value in (file.text or "")]
+            holders = [file for file in self._unscanned if value in file.decoded.replace("\0", "")]
             self._unscanned.difference_update(holders)
             self._seen.update(known for file in holders for _, known in self._leaks(file))
         return value in self._seen
@@ -140,7 +140,7 @@ class _Scan:
         files = {join(root, name): config.read(name) for name in (CONFIG_FILE, SETTINGS_FILE, SECRETS_BASELINE)}
         if accepted := config.read_from_top(SECRETS_BASELINE):
             files[SECRETS_BASELINE] = accepted
-        return {path: Blob(file.text.encode(), file.size) for path, file in files.items() if file.text}
+        return {path: Blob.of(file.data) for path, file in files.items() if file.data}
 
 
 def _in_commit(result: Result, leak: Leak, commit: str, *, is_message: bool) -> Result:

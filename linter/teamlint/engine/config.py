@@ -7,11 +7,11 @@ from typing import Any
 from teamlint.engine.registry import Registry
 from teamlint.findings import LEVELS, Fault, Span
 from teamlint.leaks import HostPolicy
-from teamlint.rules.rule import Check
+from teamlint.rules.rule import CATEGORIES, Check
 from teamlint.rules.settings import CONFIG_FILE, Levels, Override, PathFilter, Settings, Version, parse_version
 from teamlint.source.tree import Tree
 from teamlint.syntax.nodes import MISSING, Node
-from teamlint.team.documents import Documents
+from teamlint.team.documents import Document, open_yaml
 from teamlint.wording import listed, near_miss, quote, suggestion
 
 _MISNAMED = (".teamlint.yml", "teamlint.yaml", "teamlint.yml")
@@ -20,14 +20,17 @@ _HOST = r"(?:\*\.|\.)?[\w-]+(?:\.[\w-]+)*"
 
 
 class Config:
+    """The config of one tree, with its faults."""
+
     def __init__(self, tree: Tree, *, with_plugins: bool) -> None:
         self._with_plugins = with_plugins
         self.missing_plugins: list[str] = []
+        self.file: Document | None = None
         self._root = MISSING
         self.faults: list[Fault] = []
         unread = False  # some config that may hold a minimum
         if CONFIG_FILE in tree.entries:
-            document = Documents(tree).yaml(CONFIG_FILE, "teamlint")
+            document = self.file = open_yaml(tree.read(CONFIG_FILE), "teamlint")
             document.check_shape()
             self._root, self.faults = document.root, document.faults
             unread = self._root.type not in ("mapping", "null")
@@ -36,7 +39,8 @@ class Config:
                 self._reject(Span(name), f"teamlint does not read {quote(name)}", f"Name it {quote(CONFIG_FILE)}.")
                 unread = unread or _MINIMUM in (tree.read(name).text or "")
         self.plugins = _texts(self._root["plugins"])
-        self.registry = Registry(self._plugins(self._root["plugins"]))
+        self.plugin_checks = self._plugins(self._root["plugins"])
+        self._registry = Registry(tree, self.plugin_checks)
         self.settings = self._read(self._root)._replace(
             minimum_test_strength_is_unreadable=unread or _has_malformed_minimum(self._root)
         )
@@ -101,8 +105,8 @@ class Config:
         for name, level in node.entries.items():
             # The rules of a plugin that was not loaded are unknown.
             unloaded = self.missing_plugins if self._with_plugins else self.plugins
-            if name not in self.registry.names and name.partition("/")[0] not in unloaded:
-                help = suggestion(name, self.registry.names, "`teamlint rules` lists the rules.")
+            if not self._registry.has_name(name) and name.partition("/")[0] not in unloaded:
+                help = suggestion(name, [*self._registry.ids, *CATEGORIES], "`teamlint rules` lists the rules.")
                 self._reject(level.key_span, f"there is no rule or category {quote(name)}", help)
         return {name: level.data for name, level in node.entries.items() if level.string in (*LEVELS, "off")}
 

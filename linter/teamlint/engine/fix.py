@@ -14,14 +14,6 @@ from teamlint.source.store import Blob, Entry, join
 from teamlint.source.tree import Tree
 from teamlint.wording import quote
 
-# Each way of saving text that teamlint reads: a byte order mark, and the codec of what follows it.
-_ENCODINGS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    *((b"", codec) for codec in ("utf-8", "gb18030", "latin-1", "utf-16-le", "utf-16-be")),
-)
-
 
 class Change(NamedTuple):
     origin: str  # the path on disk
@@ -45,16 +37,13 @@ class Draft:
         return path in self.changes or self._tree.on_disk(path).exists()
 
     def edit(self, path: str, before: str, after: str) -> bool:
-        """False if the file cannot be saved again byte for byte, as when some of it does not decode."""
+        """False for a file that is not UTF-8, which could not be saved again byte for byte."""
         change = self._change(path)
-        for mark, codec in _ENCODINGS:
-            try:
-                if mark + before.encode(codec) == change.after:
-                    self.changes[path] = change._replace(after=mark + after.encode(codec))
-                    return True
-            except UnicodeEncodeError:
-                continue
-        return False
+        mark = change.after.removesuffix(before.encode())
+        if mark not in (b"", codecs.BOM_UTF8):
+            return False
+        self.changes[path] = change._replace(after=mark + after.encode())
+        return True
 
     def rename(self, path: str, new_path: str) -> bool:
         """False if that would replace a file, even one that git ignores."""
@@ -79,7 +68,7 @@ class Draft:
     def read(self, paths: Sequence[str]) -> Iterator[Blob]:
         for path in paths:
             change = self.changes.get(path)
-            yield Blob(change.after, len(change.after)) if change else self._tree.blob(path)
+            yield Blob.of(change.after) if change else self._tree.blob(path)
 
     def close(self) -> None:
         """The tree's own store stays open."""

@@ -1,21 +1,20 @@
 """Linting a source: each of its team roots, less what a baseline or an earlier revision already holds."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, NamedTuple
+from contextlib import ExitStack, nullcontext
+from typing import NamedTuple
 
-from teamlint.engine.baseline import Baseline
+from teamlint.engine.baseline import Baseline, introduced
+from teamlint.engine.cache import open_cache
 from teamlint.engine.results import Report, Result, Scope
-from teamlint.rules.secrets import head_start
+from teamlint.engine.run import Run, load
+from teamlint.resolve.audience import bits
+from teamlint.rules.context import RuleContext
+from teamlint.rules.scanner import CleanFiles
 from teamlint.rules.settings import Flags
 from teamlint.source.open import Source, open_trees
 from teamlint.source.revisions import base_commits, trees_at, unmerged_commits
 from teamlint.source.tree import Tree
-
-# The parsers and the rules are imported only once the leak scan is under way on another core.
-if TYPE_CHECKING:
-    from teamlint.engine.run import Run
-    from teamlint.rules.context import RuleContext
 
 Teams = Mapping[str, Tree]  # the team roots of one revision, by prefix
 
@@ -62,7 +61,8 @@ def lint_source(source: Source, flags: Flags) -> Report:
 
 def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: Revisions) -> Report:
     """One report for these teams of `source`."""
-    parts = [_lint_tree(tree, flags, revisions) for tree in trees]
+    with nullcontext(CleanFiles()) if flags.no_cache else open_cache(source.path, trees) as clean:
+        parts = [_lint_tree(tree, flags, revisions, clean) for tree in trees]
     scopes = [scope for _, scope in parts]
     scope = Scope(
         source.name,
@@ -76,26 +76,25 @@ def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: R
     return Report(source.branch, [result for results, _ in parts for result in results], scope)
 
 
-def prepare(tree: Tree, flags: Flags) -> "RuleContext":
+def prepare(tree: Tree, flags: Flags) -> RuleContext:
     """Load a team under its own config."""
-    from teamlint.engine.run import load
-
     return load(tree, flags, tree)[0]
 
 
-def _lint_tree(tree: Tree, flags: Flags, revisions: Revisions) -> tuple[list[Result], Scope]:
+def _lint_tree(tree: Tree, flags: Flags, revisions: Revisions, clean: CleanFiles) -> tuple[list[Result], Scope]:
     trusted = revisions.trusted_for(tree)
-    secrets = None if flags.select or flags.ignore else head_start(tree, trusted)
-    from teamlint.engine.run import Run
-
-    run = Run(tree, flags, trusted, secrets)
+    run = Run(tree, flags, trusted, clean)
     ctx = run.ctx
-    results = Baseline(None if flags.no_ignores else trusted).unaccepted(run.results, tree)
+    baseline = Baseline(None if flags.no_ignores else trusted)
+    results = baseline.unaccepted(run.results, tree)
+    results = baseline.unaccepted_in_other_encodings(
+        results, tree, lambda copy: Run(copy, flags, trusted, clean).results
+    )
     for earlier in revisions.earlier_of(tree.prefix):
         if results:
-            new = _introduced(run, Run(earlier, flags, revisions.trusted_for(earlier)))
+            new = _introduced(run, Run(earlier, flags, revisions.trusted_for(earlier), clean))
             results = [result for result in results if result.fingerprint in new]
-    skipped = {run.placer.path(path): reason for path, reason in sorted(ctx.skipped.items())}
+    skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
     return results, Scope(
         source="",
         files=len(tree.entries) - len(skipped),
@@ -106,11 +105,8 @@ def _lint_tree(tree: Tree, flags: Flags, revisions: Revisions) -> tuple[list[Res
     )
 
 
-def _introduced(run: "Run", earlier: "Run") -> set[str]:
+def _introduced(run: Run, earlier: Run) -> set[str]:
     """The fingerprints of the findings that are new."""
-    from teamlint.engine.baseline import introduced
-    from teamlint.resolve.audience import bits
-
     contexts, tree = earlier.ctx.resolver.contexts, run.ctx.team.tree
     labels = set(map(contexts.label, bits(contexts.everyone.allowed)))
     remaining = {earlier.placer.path(each.span.path) for each in earlier.findings if tree.entry(each.span.path)}

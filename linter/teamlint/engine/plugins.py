@@ -10,7 +10,7 @@ from teamlint.findings import LEVELS, Finding, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Check, Rule
 from teamlint.source.store import Entry
-from teamlint.team.documents import Document, parse_frontmatter
+from teamlint.team.documents import open_markdown
 from teamlint.team.items import Item
 from teamlint.team.model import Team
 from teamlint.wording import quote, suggestion
@@ -50,9 +50,9 @@ def _as_check(name: str, theirs: plugin.Rule) -> Check:
         except Exception as error:
             cause = ctx.secrets.masker(repo.read)(repr(error))
             raise CannotRun(f"The rule {rule.id} crashed: {cause}. Mend it, or pass --ignore {rule.id}.") from error
-        ctx.secrets.masker(repo.read)  # so that a secret which a message quotes is known
+        ctx.secrets.also_quoted |= repo.read
 
-    return Check((rule,), run, runs_last=False)
+    return Check((rule,), run)
 
 
 class _Repo:
@@ -81,10 +81,9 @@ class _Repo:
         return Span(problem.path, start + len(line) - len(line.lstrip()), start + len(line))
 
     def _resource(self, item: Item) -> plugin.Resource:
-        node, text = item.node, self.text(item.path) or ""
+        node = item.node
+        self.read.add(item.path)
         if not node and item.path.endswith(".md"):
-            document = Document(item.path, "plugin", text)
-            parse_frontmatter(document, text, required=False)
-            node = document.root
+            node = open_markdown(self._team.tree.read(item.path), "plugin", required=False).root
         data = copy.deepcopy(node.data) if node.type == "mapping" else {}
         return plugin.Resource(item.name, item.namespace, item.path, data)

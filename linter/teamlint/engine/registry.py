@@ -1,45 +1,90 @@
-"""Every rule, and its documentation."""
+"""Every rule, and its documentation. A family of rules is imported only for a team that it may concern."""
 
 import importlib
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 
-from teamlint import rules as families
-from teamlint.engine.suppressions import INVALID_IGNORE, UNUSED_IGNORE
+from teamlint import rules
+from teamlint.rules.files import INVALID_IGNORE, UNUSED_IGNORE
 from teamlint.rules.rule import CATEGORIES, Check, Rule
+from teamlint.source.tree import Tree
 
-
-@cache
-def all_checks() -> list[Check]:
-    folder = Path(families.__path__[0])
-    names = sorted(".".join(file.relative_to(folder).with_suffix("").parts) for file in folder.rglob("*.md"))
-    modules = [importlib.import_module(f"teamlint.rules.{name}") for name in names if name != "suppressions"]
-    found = [value for module in modules for value in vars(module).values() if isinstance(value, Check)]
-    return sorted(found, key=lambda check: check.runs_last)
-
-
-@cache
-def all_rules() -> dict[str, Rule]:
-    rules = [rule for check in all_checks() for rule in check.rules]
-    return dict(sorted((rule.id, rule) for rule in (*rules, INVALID_IGNORE, UNUSED_IGNORE)))
+# Each module of `rules/` that has checks, with the folders of which a team must have one. None means every team.
+_FAMILIES: dict[str, Sequence[str] | None] = {
+    "agents": ("agents", "workflows"),
+    "calibration": ("calibration",),
+    "entries": ("env", "hooks", "mcp"),
+    "env": ("env",),
+    "hooks": ("hooks",),
+    "mcp": ("mcp",),
+    "models": ("agents", "models", "scorers", "workflows"),
+    "read_only": ("agents",),
+    "relations": ("rules", "docs"),
+    "scorers": ("scorers",),
+    "skills": ("skills",),
+    **dict.fromkeys(("workflow.language", "workflow.references", "workflow.steps"), ("workflows",)),
+    **dict.fromkeys(("clashes", "downloads", "files", "instructions", "layout", "namespaces", "paths")),
+    **dict.fromkeys(("tags", "team_settings", "text", "timeouts", "versions", "leaks")),
+}
 
 
 class Registry:
     """The rules of one run: teamlint's own, and those of the team's plugins."""
 
-    def __init__(self, plugins: Sequence[Check] = ()) -> None:
-        self.checks = [*plugins, *all_checks()]
-        self.rules = all_rules() | {rule.id: rule for check in plugins for rule in check.rules}
-        self.names = {*self.rules, *CATEGORIES}  # what flags and the config may name
+    def __init__(self, tree: Tree, plugins: Sequence[Check] = ()) -> None:
+        self.plugins = plugins
+        self._tree = tree
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return [*self.plugins, *checks_for(self._tree)]
+
+    @cached_property
+    def _rules(self) -> dict[str, Rule]:
+        return _rules_of(self.checks)
+
+    def rule(self, id: str) -> Rule | None:
+        return self._rules.get(id) or all_rules().get(id)
+
+    def has_name(self, name: str) -> bool:
+        """Whether flags and the config may use it: a rule's id or a category."""
+        return name in CATEGORIES or self.rule(name) is not None
+
+    @property
+    def ids(self) -> list[str]:
+        return list(all_rules() | self._rules)
+
+
+def checks_for(tree: Tree) -> list[Check]:
+    families = (name for name, folders in _FAMILIES.items() if folders is None or any(map(tree.entry, folders)))
+    return [check for family in families for check in _checks_of(family)]
+
+
+def all_checks() -> list[Check]:
+    return [check for family in _FAMILIES for check in _checks_of(family)]
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    return dict(sorted(_rules_of(all_checks()).items()))
+
+
+def _checks_of(family: str) -> list[Check]:
+    module = importlib.import_module(f"{rules.__name__}.{family}")
+    return [value for value in vars(module).values() if isinstance(value, Check)]
+
+
+def _rules_of(checks: Iterable[Check]) -> dict[str, Rule]:
+    return {rule.id: rule for rule in (INVALID_IGNORE, UNUSED_IGNORE, *(each for it in checks for each in it.rules))}
 
 
 @cache
 def explanations() -> dict[str, str]:
     """The text under each `## rule-id` heading."""
     found: dict[str, str] = {}
-    for file in sorted(Path(families.__path__[0]).rglob("*.md")):
+    for file in sorted(Path(rules.__path__[0]).rglob("*.md")):
         _, *parts = re.split(r"(?m)^## ([a-z0-9-]+)\n", file.read_text(encoding="utf-8"))
         found |= {id: text.strip() for id, text in zip(parts[::2], parts[1::2], strict=True)}
     return found

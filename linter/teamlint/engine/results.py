@@ -4,11 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cache
+from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from teamlint.findings import LEVELS, Finding, Level, Position, Span
 from teamlint.leaks import MASK, Leak
 from teamlint.rules.context import RuleContext
+from teamlint.rules.leaks import LEAKS
 from teamlint.source.store import Entry, join
 
 
@@ -50,8 +52,6 @@ class Result(NamedTuple):
 
 
 def digest(*parts: str) -> str:
-    from hashlib import sha256
-
     return sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:32]
 
 
@@ -126,7 +126,7 @@ class _Lines:
         for leak in self.credentials(start, end):
             pieces += [self.text[start : max(start, leak.start)], MASK]
             start = leak.end
-        return "".join(pieces) + self.text[start:end]
+        return "".join([*pieces, self.text[start:end]]).replace("\0", "")
 
 
 class Placer:
@@ -134,8 +134,9 @@ class Placer:
         self._ctx = ctx
         spans = [span for finding in findings for span in (finding.span, *(note.span for note in finding.related))]
         quoted = {span.path for span in spans if span.start is not None}
-        # Messages also borrow names from the manifests and from other parsed files.
-        self.mask = cache(ctx.secrets.masker(quoted | (ctx.team.documents.opened.keys() if findings else set())))
+        if findings:  # a message may borrow a name from a parsed file, and a line may repeat a secret of any
+            quoted |= {*ctx.team.documents.opened, *(file.path for file, _ in ctx.scan(LEAKS))}
+        self.mask = cache(ctx.secrets.masker(quoted))
         self._mask_all = cache(lambda labels: tuple(map(self._sentence, labels)))
         self._lines = cache(self._read_lines)
         self._seen: Counter[tuple[str, ...]] = Counter()
@@ -155,7 +156,7 @@ class Placer:
             self._mask_all(finding.contexts),
             tuple(Related(self._place(note.span), self._sentence(note.message)) for note in finding.related),
             fingerprint(finding.rule, place.path, key),
-            finding.fix and ("safe" if finding.fix.safe else "unsafe"),
+            self._fix(finding),
             marked,
             key,
             "" if excerpt else self._content(finding),
@@ -168,8 +169,15 @@ class Placer:
         lines = self._lines(path)
         return lines.masked(0, len(lines.text))
 
+    def _fix(self, finding: Finding) -> Literal["safe", "unsafe"] | None:
+        fix = finding.fix
+        if not fix or (fix.span.start is not None and not self._ctx.team.tree.read(fix.span.path).is_utf8):
+            return None
+        return "safe" if fix.safe else "unsafe"
+
     def _read_lines(self, path: str) -> _Lines:
-        return _Lines(self._ctx.team.tree.read(path).text or "", self._ctx.secrets.credentials(path))
+        file = self._ctx.team.tree.read(path)
+        return _Lines(file.decoded, self._ctx.secrets.credentials(file))
 
     def _sentence(self, text: str) -> str:
         def shorten(quoted: re.Match[str]) -> str:
@@ -195,6 +203,8 @@ class Placer:
         before = self.mask(lines.masked(max(line_start, start - _MASKED_MARGIN), start))
         marked = self.mask(lines.masked(start, end))
         after = self.mask(lines.masked(end, min(line_end, end + _MASKED_MARGIN))).rstrip()
+        if not self._ctx.team.tree.read(span.path).is_utf8:  # a secret's label may be garbled, and the secret not
+            before, after = "…" * bool(before), "…" * bool(after)
         if len(before) > 2 * _EXCERPT_MARGIN:
             before = "…" + before[-_EXCERPT_MARGIN:]
         if len(marked) > _LONGEST_MARK:
@@ -207,7 +217,9 @@ class Placer:
         if not excerpt or span.start is None or span.end is None:
             return ""
         lines = self._lines(span.path)
-        secrets = (lines.text[leak.start : leak.end] for leak in lines.credentials(span.start, span.end))
+        secrets = (
+            lines.text[leak.start : leak.end].replace("\0", "") for leak in lines.credentials(span.start, span.end)
+        )
         # Sixteen bits tell a new secret from an accepted one, and are too few to recover it from.
         return digest(excerpt.text[excerpt.start : excerpt.end], *(digest(*secret.split())[:4] for secret in secrets))
 

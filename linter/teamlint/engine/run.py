@@ -4,67 +4,97 @@ from collections import Counter
 from collections.abc import Iterator
 
 from teamlint.engine.baseline import Baseline
+from teamlint.engine.causes import with_causes
 from teamlint.engine.config import Config
 from teamlint.engine.registry import Registry
 from teamlint.engine.results import Placer
 from teamlint.engine.selection import Selection
-from teamlint.engine.suppressions import Acceptance
+from teamlint.engine.suppressions import COMMENTS, Acceptance
 from teamlint.errors import CannotRun
 from teamlint.findings import LEVELS, Finding, Span
-from teamlint.rules.causes import with_causes
 from teamlint.rules.context import MemberContext, RuleContext
-from teamlint.rules.files import LIMIT_EXCEEDED
-from teamlint.rules.rule import Check
-from teamlint.rules.secrets import Secrets
+from teamlint.rules.files import INVALID_IGNORE, LIMIT_EXCEEDED, UNUSED_IGNORE
+from teamlint.rules.leaks import UNREAD
+from teamlint.rules.rule import Check, Rule
+from teamlint.rules.scanner import CleanFiles
 from teamlint.rules.settings import Flags, Settings
 from teamlint.source.git import host_of
+from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team.documents import Documents
 from teamlint.team.model import Team
 from teamlint.team.settings import load_settings
 from teamlint.wording import joined, listed, quote, suggestion
 
+MAX_FINDINGS = 2500
+MAX_INFO = 25_000
+
 
 class Run:
-    """`trusted` supplies the config and the ignore comments that count. None means the defaults, and none."""
+    """The findings of one tree. `trusted` supplies the config and comments that count; None means the defaults."""
 
-    def __init__(self, tree: Tree, flags: Flags, trusted: Tree | None, secrets: Secrets | None = None) -> None:
-        self.ctx, registry = load(tree, flags, trusted)
-        if secrets and secrets.hosts == self.ctx.settings.hosts:
-            self.ctx.secrets = secrets
-        self._registry = registry
-        self._selection = Selection(self.ctx.settings, registry, tree)
-        self._acceptance = Acceptance(tree, None if flags.no_ignores else trusted, self.ctx.could_not_check)
-        _note_gaps(self.ctx)
-        self.findings = sorted(self._reported(), key=_order)
+    def __init__(self, tree: Tree, flags: Flags, trusted: Tree | None, clean: CleanFiles | None = None) -> None:
+        self.ctx, self._registry = ctx, registry = load(tree, flags, trusted, clean)
+        self._selection = Selection(ctx.settings, registry, tree)
+        self._acceptance = Acceptance(tree, None if flags.no_ignores else trusted, ctx.could_not_check)
+        _note_gaps(ctx)
+        # One finding can explain another, so `--select` only filters what teamlint's own checks find.
+        checks = [
+            check
+            for check in registry.checks
+            if any(self._selection.may_report(rule, unselected=check not in registry.plugins) for rule in check.rules)
+        ]
+        scans = [*(scan for check in checks for scan in check.scans), COMMENTS]
+        with ctx.scanner.helped([(scan.find, ctx.files_of(scan.files)) for scan in scans]):
+            self.findings = sorted(self._reported(checks), key=_order)
         self.suppressed = self._selection.suppressed + self._acceptance.accepted
-        self.placer = Placer(self.ctx, self.findings)
+        self.placer = Placer(ctx, self.findings)
         self.results = [self.placer.result(finding) for finding in self.findings]
 
-    def _reported(self) -> Iterator[Finding]:
+    @property
+    def skipped(self) -> dict[str, str]:
+        """The entries that were not read as text, each with the reason."""
+        entries, is_excluded = self.ctx.team.tree.entries, self.ctx.settings.exclude
+        skipped = {path: entry.value for path, entry in entries.items() if entry is not Entry.FILE}
+        skipped |= dict.fromkeys(filter(is_excluded, entries) if is_excluded else (), "excluded")
+        return skipped | {file.path: reason for file, (reason,) in self.ctx.scan(UNREAD) if reason}
+
+    def _reported(self, checks: list[Check]) -> Iterator[Finding]:
         ctx, selection, acceptance = self.ctx, self._selection, self._acceptance
-        checks = [check for check in self._registry.checks if any(map(selection.may_report, check.rules))]
-        for check in checks:
-            if check.start:
-                check.start(ctx)
-        found = dict.fromkeys(finding for check in checks for finding in bounded(ctx, check))
-        for finding in with_causes(ctx, found):
+        for finding in with_causes(ctx, dict.fromkeys(finding for check in checks for finding in self._run(check))):
             if isinstance(ctx, MemberContext) and not ctx.concerns(finding):
                 continue
-            if not acceptance.accepts(finding) and (reported := selection.apply(finding)):
+            if not acceptance.accepts(finding, counts=selection.is_selected(finding)) and (
+                reported := selection.apply(finding)
+            ):
                 yield reported
         # A comment can be called unused only if its rule ran, for everyone, with nothing in its way.
-        complete = not isinstance(ctx, MemberContext) and not ctx.team.manifests.broken and not ctx.team.aliases.broken
-        ran = {rule.id for check in checks for rule in check.rules if complete and selection.may_report(rule)}
-        paths = sorted(path for path in ctx.secrets.commented if self._was_parsed(path))
-        yield from filter(None, map(selection.apply, acceptance.faults(paths, self._registry.rules, ran)))
+        complete = not (isinstance(ctx, MemberContext) or ctx.team.manifests.broken or ctx.team.aliases.broken)
+
+        def has_run(rule: Rule) -> bool:
+            is_own = all(rule not in check.rules for check in self._registry.plugins)
+            is_checked = rule not in (INVALID_IGNORE, UNUSED_IGNORE) and selection.may_report(rule, unselected=is_own)
+            return complete and is_checked
+
+        paths = sorted(file.path for file, _ in ctx.scan(COMMENTS) if self._was_parsed(file.path))
+        yield from filter(None, map(selection.apply, acceptance.faults(paths, self._registry, has_run)))
+
+    def _run(self, check: Check) -> list[Finding]:
+        known_gaps = len(self.ctx.not_checked)
+        findings = list(_bounded(self.ctx, check))
+        if not any(map(self._selection.may_report, check.rules)):
+            del self.ctx.not_checked[known_gaps:]
+        return findings
 
     def _was_parsed(self, path: str) -> bool:
-        document = self.ctx.team.documents.opened.get(path)
+        document = self.ctx.team.document(path)
         return not document or not any(fault.kind in ("syntax", "limit") for fault in document.faults)
 
 
-def load(tree: Tree, flags: Flags, trusted: Tree | None) -> tuple[RuleContext, Registry]:
+def load(
+    tree: Tree, flags: Flags, trusted: Tree | None, clean: CleanFiles | None = None
+) -> tuple[RuleContext, Registry]:
+    """A team under the config of `trusted`, and the rules for it."""
     own = Config(tree, with_plugins=trusted is tree)
     config = own if trusted is tree else trusted and Config(trusted, with_plugins=True)
     team = Team(tree, config.settings.extra_tools if config else ())
@@ -77,17 +107,21 @@ def load(tree: Tree, flags: Flags, trusted: Tree | None) -> tuple[RuleContext, R
                 f"The plugin {quote(config.missing_plugins[0])} cannot be loaded. Install it beside teamlint."
             )
     faults = tuple(filter(None, (*own.faults, Baseline(tree).problem)))
-    settings = (config.settings if config else Settings()).overlaid(flags)._replace(faults=faults)
+    settings = (config.settings if config else Settings()).overlaid(flags)._replace(file=own.file, faults=faults)
     settings = settings._replace(own_host=_own_host(team, trusted))
     for name in settings.tools:
         if name not in team.tools:
             advice = suggestion(name, team.tools, f"Use {listed(team.tools, 'or', None)}.")
             raise CannotRun(f"There is no tool {quote(name)}. {advice}")
-    ctx = RuleContext(team, settings) if flags.member is None else MemberContext(team, settings, flags.member)
+    ctx = (
+        RuleContext(team, settings, clean)
+        if flags.member is None
+        else MemberContext(team, settings, clean, flags.member)
+    )
     for name in own.plugins if config is not own else ():
         if not config or name not in config.plugins:
             ctx.could_not_check(f"the rules of the plugin {name}, which only this branch's config names")
-    return ctx, config.registry if config else Registry()
+    return ctx, Registry(tree, config.plugin_checks if config else ())
 
 
 def _own_host(team: Team, trusted: Tree | None) -> str | None:
@@ -115,11 +149,8 @@ def _note_gaps(ctx: RuleContext) -> None:
         ctx.could_not_check(f"who receives namespaced content, since {broken[0].path} is invalid")
 
 
-MAX_FINDINGS = 2500
-MAX_INFO = 25_000
-
-
-def bounded(ctx: RuleContext, check: Check) -> Iterator[Finding]:
+def _bounded(ctx: RuleContext, check: Check) -> Iterator[Finding]:
+    """A check's findings, until it finds no end of them in one file."""
     counts: Counter[tuple[str, int]] = Counter()
     for finding in check.run(ctx):
         path, most = finding.span.path, MAX_INFO if finding.level == "info" else MAX_FINDINGS

@@ -5,7 +5,7 @@ from typing import Literal
 from teamlint.engine.registry import Registry
 from teamlint.errors import CannotRun
 from teamlint.findings import Finding, Level
-from teamlint.rules.rule import Rule
+from teamlint.rules.rule import CATEGORIES, Rule
 from teamlint.rules.settings import Settings
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
@@ -19,26 +19,30 @@ class Selection:
     """Flags outrank the config, an id outranks a category, and the profile decides the rest."""
 
     def __init__(self, settings: Settings, registry: Registry, tree: Tree) -> None:
-        self._rules = registry.rules
+        self._registry = registry
         self._settings = settings
         self._tree = tree
         self._tables = [settings.levels, *(override.levels for override in settings.overrides)]
         self.suppressed = 0
         for name in (*settings.select, *settings.ignore):
-            if name not in registry.names:
-                advice = suggestion(name, registry.names, "`teamlint rules` lists them.")
+            if not registry.has_name(name):
+                advice = suggestion(name, [*registry.ids, *CATEGORIES], "`teamlint rules` lists them.")
                 raise CannotRun(f"There is no rule or category {quote(name)}. {advice}")
 
-    def may_report(self, rule: Rule) -> bool:
+    def may_report(self, rule: Rule, *, unselected: bool = False) -> bool:
+        """`unselected` leaves `--select` out of account, except where it adds a rule."""
         in_profile = self._settings.profile != "fast" or rule.level == "fail"
         configured = any(name in table for table in self._tables for name in (rule.id, *rule.categories))
         runs = (in_profile or configured or rule.id in self._settings.select) and self._is_enabled(rule)
-        return runs and any(self._passes_flags(rule.id, category) for category in rule.categories)
+        return runs and any(self._passes_flags(rule.id, category, unselected) for category in rule.categories)
+
+    def is_selected(self, finding: Finding) -> bool:
+        return self._passes_flags(finding.rule, finding.check)
 
     def apply(self, finding: Finding) -> Finding | None:
         """The finding at the level that the user gave it, or None if it is not to be reported."""
-        settings, rule = self._settings, self._rules[finding.rule]
-        if not self._passes_flags(rule.id, finding.check) or not self._is_enabled(rule):
+        settings, rule = self._settings, self._registry.rule(finding.rule)
+        if not rule or not self.is_selected(finding) or not self._is_enabled(rule):
             return None
         if rule.id == _BEYOND_CONFIG:
             return finding
@@ -54,11 +58,11 @@ class Selection:
             level = finding.level
         return finding._replace(level=level) if settings.profile != "fast" or level == "fail" or selected else None
 
-    def _passes_flags(self, rule: str, category: str) -> bool:
+    def _passes_flags(self, rule: str, category: str, unselected: bool = False) -> bool:
         select, ignore = self._settings.select, self._settings.ignore
         if rule in ignore or rule in select:
             return rule not in ignore
-        return category not in ignore and (not select or category in select)
+        return category not in ignore and (unselected or not select or category in select)
 
     def _is_enabled(self, rule: Rule) -> bool:
         """A rule of policy runs in the strict profile, or when it is asked for by id."""

@@ -2,15 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from teamlint.engine.registry import Registry
 from teamlint.findings import Finding, Span
+from teamlint.rules.context import Scan, every_file
+from teamlint.rules.files import INVALID_IGNORE, UNUSED_IGNORE
 from teamlint.rules.rule import Rule
 from teamlint.source.store import MAX_CHARACTERS, Entry, join
-from teamlint.source.tree import Tree
+from teamlint.source.tree import File, Tree
 from teamlint.wording import quote, suggestion
 
 CREDENTIAL_RULE = "leaked-credential"
@@ -36,8 +39,12 @@ class Comment(NamedTuple):
         return finding.span.start is not None and self.covers[0] <= finding.span.start <= self.covers[1]
 
 
-def may_hold_comments(text: str) -> bool:
-    return "teamlint:" in text
+def _find_mention(file: File, _: None) -> list[bool]:
+    return [True] if file.text is not None and b"teamlint:" in file.data else []
+
+
+# The files that may hold an ignore comment.
+COMMENTS = Scan(_find_mention, every_file)
 
 
 def find_comments(path: str, text: str) -> Iterator[Comment]:
@@ -46,7 +53,7 @@ def find_comments(path: str, text: str) -> Iterator[Comment]:
 
 
 def _comments(path: str, text: str) -> Iterator[Comment]:
-    if may_hold_comments(text):
+    if "teamlint:" in text:
         for found in re.finditer(_IGNORE, text):
             if not _is_quoted_as_code(path, text, found.start()):
                 names = re.finditer(r"[^,\s]+", found[3] or "") if found[2] in ("ignore", "ignore-file") else ()
@@ -114,8 +121,8 @@ class KnownSecrets:
         known = self._entries.get(join(self._tree.prefix, path)) or self._entries.get(path)
         if not known:
             return False
-        text = self._tree.read(path).text or ""
-        value, lead = text[start:end], text[max(0, start - 200) : start]
+        text = self._tree.read(path).decoded
+        value, lead = text[start:end].replace("\0", ""), text[max(0, start - 200) : start]
         # It takes a webhook with its whole URL, and a JWT without its signature.
         url = re.search(r"https://\S*\Z", lead)
         if any(_hash(form) in known for form in (value, value.rpartition(".")[0] + ".", url[0] + value if url else "")):
@@ -141,7 +148,7 @@ class KnownSecrets:
                 path.replace("\\", "/"): {
                     entry["hashed_secret"]: entry.get("line_number") for entry in entries if not entry.get("is_secret")
                 }
-                for path, entries in json.loads(file.text or "")["results"].items()
+                for path, entries in json.loads(file.data)["results"].items()
             }
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             self._note(f"which secrets {SECRETS_BASELINE} accepts, since it is not a baseline of detect-secrets")
@@ -152,10 +159,6 @@ def _hash(value: str) -> str:
     from hashlib import sha1
 
     return sha1(value.encode("utf-8", "replace"), usedforsecurity=False).hexdigest()
-
-
-INVALID_IGNORE = Rule("invalid-ignore", "warn", "format", "An ignore comment is malformed, or names no rule.")
-UNUSED_IGNORE = Rule("unused-ignore", "warn", "format", "An ignore comment accepts no finding.")
 
 
 class Acceptance:
@@ -169,14 +172,14 @@ class Acceptance:
         self._used: set[tuple[object, str]] = set()
         self.accepted = 0
 
-    def accepts(self, finding: Finding) -> bool:
+    def accepts(self, finding: Finding, *, counts: bool) -> bool:
         comments = [comment for comment in self._in(finding.span.path) if comment.accepts(finding)]
         self._used |= {(comment.span, finding.rule) for comment in comments}
         accepted = any(map(self._is_trusted, comments)) or self._known_secrets.accepts(finding)
-        self.accepted += accepted
+        self.accepted += accepted and counts
         return accepted
 
-    def faults(self, paths: Iterable[str], known: Collection[str], ran: Collection[str]) -> Iterator[Finding]:
+    def faults(self, paths: Iterable[str], registry: Registry, has_run: Callable[[Rule], bool]) -> Iterator[Finding]:
         """To be called after every finding has been offered to `accepts`."""
         for path in paths:
             if len(self._in(path)) == MAX_COMMENTS:
@@ -187,10 +190,10 @@ class Acceptance:
                     help = "Write `teamlint: ignore[rule]` for a line, or `teamlint: ignore-file[rule]` for the file."
                     yield INVALID_IGNORE.at(comment.span, "this comment is malformed, so it accepts nothing", help)
                 for rule, span in comment.rules.items():
-                    if rule not in known:
-                        help = suggestion(rule, known, "`teamlint rules` lists the ids.")
+                    if not (known := registry.rule(rule)):
+                        help = suggestion(rule, registry.ids, "`teamlint rules` lists the ids.")
                         yield INVALID_IGNORE.at(span, f"there is no rule {quote(rule)}", help)
-                    elif rule in ran and not comment.is_pragma and (comment.span, rule) not in self._used:
+                    elif has_run(known) and not comment.is_pragma and (comment.span, rule) not in self._used:
                         where = "in this file" if comment.covers is None else "on the line that this comment covers"
                         yield UNUSED_IGNORE.at(span, f"{quote(rule)} finds nothing {where}", "Remove it.")
 
@@ -206,4 +209,4 @@ class Acceptance:
 
 
 def _comments_of(tree: Tree, path: str) -> list[Comment]:
-    return list(find_comments(path, tree.read(path).text or "")) if tree.entry(path) is Entry.FILE else []
+    return list(find_comments(path, tree.read(path).decoded)) if tree.entry(path) is Entry.FILE else []

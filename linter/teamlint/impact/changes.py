@@ -103,11 +103,11 @@ class Edits:
             return
         before, after = self._base.tree.read(old), self._head.tree.read(new)
         if before.text is None or after.text is None:
-            if old in self._touched if old == new else before[1:] != after[1:]:
+            if old in self._touched if old == new else (before.data, before.size) != (after.data, after.size):
                 yield Edit(part, name, "altered")
             return
         old_lines, new_lines = (text.replace("\r\n", "\n").split("\n") for text in (before.text, after.text))
-        if old_lines != new_lines or before.encoding != after.encoding:
+        if old_lines != new_lines or (not (before.is_utf8 and after.is_utf8) and before.data != after.data):
             old_counts, new_counts = Counter(old_lines), Counter(new_lines)
             lines = (new_counts - old_counts).total(), (old_counts - new_counts).total()
             yield Edit(part, name, "altered", lines if any(lines) else None)

@@ -25,14 +25,14 @@ from teamlint.kinds import Kind
 from teamlint.resolve.audience import Context, bits
 from teamlint.resolve.contexts import Reassignment, reassignments
 from teamlint.resolve.delivery import dropped, scoring_files, scoring_of
-from teamlint.resolve.member import DeliveryStatus, Hold, Member, Members, WithheldReason, paths_of, prompt_name
+from teamlint.resolve.member import DeliveryStatus, Hold, Member, Members, WithheldReason, paths_of
 from teamlint.resolve.models import MODEL_KINDS, Cell, ModelTable, Row
 from teamlint.resolve.scoring import batch_clash
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.team.items import Item
 from teamlint.team.manifests import MEMBERS_FILE, PROJECTS_FILE, ROLES_FILE
 from teamlint.team.model import Team
-from teamlint.team.workflows import Workflow
+from teamlint.team.workflows import Workflow, prompt_name
 
 _ORDER = (HoldChange, ClashChange, ItemChange, ScorerChange, SettingChange, ModelChange)
 

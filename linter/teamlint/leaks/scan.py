@@ -101,9 +101,10 @@ def _scanner(internal_domains: tuple[str, ...]) -> Scanner:
 
 def _scan_utf16(scanner: Scanner, document: Document) -> Iterator[tuple[int, Leak]]:
     """The leaks in runs of UTF-16, which has a NUL between its characters. PowerShell's `>>` appends it to any file."""
-    for run in regex(r"(?:[^\0]\0){7,}+[^\0]?").finditer(document.text):
-        for rank, leak in scanner.scan(document._replace(text=run[0][::2])):
-            yield rank, leak._replace(start=run.start() + 2 * leak.start, end=run.start() + 2 * leak.end - 1)
+    for run in regex(r"[^\0](\0|\0{3})(?:[^\0]\1){6,}+[^\0]?").finditer(document.text):
+        at, width = run.start(), len(run[1]) + 1  # UTF-32 has three
+        for rank, leak in scanner.scan(document._replace(text=run[0][::width])):
+            yield rank, leak._replace(start=at + width * leak.start, end=at + width * (leak.end - 1) + 1)
 
 
 def _merge(found: list[tuple[int, Leak]]) -> list[Leak]:

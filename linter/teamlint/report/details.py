@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import click
+
 from teamlint.engine.results import Place, Report, Result, Scope
 from teamlint.findings import LEVELS, Level
-from teamlint.report.terminal import bold, inert, unstyled
+from teamlint.report.terminal import bold, inert
 from teamlint.wording import counted, joined
 
 COLOURS = {"fail": "red", "warn": "yellow", "info": "cyan"}
@@ -53,7 +55,7 @@ def location(place: Place) -> str:
 
 
 def verdict(report: Report, verbose: bool) -> str:
-    return unstyled(scope_line(report, verbose=verbose))
+    return click.unstyle(scope_line(report, verbose=verbose))
 
 
 def affected(result: Result, scope: Scope, most: int | None = MOST_CONTEXTS) -> str:

@@ -7,11 +7,10 @@ from teamlint.kinds import Kind
 from teamlint.report.members import Writer
 from teamlint.report.terminal import inert
 from teamlint.resolve.delivery import Delivery
-from teamlint.resolve.member import prompt_name
 from teamlint.syntax.nodes import Node
 from teamlint.team.agents import Agent
 from teamlint.team.names import BUILT_IN_PREFIX
-from teamlint.team.workflows import Flow, Step, Workflow, reference
+from teamlint.team.workflows import Flow, Step, Workflow, prompt_name, reference
 
 _SHAPES = {kinds.AGENT: "([{}])", kinds.SCORER: "[/{}/]", kinds.ALIAS: "(({}))", kinds.WORKFLOW: "[[{}]]"}
 

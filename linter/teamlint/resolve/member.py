@@ -16,7 +16,7 @@ from teamlint.team.documents import Document
 from teamlint.team.entries import role_filter
 from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
-from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, path_parts, reference
+from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, prompt_name, reference
 
 
 class Need(NamedTuple):
@@ -94,12 +94,6 @@ class _Name(NamedTuple):
     receivers: list[tuple[Item, Audience, int]]
     clashes: list[Audience]
     clashing: int
-
-
-def prompt_name(workflow: Workflow, step: Step) -> str | None:
-    """The name under `prompts/` that a step reads. A workflow in folder form reads only its own files."""
-    parts = path_parts(step.text_file.string or "") or []
-    return "/".join(parts[1:]) if not workflow.folder and len(parts) > 1 and parts[0] == "prompts" else None
 
 
 class Members:

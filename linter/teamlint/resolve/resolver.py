@@ -12,7 +12,7 @@ from teamlint.team.entries import role_filter
 from teamlint.team.items import Item
 from teamlint.team.model import Team
 from teamlint.team.names import fold
-from teamlint.team.workflows import Step, Workflow, path_parts
+from teamlint.team.workflows import Step, Workflow, own_text_file, prompt_name
 
 _NO_ONE = Audience(0)
 
@@ -65,13 +65,9 @@ class Resolver:
 
     def text_files(self, workflow: Workflow, step: Step) -> list[str]:
         """Each file that a step's `prompt_file` or `answer_file` can stand for."""
-        parts = path_parts(step.text_file.string or "") or []
-        if workflow.folder:
-            path = "/".join([workflow.folder, *parts])
+        if path := own_text_file(workflow, step):
             return [path] if self.team.tree.entry(path) is Entry.FILE else []
-        if parts[:1] != ["prompts"]:
-            return []
-        receivers = self.resolve(kinds.PROMPT, "/".join(parts[1:])).receivers
+        receivers = self.resolve(kinds.PROMPT, prompt_name(workflow, step) or "").receivers
         return [item.path for item, who in receivers.items() if who or item.namespace is None]
 
     def listers(self, kind: Kind, folder: str) -> int:

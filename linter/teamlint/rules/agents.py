@@ -6,22 +6,19 @@ from teamlint import kinds
 from teamlint.findings import Finding, Note, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import (
-    INVALID_ENCODING,
     INVALID_FRONTMATTER,
-    INVALID_YAML,
     NAME_MISMATCH,
     UNKNOWN_TOOL,
+    note_unparsed,
     reported,
 )
 from teamlint.rules.layout import is_readme
 from teamlint.rules.rule import Rule, check
-from teamlint.rules.unparsed import note_unparsed
 from teamlint.source.store import Entry
 from teamlint.syntax.frontmatter import why_missing
 from teamlint.syntax.schema import validate
 from teamlint.team.agents import Agent
 from teamlint.team.layout import is_copied
-from teamlint.team.markdown import soften
 from teamlint.team.workflows import reference
 from teamlint.wording import listed, quote, suggestion
 
@@ -72,24 +69,19 @@ def agent_tools(ctx: RuleContext) -> Iterator[Finding]:
 _TO_YAML = "Write the agent as YAML, with its text under `instructions`"
 
 
-@check(INVALID_MARKDOWN_AGENT, ALIAS_IN_MARKDOWN_AGENT, INVALID_FRONTMATTER, INVALID_YAML, INVALID_ENCODING)
+@check(INVALID_MARKDOWN_AGENT, ALIAS_IN_MARKDOWN_AGENT, INVALID_FRONTMATTER)
 def markdown_agents(ctx: RuleContext) -> Iterator[Finding]:
     for agent in ctx.team.agents:
         if not agent.is_markdown:
             continue
         document = ctx.team.documents[agent.path]
-        soften(document, "syntax", "encoding")
         yield from _check_folder(ctx, agent)
         if agent.node:
             yield from _check_frontmatter(ctx, agent)
         elif not document.faults and not is_readme(agent):
             yield reported(why_missing(agent.path, document.text)._replace(level="warn"), INVALID_FRONTMATTER)
-    note_unparsed(
-        ctx,
-        (ctx.team.documents[agent.path] for agent in ctx.team.agents if agent.is_markdown),
-        loss="a tool that reads YAML strictly skips the agent, or loses its description, `tools` and `model`",
-        unchecked="the agent's name, model and read-only claim",
-    )
+    paths = (agent.path for agent in ctx.team.agents if agent.is_markdown)
+    note_unparsed(ctx, paths, "the agent's name, model and read-only claim")
 
 
 def _check_folder(ctx: RuleContext, agent: Agent) -> Iterator[Finding]:

@@ -1,15 +1,20 @@
 """One run over one team: what rules read, and where they say what they could not check."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from itertools import filterfalse
+from typing import Generic, NamedTuple
 
 from teamlint.errors import CannotRun
 from teamlint.findings import Finding, Level, Span
 from teamlint.resolve.audience import MAX_COMBINATIONS, Audience
 from teamlint.resolve.contexts import NOBODY
 from teamlint.resolve.resolver import Resolver
+from teamlint.rules.scanner import A, CleanFiles, Find, R, Scanner
 from teamlint.rules.secrets import Secrets
 from teamlint.rules.settings import Membership, Settings
+from teamlint.source.store import Entry
+from teamlint.source.tree import File
 from teamlint.syntax.nodes import Node
 from teamlint.team.aliases import ALIASES_FILE
 from teamlint.team.items import Item
@@ -24,14 +29,29 @@ class Harm(NamedTuple):
     contexts: tuple[str, ...]
 
 
+class Scan(Generic[A, R]):
+    """The part of a check that reads one file alone. `files` gives the files, each with the argument for `find`."""
+
+    def __init__(self, find: Find[A, R], files: Callable[["RuleContext"], Mapping[str, A]]) -> None:
+        self.find = find
+        self.files = files
+
+
 class RuleContext:
-    def __init__(self, team: Team, settings: Settings) -> None:
+    """What a check reads, and where it says what it could not check."""
+
+    def __init__(self, team: Team, settings: Settings, clean: CleanFiles | None = None) -> None:
         self.team = team
         self.settings = settings
         self.resolver = Resolver(team)
-        self.secrets = Secrets(team.tree, settings.hosts)
-        self.skipped: dict[str, str] = {}  # the reason, by path
+        self.scanner = Scanner(team.tree, clean)
+        self.secrets = Secrets(self.scanner, settings.hosts)
         self.not_checked = list(team.tree.not_checked)
+        self.files_of = cache(lambda files: files(self))
+
+    def scan(self, scan: Scan[A, R]) -> Iterator[tuple[File, list[R]]]:
+        """The files in which it finds something."""
+        return self.scanner.scan(scan.find, self.files_of(scan.files))
 
     def could_not_check(self, what: str) -> None:
         if what not in self.not_checked:
@@ -56,8 +76,8 @@ class RuleContext:
 
 
 class MemberContext(RuleContext):
-    def __init__(self, team: Team, settings: Settings, member: Membership) -> None:
-        super().__init__(team, settings)
+    def __init__(self, team: Team, settings: Settings, clean: CleanFiles | None, member: Membership) -> None:
+        super().__init__(team, settings, clean)
         if self.resolver.contexts.known:
             _require_declared("role", member.roles, [role.id for role in team.manifests.roles])
             _require_declared("project", member.projects, [project.id for project in team.manifests.projects])
@@ -103,3 +123,10 @@ def readers(ctx: RuleContext, item: Item) -> tuple[str, ...]:
     if item.namespace is None:
         return ctx.labels(everyone)
     return ctx.labels(Audience(everyone.allowed, (ctx.resolver.activators(item.kind, item.namespace),)))
+
+
+def every_file(ctx: RuleContext) -> dict[str, None]:
+    """The regular files that the config does not exclude."""
+    is_excluded = ctx.settings.exclude
+    paths = [path for path, entry in ctx.team.tree.entries.items() if entry is Entry.FILE]
+    return dict.fromkeys(filterfalse(is_excluded, paths) if is_excluded else paths)

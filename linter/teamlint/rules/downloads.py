@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from teamlint import kinds
 from teamlint.findings import Finding, Span
-from teamlint.rules.context import RuleContext
+from teamlint.rules.context import RuleContext, Scan, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
-from teamlint.syntax.nodes import Node
+from teamlint.source.tree import File
 from teamlint.team.layout import files_below
-from teamlint.team.markdown import read_texts
 
 PIPED_DOWNLOAD = Rule("download-piped-to-shell", "warn", "safety", "A download is handed straight to a shell.")
 
@@ -23,7 +22,29 @@ _OWN_SCRIPT = (
 )
 
 
-@check(PIPED_DOWNLOAD)
+def _scripts(ctx: RuleContext) -> dict[str, bool]:
+    """Every file of a skill and the scripts beside a hook, server or workflow; and as True, the team's own scripts."""
+    team = ctx.team
+    paths = (
+        path
+        for kind in (kinds.SKILL, kinds.HOOK, kinds.SERVER, kinds.WORKFLOW)
+        for item in team.items[kind]
+        if item.folder
+        for path in files_below(team.tree, item.folder)
+        if kind is kinds.SKILL or path != item.path
+    )
+    return dict.fromkeys(paths, False) | dict.fromkeys(_team_scripts(ctx), True)
+
+
+def _find_downloads(file: File, skips_comments: bool) -> list[Span]:
+    text = file.opening
+    return [Span(file.path, *at) for at in _run_downloads(text) if not (skips_comments and _is_comment(text, at[0]))]
+
+
+_DOWNLOADS = Scan(_find_downloads, _scripts)
+
+
+@check(PIPED_DOWNLOAD, scans=[_DOWNLOADS])
 def downloads(ctx: RuleContext) -> Iterator[Finding]:
     for span in (*_in_files(ctx), *_in_commands(ctx)):
         yield PIPED_DOWNLOAD.at(
@@ -34,22 +55,10 @@ def downloads(ctx: RuleContext) -> Iterator[Finding]:
 
 
 def _in_files(ctx: RuleContext) -> Iterator[Span]:
-    """Every file of a skill, the scripts beside a hook, server or workflow in folder form, and the team's own."""
-    team = ctx.team
-    paths = [
-        path
-        for kind in (kinds.SKILL, kinds.HOOK, kinds.SERVER, kinds.WORKFLOW)
-        for item in team.items[kind]
-        if item.folder
-        for path in files_below(team.tree, item.folder)
-        if kind is kinds.SKILL or path != item.path
-    ]
-    scripts = _team_scripts(ctx)
-    for path, text in read_texts(team.tree, list(dict.fromkeys([*paths, *scripts]))):
-        found = [span for span in _run_downloads(text) if path not in scripts or not _is_comment(text, span[0])]
+    for file, found in ctx.scan(_DOWNLOADS):
         if len(found) > _MOST_PER_FILE:
-            ctx.could_not_check(f"{path} pipes {len(found):,} downloads into a shell; {_MOST_PER_FILE} are listed")
-        yield from (Span(path, start, end) for start, end in found[:_MOST_PER_FILE])
+            ctx.could_not_check(f"{file.path} pipes {len(found):,} downloads into a shell; {_MOST_PER_FILE} are listed")
+        yield from found[:_MOST_PER_FILE]
 
 
 def _team_scripts(ctx: RuleContext) -> dict[str, None]:
@@ -79,14 +88,8 @@ def _in_commands(ctx: RuleContext) -> Iterator[Span]:
     for command in commands:
         for start, end in _run_downloads(command.string or ""):
             if not _is_comment(command.text, start):
-                yield _narrowed(ctx, command, command.text[start:end])
+                yield span_of(ctx, command, command.text[start:end])
                 break
-
-
-def _narrowed(ctx: RuleContext, command: Node, part: str) -> Span:
-    """The part itself, unless quoting or folding has changed how it is written."""
-    at = ctx.team.documents[command.path].text.find(part, command.start, command.end)
-    return Span(command.path, at, at + len(part)) if at >= 0 else command.span
 
 
 _DOWNLOADER = r"(?:curl|wget)(?:\.exe)?(?=[ \t])"

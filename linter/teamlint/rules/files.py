@@ -1,11 +1,13 @@
 """Files that teamai cannot read, or whose shape it refuses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from teamlint.findings import Fault, Finding, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.roots import SETTINGS_FILE
+from teamlint.team.documents import Document
+from teamlint.wording import joined
 
 _ANY = "format structure scorers workflows models"
 UNREADABLE_FILE = Rule("unreadable-file", "fail", f"{_ANY} leaks", "A file cannot be read.")
@@ -34,6 +36,9 @@ NAME_MISMATCH = Rule("name-mismatch", "fail", "naming workflows", "A `name` diff
 UNKNOWN_TOOL = Rule("unknown-tool", "warn", "format workflows scorers", "A tool id is not one that can be used there.")
 
 
+LOOK_ALIKE = Rule("look-alike-character", "warn", "format", "A character passes for YAML's punctuation, but is text.")
+INVALID_IGNORE = Rule("invalid-ignore", "warn", "format", "An ignore comment is malformed, or names no rule.")
+UNUSED_IGNORE = Rule("unused-ignore", "warn", "format", "An ignore comment accepts no finding.")
 _BY_FAULT = {
     "unreadable": UNREADABLE_FILE,
     "limit": LIMIT_EXCEEDED,
@@ -61,13 +66,32 @@ _BY_ROLE = {
 }
 
 
-# Last, because other checks open the prompt files that workflows turn out to use.
-@check(*_BY_FAULT.values(), *_BY_ROLE.values(), runs_last=True)
+# The rules that report what is wrong inside any document.
+DOCUMENT_RULES = (*_BY_FAULT.values(), LOOK_ALIKE)
+
+
+@check(*DOCUMENT_RULES, *_BY_ROLE.values())
 def file_faults(ctx: RuleContext) -> Iterator[Finding]:
     for document in ctx.team.documents.opened.values():
-        shape = _BY_ROLE.get(document.role)
-        for fault in document.faults:
-            yield reported(fault, _BY_FAULT.get(fault.kind) or _BY_ROLE[document.role], shape.check if shape else None)
+        yield from document_findings(document)
+    yield from _look_alikes(ctx.settings.file) if ctx.settings.file else ()
+
+
+def document_findings(document: Document) -> Iterator[Finding]:
+    shape = _BY_ROLE.get(document.role)
+    for fault in document.faults:
+        yield reported(fault, _BY_FAULT.get(fault.kind) or _BY_ROLE[document.role], shape.check if shape else None)
+    yield from _look_alikes(document)
+
+
+def _look_alikes(document: Document) -> Iterator[Finding]:
+    return (LOOK_ALIKE.at(each.span, each.message, each.help) for each in document.look_alikes if each.is_certain)
+
+
+def note_unparsed(ctx: RuleContext, paths: Iterable[str], unchecked: str) -> None:
+    """Records the checks that had nothing to read, in those of these files whose frontmatter does not parse."""
+    if unparsed := [path for path in paths if (document := ctx.team.document(path)) and document.is_unparsed]:
+        ctx.could_not_check(f"{unchecked} in {joined(unparsed, most=3)}, whose frontmatter does not parse")
 
 
 @check(MISSING_TEAMAI_YAML)

@@ -5,13 +5,21 @@ from collections.abc import Iterator
 
 from teamlint import kinds
 from teamlint.findings import Finding
-from teamlint.rules.context import RuleContext
-from teamlint.rules.files import INVALID_ENCODING, INVALID_FRONTMATTER, INVALID_YAML, UNKNOWN_KEY, reported
+from teamlint.kinds import Kind
+from teamlint.rules.context import RuleContext, Scan
+from teamlint.rules.files import (
+    DOCUMENT_RULES,
+    INVALID_FRONTMATTER,
+    UNKNOWN_KEY,
+    document_findings,
+    reported,
+)
 from teamlint.rules.rule import Rule, check
+from teamlint.source.tree import File
 from teamlint.syntax.frontmatter import why_missing
 from teamlint.syntax.schema import validate
 from teamlint.team.documents import Document
-from teamlint.team.markdown import open_rule, readable, soften
+from teamlint.team.markdown import is_readable, open_copied
 from teamlint.wording import near_miss, quote
 
 INVALID_RULE = Rule("invalid-rule", "warn", "format", "A rule's frontmatter has the wrong shape.")
@@ -20,18 +28,28 @@ _SCOPE_KEYS = ("paths", "globs")
 _HEAD = 2000
 
 
-@check(INVALID_RULE, UNKNOWN_KEY, INVALID_YAML, INVALID_FRONTMATTER, INVALID_ENCODING)
-def rules(ctx: RuleContext) -> Iterator[Finding]:
-    team = ctx.team
-    if team.tree.children("rules/teamai-recall"):
+def _check_file(file: File, kind: Kind) -> Iterator[Finding]:
+    if not is_readable(file):
+        return
+    document = open_copied(file, kind)
+    yield from document_findings(document)
+    if document.root:
+        yield from (INVALID_RULE.at(each.span, each.message, each.help) for each in validate(document.root, "rule"))
+        yield from _mistyped_scope(document)
+    elif kind is kinds.RULE and not document.body_start and _meant_a_scope(document.text):
+        yield reported(why_missing(file.path, document.text)._replace(level="warn"), INVALID_FRONTMATTER)
+
+
+_FILES = Scan(
+    _check_file, lambda ctx: {path: kind for path, kind in ctx.team.copied.items() if kind is not kinds.SKILL}
+)
+
+
+@check(INVALID_RULE, *DOCUMENT_RULES, scans=[_FILES])
+def instructions(ctx: RuleContext) -> Iterator[Finding]:
+    if ctx.team.tree.children("rules/teamai-recall"):
         ctx.could_not_check("whether teamai accepts rules/teamai-recall in place of its own recall rule")
-    for rule in readable(team.tree, team.items[kinds.RULE]):
-        document = open_rule(team.documents, rule)
-        if document.root:
-            yield from (INVALID_RULE.at(f.span, f.message, f.help) for f in validate(document.root, "rule"))
-            yield from _mistyped_scope(document)
-        elif not document.body_start and _meant_a_scope(document.text):
-            yield reported(why_missing(rule.path, document.text)._replace(level="warn"), INVALID_FRONTMATTER)
+    return (finding for _, findings in ctx.scan(_FILES) for finding in findings)
 
 
 def _mistyped_scope(document: Document) -> Iterator[Finding]:
@@ -47,11 +65,3 @@ def _meant_a_scope(text: str) -> bool:
     """Whether the text opens like frontmatter with `paths`, rather than with a horizontal line."""
     head = text[:_HEAD].lstrip()
     return head.startswith("---") and re.search(r"(?m)^(?:paths|globs):", head.partition("\n\n")[0]) is not None
-
-
-@check(INVALID_ENCODING)
-def claudemd(ctx: RuleContext) -> Iterator[Finding]:
-    """Opening a file is enough for its faults to be reported."""
-    for item in readable(ctx.team.tree, ctx.team.items[kinds.CLAUDEMD]):
-        soften(ctx.team.documents.text(item.path, "claudemd"), "encoding")
-    return iter(())

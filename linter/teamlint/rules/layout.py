@@ -8,6 +8,7 @@ from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry, join
 from teamlint.source.tree import Tree
+from teamlint.syntax.markdown import MARKDOWN_ENDINGS
 from teamlint.team.items import Item
 from teamlint.team.layout import Found, files_below, is_copied, is_generated, is_skipped, survey
 from teamlint.team.manifests import MEMBERS_FILE, PROJECTS_FILE, ROLES_FILE
@@ -24,7 +25,7 @@ README_AS_RESOURCE = Rule("readme-as-resource", "warn", "structure", "A README i
 _SKILL_FILE = str(kinds.SKILL.marker)
 _YAML = (".yaml", ".yml")
 # For each ending that teamai reads, those that look alike.
-_ALIKE = {".md": (".md", ".markdown", ".mdc", ".mdx"), ".yaml": _YAML}
+_ALIKE = {".md": MARKDOWN_ENDINGS, ".yaml": _YAML}
 _SAMPLE_WORDS = ("example", "sample", "template")
 # Scorers have a stricter rule of their own.
 _NAMESPACED = [kind for kind in kinds.KINDS if not kind.is_any_file and kind is not kinds.SCORER]

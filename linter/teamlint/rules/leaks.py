@@ -1,19 +1,19 @@
-"""Credentials and internal addresses, in every file of the team root."""
+"""What must not be in the repo: credentials, internal addresses, and the private records of judging."""
 
 import re
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Span
 from teamlint.leaks import Leak
-from teamlint.rules.context import RuleContext
+from teamlint.rules.context import RuleContext, Scan, every_file
 from teamlint.rules.files import LIMIT_EXCEEDED, UNREADABLE_FILE, reported
 from teamlint.rules.rule import Rule, check
+from teamlint.rules.secrets import leaks_in, value_of
 from teamlint.rules.settings import CONFIG_FILE
-from teamlint.source.store import Entry
 from teamlint.source.tree import File
 from teamlint.team.documents import unread_fault
 from teamlint.team.layout import is_generated
-from teamlint.wording import counted
+from teamlint.wording import counted, joined
 
 LEAKED_CREDENTIAL = Rule("leaked-credential", "fail", "leaks", "A file holds a credential.")
 INTERNAL_ADDRESS = Rule("internal-address", "fail", "leaks", "A file names a private host or address.")
@@ -22,61 +22,8 @@ COMMITTED_JUDGE_DATA = Rule("committed-judge-data", "warn", "safety", "Judge rea
 _MOST_PER_FILE = 1000
 
 
-def _start(ctx: RuleContext) -> None:
-    tree = ctx.team.tree
-    ctx.skipped |= {path: entry.value for path, entry in tree.entries.items() if entry is not Entry.FILE}
-    if ctx.settings.exclude:
-        ctx.skipped |= dict.fromkeys(filter(ctx.settings.exclude, tree.entries), "excluded")
-    ctx.secrets.scan_ahead(_to_scan(ctx))
-
-
-def _to_scan(ctx: RuleContext) -> list[str]:
-    return [path for path in ctx.team.tree.entries if path not in ctx.skipped]
-
-
-@check(LEAKED_CREDENTIAL, INTERNAL_ADDRESS, UNREADABLE_FILE, LIMIT_EXCEEDED, runs_last=True, start=_start)
-def leaks(ctx: RuleContext) -> Iterator[Finding]:
-    for file in ctx.team.tree.stream(_to_scan(ctx)):
-        if file.text is None:
-            yield from _unscanned(ctx, file)
-            continue
-        found = [leak for leak in ctx.secrets.scan(file) if not _is_own_host(ctx, file.text, leak)]
-        # The config has to name the hosts that it allows or forbids.
-        kinds = ("credential",) if file.path == CONFIG_FILE else ("credential", "address")
-        for kind in kinds if found else ():
-            of_kind = [leak for leak in found if leak.kind == kind]
-            if len(of_kind) > _MOST_PER_FILE:
-                ctx.could_not_check(f"{file.path} past its first {_MOST_PER_FILE:,} leaks of one kind")
-            yield from (_finding(file, leak) for leak in of_kind[:_MOST_PER_FILE])
-
-
-def _is_own_host(ctx: RuleContext, text: str, leak: Leak) -> bool:
-    """Everyone who has the repo knows where it came from."""
-    return leak.kind == "address" and text[leak.start : leak.end].lower() == ctx.settings.own_host
-
-
-def _finding(file: File, leak: Leak) -> Finding:
-    span = Span(file.path, leak.start, leak.end)
-    if leak.kind == "address":
-        help = "Use a placeholder, or a variable that each member sets."
-        return INTERNAL_ADDRESS.at(span, f"this {leak.label} is visible to everyone who gets the repo", help)
-    help = "Revoke it if it was ever pushed. Refer to a variable instead, and declare that in `env/secrets.yaml`."
-    return LEAKED_CREDENTIAL.at(span, f"this {leak.label} is readable by everyone who gets the repo", help)
-
-
-def _unscanned(ctx: RuleContext, file: File) -> Iterator[Finding]:
-    ctx.skipped[file.path] = "binary file" if file.binary else "unreadable" if file.error else "too large"
-    if not file.binary and file.path not in ctx.team.documents.opened:
-        ctx.team.tree.keep(file)
-        yield reported(unread_fault(file), UNREADABLE_FILE if file.error else LIMIT_EXCEEDED, "leaks")
-
-
 _REASONING = "a judge's reasoning, which quotes the judged work and is never meant to be shared"
-
-
 _LABELS = "one machine's own labels, which teamai does not read from here"
-
-
 # Below a `scores/` folder, as the scoring runtime names them.
 _STORES = {
     r"reasoning(?=/[^/]+\.md\Z)": _REASONING,
@@ -86,6 +33,56 @@ _STORES = {
     r"(?:pending|attempts|rubrics)(?=/.+\.json\Z)": "one machine's scoring state, which teamai does not read from here",
     r"[^/]++(?=/\d{4}-\d\d\.jsonl\Z)": "published labels, which belong on the branch `teamai-reports`",
 }
+
+
+def _find_unread(file: File, _: None) -> Iterator[str]:
+    """Why the rules for text passed the file over, or else that it is not UTF-8."""
+    if file.text is None:
+        yield "binary file" if file.is_binary else "unreadable" if file.error else "too large"
+    elif not file.is_utf8:
+        yield ""
+
+
+LEAKS = Scan(leaks_in, lambda ctx: dict.fromkeys(ctx.files_of(every_file), ctx.settings.hosts))
+UNREAD = Scan(_find_unread, every_file)
+
+
+@check(LEAKED_CREDENTIAL, INTERNAL_ADDRESS, scans=[LEAKS])
+def leaks(ctx: RuleContext) -> Iterator[Finding]:
+    for file, leaks in ctx.scan(LEAKS):
+        found = [leak for leak in leaks if not _is_own_host(ctx, file, leak)]
+        # The config has to name the hosts that it allows or forbids.
+        for kind in ("credential",) if file.path == CONFIG_FILE else ("credential", "address"):
+            of_kind = [leak for leak in found if leak.kind == kind]
+            if len(of_kind) > _MOST_PER_FILE:
+                ctx.could_not_check(f"{file.path} past its first {_MOST_PER_FILE:,} leaks of one kind")
+            yield from (_finding(file, leak) for leak in of_kind[:_MOST_PER_FILE])
+
+
+@check(LEAKED_CREDENTIAL, UNREADABLE_FILE, LIMIT_EXCEEDED, scans=[UNREAD])
+def unscanned_files(ctx: RuleContext) -> Iterator[Finding]:
+    foreign = []
+    for file, _ in ctx.scan(UNREAD):
+        if file.is_whole:
+            foreign.append(file.path)
+        elif not file.is_binary and file.path not in ctx.team.documents.opened:
+            yield reported(unread_fault(file), UNREADABLE_FILE if file.error else LIMIT_EXCEEDED, "leaks")
+    if foreign:
+        ctx.could_not_check(f"secrets and labels beyond ASCII in what is not UTF-8: {joined(sorted(foreign), most=10)}")
+
+
+def _is_own_host(ctx: RuleContext, file: File, leak: Leak) -> bool:
+    """Everyone who has the repo knows where it came from."""
+    return leak.kind == "address" and value_of(leak, file).lower() == ctx.settings.own_host
+
+
+def _finding(file: File, leak: Leak) -> Finding:
+    span = Span(file.path, leak.start, leak.end)
+    if leak.kind == "address":
+        help = "Use a placeholder, or a variable that each member sets."
+        return INTERNAL_ADDRESS.at(span, f"this {leak.label} is visible to everyone who gets the repo", help)
+    help = "Revoke it if it was ever pushed. Refer to a variable instead, and declare that in `env/secrets.yaml`."
+    return LEAKED_CREDENTIAL.at(span, f"this {leak.label} is readable by everyone who gets the repo", help)
 
 
 @check(COMMITTED_JUDGE_DATA)

@@ -14,7 +14,6 @@ from teamlint.syntax.nodes import Node
 from teamlint.team.manifests import ROLES_FILE
 from teamlint.team.markdown import skill_submodules
 from teamlint.team.names import BUILT_IN_PREFIX, fold, why_unsafe
-from teamlint.team.settings import tagged_skills
 from teamlint.team.workflows import Step
 from teamlint.wording import counted, joined, listed, near_miss, quote, suggestion
 
@@ -196,7 +195,7 @@ def root_skills(ctx: RuleContext) -> Iterator[Finding]:
     skills = [skill for skill in team.items[kinds.SKILL] if skill.namespace is None]
     if not skills or not contexts.holders:
         return
-    tagged = tagged_skills(team.documents)
+    tagged = team.tagged_skills
     public = {name.text for name in team.settings.root["publicSkills"].strings} if team.settings else set()
     namespaces = contexts.listed(kinds.SKILL)
     for skill in skills:
@@ -255,7 +254,7 @@ def empty_roles(ctx: RuleContext) -> Iterator[Finding]:
     if not served & contexts.roles:
         return
     # Without skills or rules for any role, or with tags to subscribe to, a bare role is no surprise.
-    is_surprising = taught & contexts.roles and not tagged_skills(ctx.team.documents)
+    is_surprising = taught & contexts.roles and not ctx.team.tagged_skills
     listings = Listings(ctx)
     for bit, role in contexts.holders.items():
         names = ((key, name.text) for key, listed_names in role.namespaces.items() for name in listed_names)

@@ -2,17 +2,17 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from teamlint import kinds
 from teamlint.findings import Finding, Span
-from teamlint.rules.context import RuleContext, readers, span_of
+from teamlint.rules.context import RuleContext, Scan, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
+from teamlint.source.tree import File
 from teamlint.syntax.nodes import Node
 from teamlint.team.entries import LIST_FILES, command_texts
 from teamlint.team.layout import copied_files, is_generated
-from teamlint.team.markdown import read_texts
 from teamlint.wording import quote, suggestion
 
 PERSONAL_PATH = Rule("personal-path", "warn", "format", "A path lies in one person's home folder.")
@@ -58,18 +58,28 @@ def _homes(ctx: RuleContext, texts: list[Node], command: str, seen: set[tuple[st
                 yield span_of(ctx, node, home[0])
 
 
-@check(PERSONAL_PATH)
+def _instructions(ctx: RuleContext) -> dict[str, None]:
+    paths = copied_files(ctx.team.tree, kinds.prefixes("instructions"))
+    return dict.fromkeys(path for path in paths if not is_generated(path))
+
+
+def _first_homes(file: File, _: None) -> Iterable[Span]:
+    first: dict[str, Span] = {}
+    for home in homes_in_prose(file.opening):
+        if not _is_harmless(file.path, home):
+            first.setdefault(home[1], Span(file.path, *home.span()))
+    return first.values()
+
+
+_HOMES = Scan(_first_homes, _instructions)
+
+
+@check(PERSONAL_PATH, scans=[_HOMES])
 def personal_paths_in_prose(ctx: RuleContext) -> Iterator[Finding]:
-    tree = ctx.team.tree
-    paths = [path for path in copied_files(tree, kinds.prefixes("instructions")) if not is_generated(path)]
-    for path, text in read_texts(tree, paths):
-        first: dict[str, Span] = {}
-        for home in homes_in_prose(text):
-            if not _is_harmless(path, home):
-                first.setdefault(home[1], Span(path, *home.span()))
-        if len(first) > _MOST_PER_FILE:
-            ctx.could_not_check(f"{path} names {len(first):,} home folders; {_MOST_PER_FILE} are listed")
-        for span in list(first.values())[:_MOST_PER_FILE]:
+    for file, found in ctx.scan(_HOMES):
+        if len(found) > _MOST_PER_FILE:
+            ctx.could_not_check(f"{file.path} names {len(found):,} home folders; {_MOST_PER_FILE} are listed")
+        for span in found[:_MOST_PER_FILE]:
             yield PERSONAL_PATH.at(span, _PERSONAL, "Throughout the file, write `~`, `$HOME` or a relative path.")
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from teamlint import kinds
 from teamlint.findings import Finding
-from teamlint.rules.context import RuleContext
+from teamlint.rules.context import RuleContext, Scan
 from teamlint.rules.rule import Rule, check
+from teamlint.source.tree import File
 from teamlint.syntax.nodes import Node
-from teamlint.team.documents import Document, parse_frontmatter
-from teamlint.team.markdown import declares_relations, read_texts, skill_submodules
+from teamlint.team.documents import Document
+from teamlint.team.markdown import open_relations, skill_submodules
 from teamlint.wording import listed, quote, suggestion
 
 INVALID_RELATION = Rule("invalid-relation", "fail", "relations", "A `related` entry has a shape that teamai refuses.")
@@ -23,19 +24,26 @@ _TARGET_FOLDERS = {
 }
 
 
-@check(INVALID_RELATION, DANGLING_RELATION)
+def _rules_and_docs(ctx: RuleContext) -> dict[str, None]:
+    items = (*ctx.team.items[kinds.RULE], *ctx.team.items[kinds.DOC])
+    return dict.fromkeys(item.path for item in items if item.path.endswith(".md"))
+
+
+def _find_relations(file: File, _: None) -> list[Document]:
+    return [document] if (document := open_relations(file)) else []
+
+
+_RELATIONS = Scan(_find_relations, _rules_and_docs)
+
+
+@check(INVALID_RELATION, DANGLING_RELATION, scans=[_RELATIONS])
 def relations(ctx: RuleContext) -> Iterator[Finding]:
-    items = ctx.team.items
-    paths = [item.path for item in (*items[kinds.RULE], *items[kinds.DOC]) if item.path.endswith(".md")]
-    declaring = [(path, text) for path, text in read_texts(ctx.team.tree, paths) if declares_relations(text)]
+    items, declaring = ctx.team.items, [document for _, (document,) in ctx.scan(_RELATIONS)]
     if not declaring:
         return
     targets = {item.path for kind in (kinds.RULE, kinds.DOC, kinds.WIKI) for item in items[kind]}
     targets |= {skill.folder for skill in items[kinds.SKILL] if skill.folder}
-    for path, text in declaring:
-        # Parsed apart from the rule itself: here teamai tolerates no unquoted glob, and a doc's encoding is no fault.
-        document = Document(path, "relations", text)
-        parse_frontmatter(document, text, required=False)
+    for document in declaring:
         if document.root:
             yield from _check_block(ctx, document.root["related"], targets)
         for fault in [] if document.root else document.faults[:1]:

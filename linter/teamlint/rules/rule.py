@@ -1,10 +1,10 @@
 """What a rule is, and what it is given."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from teamlint.findings import Finding, Fix, Level, Note, Span
-from teamlint.rules.context import RuleContext
+from teamlint.rules.context import RuleContext, Scan
 
 CATEGORIES = (
     *("structure", "naming", "duplicates", "format", "leaks", "scorers"),
@@ -13,11 +13,14 @@ CATEGORIES = (
 
 
 class Rule(NamedTuple):
+    """One kind of finding."""
+
     id: str
     level: Level  # the worst that it reports
     check: str  # teamai's category, or several between spaces: the first is the usual one
     summary: str
     strict_only: bool = False
+    refuses: bool = False  # where it fails, teamai itself refuses the workflow, hook or server
 
     @property
     def categories(self) -> list[str]:
@@ -43,15 +46,12 @@ Generator = Callable[[RuleContext], Iterator[Finding]]
 
 
 class Check(NamedTuple):
-    """A generator of findings, with the rules that it may report."""
+    """A generator of findings, with the rules that it may report and the scans that it reads. It changes nothing."""
 
     rules: tuple[Rule, ...]
     run: Generator
-    runs_last: bool
-    start: Callable[[RuleContext], None] | None = None  # called before any check runs
+    scans: tuple[Scan[Any, Any], ...] = ()
 
 
-def check(
-    *rules: Rule, runs_last: bool = False, start: Callable[[RuleContext], None] | None = None
-) -> Callable[[Generator], Check]:
-    return lambda run: Check(rules, run, runs_last, start)
+def check(*rules: Rule, scans: Iterable[Scan[Any, Any]] = ()) -> Callable[[Generator], Check]:
+    return lambda run: Check(rules, run, tuple(scans))

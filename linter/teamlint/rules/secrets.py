@@ -5,83 +5,52 @@ from collections.abc import Callable, Iterable
 
 from teamlint.leaks import HostPolicy, Leak, find_leaks, redact
 from teamlint.leaks.masking import Masker
-from teamlint.rules.background import Background
-from teamlint.rules.settings import CONFIG_FILE
-from teamlint.source.store import Entry
-from teamlint.source.tree import File, Tree
+from teamlint.rules.scanner import Scanner
+from teamlint.source.tree import File
 
 # Masking a shorter value wherever it occurs would garble ordinary words.
 _SHORTEST_MASKED = 6
-# Characters kept in memory for the second core. The rest is read and scanned file by file.
-_MOST_HELD = 40_000_000
 _DECLARED_VALUE = r"""\bvalue["']?:[ \t]+(\S[^\r\n]*)"""
 
-_Plain = dict[str, list[tuple[object, ...]]]
+
+def leaks_in(file: File, hosts: HostPolicy) -> list[Leak]:
+    """The scan of one file. Binary data is scanned too, since it may be UTF-16."""
+    found = find_leaks(file.decoded, file.path, hosts) if file.is_whole else []
+    # Any other binary file holds digits and dots by chance.
+    return [
+        leak
+        for leak in found
+        if leak.kind == "credential" or not file.is_binary or file.decoded[leak.start + 1] == "\0"
+    ]
+
+
+def value_of(leak: Leak, file: File) -> str:
+    """Its text, which in UTF-16 has a NUL between the characters."""
+    return file.decoded[leak.start : leak.end].replace("\0", "")
 
 
 class Secrets:
-    def __init__(self, tree: Tree, hosts: HostPolicy) -> None:
-        self._tree = tree
-        self.hosts = hosts
-        self.commented: set[str] = set()  # noted here, since no other pass sees every file
-        self._leaks: dict[str, list[Leak]] = {}
-        self._ahead: Background[_Plain] | None = None
-        self._found_ahead: _Plain = {}
+    """The credentials of a tree, to keep them out of every report."""
 
-    def scan_ahead(self, paths: list[str]) -> None:
-        """Start on these files while the other rules run."""
-        if self._ahead:
-            return
-        files, size = [], 0
-        for file in self._tree.stream(paths):
-            self._tree.keep(file)
-            files.append(file)
-            size += len(file.text or "")
-            if size > _MOST_HELD:
-                break
-        self._ahead = Background(lambda: {file.path: list(map(tuple, self._find(file))) for file in files})
+    def __init__(self, scanner: Scanner, hosts: HostPolicy) -> None:
+        self._scanner = scanner
+        self._hosts = hosts
+        self.also_quoted: set[str] = set()  # files that a plugin's messages may quote
 
-    def scan(self, file: File) -> list[Leak]:
-        if self._ahead:
-            self._found_ahead, self._ahead = self._ahead.result(), None
-        if file.path not in self._leaks:
-            found = self._found_ahead.pop(file.path, None)
-            self._leaks[file.path] = self._find(file) if found is None else list(map(Leak._make, found))
-            if "teamlint:" in (file.text or ""):
-                self.commented.add(file.path)
-            if self._leaks[file.path] or file.path in self.commented:
-                self._tree.keep(file)  # its lines may be quoted
-        return self._leaks[file.path]
+    def credentials(self, file: File) -> list[Leak]:
+        found = [leak for leak in self._scanner.result(leaks_in, file, self._hosts) if leak.kind == "credential"]
+        return _with_declared_values(file.decoded, found) if file.path.endswith("/secrets.yaml") else found
 
-    def _find(self, file: File) -> list[Leak]:
-        return find_leaks(file.text or "", file.path, self.hosts)
-
-    def credentials(self, path: str) -> list[Leak]:
-        file = self._tree.read(path)
-        found = [leak for leak in self.scan(file) if leak.kind == "credential"]
-        return _with_declared_values(file.text or "", found) if path.endswith("/secrets.yaml") else found
-
-    def masker(self, quoted_paths: Iterable[str]) -> Callable[[str], str]:
-        """Masks every credential found so far or in these files, even where nothing marks it as one."""
+    def masker(self, paths: Iterable[str]) -> Callable[[str], str]:
+        """A function that masks each credential of these files, even where nothing marks it as one."""
         values = set()
-        for path in {*quoted_paths, *(path for path, leaks in self._leaks.items() if leaks)}:
-            text = self._tree.read(path).text or ""
-            for leak in self.credentials(path):
-                value = text[leak.start : leak.end]
+        for file in map(self._scanner.tree.read, {*paths, *self.also_quoted}):
+            for leak in self.credentials(file):
+                value = value_of(leak, file)
                 # A message quotes a value as YAML reads it: without escapes, and folded into one line.
                 values |= {value, *value.split(), *re.split(r"\\.|''", value)}
         known = Masker.verbatim(value for value in values if len(value) >= _SHORTEST_MASKED)
         return lambda text: redact(known(text))
-
-
-def head_start(tree: Tree, configured_by: Tree | None) -> Secrets | None:
-    """Starts the scan before the config is parsed, unless the config may have a say in it."""
-    config = configured_by.read(CONFIG_FILE).text if configured_by and CONFIG_FILE in configured_by.entries else ""
-    if re.search(r"(?m)^[^#\n]*(?:allowed-hosts|internal-domains|exclude)", config or ""):
-        return None
-    secrets = Secrets(tree, HostPolicy())
-    secrets.scan_ahead([path for path, entry in tree.entries.items() if entry is Entry.FILE])
-    return secrets
 
 
 def _with_declared_values(text: str, found: list[Leak]) -> list[Leak]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from teamlint.findings import Fault, Level
 from teamlint.leaks import HostPolicy
+from teamlint.team.documents import Document
 
 CONFIG_FILE = ".teamlint.yaml"
 
@@ -45,6 +46,7 @@ class Flags(NamedTuple):
     config_from: str | None = None  # the revision whose config, baseline and comments count
     commits_since: str | None = None  # also scan for leaks each commit that this branch lacks
     no_ignores: bool = False  # comments and baselines accept nothing
+    no_cache: bool = False
     member: Membership | None = None  # judge this member only
 
 
@@ -63,7 +65,8 @@ class Settings(NamedTuple):
     own_host: str | None = None  # of the team's own repo, which is no leak
     minimum_test_strength: Mapping[str, int] = MappingProxyType({})  # by scorer
     minimum_test_strength_is_unreadable: bool = False  # the team may have set one that is missing above
-    faults: tuple[Fault, ...] = ()  # of the config file
+    file: Document | None = None  # the config
+    faults: tuple[Fault, ...] = ()  # of the config and the baseline
 
     def overlaid(self, flags: Flags) -> "Settings":
         return self._replace(

@@ -7,18 +7,23 @@ from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.findings import Finding, Span
-from teamlint.rules.context import RuleContext
-from teamlint.rules.files import INVALID_ENCODING, INVALID_FRONTMATTER, INVALID_YAML, NAME_MISMATCH
+from teamlint.rules.context import RuleContext, Scan
+from teamlint.rules.files import (
+    DOCUMENT_RULES,
+    NAME_MISMATCH,
+    document_findings,
+    note_unparsed,
+)
 from teamlint.rules.layout import UNREAD_FILE
 from teamlint.rules.rule import Rule, check
-from teamlint.rules.unparsed import note_unparsed
 from teamlint.source.store import Entry
-from teamlint.syntax.markdown import code_finder, relative_links
+from teamlint.source.tree import File, Tree
+from teamlint.syntax.markdown import Link, code_finder, relative_links
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import validate
 from teamlint.team.items import Item
 from teamlint.team.layout import files_below, is_copied
-from teamlint.team.markdown import open_skill, read_texts, readable, skill_submodules
+from teamlint.team.markdown import is_readable, open_copied, skill_submodules
 from teamlint.team.names import why_unsafe
 from teamlint.wording import counted, quote, suggestion
 
@@ -30,27 +35,34 @@ _SHORTEST_DESCRIPTION = 15
 _LONGEST_DESCRIPTION = 1024
 
 
-@check(INVALID_SKILL, NAME_MISMATCH, INVALID_YAML, INVALID_FRONTMATTER, INVALID_ENCODING)
-def skills(ctx: RuleContext) -> Iterator[Finding]:
-    team = ctx.team
-    for submodule in skill_submodules(team.tree):
-        ctx.could_not_check(f"the skills in the submodule {submodule.path}")
-    documents = {skill: open_skill(team.documents, skill) for skill in readable(team.tree, team.items[kinds.SKILL])}
-    loss = "a tool that reads YAML strictly gets no name or description, and does not offer the skill"
-    note_unparsed(ctx, documents.values(), loss=loss, unchecked="the skill's name and description")
-    for skill, document in documents.items():
+def _check_skill(file: File, _: None) -> Iterator[Finding]:
+    if is_readable(file):
+        document = open_copied(file, kinds.SKILL)
+        yield from document_findings(document)
         if frontmatter := document.root:
-            yield from _check_shape(skill, frontmatter)
+            yield from _check_shape(file.path.split("/")[-2], frontmatter)
             yield from _check_description(frontmatter["description"])
 
 
-def _check_shape(skill: Item, frontmatter: Node) -> Iterator[Finding]:
+_SKILLS = Scan(_check_skill, lambda ctx: {path: None for path, kind in ctx.team.copied.items() if kind is kinds.SKILL})
+
+
+@check(INVALID_SKILL, NAME_MISMATCH, *DOCUMENT_RULES, scans=[_SKILLS])
+def skills(ctx: RuleContext) -> Iterator[Finding]:
+    for submodule in skill_submodules(ctx.team.tree):
+        ctx.could_not_check(f"the skills in the submodule {submodule.path}")
+    found = {file.path: findings for file, findings in ctx.scan(_SKILLS)}
+    note_unparsed(ctx, [path for path in ctx.team.copied if path in found], "the skill's name and description")
+    return (finding for findings in found.values() for finding in findings)
+
+
+def _check_shape(folder: str, frontmatter: Node) -> Iterator[Finding]:
     name = frontmatter["name"]
-    mismatched = bool(name.string and name.text.strip() and name.text != skill.name)
+    mismatched = bool(name.string and name.text.strip() and name.text != folder)
     if mismatched:
-        message = f"the skill is named {quote(name.text)}, but its folder says {quote(skill.name)}"
-        yield NAME_MISMATCH.at(name.span, message, f"Write {quote(f'name: {skill.name}')}, or rename the folder.")
-    name_is_reported = mismatched or why_unsafe(skill.name)
+        message = f"the skill is named {quote(name.text)}, but its folder says {quote(folder)}"
+        yield NAME_MISMATCH.at(name.span, message, f"Write {quote(f'name: {folder}')}, or rename the folder.")
+    name_is_reported = mismatched or why_unsafe(folder)
     for fault in validate(frontmatter, "skill"):
         if not (name_is_reported and fault.span == name.span and fault.without_value):
             yield INVALID_SKILL.at(fault.span, fault.message, fault.help)
@@ -88,69 +100,92 @@ class _Problem(NamedTuple):
     missing: str | None = None  # the path from the team root
 
 
-@check(BROKEN_SKILL_LINK, CROSS_SKILL_LINK, UNREAD_FILE)
-def skill_links(ctx: RuleContext) -> Iterator[Finding]:
-    tree = ctx.team.tree
-    contents = {skill: list(tree.below(skill.folder)) for skill in ctx.team.items[kinds.SKILL] if skill.folder}
-    owners = {
-        path: skill
-        for skill, entries in contents.items()
-        for path, entry in entries
-        if entry is Entry.FILE and path.lower().endswith((".md", ".markdown")) and is_copied(path)
+class _Layout:
+    """Where the skills and their files lie, which is all that a link depends on besides its own file."""
+
+    def __init__(self, ctx: RuleContext) -> None:
+        self.tree = ctx.team.tree  # for its paths only
+        self.skills = ctx.resolver.definitions(kinds.SKILL)
+        self.owners = {
+            path: skill for skill in ctx.team.items[kinds.SKILL] for path, _ in self.tree.below(skill.folder or "")
+        }
+
+    def __repr__(self) -> str:
+        return repr([(path, entry.value) for path, entry in self.tree.below(kinds.SKILL.folder)])
+
+
+def _markdown_files(ctx: RuleContext) -> dict[str, _Layout]:
+    layout = ctx.files_of(_Layout)
+    return {
+        path: layout
+        for path in layout.owners
+        if path.lower().endswith((".md", ".markdown")) and layout.tree.entries[path] is Entry.FILE and is_copied(path)
     }
-    symlinks = {path for entries in contents.values() for path, entry in entries if entry is Entry.LINK}
-    suggestions = 0
-    for path, text in read_texts(tree, list(owners)):
-        skill = owners[path]
-        suspects = [
-            (link, problem) for link in relative_links(text) if (problem := _follow(ctx, skill, path, link.target))
-        ]
-        is_code = code_finder(text) if suspects else bool
-        reported = set()
-        for link, problem in suspects:
-            if link.target in reported or is_code(link.start) or _is_placeholder(ctx, path, link.target):
-                continue
+
+
+def _find_links(file: File, layout: _Layout) -> Iterator[tuple[Link, _Problem]]:
+    """The first link to each target that has a problem."""
+    path, text = file.path, file.opening
+    suspects = [(link, problem) for link in relative_links(text) if (problem := _follow(layout, path, link.target))]
+    is_code = code_finder(text) if suspects else bool
+    reported = set()
+    for link, problem in suspects:
+        if not (link.target in reported or is_code(link.start) or _is_placeholder(layout.tree, path, link.target)):
             reported.add(link.target)
+            yield link, problem
+
+
+_LINKS = Scan(_find_links, _markdown_files)
+
+
+@check(BROKEN_SKILL_LINK, CROSS_SKILL_LINK, UNREAD_FILE, scans=[_LINKS])
+def skill_links(ctx: RuleContext) -> Iterator[Finding]:
+    tree, owners = ctx.team.tree, ctx.files_of(_Layout).owners
+    symlinks = {path for path in owners if tree.entries[path] is Entry.LINK}
+    suggestions = 0
+    for file, found in sorted(ctx.scan(_LINKS), key=lambda each: each[0].path):
+        for link, problem in found:
             symlinks.discard(problem.symlink or "")
             help = problem.help
             if problem.missing and (suggestions := suggestions + 1) <= _MOST_SUGGESTIONS:
-                help = _nearest_file(ctx, skill, path, problem.missing, help)
-            yield problem.rule.at(Span(path, link.start, link.end), f"{quote(link.target)} {problem.effect}", help)
+                help = _nearest_file(tree, owners[file.path], file.path, problem.missing, help)
+            yield problem.rule.at(Span(file.path, link.start, link.end), f"{quote(link.target)} {problem.effect}", help)
     for path in filter(is_copied, symlinks):
         message = "teamai does not copy a symbolic link with its skill, so members lack this"
         yield UNREAD_FILE.at(Span(path), message, "Replace it with a copy of what it stands for.")
 
 
-def _is_placeholder(ctx: RuleContext, source: str, target: str) -> bool:
+def _is_placeholder(tree: Tree, source: str, target: str) -> bool:
     if "." in target or "/" in target:
         return re.search(_PLACEHOLDER, target) is not None
-    siblings = (name.lower().partition(".")[0] for name in ctx.team.tree.children(posixpath.dirname(source)))
+    siblings = (name.lower().partition(".")[0] for name in tree.children(posixpath.dirname(source)))
     return target.lower() not in (*_USUAL_NAMES, *siblings)
 
 
-def _follow(ctx: RuleContext, skill: Item, source: str, target: str) -> _Problem | None:
+def _follow(layout: _Layout, source: str, target: str) -> _Problem | None:
+    tree, skill = layout.tree, layout.owners[source]
     home = skill.folder or ""
     inside = posixpath.normpath(posixpath.join(posixpath.dirname(source[len(home) + 1 :]), target))
     first, _, rest = inside.partition("/")
     if first != "..":
-        return _arrive(ctx, home, inside, target)
+        return _arrive(tree, home, inside, target)
     name, _, inside = rest.partition("/")
     if name == skill.name:
-        return _arrive(ctx, home, inside, target)
-    if others := ctx.resolver.definitions(kinds.SKILL).get(name):
-        problems = [_arrive(ctx, other.folder or "", inside, target) for other in others]
+        return _arrive(tree, home, inside, target)
+    if others := layout.skills.get(name):
+        problems = [_arrive(tree, other.folder or "", inside, target) for other in others]
         if all(problems):
             return problems[0]
         help = "Keep both skills in one namespace, or copy the file into this skill."
         return _Problem(CROSS_SKILL_LINK, f"works only for members who also get the skill {quote(name)}", help)
-    if name != ".." and any(each.name == name or not each.namespace for each in skill_submodules(ctx.team.tree)):
+    if name != ".." and any(each.name == name or not each.namespace for each in skill_submodules(tree)):
         return None
     help = "Move the file into the skill. Skills are installed side by side, so another one is `../<name>/`."
     return _Problem(BROKEN_SKILL_LINK, "leaves the skill, so it leads nowhere on members' machines", help)
 
 
-def _arrive(ctx: RuleContext, home: str, inside: str, target: str) -> _Problem | None:
-    tree, path = ctx.team.tree, home
+def _arrive(tree: Tree, home: str, inside: str, target: str) -> _Problem | None:
+    path = home
     for part in inside.split("/") if inside not in ("", ".") else ():
         path = f"{path}/{part}"
         entry = tree.entry(path)
@@ -169,12 +204,12 @@ def _arrive(ctx: RuleContext, home: str, inside: str, target: str) -> _Problem |
     return None
 
 
-def _nearest_file(ctx: RuleContext, skill: Item, source: str, missing: str, otherwise: str) -> str:
+def _nearest_file(tree: Tree, skill: Item, source: str, missing: str, otherwise: str) -> str:
     folder = posixpath.dirname(source)
 
     def from_source(path: str) -> str:
         return posixpath.relpath(f"/{path}", f"/{folder}")
 
-    files = [from_source(path) for path in files_below(ctx.team.tree, skill.folder or "") if path != source]
+    files = [from_source(path) for path in files_below(tree, skill.folder or "") if path != source]
     moved = [path for path in files if posixpath.basename(path).lower() == posixpath.basename(missing).lower()]
     return f"Did you mean {quote(moved[0])}?" if len(moved) == 1 else suggestion(from_source(missing), files, otherwise)

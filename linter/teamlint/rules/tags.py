@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from teamlint import kinds
 from teamlint.findings import Finding, Span
 from teamlint.rules.context import RuleContext
-from teamlint.rules.files import INVALID_ENCODING, INVALID_YAML, UNKNOWN_KEY
+from teamlint.rules.files import UNKNOWN_KEY
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import MISSING
 from teamlint.syntax.schema import validate
@@ -13,7 +13,6 @@ from teamlint.team.items import Item
 from teamlint.team.layout import survey
 from teamlint.team.markdown import full_name, skill_submodules
 from teamlint.team.names import BUILT_IN_PREFIX
-from teamlint.team.settings import load_tags
 from teamlint.wording import quote, suggestion
 
 INVALID_TAGS = Rule("invalid-tags", "warn", "format", "Part of `tags.yaml` has a shape that teamai ignores.")
@@ -21,9 +20,9 @@ UNKNOWN_SKILL = Rule("unknown-skill", "warn", "structure", "A tag or `publicSkil
 UNKNOWN_RULE = Rule("unknown-rule", "warn", "structure", "A tag or `enforced` names a rule that does not exist.")
 
 
-@check(INVALID_TAGS, UNKNOWN_KEY, INVALID_YAML, INVALID_ENCODING)
+@check(INVALID_TAGS, UNKNOWN_KEY)
 def tags_shape(ctx: RuleContext) -> Iterator[Finding]:
-    tags = load_tags(ctx.team.documents)
+    tags = ctx.team.tags
     has_table = "skills" in tags or "rules" in tags
     for fault in validate(tags, "tags") if tags else ():
         if fault.kind == "unknown-key":
@@ -35,7 +34,7 @@ def tags_shape(ctx: RuleContext) -> Iterator[Finding]:
 @check(UNKNOWN_SKILL)
 def skill_names(ctx: RuleContext) -> Iterator[Finding]:
     team = ctx.team
-    tagged = load_tags(team.documents)["skills"].entries
+    tagged = team.tags["skills"].entries
     public = (team.settings.root if team.settings else MISSING)["publicSkills"].strings
     if not (tagged or public) or any(found.namespace is None for found in skill_submodules(team.tree)):
         return
@@ -55,7 +54,7 @@ def skill_names(ctx: RuleContext) -> Iterator[Finding]:
 def rule_names(ctx: RuleContext) -> Iterator[Finding]:
     team = ctx.team
     names = {full_name(rule): rule for rule in team.items[kinds.RULE]}
-    for name, tags in load_tags(team.documents)["rules"].entries.items():
+    for name, tags in team.tags["rules"].entries.items():
         if name not in names:
             yield from _unknown(UNKNOWN_RULE, name, tags.key_span, names, "these tags select nothing")
     for node in (team.settings.root if team.settings else MISSING)["sharing"]["rules"]["enforced"].strings:

@@ -45,7 +45,7 @@ def manifest_keys(ctx: RuleContext) -> Iterator[Finding]:
             if (since := releases.first_to_tolerate(key)) and oldest < since:
                 message = f"teamai {_name(oldest)} discards the whole manifest because of {quote(key)}"
                 help, fix = _upgrade(since), None
-                if unknown := _take_unknown_key(ctx, node):
+                if unknown := _unknown_key(ctx, node):
                     message, help = f"{message}, which is not a key of `resources`", unknown.help
                     fix = unknown.fix and unknown.fix._replace(safe=False)
                 elif releases.is_undated(key):
@@ -56,13 +56,10 @@ def manifest_keys(ctx: RuleContext) -> Iterator[Finding]:
                 yield NEEDS_NEWER_TEAMAI.at(node.key_span, message, help, fix=fix)
 
 
-def _take_unknown_key(ctx: RuleContext, node: Node) -> Fault | None:
-    """Takes the warning about an unknown key from its file, since the failure replaces it."""
+def _unknown_key(ctx: RuleContext, node: Node) -> Fault | None:
+    """The warning about an unknown key, which the failure replaces."""
     faults = ctx.team.documents[node.path].faults
-    fault = next((each for each in faults if each.kind == "unknown-key" and each.span == node.key_span), None)
-    if fault:
-        faults.remove(fault)
-    return fault
+    return next((each for each in faults if each.kind == "unknown-key" and each.span == node.key_span), None)
 
 
 @check(NEEDS_NEWER_TEAMAI)

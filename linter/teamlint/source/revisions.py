@@ -55,7 +55,7 @@ def messages(repository: Repository, ids: list[str]) -> dict[str, Blob]:
     """The message of each commit or annotated tag."""
     with closing(ObjectStore(repository, {id: (Entry.FILE, id) for id in ids}, complete=True)) as store:
         bodies = [blob.data.partition(b"\n\n")[2] for blob in store.read(ids)]
-    return {id: Blob(body, len(body)) for id, body in zip(ids, bodies, strict=True)}
+    return {id: Blob.of(body) for id, body in zip(ids, bodies, strict=True)}
 
 
 def _lines(items: Iterable[str]) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from teamlint.errors import NoTeam
 from teamlint.kinds import KINDS
-from teamlint.source.decoding import decode
 from teamlint.source.store import Store, join
+from teamlint.source.tree import File
 from teamlint.wording import quote
 
 SETTINGS_FILE = "teamai.yaml"
@@ -51,9 +51,8 @@ def is_root(store: Store, folder: str) -> bool:
         return False
     if posixpath.basename(folder) != EMBEDDED_ROOT:
         return True
-    blob = next(store.read([settings]))
-    decoded = decode(blob.data)
-    return bool(blob.error or not decoded or re.search(_SELF_MODE, decoded.text))
+    text = File(settings, next(store.read([settings]))).text
+    return text is None or re.search(_SELF_MODE, text) is not None
 
 
 def _embedded_roots(store: Store, start: str) -> list[str]:

@@ -25,6 +25,10 @@ class Blob(NamedTuple):
     size: int = 0
     error: str | None = None
 
+    @classmethod
+    def of(cls, data: bytes) -> "Blob":
+        return cls(data, len(data))
+
 
 class Store(Protocol):
     """Paths are relative to the store's top and use `/`. The top itself is the empty string."""

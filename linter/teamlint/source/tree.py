@@ -1,38 +1,81 @@
 """One team root inside a store: its folders, and the text of its files."""
 
+import copy
 import os
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
 
-from teamlint.source.decoding import UTF8, decode
-from teamlint.source.store import MAX_CHARACTERS, MAX_FILE_BYTES, Blob, Entry, Store, join
+from teamlint.source.store import HEAD_BYTES, MAX_CHARACTERS, MAX_FILE_BYTES, Blob, Entry, Store, join
+
+USUAL_ENCODINGS = ["gb18030", "latin_1", "utf_16", "utf_32"]  # besides UTF-8
+WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 _MOST_LINK_HOPS = 8
+# Several checks read the same files. Past this much, reading again beats holding them all.
+_MOST_KEPT_BYTES = 40_000_000
 
 
-class File(NamedTuple):
-    path: str
-    text: str | None = None  # None if the file is unreadable, binary or too large
-    encoding: str = UTF8
-    size: int = 0
-    error: str | None = None
-    binary: bool = False
+class File:
+    """A file's content, read as teamai reads it: as UTF-8."""
+
+    def __init__(self, path: str, blob: Blob) -> None:
+        self.path = path
+        self.size = blob.size
+        self.error = blob.error
+        self.is_whole = not blob.error and blob.size <= MAX_FILE_BYTES
+        self.data = blob.data  # only the start, unless it is whole
+        # UTF-16 counts as binary, as it does to git. A stray NUL in UTF-8 hides the text from no rule.
+        nuls = blob.data.count(0, 0, HEAD_BYTES)
+        self.is_binary = nuls > max(1, min(len(blob.data), HEAD_BYTES) // 20) or (nuls > 0 and self._is_garbled)
+
+    @cached_property
+    def decoded(self) -> str:
+        """Whatever the file holds, with U+FFFD for the bytes that are not UTF-8."""
+        return self.data.decode("utf-8-sig", "replace")
+
+    @property
+    def text(self) -> str | None:
+        """None if the file is unreadable, binary or too large."""
+        return self.decoded if self.is_whole and not self.is_binary else None
+
+    @property
+    def opening(self) -> str:
+        """As much of the text as the rules for prose read."""
+        return (self.text or "")[:MAX_CHARACTERS]
+
+    @property
+    def is_utf8(self) -> bool:
+        return not (self.is_binary or self._is_garbled)
+
+    @cached_property
+    def _is_garbled(self) -> bool:
+        return "\ufffd" in self.decoded and self.decoded.count("\ufffd") > self.data.count("\ufffd".encode())
+
+    def transcoded(self, encodings: list[str] = USUAL_ENCODINGS) -> "File":
+        """The file as UTF-8. It is for what teamai never reads, such as a log, so that its encoding does no harm."""
+        if self.is_utf8:
+            return self
+        from charset_normalizer import from_bytes
+
+        text = from_bytes(self.data, cp_isolation=encodings).best()
+        return File(self.path, Blob(text.output(), self.size)) if text else self
 
 
 class Tree:
     """Paths are relative to the team root."""
 
     def __init__(self, store: Store, root: str, prefix: str, top: Path | None = None) -> None:
-        self._top = top  # the store's folder on disk
+        self.top = top  # the store's folder on disk
         self.prefix = prefix  # the root, as reports name it
         self._store = store
         self._root = root
         self._kept: dict[str, File] = {}
+        self._room = _MOST_KEPT_BYTES
         self._folders: dict[str, dict[str, Entry]] = {"": {}}
         self.entries: dict[str, Entry] = {}
-        self.cut_short: set[str] = set()  # files of which some rule read only the opening
         self.not_checked: list[str] = []  # why it may lack files that the repo has
         for path, entry in sorted(store.entries(root).items()):
             self._add(path, entry)
@@ -60,37 +103,38 @@ class Tree:
             target = self.follow(path)
             if self.entry(target) is not Entry.FILE:
                 error = f"it is a {(self.entry(path) or Entry.LINK).value}, and leads to no file in the team root"
-                self._kept[path] = File(path, error=error)
+                self._kept[path] = File(path, Blob(error=error))
             else:
-                self._kept[path] = decoded_file(path, self.blob(target))
+                self._kept[path] = File(path, self.blob(target))
         return self._kept[path]
 
-    def preload(self, paths: Iterable[str]) -> None:
-        """Read regular files in bulk, which saves git a round trip for each."""
-        self._kept.update((file.path, file) for file in self.stream(list(paths)))
+    def preload(self, paths: Iterable[str]) -> list[File]:
+        """Reads regular files in bulk, which saves git a round trip for each. Returns those that it has room for."""
+        return list(takewhile(lambda file: file.path in self._kept, self.stream(list(paths))))
 
     def stream(self, paths: list[str]) -> Iterator[File]:
-        """Regular files, without holding on to those that nobody has asked for."""
+        """Regular files, each kept for later readers while there is room."""
         unread = [path for path in paths if path not in self._kept]
         yield from [self._kept[path] for path in paths if path in self._kept]
-        yield from map(decoded_file, unread, self._store.read([join(self._root, path) for path in unread]))
+        for file in map(File, unread, self._store.read([join(self._root, path) for path in unread])):
+            if len(file.data) <= self._room:
+                self._room -= len(file.data)
+                self._kept[file.path] = file
+            yield file
 
-    def opening(self, file: File) -> str:
-        """As much of a file's text as the rules for prose read."""
-        if len(file.text or "") > MAX_CHARACTERS:
-            self.cut_short.add(file.path)
-        return (file.text or "")[:MAX_CHARACTERS]
-
-    def keep(self, file: File) -> None:
-        self._kept[file.path] = file
+    def with_files(self, files: Mapping[str, bytes]) -> "Tree":
+        """A copy in which these files have this content."""
+        changed = copy.copy(self)
+        changed._kept = self._kept | {path: File(path, Blob.of(data)) for path, data in files.items()}
+        return changed
 
     def on_disk(self, path: str) -> Path:
-        assert self._top, "only a working copy has files on disk"
-        return self._top / os.fsdecode(join(self._root, path).encode("utf-8", "surrogateescape"))
+        assert self.top, "only a working copy has files on disk"
+        return self.top / os.fsdecode(join(self._root, path).encode("utf-8", "surrogateescape"))
 
     def read_from_top(self, name: str) -> File | None:
         """A file at the top of the repo, which may be above the team root."""
-        return decoded_file(name, next(self._store.read([name]))) if self._store.has(name) else None
+        return File(name, next(self._store.read([name]))) if self._store.has(name) else None
 
     def blob(self, path: str) -> Blob:
         return next(self._store.read([join(self._root, path)]))
@@ -114,12 +158,3 @@ class Tree:
                 self._folders[folder] = {}
                 self.entries.pop(folder, None)  # a tracked file that has become a folder
         self._folders[folder][name] = self.entries[path] = entry
-
-
-def decoded_file(path: str, blob: Blob) -> File:
-    if blob.error:
-        return File(path, error=blob.error)
-    decoded = decode(blob.data)
-    if decoded is None or blob.size > MAX_FILE_BYTES:
-        return File(path, size=blob.size, binary=decoded is None)
-    return File(path, decoded.text, decoded.encoding, blob.size)

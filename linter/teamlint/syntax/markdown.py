@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from teamlint.findings import Cause
 
+MARKDOWN_ENDINGS = (".md", ".markdown", ".mdc", ".mdx")
+
 _DESTINATION = r"(<[^<>\n]*+>|(?:[^\s()\\]|\\.|\([^\s()]*+\))++)"
 _TITLE = r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\)))?+[ \t]*+"""
 _INLINE = rf"\]\([ \t]*+{_DESTINATION}{_TITLE}\)"

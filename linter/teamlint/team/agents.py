@@ -47,6 +47,10 @@ def load_agents(documents: Documents) -> Iterator[Agent]:
             document.check_shape()
         elif name := found.name if found.marker else found.stem(".md"):
             document = documents.markdown(found.marker or found.path, "markdown-agent", required=False)
+            document.soften("syntax", "encoding")
+            document.explain_unparsed(
+                "a tool that reads YAML strictly skips the agent, or loses its description, `tools` and `model`"
+            )
         else:
             continue
         folder = found.path if found.marker else None

@@ -10,7 +10,7 @@ from teamlint.source.store import Entry
 from teamlint.source.tree import File, Tree
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team import default_scorers
-from teamlint.team.documents import Documents, unread_fault
+from teamlint.team.documents import open_yaml, unread_fault
 from teamlint.team.items import Item
 from teamlint.team.layout import folder_contents
 from teamlint.team.model import Team
@@ -89,7 +89,7 @@ class Suite:
             else:
                 message = f"{quote(inner)} is no part of a case, so the judge would not see it"
                 faults.append(Fault("stray", Span(path), message, f"A case holds {_CASE_HOLDS}. Rename or remove it."))
-        files = list(self.tree.stream(paths))
+        files = [file.transcoded() for file in self.tree.stream(paths)]
         faults += [_without_text(file) for file in files if file.text is None]
         texts = {file.path[len(folder) + 1 :]: file.text for file in files if file.text is not None}
         if not faults and all(path.startswith("repo/") for path in texts):
@@ -191,18 +191,17 @@ def read_checked(tree: Tree, path: str, schema: str, faults: list[Fault]) -> Nod
     if entry is not Entry.FILE:
         faults.append(_not_regular(path, entry))
         return MISSING
-    if (file := tree.read(path)).text is None:
+    if (file := tree.read(path).transcoded()).text is None:
         faults.append(_without_text(file))
         return MISSING
-    document = Documents(tree).yaml(path, schema)
+    document = open_yaml(file, schema)
     document.check_shape()
-    # teamai never reads these files, and any encoding will do here.
-    faults += [fault for fault in document.faults if fault.kind != "encoding"]
+    faults += document.faults
     return document.root
 
 
 def _without_text(file: File) -> Fault:
-    if file.binary:
+    if file.is_binary:
         return Fault("encoding", Span(file.path), "the file holds binary data, not text", "Remove it, or save as text.")
     return unread_fault(file)._replace(kind="unreadable")
 

@@ -2,11 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from teamlint.findings import Fault, Level, Span
-from teamlint.source.decoding import DAMAGED_UTF8, UTF8
+from teamlint.findings import Fault, FaultKind, Level, Span
 from teamlint.source.store import MAX_CHARACTERS, MAX_FILE_BYTES, NOT_IN_CLONE
 from teamlint.source.tree import File, Tree
 from teamlint.syntax import frontmatter
@@ -17,8 +16,12 @@ from teamlint.syntax.nodes import MISSING, Node
 from teamlint.syntax.schema import validate
 from teamlint.syntax.yaml import parse_yaml
 
+_NOT_UTF8 = ("the file is not UTF-8, which is all that teamai reads", "Save it as UTF-8.")
+
 
 class Document:
+    """A file as teamai reads it, with what is wrong inside it."""
+
     def __init__(self, path: str, role: str, text: str) -> None:
         self.path = path
         self.role = role  # what the file is, such as "scorer": the name of its schema
@@ -47,9 +50,25 @@ class Document:
     def reject(self, span: Span, message: str, help: str) -> None:
         self.faults.append(Fault("invalid", span, message, help))
 
+    def soften(self, *kinds: FaultKind) -> None:
+        """Makes its faults of these kinds warnings, since teamai delivers the file all the same."""
+        self.faults = [fault._replace(level="warn") if fault.kind in kinds else fault for fault in self.faults]
+
+    @property
+    def is_unparsed(self) -> bool:
+        return not self.root and any(fault.kind == "syntax" for fault in self.faults)
+
+    def explain_unparsed(self, loss: str) -> None:
+        """Adds what members lose to a syntax error that leaves no frontmatter."""
+        if self.is_unparsed:
+            self.faults = [
+                fault._replace(message=f"{fault.message}; {loss}") if fault.kind == "syntax" else fault
+                for fault in self.faults
+            ]
+
 
 class Documents:
-    """Every file that the team model has opened, by path."""
+    """The files that the team model has parsed, by path."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -58,41 +77,55 @@ class Documents:
     def __getitem__(self, path: str) -> Document:
         return self.opened[path]
 
-    def text(self, path: str, role: str, garbled: Level = "fail") -> Document:
-        """A file that teamai uses as text. `garbled` is the level for one that is not UTF-8."""
-        if path not in self.opened:
-            document, file = self._open(path, role)
-            _check_encoding(document, file, garbled)
-            if len(document.text) > MAX_CHARACTERS:
-                message = f"the text is longer than {MAX_CHARACTERS:,} characters, so it was checked only for leaks"
-                document.faults.append(Fault("limit", Span(path), message, "Shorten it."))
-                document.text = ""
-        return self.opened[path]
+    def text(self, path: str, role: str) -> Document:
+        return self._once(path, lambda file: open_text(file, role))
 
     def yaml(self, path: str, role: str) -> Document:
-        """A parsed YAML file. The caller checks its shape."""
+        return self._once(path, lambda file: open_yaml(file, role))
+
+    def markdown(self, path: str, role: str, *, required: bool) -> Document:
+        return self._once(path, lambda file: open_markdown(file, role, required=required))
+
+    def _once(self, path: str, open: Callable[[File], Document]) -> Document:
         if path not in self.opened:
-            document, file = self._open(path, role)
-            if file.text is not None:
-                _keep(document, parse_yaml(path, file.text, CORE))
-                _check_encoding(document, file, "fail", used=document.root)
+            self.opened[path] = open(self.tree.read(path))
         return self.opened[path]
 
-    def markdown(self, path: str, role: str, *, required: bool, garbled: Level = "fail") -> Document:
-        """A Markdown file with its frontmatter parsed. `required` makes a lack of one a fault."""
-        if path not in self.opened:
-            document, file = self._open(path, role)
-            if file.text is not None:
-                parse_frontmatter(document, file.text, required=required)
-                _check_encoding(document, file, garbled)
-        return self.opened[path]
 
-    def _open(self, path: str, role: str) -> tuple[Document, File]:
-        file = self.tree.read(path)
-        document = self.opened[path] = Document(path, role, file.text or "")
-        if file.text is None:
-            document.faults.append(unread_fault(file))
-        return document, file
+def open_text(file: File, role: str) -> Document:
+    """A file that teamai uses as text."""
+    document = _open(file, role)
+    _check_encoding(document, file)
+    if len(document.text) > MAX_CHARACTERS:
+        message = f"the text is longer than {MAX_CHARACTERS:,} characters, so it was checked only for leaks"
+        document.faults.append(Fault("limit", Span(file.path), message, "Shorten it."))
+        document.text = ""
+    return document
+
+
+def open_yaml(file: File, role: str) -> Document:
+    """A parsed YAML file. The caller checks its shape."""
+    document = _open(file, role)
+    if file.text is not None:
+        _keep(document, parse_yaml(file.path, file.text, CORE))
+        _check_encoding(document, file, used=document.root)
+    return document
+
+
+def open_markdown(file: File, role: str, *, required: bool, garbled: Level = "fail") -> Document:
+    """A Markdown file with its frontmatter parsed. `required` makes a lack of one a fault."""
+    document = _open(file, role)
+    if file.text is not None:
+        parse_frontmatter(document, file.text, required=required)
+        _check_encoding(document, file, garbled)
+    return document
+
+
+def _open(file: File, role: str) -> Document:
+    document = Document(file.path, role, file.text or "")
+    if file.text is None:
+        document.faults.append(unread_fault(file))
+    return document
 
 
 def parse_frontmatter(document: Document, text: str, *, required: bool) -> None:
@@ -125,8 +158,8 @@ def unread_fault(file: File) -> Fault:
         if file.error == NOT_IN_CLONE:
             return Fault("unreadable", span, message, "Check the commit out once, or clone without `--filter`.")
         return Fault("unreadable", span, message, "Make it a regular, readable file, or remove it.")
-    if file.binary:
-        return Fault("encoding", span, "the file holds binary data, not text", "Save it as UTF-8 text.")
+    if file.is_binary:
+        return Fault("encoding", span, *_NOT_UTF8)
     message = f"the file is larger than {MAX_FILE_BYTES >> 20} MiB, so it was not checked, not even for leaks"
     return Fault("limit", span, message, "Split it, or keep it out of the team repo.")
 
@@ -138,22 +171,12 @@ def _keep(document: Document, parsed: Node | Fault) -> None:
         document.root = parsed
 
 
-def _check_encoding(document: Document, file: File, garbled: Level, used: Node = MISSING) -> None:
+def _check_encoding(document: Document, file: File, level: Level = "fail", used: Node = MISSING) -> None:
     """`used` is the part that teamai uses, if not all of it: garbled comments do no harm."""
-    if file.encoding == UTF8 or file.text is None:
+    if file.text is None or file.is_utf8 or (used and "\ufffd" not in json.dumps(used.data, ensure_ascii=False)):
         return
-    help = "Save it as UTF-8."
-    if file.encoding.startswith("UTF-"):
-        message = f"the file is {file.encoding}, and teamai reads only UTF-8"
-        document.faults.append(Fault("encoding", Span(file.path), message, help))
-        return
-    damaged = file.encoding == DAMAGED_UTF8
-    pattern = "\ufffd+" if damaged else "[^\x00-\x7f]+"
-    first = re.search(pattern, file.text)
-    if first and (not used or re.search(pattern, json.dumps(used.data, ensure_ascii=False))):
-        cause = "these bytes are not valid UTF-8" if damaged else f"the file is {file.encoding}, not UTF-8"
-        message = f"{cause}, so members get garbled text"
-        document.faults.append(Fault("encoding", Span(file.path, *first.span()), message, help, garbled))
+    if garbled := re.search("\ufffd+", file.text):
+        document.faults.append(Fault("encoding", Span(file.path, *garbled.span()), *_NOT_UTF8, level))
 
 
 def withhold_values(faults: list[Fault], values: Iterable[Node]) -> list[Fault]:

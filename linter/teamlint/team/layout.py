@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlint.findings import Fault, Span
-from teamlint.source.decoding import UTF8
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team.names import why_unsafe
@@ -97,7 +96,7 @@ def folder_faults(tree: Tree, folder: str, marker: str, noun: str) -> Iterator[F
             continue
         file = tree.read(path)
         total += file.size - (file.text or "").count("\r\n")
-        if path != marker and (file.binary or file.encoding != UTF8):
+        if path != marker and not file.is_utf8:
             message = f"a file that is not UTF-8 text makes the whole {noun} folder invalid"
             yield Fault("invalid", Span(path), message, "Save it as UTF-8, or move it out of the folder.")
     if total > MAX_FOLDER_BYTES:

@@ -1,15 +1,15 @@
 """Resources that are mostly text: skills, rules, claudemd, prompts, docs, wiki and learnings."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from teamlint import kinds
 from teamlint.findings import Fault, Span
 from teamlint.kinds import Kind
 from teamlint.source.store import Entry
-from teamlint.source.tree import Tree
+from teamlint.source.tree import File, Tree
 from teamlint.syntax.frontmatter import find_block
-from teamlint.team.documents import Document, Documents, parse_frontmatter
+from teamlint.team.documents import Document, open_markdown, open_text, parse_frontmatter
 from teamlint.team.items import Item
 from teamlint.team.layout import Found, files_below, is_skipped, survey
 
@@ -55,47 +55,36 @@ def skill_submodules(tree: Tree) -> list[Found]:
     return [found for found in survey(tree, kinds.SKILL.folder, kinds.SKILL.marker) if found.entry is Entry.SUBMODULE]
 
 
-# Several checks read the same small files. Past this much, reading again beats holding them all.
-_MOST_KEPT_BYTES = 16 * 1024 * 1024
+def is_copied_kind(kind: Kind) -> bool:
+    """Whether each item is a text that teamai copies whatever is wrong inside, so that its faults only warn."""
+    return not (kind.is_parsed or kind.is_any_file)
 
 
-def read_texts(tree: Tree, paths: list[str]) -> Iterator[tuple[str, str]]:
-    """The path and text of each regular file that has text. Read nothing else from the tree meanwhile."""
-    room = _MOST_KEPT_BYTES
-    for file in tree.stream(paths):
-        if file.size <= room:
-            room -= file.size
-            tree.keep(file)
-        if file.text is not None:
-            yield file.path, tree.opening(file)
-
-
-def readable(tree: Tree, items: Iterable[Item]) -> list[Item]:
-    """Loads the items' files in bulk, and leaves out links and files that cannot be read."""
-    regular = [item for item in items if tree.entry(item.path) is Entry.FILE]
-    tree.preload(item.path for item in regular)
-    return [item for item in regular if is_readable(tree, item.path)]
-
-
-def is_readable(tree: Tree, path: str) -> bool:
+def is_readable(file: File) -> bool:
     """False for a file that the leak scan reports as unreadable or too large. Opening it would report it twice."""
-    file = tree.read(path)
-    return file.text is not None or file.binary
+    return file.is_whole or file.is_binary
 
 
-def soften(document: Document, *kinds: str) -> None:
-    """Makes the document's faults of these kinds warnings."""
-    document.faults = [fault._replace(level="warn") if fault.kind in kinds else fault for fault in document.faults]
-
-
-def open_skill(documents: Documents, skill: Item) -> Document:
-    document = documents.markdown(skill.path, "skill", required=True, garbled="warn")
-    soften(document, "syntax")
+def open_copied(file: File, kind: Kind) -> Document:
+    """The main file of a skill, a rule or another item that teamai copies."""
+    if kind is kinds.SKILL:
+        return _open_skill(file)
+    document = _open_rule(file) if kind is kinds.RULE else open_text(file, kind.id)
+    document.soften("syntax", "encoding")
     return document
 
 
-def open_rule(documents: Documents, rule: Item) -> Document:
-    document = documents.markdown(rule.path, "rule", required=False, garbled="warn")
+def _open_skill(file: File) -> Document:
+    document = open_markdown(file, "skill", required=True, garbled="warn")
+    document.soften("syntax")
+    document.explain_unparsed(
+        "a tool that reads YAML strictly gets no name or description, and does not offer the skill"
+    )
+    return document
+
+
+def _open_rule(file: File) -> Document:
+    document = open_markdown(file, "rule", required=False)
     if any(fault.kind == "syntax" for fault in document.faults):
         # teamai tries again with such globs quoted. A letter in place of the `*` does the same and keeps offsets.
         lenient = re.sub(r"""(?m)^([ \t]*+(?:-|[\w.-]++:)[ \t]++)[*&](?=[^"'\n]*$)""", r"\1x", document.text)
@@ -106,7 +95,15 @@ def open_rule(documents: Documents, rule: Item) -> Document:
         # Where relations are lost too, the finding about them says so, and fails.
         lost_relations = declares_relations(document.text)
         document.faults = others + [fault for fault in faults if fault.kind != "syntax" or not lost_relations]
-    soften(document, "syntax", "encoding")
+    return document
+
+
+def open_relations(file: File) -> Document | None:
+    """The frontmatter of a rule or doc that has `related`, for which teamai tolerates no unquoted glob."""
+    if not declares_relations(file.opening):
+        return None
+    document = Document(file.path, "relations", file.opening)
+    parse_frontmatter(document, document.text, required=False)
     return document
 
 

@@ -1,6 +1,7 @@
 """A whole team repo, loaded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from teamlint import kinds
 from teamlint.kinds import Kind
@@ -8,18 +9,20 @@ from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team.agents import load_agents
 from teamlint.team.aliases import Aliases
-from teamlint.team.documents import Documents
+from teamlint.team.documents import Document, Documents
 from teamlint.team.entries import LIST_FILES, Entries
 from teamlint.team.items import Item
 from teamlint.team.manifests import Manifests
-from teamlint.team.markdown import find_items
+from teamlint.team.markdown import find_items, is_copied_kind, is_readable, open_copied
 from teamlint.team.scorers import Scorers
-from teamlint.team.settings import load_settings
+from teamlint.team.settings import load_settings, load_tags
 from teamlint.team.tools import TOOLS, load_instances, unknown_tool
-from teamlint.team.workflows import load_workflows
+from teamlint.team.workflows import load_workflows, own_text_file, prompt_name
 
 
 class Team:
+    """The model of a team. It opens every document and settles the levels of its faults; checks only read."""
+
     def __init__(self, tree: Tree, extra_tools: Sequence[str] = ()) -> None:
         self.tree = tree
         self.documents = documents = Documents(tree)
@@ -46,3 +49,32 @@ class Team:
             kinds.SCORER: self.scorers.items,
         }
         self.items = {kind: loaded[kind] if kind in loaded else list(find_items(tree, kind)) for kind in kinds.KINDS}
+        self.tags = load_tags(documents)
+        for path in self._text_files():
+            documents.text(path, "prompt")
+        # Each of these concerns one file alone, and a cached run has no need to parse it.
+        self.copied = {
+            item.path: kind
+            for kind in filter(is_copied_kind, kinds.KINDS)
+            for item in self.items[kind]
+            if tree.entry(item.path) is Entry.FILE
+        }
+        self._open_copied = cache(lambda path: open_copied(tree.read(path), self.copied[path]))
+
+    def document(self, path: str) -> Document | None:
+        """Any file that teamai reads as a resource."""
+        if path in self.copied and is_readable(self.tree.read(path)):
+            return self._open_copied(path)
+        return self.documents.opened.get(path)
+
+    @property
+    def tagged_skills(self) -> set[str]:
+        return {name for name, tags in self.tags["skills"].entries.items() if tags.items}
+
+    def _text_files(self) -> Iterator[str]:
+        """Each file that a step's `prompt_file` or `answer_file` can stand for."""
+        steps = [(workflow, step) for workflow in self.workflows for step in workflow.steps if step.text_file]
+        names = {prompt_name(workflow, step) for workflow, step in steps}
+        yield from (item.path for item in self.items[kinds.PROMPT] if item.name in names)
+        paths = filter(None, (own_text_file(workflow, step) for workflow, step in steps))
+        yield from (path for path in paths if self.tree.entry(path) is Entry.FILE)

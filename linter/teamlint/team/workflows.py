@@ -149,3 +149,14 @@ def _is_read(namespace: str | None, name: str, *, in_folder: bool) -> bool:
     if namespace and (namespace.startswith(".") or namespace in BUILT_IN_FOLDERS or namespace == "runs"):
         return False
     return not in_folder or name in BUILT_INS or not name.startswith((".", BUILT_IN_PREFIX))
+
+
+def prompt_name(workflow: Workflow, step: Step) -> str | None:
+    """The name under `prompts/` that a step reads. A workflow in folder form reads only its own files."""
+    parts = path_parts(step.text_file.string or "") or []
+    return "/".join(parts[1:]) if not workflow.folder and len(parts) > 1 and parts[0] == "prompts" else None
+
+
+def own_text_file(workflow: Workflow, step: Step) -> str | None:
+    """The path that a step reads in the folder of a workflow in folder form."""
+    return workflow.folder and "/".join([workflow.folder, *(path_parts(step.text_file.string or "") or [])])

@@ -143,8 +143,6 @@ def text_files(ctx: RuleContext) -> Iterator[Finding]:
         for step in workflow.steps:
             if (step.text_file.string or "").strip():
                 yield from _check_text_file(ctx, workflow, step)
-                for path in ctx.resolver.text_files(workflow, step):
-                    ctx.team.documents.text(path, "prompt")
 
 
 def _check_text_file(ctx: RuleContext, workflow: Workflow, step: Step) -> Iterator[Finding]:

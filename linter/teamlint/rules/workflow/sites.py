@@ -72,7 +72,7 @@ def sites(ctx: RuleContext, workflow: Workflow) -> Iterator[Site]:
             for path in ctx.resolver.text_files(workflow, step) if step.text_file else ():
                 if path != workflow.path:
                     key = "prompt" if "prompt_file" in step.node else "answer"
-                    yield Site(key, step.text_file, ctx.team.documents.text(path, "prompt"), flow, step)
+                    yield Site(key, step.text_file, ctx.team.documents[path], flow, step)
 
 
 def _may_hold_code(key: str, node: Node) -> bool:

@@ -23,8 +23,9 @@ from teamlint.scoring.store import lock
 from teamlint.scoring.store.files import read_bytes, remove, writing
 from teamlint.scoring.store.json import encoded, table_at
 from teamlint.source.atomic import replace_file
-from teamlint.source.decoding import decode
 from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
+from teamlint.source.store import Blob
+from teamlint.source.tree import File
 from teamlint.syntax.dialects import CORE
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.yaml import parse_yaml
@@ -127,7 +128,7 @@ def _can_be_committed(path: str, text: str) -> bool:
     """Whether a file is safe to commit, to check out on every member's machine, and to read back as text."""
     is_portable = is_safe_path(path) and not any(map(why_unsafe, path.split("/")))
     is_inert = not path.endswith(_ACTIVE) and not _TELLING.search(path)
-    return is_evidence(path) and is_portable and is_inert and decode(encoded(text)) is not None
+    return is_evidence(path) and is_portable and is_inert and not File(path, Blob.of(encoded(text))).is_binary
 
 
 def _require_free(folder: Path, path: str) -> None:

@@ -12,8 +12,8 @@ from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.judges.call import TIMEOUT
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, pin_scorer, read_rubric
 from teamlint.scoring.setup import Setup
-from teamlint.source.decoding import decode
-from teamlint.source.tree import Tree
+from teamlint.source.store import Blob
+from teamlint.source.tree import File, Tree
 from teamlint.team.calibration import FOLDER, Calibration, Suite, is_evidence, is_passed_over
 from teamlint.team.items import Item
 from teamlint.team.scorers import MARKER
@@ -117,9 +117,9 @@ def _support_files(marker: Path) -> dict[str, str]:
 
 
 def _text_of(path: Path) -> str:
-    if (decoded := decode(path.read_bytes())) is None:
+    if (text := File(path.name, Blob.of(path.read_bytes())).text) is None:
         raise InvalidRubric(f"{quote(path.name)} holds binary data")
-    return decoded.text
+    return text
 
 
 def _warn_of_ignored_files(suite: Suite) -> None:

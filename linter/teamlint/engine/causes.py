@@ -7,11 +7,10 @@ from collections.abc import Iterable
 
 from teamlint.findings import Finding, Span
 from teamlint.rules.context import RuleContext
+from teamlint.rules.files import LOOK_ALIKE, UNKNOWN_KEY
 from teamlint.rules.settings import CONFIG_FILE
-from teamlint.syntax.look_alikes import LookAlike, may_hold_look_alikes
-from teamlint.team.documents import Document, Documents
-
-LOOK_ALIKE_RULE = "look-alike-character"
+from teamlint.rules.versions import NEEDS_NEWER_TEAMAI
+from teamlint.syntax.look_alikes import LookAlike
 
 _UNICODE_FORMS = (
     "The two names look the same, but one is decomposed Unicode, with accents as separate characters. "
@@ -19,23 +18,16 @@ _UNICODE_FORMS = (
 )
 
 
-def parsed_documents(ctx: RuleContext) -> dict[str, Document]:
-    """The team's files, and the config if it may hold a look-alike."""
-    tree, opened = ctx.team.tree, ctx.team.documents.opened
-    if CONFIG_FILE in tree.entries and may_hold_look_alikes(tree.read(CONFIG_FILE).text or ""):
-        return {**opened, CONFIG_FILE: Documents(tree).yaml(CONFIG_FILE, "teamlint")}
-    return opened
-
-
 def with_causes(ctx: RuleContext, findings: Iterable[Finding]) -> list[Finding]:
-    """A look-alike keeps a finding of its own only if it explains no failure or warning."""
+    """One finding for each cause. A look-alike keeps its own only if it explains no failure or warning."""
     found = list(findings)
-    documents = parsed_documents(ctx) if found else {}
+    too_new = {finding.span for finding in found if finding.rule == NEEDS_NEWER_TEAMAI.id}
+    found = [finding for finding in found if finding.rule != UNKNOWN_KEY.id or finding.span not in too_new]
     named: set[Span] = set()
     for index, finding in enumerate(found):
-        if finding.rule == LOOK_ALIKE_RULE or finding.check in ("leaks", "safety"):
+        if finding.rule == LOOK_ALIKE.id or finding.check in ("leaks", "safety"):
             continue
-        if cause := _look_alike_at(finding.span, documents):
+        if cause := _look_alike_at(ctx, finding.span):
             # A fix for the symptom, such as renaming the key, could drop the value that hides in it.
             help = f"{cause.message[0].upper()}{cause.message[1:]}. {cause.help}"
             found[index] = finding._replace(help=help, fix=None)
@@ -43,12 +35,13 @@ def with_causes(ctx: RuleContext, findings: Iterable[Finding]) -> list[Finding]:
                 named.add(cause.span)
         elif _names_two_forms(finding.message + finding.help):
             found[index] = finding._replace(help=_UNICODE_FORMS)
-    return [finding for finding in found if finding.rule != LOOK_ALIKE_RULE or finding.span not in named]
+    return [finding for finding in found if finding.rule != LOOK_ALIKE.id or finding.span not in named]
 
 
-def _look_alike_at(span: Span, documents: dict[str, Document]) -> LookAlike | None:
+def _look_alike_at(ctx: RuleContext, span: Span) -> LookAlike | None:
     """The one in the key or value at `span`. In prose, a finding on a part of the value has another cause."""
-    candidates = documents[span.path].look_alikes if span.path in documents else []
+    document = ctx.settings.file if span.path == CONFIG_FILE else ctx.team.document(span.path)
+    candidates = document.look_alikes if document else []
     after = bisect_right(candidates, span.start or 0, key=lambda each: each.scalar.start or 0)
     if not after or span.start is None:
         return None
