@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamlint import kinds
-from teamlint.engine.lint import lint_source, prepare
+from teamlint.engine.lint import lint_source, members_of, prepare
 from teamlint.engine.results import Report
 from teamlint.findings import LEVELS, Level
 from teamlint.machine.clones import Clone, nearest_folder, open_clone
@@ -26,6 +27,7 @@ from teamlint.machine.judges import (
 from teamlint.machine.models import LocalModels, Override, Overrides, Switches
 from teamlint.machine.preferences import read_preferences
 from teamlint.machine.programs import SearchPath, Version, ask_versions
+from teamlint.resolve.member import Member
 from teamlint.resolve.scoring import Setting, scoring_settings
 from teamlint.rules.context import RuleContext
 from teamlint.rules.scanner import Scanner
@@ -90,7 +92,7 @@ def audit(
         lint = prepare(clone.tree, Flags())
         config = configs.active if configs.active and not serves_another_team(configs.active, lint.team) else None
         identity = choose_identity(choose(lint) if choose else None, config, configs, lint.resolver)
-        report = lint_source(Source(clone.root), Flags(member=identity.member))
+        report = lint_source(Source(clone.root), Flags(member=identity.member, no_cache=True))
         return Audit(_examine(clone, lint, report, identity, config, configs, timeout, launcher), report)
 
 
@@ -118,9 +120,10 @@ def _examine(
     isolation = (
         required_isolation(settings["isolation"], *read_preferences(config, configs).isolation) if settings else None
     )
-    models = LocalModels(resolver, identity.context, overrides, switches)
-    received = resolver.received(identity.context, kinds.SCORER) if resolver.contexts.known else []
-    valid = sorted((each for each in received if team.documents[each.path].is_valid), key=lambda each: each.name)
+    member = Member(members_of(lint), identity.context)
+    models = LocalModels(member, overrides, switches)
+    received = member.delivered(kinds.SCORER) if resolver.contexts.known else []
+    valid = sorted(filterfalse(member.members.is_invalid, received), key=lambda each: each.name)
     plans = [plan_judging(scorer, models, judges, isolation, isolation_of) for scorer in valid]
     # An alias that maps no judge tool at all is the repo's fault, and is among its findings.
     reported = {result.place.path for result in report.results if result.rule == "alias-unmapped"}

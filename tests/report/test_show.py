@@ -27,8 +27,6 @@ from kit import (
     write,
 )
 from teamlint.cli.group import teamlint
-from teamlint.engine.refusals import BARRING_RULES, REFUSING_RULES
-from teamlint.engine.registry import all_rules
 
 ENV = "variables: [{ key: PORT, value: eighty }]\n"
 
@@ -115,10 +113,6 @@ def test_each_reason_to_withhold(printed, show, snapshot):
         *[("circle", "invalid"), ("mute", "no-prompt")],
     }
     assert printed(files, "--role", "dev") == snapshot
-
-
-def test_the_refusing_rules_exist():
-    assert all_rules().keys() >= REFUSING_RULES | BARRING_RULES
 
 
 def test_a_broken_override_does_not_fall_back_on_the_root(show):

@@ -67,7 +67,7 @@ def test_agreement(tmp_path, seed):
     before = by_label(base)
     for label, context in by_label(head).items():
         now = Delivery(Member(head, context), [TOOLS["claude"]])
-        expected = {item for kind in head.team.items for item in head.resolver.received(context, kind)}
+        expected = {item for kind in head.team.items for item in Member(head, context).delivered(kind)}
         assert {item for item, _ in now.received} == expected
         if label in before:
             was = Delivery(Member(base, before[label]), [TOOLS["claude"]])

@@ -4,6 +4,7 @@ import pytest
 
 from kit import MEMBERS, NOBODY, PROJECTS, ROLES, TEAM, agent, aliases, projects, roles, scorer, skill, workflow, write
 from teamlint import kinds
+from teamlint.resolve.member import Member, Members
 from teams import context_of, resolver_of
 
 PROFILE = (
@@ -52,7 +53,7 @@ def placed(kind, places):
 def received(tmp_path):
     def items(files, label, kind):
         with resolver_of(write(tmp_path, {"teamai.yaml": TEAM, **files})) as resolver:
-            return resolver.received(context_of(resolver, label), kind)
+            return Member(Members(resolver), context_of(resolver, label)).delivered(kind)
 
     return items
 

@@ -10,6 +10,7 @@ from kit import lint_folder, write
 from resolve.oracle import NOBODY, UNASSIGNED, Member, Oracle, members_of
 from resolve.random_teams import files_of, random_team
 from teamlint import kinds
+from teamlint.resolve import member as resolved
 from teams import context_of, resolver_of
 
 KINDS = {"models": kinds.ALIAS, "agents": kinds.AGENT, "scorers": kinds.SCORER, "workflows": kinds.WORKFLOW}
@@ -49,9 +50,15 @@ def compare_deliveries(team, folder):
             member = Member(team, labels)
             context = context_of(resolver, " + ".join(labels))
             for key, kind in KINDS.items():
-                received = {(item.namespace, item.name) for item in resolver.received(context, kind)}
+                received = {
+                    (item.namespace, item.name)
+                    for item in resolved.Member(resolved.Members(resolver), context).delivered(kind)
+                }
                 assert received == member.received(key), (labels, key)
-            prompts = {(item.namespace, item.name) for item in resolver.received(context, kinds.PROMPT)}
+            prompts = {
+                (item.namespace, item.name)
+                for item in resolved.Member(resolved.Members(resolver), context).delivered(kinds.PROMPT)
+            }
             assert {at for at in prompts if at[1] == "ask.md"} == member.received("prompts"), labels
 
 

@@ -219,6 +219,12 @@ def test_a_judge_of_the_steps_family(lint, files, flags, same):
     assert lint(files, *flags).of("judge-same-family") == []
 
 
+def test_a_scorers_tool_is_only_a_preference(lint):
+    files = judged("prompt: Go, tool: claude, model: opus", "model: strong\ntool: codex")
+    files["models/aliases.yaml"] = aliases(strong="claude: opus")
+    assert len(lint(files, *STRICT).of("judge-same-family")) == 1
+
+
 def test_the_family_may_match_for_one_role_only(lint):
     files = judged("prompt: Go, model: gpt-5", "model: fast")
     files |= {ROLES: roles(dev={}, ops={"models": "ops"}), "models/ops/aliases.yaml": aliases(fast="codex: o3")}

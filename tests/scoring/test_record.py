@@ -223,6 +223,13 @@ def test_a_broken_workflow_is_refused_and_a_broken_callee_warns(machine, runs, r
     assert "The workflow `release` is invalid" in said.err
 
 
+def test_a_workflow_that_teamai_refuses_for_more_than_its_shape_is_refused(machine, runs):
+    steps = ("id: tag, needs: [push], command: make", "id: push, needs: [tag], command: make")
+    write(machine.team, {"workflows/release.yaml": workflow("release", *steps)})
+    said = runs("record", "--workflow", "release", "--step", "tag")
+    assert (said.status, "The workflow `release` is invalid" in said.err) == (2, True)
+
+
 def test_workflows_that_call_each_other_are_frozen_once(machine, record):
     write(machine.team, {"workflows/release.yaml": workflow("release", "id: again, workflow: bugfix")})
     assert record("ship[0].again", "--outputs", "1").status == 0

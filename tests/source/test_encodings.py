@@ -72,12 +72,15 @@ def old_files(seed=1):
     """The files for which the first release wrote `fixtures/baseline-format-1/other-encodings.json`."""
     text = f"{CHINESE} {github_token(seed)}\n上不 10.42.7.19 {CHINESE}\nUse {github_token(2)}\n"
     files = {f"rules/{codec}.md": text.encode(codec) for codec in ("gbk", "utf-16", "utf-16-be", "utf-32")}
+    files["docs/appended.txt"] = b"A log.\n" + f"Use {github_token(seed)}\r\n".encode("utf-16-le")
+    files["docs/long.txt"] = b"A log.\n" * 200 + f"Use {github_token(seed)}\r\n".encode("utf-16-le")
+    files["rules/cut.md"] = f"{CHINESE} {github_token(seed)} {CHINESE}".encode()[:-1]
     return files | {"rules/latin.md": f"Größe über Straße {github_token(seed)}\n".encode("latin-1")}
 
 
 def test_a_released_baseline_still_accepts_its_findings_in_such_files(lint):
     baseline = {".teamlint-baseline.json": (PROJECT / "fixtures/baseline-format-1/other-encodings.json").read_bytes()}
-    assert len(lint(old_files()).findings) == 18
+    assert len(lint(old_files()).findings) == 22
     assert lint(old_files() | baseline).findings == []
     swapped = lint(old_files(seed=3) | baseline).findings
     assert [(found.rule, found.path) for found in swapped] == [

@@ -98,8 +98,8 @@ class Baseline:
         # A fingerprint that comes back under some encoding shows that its finding still stands as it was.
         standing = {
             old.fingerprint: old
-            for codec in dict.fromkeys(USUAL_ENCODINGS + WIDE_ENCODINGS)
-            for old in lint(tree.with_files({file.path: file.data.decode(codec, "replace").encode() for file in files}))
+            for codec in dict.fromkeys(["utf_8_sig", *USUAL_ENCODINGS, *WIDE_ENCODINGS])
+            for old in lint(tree.with_texts({file.path: file.data.decode(codec, "replace") for file in files}))
             if old.fingerprint in held and held[old.fingerprint].severity <= LEVELS.index(old.level)
         }
         left = [each for each in results if each.rule != INVALID_ENCODING.id or each.place.path not in garbled]

@@ -1,14 +1,17 @@
 """Linting a source: each of its team roots, less what a baseline or an earlier revision already holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 from typing import NamedTuple
 
 from teamlint.engine.baseline import Baseline, introduced
 from teamlint.engine.cache import open_cache
+from teamlint.engine.registry import checks_for
 from teamlint.engine.results import Report, Result, Scope
 from teamlint.engine.run import Run, load
+from teamlint.findings import Span
 from teamlint.resolve.audience import bits
+from teamlint.resolve.member import Members
 from teamlint.rules.context import RuleContext
 from teamlint.rules.scanner import CleanFiles
 from teamlint.rules.settings import Flags
@@ -79,6 +82,19 @@ def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: R
 def prepare(tree: Tree, flags: Flags) -> RuleContext:
     """Load a team under its own config."""
     return load(tree, flags, tree)[0]
+
+
+def members_of(ctx: RuleContext, *other_versions: RuleContext) -> Members:
+    """What each member receives. The config has no say: switching a rule off does not make teamai accept anything."""
+
+    def refusals() -> Iterator[Span]:
+        for check in checks_for(ctx.team.tree):
+            if ids := {rule.id for rule in check.rules if rule.refuses}:
+                yield from (each.span for each in check.run(ctx) if each.rule in ids and each.level == "fail")
+
+    # An agent that members have from elsewhere is theirs in every version, whichever config says so.
+    own_agents = {name for each in (ctx, *other_versions) for name in each.settings.extra_agents}
+    return Members(ctx.resolver, refusals, own_agents)
 
 
 def _lint_tree(tree: Tree, flags: Flags, revisions: Revisions, clean: CleanFiles) -> tuple[list[Result], Scope]:

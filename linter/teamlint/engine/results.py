@@ -126,7 +126,7 @@ class _Lines:
         for leak in self.credentials(start, end):
             pieces += [self.text[start : max(start, leak.start)], MASK]
             start = leak.end
-        return "".join([*pieces, self.text[start:end]]).replace("\0", "")
+        return "".join([*pieces, self.text[start:end]])
 
 
 class Placer:
@@ -201,7 +201,7 @@ class Placer:
         for leak in lines.credentials(start, end):
             start, end = max(line_start, min(start, leak.start)), min(line_end, max(end, leak.end))
         before = self.mask(lines.masked(max(line_start, start - _MASKED_MARGIN), start))
-        marked = self.mask(lines.masked(start, end))
+        marked = self.mask(self._plain(span, lines.masked(start, end)))
         after = self.mask(lines.masked(end, min(line_end, end + _MASKED_MARGIN))).rstrip()
         if not self._ctx.team.tree.read(span.path).is_utf8:  # a secret's label may be garbled, and the secret not
             before, after = "…" * bool(before), "…" * bool(after)
@@ -218,10 +218,14 @@ class Placer:
             return ""
         lines = self._lines(span.path)
         secrets = (
-            lines.text[leak.start : leak.end].replace("\0", "") for leak in lines.credentials(span.start, span.end)
+            self._plain(span, lines.text[leak.start : leak.end]) for leak in lines.credentials(span.start, span.end)
         )
         # Sixteen bits tell a new secret from an accepted one, and are too few to recover it from.
         return digest(excerpt.text[excerpt.start : excerpt.end], *(digest(*secret.split())[:4] for secret in secrets))
+
+    def _plain(self, span: Span, text: str) -> str:
+        """Without the NULs that UTF-16 has between its characters."""
+        return text if self._ctx.team.tree.read(span.path).is_utf8 else text.replace("\0", "")
 
     def _key(self, rule: str, path: str, line: str, marked: str) -> tuple[str, ...]:
         self._seen[rule, path, line, marked] += 1

@@ -7,9 +7,8 @@ from typing import Literal, NamedTuple
 from teamlint import kinds
 from teamlint.findings import Fault
 from teamlint.machine.files import LocalFile, Problem, shown, teamai_home
-from teamlint.resolve.audience import Context
-from teamlint.resolve.models import Reason, choose_model
-from teamlint.resolve.resolver import Resolver
+from teamlint.resolve.member import Member
+from teamlint.resolve.models import Reason, alias_for, choose_model
 from teamlint.team.aliases import ALIASES_FILE, Alias, Aliases, Option
 from teamlint.team.model import Team
 from teamlint.team.tools import Tool
@@ -126,23 +125,20 @@ class LocalChoice(NamedTuple):
 class LocalModels:
     """Chooses models for one member on this machine."""
 
-    def __init__(self, resolver: Resolver, context: Context, overrides: Overrides, switches: Switches) -> None:
-        self.tools = resolver.team.tools
-        self._aliases = resolver.team.aliases
+    def __init__(self, member: Member, overrides: Overrides, switches: Switches) -> None:
+        self._member = member
+        self._aliases = member.members.team.aliases
+        self.tools = member.members.team.tools
         self._overrides = overrides
         self._switches = switches
-        received = resolver.received(context, kinds.ALIAS)
-        self._received = {alias.name: alias for alias in received if isinstance(alias, Alias)}
-        resolutions = (resolver.resolve(kinds.ALIAS, name) for name in resolver.definitions(kinds.ALIAS))
-        self._clashing = any(clash.includes(context) for each in resolutions for clash in each.clashes)
 
     def choose(self, value: str | None, tool: Tool) -> LocalChoice:
         """The model of a tool for a `model` value: an alias, a model's name, or nothing."""
-        alias = self._received.get(value or "")
+        alias = alias_for(self._member, value)
         team = choose_model(value, tool, self._aliases, alias)
         if value is None:
             return LocalChoice("unset")
-        if team.reason is Reason.HELD or self._clashing:
+        if self._member.holds(kinds.ALIAS):
             return LocalChoice("aliases-broken")
         if team.reason is Reason.LITERAL:
             return LocalChoice("literal", value)

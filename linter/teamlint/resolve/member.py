@@ -1,11 +1,12 @@
 """What becomes of each name for one member, and why."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import Enum
 from functools import cache, cached_property, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from teamlint import kinds
+from teamlint.findings import Span
 from teamlint.kinds import Kind
 from teamlint.resolve.audience import Audience, Context, singles_of
 from teamlint.resolve.resolver import Resolver
@@ -17,6 +18,8 @@ from teamlint.team.entries import role_filter
 from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
 from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, prompt_name, reference
+
+T = TypeVar("T")
 
 
 class Need(NamedTuple):
@@ -102,13 +105,11 @@ class Members:
     def __init__(
         self,
         resolver: Resolver,
-        refused: Collection[str] = (),
-        barred: Collection[Item] = (),
+        refusals: Callable[[], Iterable[Span]] = tuple,
         own_agents: Collection[str] = (),
     ) -> None:
         self.resolver = resolver
-        self.refused = refused  # the paths of files that are invalid although they load without a fault
-        self.barred = barred  # the hooks and servers that `sharing` stops
+        self._refusals = refusals  # the places for which teamai refuses more than a shape, which only rules can tell
         self.needs = cache(partial(needs_of, resolver=resolver, own_agents=own_agents))
         self.team = resolver.team
         self.contexts = resolver.contexts
@@ -131,6 +132,28 @@ class Members:
             (file.document.path, readers(self.resolver, file) if file.namespace else everyone)
             for file in self.team.scorers.settings
         ]
+
+    def is_invalid(self, item: Item) -> bool:
+        """Whether teamai refuses it. It copies prose whatever its faults, and a broken list file is a hold instead."""
+        if not item.kind.is_parsed or item.kind.list_file or (isinstance(item, Agent) and item.is_markdown):
+            return False
+        return not self.team.documents[item.path].is_valid or (
+            item.kind is kinds.WORKFLOW and item.path in self._refused
+        )
+
+    def is_barred(self, item: Item) -> bool:
+        """Whether `sharing` stops this hook or server."""
+        if item.kind not in (kinds.HOOK, kinds.SERVER):
+            return False
+        value = item.node["url" if item.node["transport"].text in ("http", "sse") else "command"]
+        return value.span in self._refused.get(item.path, ())
+
+    @cached_property
+    def _refused(self) -> dict[str, set[Span]]:
+        by_path: dict[str, set[Span]] = {}
+        for span in self._refusals():
+            by_path.setdefault(span.path, set()).add(span)
+        return by_path
 
     def name(self, kind: Kind, name: str) -> _Name:
         if (kind, name) not in self._names:
@@ -193,6 +216,12 @@ class Member:
                 return blocked
         return status
 
+    def delivered(self, kind: Kind) -> list[Item]:
+        """What arrives, whether or not it can be used."""
+        names = () if self.holds(kind) else self.members.resolver.definitions(kind)
+        statuses = (self._own_status(kind, name) for name in names if not self._has_clash(kind, name))
+        return [item for each in statuses if each.why is not WithheldReason.NOT_ALLOWED for item in each.chosen]
+
     def lacking_scorers(self, workflow: Workflow) -> list[Need]:
         """Their steps run all the same."""
         listed = (need for need in self.members.needs(workflow) if need.kind is kinds.SCORER)
@@ -206,14 +235,14 @@ class Member:
         chosen = self._chosen(kind, name)
         if kind in (kinds.HOOK, kinds.SERVER):
             chosen = tuple(filter(self._has_role_for, chosen))
-            allowed = tuple(item for item in chosen if item not in self.members.barred)
+            allowed = tuple(item for item in chosen if not self.members.is_barred(item))
             return (
                 DeliveryStatus(chosen, WithheldReason.NOT_ALLOWED, (SETTINGS_FILE,))
                 if chosen and not allowed
                 else DeliveryStatus(allowed)
             )
         for item in chosen:
-            if self._is_invalid(item):
+            if self.members.is_invalid(item):
                 return DeliveryStatus(chosen, WithheldReason.INVALID, (item.path,))
             if isinstance(item, Workflow):
                 for prompt, status in self.prompts(item).items():
@@ -285,7 +314,7 @@ class Member:
             return WithheldReason.NOT_LISTED if item.namespace else WithheldReason.ROOT_SKILL
         if not self._has_role_for(item):
             return WithheldReason.OTHER_ROLES
-        is_barred = item in self.members.barred and item in self._chosen(item.kind, item.name)
+        is_barred = self.members.is_barred(item) and item in self._chosen(item.kind, item.name)
         return WithheldReason.NOT_ALLOWED if is_barred else WithheldReason.REPLACED
 
     def reads(self, item: Item) -> bool:
@@ -330,11 +359,43 @@ class Member:
             return True
         return self.is_among(contexts.roles & contexts.of(roles=roles))
 
-    def _is_invalid(self, item: Item) -> bool:
-        """teamai copies prose whatever its faults, and a broken list file is a hold instead."""
-        is_parsed = item.kind in (kinds.WORKFLOW, kinds.SCORER) or (isinstance(item, Agent) and not item.is_markdown)
-        return is_parsed and (item.path in self.members.refused or not self.members.team.documents[item.path].is_valid)
-
 
 def paths_of(items: Iterable[Item]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(item.path for item in items))
+
+
+class Group:
+    """Members who have had the same answers so far. Those whom an answer would not fit are set aside in `others`."""
+
+    def __init__(self, resolver: Resolver, audience: Audience) -> None:
+        self._resolver = resolver
+        self.audience = audience
+        self.others: list[Audience] = []
+
+    def one(self, kind: Kind, name: str | None) -> Item | None:
+        """As `Member.one`, for those who have no clash of this name."""
+        if name not in self._resolver.definitions(kind) or name is None:
+            return None
+        resolution = self._resolver.resolve(kind, name)
+        options = [*resolution.receivers.items(), (None, resolution.lacking)]
+        (item, self.audience), *others = [(it, both) for it, who in options if (both := self.audience & who)] or [
+            (None, Audience(0))
+        ]
+        self.others += [audience for _, audience in others]
+        return item
+
+    def holds(self, kind: Kind) -> tuple[Hold, ...]:
+        return ()
+
+
+def ask_everyone(
+    resolver: Resolver, audience: Audience, question: Callable[[Group], T]
+) -> Iterator[tuple[T, Audience]]:
+    """Each answer that members of the audience give, with those who give it, combinations included."""
+    pending = [audience]
+    for each in pending:
+        group = Group(resolver, each)
+        answer = question(group)
+        pending += group.others
+        if group.audience:
+            yield answer, group.audience

@@ -1,17 +1,20 @@
 """The model of each agent, step and scorer on each tool, and the rule that decided it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
 from teamlint import kinds
-from teamlint.resolve.member import Member
+from teamlint.resolve.audience import Audience
+from teamlint.resolve.member import Group, Member
 from teamlint.syntax.nodes import Node
 from teamlint.team.agents import Agent
 from teamlint.team.aliases import Alias, Aliases
 from teamlint.team.items import Item
 from teamlint.team.tools import Tool
 from teamlint.team.workflows import Step, Workflow, reference
+
+MODEL_KINDS = (kinds.AGENT, kinds.WORKFLOW, kinds.SCORER)
 
 
 class Reason(Enum):
@@ -53,7 +56,56 @@ def choose_agent_model(agent: Agent, tool: Tool, aliases: Aliases, alias: Alias 
     return choice._replace(effort=own_effort) if own_effort else choice
 
 
-MODEL_KINDS = (kinds.AGENT, kinds.WORKFLOW, kinds.SCORER)
+def alias_for(member: Member | Group, value: str | None) -> Alias | None:
+    """The definition that a `model` value stands for, for this member."""
+    alias = member.one(kinds.ALIAS, value)
+    return alias if isinstance(alias, Alias) else None
+
+
+class Call(NamedTuple):
+    """A workflow as some members run it, with the `defaults.model` in force there."""
+
+    workflow: Workflow
+    default: Node
+    audience: Audience
+    caller: "PromptStep | None" = None
+
+
+class PromptStep(NamedTuple):
+    """A step in one call of its workflow."""
+
+    step: Step
+    call: Call
+
+    @property
+    def name(self) -> str:
+        """As `workflow/outer.inner`."""
+        paths, at = [self.step.path], self
+        while at.call.caller:
+            at = at.call.caller
+            paths.append(at.step.path)
+        return f"{at.call.workflow.name}/{'.'.join(reversed(paths))}"
+
+
+# The definitions of a workflow's name, each with those of an audience who get it.
+Callees = Callable[[str, Audience], Iterable[tuple[Item, Audience]]]
+
+
+def prompt_steps(
+    root: Workflow, steps: list[Step], audience: Audience, callees: Callees, *, only_inheriting: bool = True
+) -> Iterator[PromptStep]:
+    """The prompt steps among `steps` and in the workflows that they call: by default, those that set no default."""
+    pending, seen = [Call(root, root.default_model, audience)], {(root, audience)}
+    for call in pending:
+        for step in sorted(call.workflow.steps if call.caller else steps, key=lambda step: step.node.start):
+            if step.kind == "prompt":
+                yield PromptStep(step, call)
+            for callee, who in callees(step.callee, call.audience) if step.callee else ():
+                if not isinstance(callee, Workflow) or (callee, who) in seen:
+                    continue
+                seen.add((callee, who))
+                if not (only_inheriting and callee.default_model):
+                    pending.append(Call(callee, callee.default_model or call.default, who, PromptStep(step, call)))
 
 
 class Outcome(Enum):
@@ -112,23 +164,26 @@ class ModelTable:
             return [Row("agent", item.name, item.path, self._agent_cells(member, item))]
         if isinstance(item, Workflow):
             return list(self._steps(member, item))
-        cells = self._written(member, item.node["model"])
-        return [Row("scorer", item.name, item.path, {tool.id: cells[tool.id] for tool in self._judges})]
+        return [Row("scorer", item.name, item.path, self.scorer_cells(member, item))]
+
+    def scorer_cells(self, member: Member | Group, scorer: Item) -> Cells:
+        cells = self._written(member, scorer.node["model"])
+        return {tool.id: cells[tool.id] for tool in self._judges}
 
     def _steps(self, member: Member, root: Workflow) -> Iterator[Row]:
         """Its prompt steps, and those of called workflows that fall back on its `defaults.model`."""
-        default = root.node["defaults"]["model"]
-        pending, seen = [(root, f"{root.name}/")], {root}
-        for workflow, prefix in pending:
-            for step in _in_written_order(workflow):
-                if step.kind == "prompt" and (workflow is root or "model" not in step.node):
-                    yield Row("step", prefix + step.path, workflow.path, self._step_cells(member, step, default))
-                callee = member.one(kinds.WORKFLOW, step.callee) if default else None
-                if isinstance(callee, Workflow) and callee not in seen and "model" not in callee.node["defaults"]:
-                    seen.add(callee)
-                    pending.append((callee, f"{prefix}{step.path}."))
 
-    def _step_cells(self, member: Member, step: Step, default: Node) -> Cells:
+        def callees(name: str, audience: Audience) -> list[tuple[Item, Audience]]:
+            callee = member.one(kinds.WORKFLOW, name) if root.default_model else None
+            return [(callee, audience)] if callee else []
+
+        for each in prompt_steps(root, root.steps, Audience(member.context), callees):
+            if each.call.workflow is root or "model" not in each.step.node:
+                yield Row("step", each.name, each.call.workflow.path, self.step_cells(member, each))
+
+    def step_cells(self, member: Member | Group, prompt: PromptStep) -> Cells:
+        """The step's own `model` wins over its agent's, and that over `defaults.model`."""
+        step, default = prompt.step, prompt.call.default
         agent = member.one(kinds.AGENT, reference(step.node["agent"]))
         of_agent = self._agent_cells(member, agent) if isinstance(agent, Agent) else None
         if pinned := reference(step.node["tool"]):
@@ -141,7 +196,7 @@ class ModelTable:
             return {id: cells[id] for id in tools}
         return {id: _through_agent(of_agent.get(id), cells[id]) for id in tools}
 
-    def _agent_cells(self, member: Member, agent: Agent) -> Cells:
+    def _agent_cells(self, member: Member | Group, agent: Agent) -> Cells:
         lookup = _Lookup(None) if agent.is_markdown else self._look_up(member, agent.node["model"].string)
         # Most agents have nothing of their own that bears on a model, and share one result.
         is_special = agent.is_markdown or "tool_extras" in agent.node
@@ -154,7 +209,7 @@ class ModelTable:
             }
         return self._of_agents[key]
 
-    def _written(self, member: Member, model: Node, via: str | None = None) -> Cells:
+    def _written(self, member: Member | Group, model: Node, via: str | None = None) -> Cells:
         """What a step's or scorer's `model` gives on every tool."""
         name = model["name"].string or model.string
         if name and ("{{" in name or model.entries):  # neither form is looked up as an alias
@@ -169,15 +224,10 @@ class ModelTable:
             }
         return self._of_values[lookup, via]
 
-    def _look_up(self, member: Member, value: str | None) -> _Lookup:
+    def _look_up(self, member: Member | Group, value: str | None) -> _Lookup:
         if value is None or member.holds(kinds.ALIAS):
             return _Lookup(value, held=value is not None)
-        alias = member.one(kinds.ALIAS, value) if value in self._aliases.names else None
-        return _Lookup(value, alias if isinstance(alias, Alias) else None)
-
-
-def _in_written_order(workflow: Workflow) -> list[Step]:
-    return sorted(workflow.steps, key=lambda step: step.node.start)
+        return _Lookup(value, alias_for(member, value) if value in self._aliases.names else None)
 
 
 def _cell(choice: Choice, lookup: _Lookup, *, is_agent: bool = False) -> Cell:

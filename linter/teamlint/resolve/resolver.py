@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.kinds import Kind, Unfiltered
-from teamlint.resolve.audience import Audience, Context, singles_of
+from teamlint.resolve.audience import Audience, singles_of
 from teamlint.resolve.contexts import Contexts
 from teamlint.source.store import Entry
 from teamlint.team.entries import role_filter
@@ -50,18 +50,6 @@ class Resolver:
         if not self.contexts.known:
             return self.contexts.everyone
         return self.resolve(item.kind, item.name).receivers.get(item, _NO_ONE)
-
-    def received(self, context: Context, kind: Kind) -> list[Item]:
-        """What one member gets of a kind. Nothing, if a clash makes teamai hold the whole kind back."""
-        resolutions = [self.resolve(kind, name) for name in self.definitions(kind)]
-        if kind.is_held_whole and any(clash.includes(context) for each in resolutions for clash in each.clashes):
-            return []
-        return [
-            item
-            for each in resolutions
-            for item, audience in each.receivers.items()
-            if audience.includes(context) and self._passes_role_filter(item, context)
-        ]
 
     def text_files(self, workflow: Workflow, step: Step) -> list[str]:
         """Each file that a step's `prompt_file` or `answer_file` can stand for."""
@@ -141,12 +129,6 @@ class Resolver:
                 }
             )
         return searched._replace(lacking=_widen(searched.lacking, direct))
-
-    def _passes_role_filter(self, item: Item, context: Context) -> bool:
-        roles = role_filter(item)
-        if roles is None or not context & self.contexts.roles:
-            return True
-        return bool(context & self.contexts.roles & self.contexts.of(roles=roles))
 
 
 def _by_precedence(kind: Kind, root: Sequence[Item], active: dict[Item, int], members: Audience) -> Resolution:

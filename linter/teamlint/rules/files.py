@@ -24,7 +24,7 @@ INVALID_SCORING = Rule("invalid-scoring", "fail", "scorers", "A `scoring.yaml` h
 INVALID_ALIASES = Rule("invalid-aliases", "fail", "models", "An `aliases.yaml` does not load.")
 ALIAS_ENTRY_DROPPED = Rule("alias-entry-dropped", "warn", "models", "teamai drops part of an `aliases.yaml`.")
 INVALID_AGENT = Rule("invalid-agent", "fail", "format", "An agent has the wrong shape.")
-INVALID_WORKFLOW = Rule("invalid-workflow", "fail", "workflows", "A workflow has the wrong shape.")
+INVALID_WORKFLOW = Rule("invalid-workflow", "fail", "workflows", "A workflow has the wrong shape.", refuses=True)
 INVALID_ENV = Rule("invalid-env", "fail", "format", "An `env.yaml` has the wrong shape.")
 INVALID_SECRETS = Rule("invalid-secrets", "fail", "format", "A `secrets.yaml` has the wrong shape.")
 INVALID_HOOKS = Rule("invalid-hooks", "fail", "format", "A `hooks.yaml` or `HOOK.yaml` has the wrong shape.")
@@ -32,7 +32,9 @@ INVALID_MCP = Rule("invalid-mcp", "fail", "format", "An `mcp.yaml` or `MCP.yaml`
 INVALID_PROFILES = Rule("invalid-model-profiles", "fail", "models", "A `models.yaml` breaks a rule.")
 INVALID_INSTANCE = Rule("invalid-tool-instance", "fail", "format", "A tool instance breaks a rule.")
 INVALID_CONFIG = Rule("invalid-config", "fail", "structure", "`.teamlint.yaml` or the baseline holds a mistake.")
-NAME_MISMATCH = Rule("name-mismatch", "fail", "naming workflows", "A `name` differs from its file or folder.")
+NAME_MISMATCH = Rule(
+    "name-mismatch", "fail", "naming workflows", "A `name` differs from its file or folder.", refuses=True
+)
 UNKNOWN_TOOL = Rule("unknown-tool", "warn", "format workflows scorers", "A tool id is not one that can be used there.")
 
 

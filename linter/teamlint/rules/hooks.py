@@ -15,7 +15,7 @@ from teamlint.wording import listed, near_miss, quote, suggestion
 
 UNKNOWN_EVENT = Rule("unknown-hook-event", "warn", "format", "A hook's event is not a known one.")
 BROKEN_QUOTING = Rule("broken-quoting", "fail", "format", "The shell reads a hook's quotes otherwise than meant.")
-HOOK_NOT_ALLOWED = Rule("hook-not-allowed", "fail", "format", "`requireTeamScripts` drops a hook.")
+HOOK_NOT_ALLOWED = Rule("hook-not-allowed", "fail", "format", "`requireTeamScripts` drops a hook.", refuses=True)
 
 _COMMON_EVENTS = ("SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 _EVENTS = (

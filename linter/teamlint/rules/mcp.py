@@ -12,7 +12,9 @@ from teamlint.team.items import Item
 from teamlint.team.names import is_token
 from teamlint.wording import listed, quote, suggestion
 
-SERVER_NOT_ALLOWED = Rule("server-not-allowed", "fail", "format", "The team's allow-lists exclude an MCP server.")
+SERVER_NOT_ALLOWED = Rule(
+    "server-not-allowed", "fail", "format", "The team's allow-lists exclude an MCP server.", refuses=True
+)
 INVALID_REQUIREMENT = Rule("invalid-requirement", "fail", "format", "A `requires` item is not a program's name.")
 UNSUPPORTED_TRANSPORT = Rule("unsupported-transport", "fail", "format", "A tool lacks an MCP server's transport.")
 UNDECLARED_VARIABLE = Rule("undeclared-variable", "info", "format", "An MCP server needs a variable of the member's.")

@@ -1,11 +1,12 @@
 """Every place that names a model, with who would resolve it and on which tools."""
 
 from collections.abc import Iterator
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.resolve.audience import Audience
+from teamlint.resolve.models import Callees, prompt_steps
 from teamlint.rules.context import RuleContext
 from teamlint.syntax.nodes import Node
 from teamlint.team.agents import Agent
@@ -14,7 +15,7 @@ from teamlint.team.tools import Tool
 from teamlint.team.workflows import Step, Workflow, reference
 from teamlint.wording import quote
 
-_MOST_CALL_STATES = 5000
+_MOST_CALLS = 5000
 
 
 class Use(NamedTuple):
@@ -64,7 +65,7 @@ class ModelUses:
                 if step.kind == "prompt":
                     uses = zip(self._of_step(step, self._resolver.audience(workflow)), repeat(None))
                     yield Subject(step.node["model"], f"the step {quote(step.path)}", "it fails", uses)
-            default = workflow.node["defaults"]["model"]
+            default = workflow.default_model
             yield Subject(default, "`defaults.model`", "the steps that rely on it fail", self._of_default(workflow))
 
     def _narrowed(self, tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
@@ -148,20 +149,22 @@ class ModelUses:
 
     def _relying_on_default(self, workflow: Workflow) -> Iterator[tuple[Step, Audience]]:
         """Prompt steps without a model, here and in called workflows that set no default of their own."""
-        pending = [(workflow, self._resolver.audience(workflow))]
-        seen = set(pending)
-        while pending:
-            current, audience = pending.pop()
-            for step in current.steps:
-                if step.kind == "prompt" and "model" not in step.node:
-                    yield step, audience
-                receivers = self._resolver.resolve(kinds.WORKFLOW, step.callee).receivers if step.callee else {}
-                for callee, who in receivers.items():
-                    if not isinstance(callee, Workflow) or "model" in callee.node["defaults"]:
-                        continue
-                    if (both := audience & who) and (callee, both) not in seen:
-                        seen.add((callee, both))
-                        pending.append((callee, both))
-            if len(seen) > _MOST_CALL_STATES:
-                self._ctx.could_not_check(f"`defaults.model` of {workflow.path}, past {_MOST_CALL_STATES:,} calls")
-                return
+        for each in prompt_steps(
+            workflow, workflow.steps, self._resolver.audience(workflow), callees(self._ctx, workflow)
+        ):
+            if "model" not in each.step.node:
+                yield each.step, each.call.audience
+
+
+def callees(ctx: RuleContext, root: Workflow) -> Callees:
+    """A way to follow the calls of one workflow for all members at once, up to a limit."""
+    calls = count(1)
+
+    def definitions(name: str, audience: Audience) -> list[tuple[Item, Audience]]:
+        if next(calls) > _MOST_CALLS:
+            ctx.could_not_check(f"`defaults.model` of {root.path}, past {_MOST_CALLS:,} calls")
+            return []
+        receivers = ctx.resolver.resolve(kinds.WORKFLOW, name).receivers
+        return [(item, both) for item, who in receivers.items() if (both := audience & who)]
+
+    return definitions

@@ -25,7 +25,7 @@ ROOT_RESOURCE = Rule(
     "root-resource", "info", "structure", "Root resources go to everyone, though namespaces exist.", strict_only=True
 )
 EMPTY_ROLE = Rule("role-receives-nothing", "warn", "structure", "A role gets nothing, while other roles do.")
-UNKNOWN_ROLE = Rule("unknown-role", "fail", "workflows structure", "A role is used but not declared.")
+UNKNOWN_ROLE = Rule("unknown-role", "fail", "workflows structure", "A role is used but not declared.", refuses=True)
 
 # Short names such as `api` and `app` are one letter apart by chance.
 _SHORTEST_TYPO = 5

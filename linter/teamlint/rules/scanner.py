@@ -103,7 +103,7 @@ class Scanner:
 
     def _key(self, find: Find[A, R], file: File, argument: A) -> bytes:
         if file.path not in self._hashes:
-            whole = sha256(ascii((file.path, file.size, file.error)).encode())
+            whole = sha256(ascii((file.path, file.size, file.error, file.is_binary)).encode())
             whole.update(file.data)
             self._hashes[file.path] = whole.digest()[:16]
         return self._function_hash(find, argument) + self._hashes[file.path]

@@ -1,20 +1,23 @@
-"""What is wrong with scoring beyond any one file's shape: its set-up, its judges, and the records that it leaves."""
+"""What is wrong with scoring beyond any one file's shape: its settings and its judges."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from teamlint import kinds
 from teamlint.findings import Finding, Note, Span
 from teamlint.resolve.audience import Audience
+from teamlint.resolve.member import Group, ask_everyone
+from teamlint.resolve.models import Cells, ModelTable, Outcome, PromptStep, prompt_steps
 from teamlint.resolve.scoring import batch_clash
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import UNKNOWN_TOOL, reported
-from teamlint.rules.model_families import judge_families, step_families
+from teamlint.rules.model_uses import callees
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import Node
+from teamlint.team.items import Item
 from teamlint.team.names import is_token
-from teamlint.team.tools import JUDGE_UNCONFIRMED
-from teamlint.team.workflows import Step, Workflow
+from teamlint.team.tools import JUDGE_UNCONFIRMED, model_family
+from teamlint.team.workflows import Step, Workflow, reference
 from teamlint.wording import listed, quote, suggestion
 
 STRAY_SCORER_FILE = Rule("stray-scorer-file", "fail", "scorers", "Something under `scorers/` is not a scorer.")
@@ -83,14 +86,60 @@ def unapplied_settings(ctx: RuleContext) -> Iterator[Finding]:
             )
 
 
+class _Families:
+    """The model family of a step and of a judge, for the members for whom the repo alone settles it."""
+
+    def __init__(self, ctx: RuleContext) -> None:
+        self._ctx = ctx
+        self._table = ModelTable(ctx.team.aliases, list(ctx.team.tools.values()))
+
+    def of_judge(self, scorer: Item) -> list[tuple[str, Audience]]:
+        def cells(group: Group) -> Cells:
+            able = _able(self._table.scorer_cells(group, scorer))
+            # Its `tool` is only a preference: another judges if the alias leaves that one out.
+            return {id: cell for id, cell in able.items() if id == scorer.node["tool"].string} or able
+
+        return list(self._certain(self._ctx.resolver.audience(scorer), cells)) if scorer.node else []
+
+    def of_step(self, workflow: Workflow, step: Step) -> Iterator[tuple[str, Audience]]:
+        """Of a prompt step, or of each one that a workflow step runs."""
+        ctx = self._ctx
+        inner = [each for flow in step.inline.with_inner_flows() for each in flow.steps] if step.inline else []
+        audience, follow = ctx.resolver.audience(workflow), callees(ctx, workflow)
+        for prompt in prompt_steps(workflow, [step, *inner], audience, follow, only_inheriting=False):
+            yield from self._certain(prompt.call.audience, partial(self._step_cells, prompt))
+
+    def _step_cells(self, prompt: PromptStep, group: Group) -> Cells:
+        node = prompt.step.node
+        if "agent" in node and not node["model"]:
+            agent = group.one(kinds.AGENT, reference(node["agent"]))
+            if not (agent and agent.node):
+                return {}
+        return _able(self._table.step_cells(group, prompt))
+
+    def _certain(self, audience: Audience, cells_of: Callable[[Group], Cells]) -> Iterator[tuple[str, Audience]]:
+        tools, chosen = self._ctx.team.tools, self._ctx.settings.tools
+        for cells, who in ask_everyone(self._ctx.resolver, audience, cells_of):
+            used = {id: cell for id, cell in cells.items() if id in chosen} or cells
+            models = {id: cell.model if cell.outcome is Outcome.MODEL else None for id, cell in used.items()}
+            families = {model_family(model, tools[id].base) for id, model in models.items()}
+            if len(families) == 1 and (family := families.pop()):
+                yield family, who
+
+
+def _able(cells: Cells) -> Cells:
+    return {id: cell for id, cell in cells.items() if cell.outcome not in (Outcome.FAILS, Outcome.HELD)}
+
+
 @check(JUDGE_SAME_FAMILY)
 def same_family(ctx: RuleContext) -> Iterator[Finding]:
-    judges = cache(lambda scorer: list(judge_families(ctx, scorer)))
+    families = _Families(ctx)
+    judges = cache(families.of_judge)
 
     def check_step(workflow: Workflow, step: Step, name: Node) -> Iterator[Finding]:
         matches: list[tuple[str, Audience, Span]] = [
             (family, both, scorer.node["model"].span if scorer.node["model"] else scorer.span)
-            for family, workers in step_families(ctx, workflow, step)
+            for family, workers in families.of_step(workflow, step)
             for scorer in ctx.resolver.definitions(kinds.SCORER).get(name.text, [])
             for judge, who in judges(scorer)
             if judge == family and (both := workers & who)

@@ -182,8 +182,8 @@ def _with_callees(setup: Setup, name: str) -> list[Workflow]:
 
 def _why_unusable(setup: Setup, received: dict[str, Workflow], name: str) -> str | None:
     if name in received:
-        is_valid = setup.team.documents[received[name].path].is_valid
-        return None if is_valid else f"The workflow {quote(name)} is invalid. `teamlint check` says why."
+        is_invalid = setup.is_invalid(received[name])
+        return f"The workflow {quote(name)} is invalid. `teamlint check` says why." if is_invalid else None
     if name in setup.lint.resolver.definitions(kinds.WORKFLOW):
         return f"The workflow {quote(name)} is not delivered to you. Give --role or --project; see `teamlint show`."
     known = f"You receive {listed(sorted(received))}." if received else "You receive none; add one in `workflows/`."

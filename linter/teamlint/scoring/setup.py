@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint import kinds
-from teamlint.engine.lint import prepare
+from teamlint.engine.lint import members_of, prepare
 from teamlint.errors import CannotRun
 from teamlint.machine.clones import Clone, nearest_folder, open_clone
 from teamlint.machine.config import Configs, choose_identity, find_configs, serves_another_team
 from teamlint.machine.judges import IsolationOf, required_isolation, strictest
 from teamlint.machine.models import LocalModels, Overrides, Switches
 from teamlint.machine.preferences import Preferences, read_preferences
+from teamlint.resolve.member import Member
 from teamlint.resolve.scoring import scoring_settings, why_unusable
 from teamlint.rules.context import RuleContext
 from teamlint.rules.settings import CONFIG_FILE, Flags, Membership
@@ -51,6 +52,8 @@ class Setup:
         self._own = configs.active if configs.active and not serves_another_team(configs.active, self.team) else None
         identity = choose_identity(choose(self.lint) if choose else None, self._own, configs, self.lint.resolver)
         self.context = identity.context
+        self.member = Member(members_of(self.lint), self.context)
+        self.is_invalid = self.member.members.is_invalid
         for problem in identity.problems:
             if problem.level == "fail":
                 warn(f"{problem.path}: {problem.message}. {problem.help}")
@@ -65,9 +68,8 @@ class Setup:
 
     def received(self, kind: kinds.Kind) -> dict[str, Item]:
         """By name. While a manifest is broken, only what is at the root."""
-        resolver = self.lint.resolver
-        if resolver.contexts.known:
-            return {item.name: item for item in resolver.received(self.context, kind)}
+        if self.lint.resolver.contexts.known:
+            return {item.name: item for item in self.member.delivered(kind)}
         return {item.name: item for item in self.team.items[kind] if item.namespace is None}
 
     @cached_property
@@ -87,7 +89,7 @@ class Setup:
     def rubric(self, name: str) -> Rubric:
         """The scorer as the member receives it now, pinned. Raises `scorer_not_found`."""
         scorers = {id: each for id, each in self.received(kinds.SCORER).items() if id not in default_scorers.VARIABLES}
-        if name in scorers and self.team.documents[scorers[name].path].is_valid:
+        if name in scorers and not self.is_invalid(scorers[name]):
             return read_rubric(name, pin_scorer(self.clone, scorers[name]))
         if name in scorers:
             cause = f"The scorer {quote(name)} is invalid. `teamlint check` says why."
@@ -100,7 +102,7 @@ class Setup:
 
     @property
     def valid_scorers(self) -> list[Item]:
-        return [each for each in self.received(kinds.SCORER).values() if self.team.documents[each.path].is_valid]
+        return [each for each in self.received(kinds.SCORER).values() if not self.is_invalid(each)]
 
     def judge_for(self, rubric: Rubric, tools: Sequence[str], model: str | None = None) -> Judge:
         """Raises `judge_model_unavailable`. `model`, a name or an alias, stands in for the rubric's own."""
@@ -112,7 +114,7 @@ class Setup:
 
     @cached_property
     def models(self) -> LocalModels:
-        return LocalModels(self.lint.resolver, self.context, Overrides(self.team), Switches())
+        return LocalModels(self.member, Overrides(self.team), Switches())
 
 
 @contextmanager

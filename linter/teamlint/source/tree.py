@@ -122,10 +122,12 @@ class Tree:
                 self._kept[file.path] = file
             yield file
 
-    def with_files(self, files: Mapping[str, bytes]) -> "Tree":
-        """A copy in which these files have this content."""
+    def with_texts(self, texts: Mapping[str, str]) -> "Tree":
+        """A copy in which these files are text, whatever it holds."""
         changed = copy.copy(self)
-        changed._kept = self._kept | {path: File(path, Blob.of(data)) for path, data in files.items()}
+        changed._kept = self._kept | {path: File(path, Blob.of(text.encode())) for path, text in texts.items()}
+        for path in texts:
+            changed._kept[path].is_binary = False
         return changed
 
     def on_disk(self, path: str) -> Path:

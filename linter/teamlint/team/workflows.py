@@ -131,6 +131,7 @@ class Workflow(Item):
         self.final = Flow(node, "finally")
         self.flows = [*self.top.with_inner_flows(), self.final]
         self.steps = [step for flow in self.flows for step in flow.steps]
+        self.default_model = node["defaults"]["model"]
 
 
 def load_workflows(documents: Documents) -> Iterator[Workflow]:

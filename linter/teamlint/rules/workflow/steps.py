@@ -15,11 +15,13 @@ from teamlint.team.names import is_token
 from teamlint.team.workflows import ACTIONS, Flow, Step, Workflow, reference
 from teamlint.wording import joined, listed, quote, shortlist, suggestion
 
-MISPLACED_STEP_KEY = Rule("misplaced-step-key", "fail", "workflows", "A key is not allowed on its kind of step.")
-MISSING_NEEDS = Rule("missing-needs", "fail", "workflows", "A step after the first has no `needs`.")
-DUPLICATE_STEP = Rule("duplicate-step", "fail", "workflows", "Two steps have one id.")
-UNKNOWN_STEP = Rule("unknown-step", "fail", "workflows", "A step names a step that does not exist.")
-STEP_CYCLE = Rule("step-cycle", "fail", "workflows", "Steps wait for each other.")
+MISPLACED_STEP_KEY = Rule(
+    "misplaced-step-key", "fail", "workflows", "A key is not allowed on its kind of step.", refuses=True
+)
+MISSING_NEEDS = Rule("missing-needs", "fail", "workflows", "A step after the first has no `needs`.", refuses=True)
+DUPLICATE_STEP = Rule("duplicate-step", "fail", "workflows", "Two steps have one id.", refuses=True)
+UNKNOWN_STEP = Rule("unknown-step", "fail", "workflows", "A step names a step that does not exist.", refuses=True)
+STEP_CYCLE = Rule("step-cycle", "fail", "workflows", "Steps wait for each other.", refuses=True)
 
 # The kinds of step that may have each key. Keys that are not listed suit every kind.
 _KINDS_BY_KEY = {

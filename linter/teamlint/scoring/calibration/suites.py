@@ -83,7 +83,7 @@ def own_scorer(setup: Setup, suite: Suite) -> Item:
 
 
 def team_rubric(setup: Setup, scorer: Item) -> Rubric:
-    if not setup.team.documents[scorer.path].is_valid:
+    if setup.is_invalid(scorer):
         raise ScoringError(
             "scorer_not_found", f"The scorer {quote(scorer.path)} is invalid. `teamlint check` says why."
         )
