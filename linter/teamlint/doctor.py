@@ -30,10 +30,10 @@ from teamlint.machine.programs import SearchPath, Version, ask_versions
 from teamlint.resolve.member import Member
 from teamlint.resolve.scoring import Setting, scoring_settings
 from teamlint.rules.context import RuleContext
-from teamlint.rules.scanner import Scanner
 from teamlint.rules.secrets import Secrets
 from teamlint.rules.settings import Flags, Membership
 from teamlint.source.open import Source
+from teamlint.source.scanner import Scanner
 from teamlint.source.store import join
 from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import joined, quote

@@ -6,7 +6,7 @@ import random
 import string
 import uuid
 
-from teamlint.leaks import find_leaks
+from teamlint.leaks.scan import find_leaks
 
 ALNUM = string.ascii_letters + string.digits
 WORD = ALNUM + "_-"

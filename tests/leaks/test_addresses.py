@@ -1,7 +1,8 @@
 import pytest
 
 from leaks.made_up import found
-from teamlint.leaks import HostPolicy, Leak, find_leaks
+from teamlint.leaks.model import HostPolicy, Leak
+from teamlint.leaks.scan import find_leaks
 
 
 @pytest.mark.parametrize(

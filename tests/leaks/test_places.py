@@ -15,7 +15,7 @@ from leaks.made_up import (
     found,
     split,
 )
-from teamlint.leaks import find_leaks
+from teamlint.leaks.scan import find_leaks
 
 
 def misses(place, secrets):

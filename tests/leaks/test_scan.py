@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from kit import github_token
 from leaks.made_up import HEX, KEY_PLACES, PASSWORD_PLACES, PLAIN_PASSWORD_PLACES, Maker, found, split
-from teamlint.leaks import MASK, addresses, find_leaks, redact
+from teamlint.leaks import addresses
+from teamlint.leaks.masking import MASK, redact
 from teamlint.leaks.model import regex
 from teamlint.leaks.prefilter import WINDOW
-from teamlint.leaks.scan import DETECTORS, MOST_ADDRESSES
+from teamlint.leaks.scan import DETECTORS, MOST_ADDRESSES, find_leaks
 
 TOKEN = "ghp_" + Maker(1)(36)
 PLACES = PASSWORD_PLACES + PLAIN_PASSWORD_PLACES + KEY_PLACES

@@ -3,7 +3,8 @@ import base64
 import pytest
 
 from leaks.made_up import BASE32, BASE64, HEX, VENDORS, Maker, found
-from teamlint.leaks import Leak, find_leaks
+from teamlint.leaks.model import Leak
+from teamlint.leaks.scan import find_leaks
 from teamlint.leaks.tokens import TOKENS
 from teamlint.scoring.secret_shapes import TAGS
 

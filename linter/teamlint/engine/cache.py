@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 import teamlint
-from teamlint.rules.scanner import KEY_BYTES, CleanFiles
 from teamlint.source.git import apparent_top
+from teamlint.source.scanner import KEY_BYTES, CleanFiles
 from teamlint.source.tree import Tree
 from teamlint.syntax.schema import schema_folder
 

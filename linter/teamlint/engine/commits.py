@@ -9,7 +9,7 @@ from teamlint.engine.config import Config
 from teamlint.engine.results import Report, Result, digest
 from teamlint.engine.run import Run
 from teamlint.engine.suppressions import SECRETS_BASELINE
-from teamlint.leaks import HostPolicy, Leak
+from teamlint.leaks.model import HostPolicy, Leak
 from teamlint.rules.leaks import INTERNAL_ADDRESS, LEAKED_CREDENTIAL
 from teamlint.rules.secrets import leaks_in, value_of
 from teamlint.rules.settings import CONFIG_FILE, Flags

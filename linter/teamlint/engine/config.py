@@ -6,7 +6,7 @@ from typing import Any
 
 from teamlint.engine.registry import Registry
 from teamlint.findings import LEVELS, Fault, Span
-from teamlint.leaks import HostPolicy
+from teamlint.leaks.model import HostPolicy
 from teamlint.rules.rule import CATEGORIES, Check
 from teamlint.rules.settings import CONFIG_FILE, Levels, Override, PathFilter, Settings, Version, parse_version
 from teamlint.source.tree import Tree

@@ -13,10 +13,10 @@ from teamlint.findings import Span
 from teamlint.resolve.audience import bits
 from teamlint.resolve.member import Members
 from teamlint.rules.context import RuleContext
-from teamlint.rules.scanner import CleanFiles
 from teamlint.rules.settings import Flags
 from teamlint.source.open import Source, open_trees
 from teamlint.source.revisions import base_commits, trees_at, unmerged_commits
+from teamlint.source.scanner import CleanFiles
 from teamlint.source.tree import Tree
 
 Teams = Mapping[str, Tree]  # the team roots of one revision, by prefix

@@ -8,7 +8,8 @@ from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from teamlint.findings import LEVELS, Finding, Level, Position, Span
-from teamlint.leaks import MASK, Leak
+from teamlint.leaks.masking import MASK
+from teamlint.leaks.model import Leak
 from teamlint.rules.context import RuleContext
 from teamlint.rules.leaks import LEAKS
 from teamlint.source.store import Entry, join

@@ -16,9 +16,9 @@ from teamlint.rules.context import MemberContext, RuleContext
 from teamlint.rules.files import INVALID_IGNORE, LIMIT_EXCEEDED, UNUSED_IGNORE
 from teamlint.rules.leaks import UNREAD
 from teamlint.rules.rule import Check, Rule
-from teamlint.rules.scanner import CleanFiles
 from teamlint.rules.settings import Flags, Settings
 from teamlint.source.git import host_of
+from teamlint.source.scanner import CleanFiles
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team.documents import Documents

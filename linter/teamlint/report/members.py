@@ -6,7 +6,7 @@ from typing import Any
 
 from teamlint import kinds
 from teamlint.kinds import Kind
-from teamlint.leaks import MASK
+from teamlint.leaks.masking import MASK
 from teamlint.report.terminal import width
 from teamlint.resolve.member import Hold, Need
 from teamlint.resolve.models import Cell, Reason

@@ -10,9 +10,9 @@ from teamlint.findings import Finding, Level, Span
 from teamlint.resolve.audience import MAX_COMBINATIONS, Audience
 from teamlint.resolve.contexts import NOBODY
 from teamlint.resolve.resolver import Resolver
-from teamlint.rules.scanner import A, CleanFiles, Find, R, Scanner
 from teamlint.rules.secrets import Secrets
 from teamlint.rules.settings import Membership, Settings
+from teamlint.source.scanner import A, CleanFiles, Find, R, Scanner
 from teamlint.source.store import Entry
 from teamlint.source.tree import File
 from teamlint.syntax.nodes import Node

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from teamlint.findings import Finding, Span
-from teamlint.leaks import Leak
+from teamlint.leaks.model import Leak
 from teamlint.rules.context import RuleContext, Scan, every_file
 from teamlint.rules.files import LIMIT_EXCEEDED, UNREADABLE_FILE, reported
 from teamlint.rules.rule import Rule, check

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 
-from teamlint.leaks import HostPolicy, Leak, find_leaks, redact
-from teamlint.leaks.masking import Masker
-from teamlint.rules.scanner import Scanner
+from teamlint.leaks.masking import Masker, redact
+from teamlint.leaks.model import HostPolicy, Leak
+from teamlint.leaks.scan import find_leaks
+from teamlint.source.scanner import Scanner
 from teamlint.source.tree import File
 
 # Masking a shorter value wherever it occurs would garble ordinary words.

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from teamlint.findings import Fault, Level
-from teamlint.leaks import HostPolicy
+from teamlint.leaks.model import HostPolicy
 from teamlint.team.documents import Document
 
 CONFIG_FILE = ".teamlint.yaml"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from kit import github_token, made_up, write
 from scoring.kits.transcripts import assistant, bash, lines, tool, user
-from teamlint.leaks import find_leaks
+from teamlint.leaks.scan import find_leaks
 from teamlint.scoring.redaction import Redactor, redact_value, redactor
 from teamlint.scoring.setup import open_setup
 
