@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamlint import kinds
-from teamlint.engine.lint import lint_source, members_of, prepare
+from teamlint.engine.lint import lint_source
+from teamlint.engine.members import members_of, prepare
 from teamlint.engine.results import Report
 from teamlint.findings import LEVELS, Level
 from teamlint.machine.clones import Clone, nearest_folder, open_clone

@@ -174,7 +174,7 @@ def test_the_branchs_own_config_is_still_checked(branch):
     assert new(folder, "--config-from", "main") == [("invalid-config", ".teamlint.yaml")]
 
 
-def test_the_branch_that_breaks_the_baseline_fails_and_the_one_that_mends_it_passes(branch):
+def test_the_branch_that_breaks_the_baseline_fails_and_the_one_that_fixes_it_passes(branch):
     folder = branch({".teamlint-baseline.json": "<<<<<<< ours\n"})
     assert new(folder, "--config-from", "main") == [("invalid-config", ".teamlint-baseline.json")]
     write(folder, {".teamlint-baseline.json": None})

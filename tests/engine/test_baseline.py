@@ -101,7 +101,7 @@ def test_a_finding_that_gets_worse_comes_back(team):
     assert lint_folder(team).only.brief[:2] == ("fail", "batch-clash")
 
 
-def test_updating_drops_what_was_mended(team):
+def test_updating_drops_what_was_fixed(team):
     write(team, dict.fromkeys(FAULTS))
     run("--update-baseline", cwd=team)
     assert json.loads((team / BASELINE).read_text())["findings"] == []

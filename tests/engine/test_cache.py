@@ -13,7 +13,7 @@ from kit import TEAM, github_token, lint_folder, run, skill, write
 from robustness.every_kind import FILES
 from robustness.mutations import any_bytes, mutated
 from teamlint.engine import cache
-from teamlint.rules import secrets
+from teamlint.leaks import scan
 
 ROUNDS = int(os.environ.get("ROUNDS", "1"))
 LINKED = {"teamai.yaml": TEAM, "skills/a/SKILL.md": skill("a", "See [b](b.md)."), "skills/a/b.md": "At wiki.acme.io.\n"}
@@ -30,13 +30,13 @@ def folder(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def scanned(monkeypatch):
     """The paths that the leak scan has read since this was last called."""
-    paths, find_leaks = [], secrets.find_leaks
+    paths, find_leaks = [], scan.find_leaks
 
-    def counting(text, path, hosts):
-        paths.append(path)
-        return find_leaks(text, path, hosts)
+    def counting(text, *path_and_hosts):
+        paths.extend(path_and_hosts[:1])
+        return find_leaks(text, *path_and_hosts)
 
-    monkeypatch.setattr(secrets, "find_leaks", counting)
+    monkeypatch.setattr(scan, "find_leaks", counting)
     return lambda: sorted(paths.pop() for _ in range(len(paths)))
 
 
@@ -132,8 +132,8 @@ def test_runs_at_the_same_time_agree(large):
 MAIN = """
 import os, signal, sys
 from teamlint.cli import main
-from teamlint.rules import secrets
-me, find_leaks = os.getpid(), secrets.find_leaks
+from teamlint.leaks import scan
+me, find_leaks = os.getpid(), scan.find_leaks
 def find(*arguments):
     if os.getpid() != me:
         open({mark!r}, "w")
@@ -141,7 +141,7 @@ def find(*arguments):
     while {forks} and not os.path.exists({mark!r}):
         os.sched_yield()
     return find_leaks(*arguments)
-secrets.find_leaks = find
+scan.find_leaks = find
 {setup}
 sys.argv[1:] = ["--json", "--no-cache"]
 main()

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from kit import PROJECT, ROLES, TEAM, lint_folder, roles, skill, write
-from teamlint.engine.lint import prepare
+from teamlint.engine.members import prepare
 from teamlint.engine.registry import all_checks, checks_for
 from teamlint.rules.settings import Flags
 from teamlint.source.open import Source, open_trees

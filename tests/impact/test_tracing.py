@@ -79,7 +79,7 @@ def test_a_lost_agent_breaks_the_workflow_unless_the_member_has_another(change, 
     assert (reasons(dev)["w"], dev["models"]) == ("no-agent", [])
 
 
-def test_an_agent_that_arrives_mends_the_workflow(change):
+def test_an_agent_that_arrives_fixes_the_workflow(change):
     found = change({"workflows/w.yaml": workflow("w", "id: a, prompt: p, agent: x")}, {"agents/x.yaml": agent("x")})
     assert found.who_meets("added", "w") == [([NOBODY], "no-agent")]
 

@@ -79,7 +79,7 @@ def test_a_workflow_whose_scorer_is_untracked_is_stopped(team, intends_to_add):
     assert_committed(team)
 
 
-def test_a_staged_fault_mended_only_on_disk_is_stopped(team):
+def test_a_staged_fault_fixed_only_on_disk_is_stopped(team):
     git(write(team, {SCORER: BROKEN}), "add", "--all")
     assert_stopped(write(team, {SCORER: scorer()}), SCORER)
     assert (team / SCORER).read_text() == scorer()

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from kit import PROJECT, TEAM, agent, github_token, made_up, roles, run, scorer, workflow, write
+from kit import PROJECT, TEAM, agent, git, github_token, made_up, roles, run, scorer, workflow, write
 
 
 @pytest.fixture
@@ -158,7 +158,15 @@ def test_a_clean_lint_imports_no_slow_package():
     done = run(cwd=PROJECT / "fixtures/clean", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "teamlint.engine.lint" in imported
-    assert not imported & {"networkx", "detect_secrets", "wcwidth", "charset_normalizer", "pathspec", "difflib"}
+    assert not imported & {
+        "networkx",
+        "detect_secrets",
+        "wcwidth",
+        "charset_normalizer",
+        "pathspec",
+        "difflib",
+        "click",
+    }
 
 
 @pytest.mark.parametrize(("link", "target"), [("out/report.xml", "../../kept/report.xml"), ("out", "../kept")])
@@ -174,3 +182,13 @@ def test_a_closed_standard_output_keeps_the_exit_status(team):
     command = ["sh", "-c", '"$0" -m teamlint >&-', sys.executable]
     done = subprocess.run(command, cwd=team({"scorers/notes.txt": ""}), capture_output=True)
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+@pytest.mark.parametrize("source", [(), ("--staged", "--no-cache")])
+def test_the_hooks_command_line_gives_what_the_parsed_one_does(tmp_path, source):
+    folder = shutil.copytree(PROJECT / "fixtures/faulty", tmp_path / "team")
+    git(folder, "init")
+    git(folder, "add", "--all")
+    (folder / "rules/ops/on-call.md").unlink()
+    plain, parsed = (run("check", *source, *path, cwd=folder, env={"FORCE_COLOR": "1"}) for path in ((), (".",)))
+    assert (plain.returncode, plain.stdout) == (1, parsed.stdout)

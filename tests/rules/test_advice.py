@@ -1,4 +1,4 @@
-"""One finding for a slip, with help that mends it."""
+"""One finding for a slip, with help that fixes it."""
 
 import pytest
 

@@ -152,7 +152,7 @@ def test_a_read_only_agent_with_a_writing_tool(lint, description):
         ("Marks fields read-only in the schema.", "tools: [Edit]"),
         ("Read-only replicas are its speciality.", "tools: [Edit]"),
         ("This is not a read-only agent.", "tools: [Edit]"),
-        ("Mends tests, and does not modify files outside tests/.", "tools: [Edit]"),
+        ("Fixes tests, and does not modify files outside tests/.", "tools: [Edit]"),
         ("修复只读文件的权限", "tools: [Bash]"),
     ],
 )

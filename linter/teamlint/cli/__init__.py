@@ -12,16 +12,14 @@ from teamlint.errors import CannotRun
 def main() -> NoReturn:
     gc.set_threshold(100_000)  # a lint makes many objects and little garbage
     try:
-        from teamlint.cli.group import run_command
-
-        status = run_command()
+        status = _run()
     except KeyboardInterrupt:
         sys.exit(130)
     except CannotRun as error:
         _stop(str(error))
     except OSError as error:
         _stop(
-            f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. Mend that, and run it again."
+            f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. Fix that, and run it again."
         )
     except Exception as error:
         if os.environ.get("TEAMLINT_DEBUG"):
@@ -29,6 +27,23 @@ def main() -> NoReturn:
         # The error's own text is left out, since it may quote a secret.
         _stop(f"Internal error ({type(error).__name__}). Please report it; TEAMLINT_DEBUG=1 shows where it arose.")
     _exit_at_once(status)
+
+
+def _run() -> int:
+    """The usual command lines of `check` need no parser, and importing click would add a tenth to their time."""
+    words = sys.argv[2:] if sys.argv[1:2] == ["check"] else sys.argv[1:]
+    if "_TEAMLINT_COMPLETE" in os.environ or not {"--staged", "--base=HEAD", "--no-cache"}.issuperset(words):
+        from teamlint.cli.group import run_command
+
+        return run_command()
+    from pathlib import Path
+
+    from teamlint.cli.output import lint_and_print
+    from teamlint.rules.settings import Flags
+    from teamlint.source.open import Source
+
+    flags = Flags(base="HEAD" if "--base=HEAD" in words else None, no_cache="--no-cache" in words)
+    return int(lint_and_print(Source(Path(), staged="--staged" in words), flags).reaches("fail"))
 
 
 def _exit_at_once(status: int) -> NoReturn:

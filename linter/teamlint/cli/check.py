@@ -7,12 +7,24 @@ from typing import Any
 import click
 
 from teamlint.cli.options import chosen_format, colour_option, json_option, split_names
-from teamlint.cli.output import FORMATS, Destination, destinations, emit, render, write_reports
-from teamlint.engine.lint import lint_source
-from teamlint.errors import NoTeam
+from teamlint.cli.output import FORMATS, Destination, lint_and_print, write_reports
 from teamlint.findings import LEVELS, Level
 from teamlint.rules.settings import Flags, Version, parse_version
 from teamlint.source.open import Source
+
+
+def _destinations(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[Destination]:
+    found = []
+    for value in values:
+        name, _, path = value.partition("=")
+        if name not in FORMATS or not path:
+            raise click.BadParameter(f"write FORMAT=FILE, where FORMAT is one of {', '.join(FORMATS)}.")
+        if path == "-":
+            raise click.BadParameter("it writes a file. To print a report, use --format.")
+        found.append((name, Path(path)))
+    if len({path.resolve() for _, path in found}) < len(found):
+        raise click.BadParameter("two reports would be written to one file.")
+    return found
 
 
 def _version(_context: click.Context, _option: click.Parameter, value: str | None) -> Version | None:
@@ -55,14 +67,14 @@ _PROFILES = click.Choice(["fast", "standard", "strict"])
 @click.option("--no-ignores", is_flag=True, help="Also report what comments and baselines accept.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of clean files.")
 @click.option("--update-baseline", is_flag=True, help="Accept every current finding, so that only new ones count.")
-@click.option("--fix", is_flag=True, help="Mend the faults that have one right answer.")
+@click.option("--fix", is_flag=True, help="Fix the faults that have one right answer.")
 @click.option("--diff", is_flag=True, help="Show what --fix would change, and change nothing.")
 @click.option("--unsafe-fixes", is_flag=True, help="Also make fixes that change what members receive.")
 @click.option("--fail-on", type=click.Choice(LEVELS), default="fail", help="The mildest level that makes it exit 1.")
 @click.option("--format", "format_name", type=click.Choice(FORMATS), help="The report's format. The default is text.")
 @json_option
 @click.option(
-    "--report", "reports", metavar="FORMAT=FILE", multiple=True, callback=destinations, help="Also write this."
+    "--report", "reports", metavar="FORMAT=FILE", multiple=True, callback=_destinations, help="Also write this."
 )
 @click.option("-v", "--verbose", is_flag=True, help="Also list info findings and what was not checked.")
 @colour_option
@@ -104,18 +116,8 @@ def check(
             edit.fix(source, flags, unsafe=unsafe_fixes)
         if update_baseline:
             edit.update_baseline(source, flags)
-    try:
-        report = lint_source(source, flags)
-    except NoTeam as error:
-        from teamlint.machine.clones import clone_hint
-
-        raise NoTeam(f"{error}{clone_hint(path)}") from error
     verbose = verbose or fail_on == "info"
-    emit(
-        render(format_name, report, verbose=verbose),
-        color,
-        for_program=format_name not in ("text", "concise"),
-    )
+    report = lint_and_print(source, flags, format_name, color, verbose=verbose)
     write_reports(report, reports, verbose=verbose)
     return int(report.reaches(fail_on))
 

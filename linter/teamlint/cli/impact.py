@@ -8,7 +8,7 @@ import click
 from teamlint.cli.options import chosen_format, colour_option, json_option
 from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_tools, require_known, tools_option
-from teamlint.engine.lint import members_of, prepare
+from teamlint.engine.members import members_of, prepare
 from teamlint.impact.compare import Impact
 from teamlint.report import impact_text
 from teamlint.report.impact_data import is_changed, team_data

@@ -6,10 +6,12 @@ import os
 import sys
 from pathlib import Path
 
-import click
-
+from teamlint.engine.lint import lint_source
 from teamlint.engine.results import Report
-from teamlint.errors import CannotRun, reason_of
+from teamlint.errors import CannotRun, NoTeam, reason_of
+from teamlint.report.terminal import unstyled
+from teamlint.rules.settings import Flags
+from teamlint.source.open import Source
 from teamlint.wording import quote
 
 
@@ -20,7 +22,7 @@ def emit(text: str, colour: str = "never", *, for_program: bool = False) -> None
     if for_program and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     if not _wants_colour(colour):
-        text = click.unstyle(text)
+        text = unstyled(text)
     encoding = sys.stdout.encoding or "utf-8"
     try:
         sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
@@ -48,26 +50,12 @@ def render(name: str, report: Report, *, verbose: bool) -> str:
     return text
 
 
-def destinations(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[Destination]:
-    found = []
-    for value in values:
-        name, _, path = value.partition("=")
-        if name not in FORMATS or not path:
-            raise click.BadParameter(f"write FORMAT=FILE, where FORMAT is one of {', '.join(FORMATS)}.")
-        if path == "-":
-            raise click.BadParameter("it writes a file. To print a report, use --format.")
-        found.append((name, Path(path)))
-    if len({path.resolve() for _, path in found}) < len(found):
-        raise click.BadParameter("two reports would be written to one file.")
-    return found
-
-
 def write_reports(report: Report, wanted: list[Destination], *, verbose: bool) -> None:
     for name, path in wanted:
         refuse_links(path)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(click.unstyle(render(name, report, verbose=verbose)).encode("utf-8", "backslashreplace"))
+            path.write_bytes(unstyled(render(name, report, verbose=verbose)).encode("utf-8", "backslashreplace"))
         except OSError as error:
             reason = reason_of(error)
             raise CannotRun(f"{quote(str(path))} cannot be written: {reason}. Name another file.") from error
@@ -80,3 +68,17 @@ def refuse_links(path: Path) -> None:
         if here in part.parents and part.is_symlink():
             link = quote(str(part.relative_to(here)))
             raise CannotRun(f"{link} is a symbolic link, so no report is written through it. Remove it.")
+
+
+def lint_and_print(
+    source: Source, flags: Flags, format_name: str = "text", colour: str = "auto", *, verbose: bool = False
+) -> Report:
+    """Prints the report of a source. Where that has no team, the error names the clone that teamai uses."""
+    try:
+        report = lint_source(source, flags)
+    except NoTeam as error:
+        from teamlint.machine.clones import clone_hint
+
+        raise NoTeam(f"{error}{clone_hint(source.path)}") from error
+    emit(render(format_name, report, verbose=verbose), colour, for_program=format_name not in ("text", "concise"))
+    return report

@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from json import detect_encoding  # PowerShell saves a log as UTF-16
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,6 @@ from teamlint.scoring.runs.model import OUTCOMES, Run
 from teamlint.scoring.runs.store import IndexedRun, newest_first, read_runs, refresh_index, require_run
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import Json, parse, present
-from teamlint.source.store import Blob
-from teamlint.source.tree import WIDE_ENCODINGS, File
 from teamlint.wording import joined, listed, quote
 
 _MOST_ROWS = 20
@@ -260,8 +259,8 @@ def show_tests(file: str, as_json: bool) -> int:
     from teamlint.scoring.redaction import redactor
     from teamlint.scoring.test_results.strength import every_result
 
-    log = File("log", Blob(_read_log(file))).transcoded(WIDE_ENCODINGS)  # as PowerShell saves one
-    found = every_result(log.decoded, redactor(None))
+    data = _read_log(file)
+    found = every_result(data.decode(detect_encoding(data), "replace"), redactor(None))
     if as_json:
         emit(log_json(found), for_program=True)
     else:

@@ -7,7 +7,7 @@ import click
 from teamlint.cli.options import chosen_format, colour_option, json_option, text_or_json_option
 from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_members, chosen_tools, require_known, tools_option
-from teamlint.engine.lint import members_of, prepare
+from teamlint.engine.members import members_of, prepare
 from teamlint.machine.clones import config_outside_team, nearest_folder
 from teamlint.machine.config import find_configs, identify
 from teamlint.machine.files import shown

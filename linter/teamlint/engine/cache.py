@@ -12,7 +12,6 @@ import teamlint
 from teamlint.source.git import apparent_top
 from teamlint.source.scanner import KEY_BYTES, CleanFiles
 from teamlint.source.tree import Tree
-from teamlint.syntax.schema import schema_folder
 
 MOST_FILES = 64
 MOST_KEYS = 200_000  # in one file
@@ -32,9 +31,9 @@ def open_cache(path: Path, trees: Sequence[Tree]) -> Iterator[CleanFiles]:
     file = folder / f"clean-{sha256(ascii((str(repo), *_installation())).encode()).hexdigest()[:32]}"
     clean = CleanFiles(_read(file))
     yield clean
-    if not clean.used <= clean.earlier:
-        # Some room is left for the files of other branches.
-        keys = [*clean.used, *islice(clean.earlier - clean.used, 2 * len(clean.used))]
+    if len(clean.known) > len(clean.earlier):
+        current = clean.known & clean.used
+        keys = [*current, *islice(clean.known - current, 2 * len(current))]  # with room for other branches
         with suppress(OSError):
             _write(file, b"".join(keys[:MOST_KEYS]))
 
@@ -44,10 +43,10 @@ def _installation() -> Iterator[object]:
     yield sys.version
     with suppress(OSError):  # installing a library touches its folder
         yield [os.stat(folder).st_mtime_ns for folder in sys.path if folder.endswith("-packages")]
-    for folder in (teamlint.__path__[0], schema_folder()):
-        for part in ("", "leaks", "rules", "source", "syntax", "team"):
-            with suppress(FileNotFoundError), os.scandir(os.path.join(folder, part)) as entries:
-                yield sorted((each.path, each.stat().st_mtime_ns) for each in entries if each.is_file())
+    # In a checkout, the schemas lie beside `linter/`.
+    for part in ("", "leaks", "rules", "source", "syntax", "team", "schemas", "../../schemas"):
+        with suppress(FileNotFoundError), os.scandir(os.path.join(teamlint.__path__[0], part)) as entries:
+            yield sorted((each.path, each.stat().st_mtime_ns) for each in entries if each.is_file())
 
 
 def _read(file: Path) -> list[bytes]:

@@ -9,9 +9,10 @@ from teamlint.findings import LEVELS, Fault, Span
 from teamlint.leaks.model import HostPolicy
 from teamlint.rules.rule import CATEGORIES, Check
 from teamlint.rules.settings import CONFIG_FILE, Levels, Override, PathFilter, Settings, Version, parse_version
+from teamlint.source.scanner import CleanFiles
 from teamlint.source.tree import Tree
 from teamlint.syntax.nodes import MISSING, Node
-from teamlint.team.documents import Document, open_yaml
+from teamlint.team.documents import Document, Documents
 from teamlint.wording import listed, near_miss, quote, suggestion
 
 _MISNAMED = (".teamlint.yml", "teamlint.yaml", "teamlint.yml")
@@ -22,7 +23,7 @@ _HOST = r"(?:\*\.|\.)?[\w-]+(?:\.[\w-]+)*"
 class Config:
     """The config of one tree, with its faults."""
 
-    def __init__(self, tree: Tree, *, with_plugins: bool) -> None:
+    def __init__(self, tree: Tree, clean: CleanFiles | None = None, *, with_plugins: bool) -> None:
         self._with_plugins = with_plugins
         self.missing_plugins: list[str] = []
         self.file: Document | None = None
@@ -30,7 +31,7 @@ class Config:
         self.faults: list[Fault] = []
         unread = False  # some config that may hold a minimum
         if CONFIG_FILE in tree.entries:
-            document = self.file = open_yaml(tree.read(CONFIG_FILE), "teamlint")
+            document = self.file = Documents(tree, clean).yaml(CONFIG_FILE, "teamlint")
             document.check_shape()
             self._root, self.faults = document.root, document.faults
             unread = self._root.type not in ("mapping", "null")

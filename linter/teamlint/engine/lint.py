@@ -1,22 +1,18 @@
 """Linting a source: each of its team roots, less what a baseline or an earlier revision already holds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 from typing import NamedTuple
 
-from teamlint.engine.baseline import Baseline, introduced
 from teamlint.engine.cache import open_cache
-from teamlint.engine.registry import checks_for
 from teamlint.engine.results import Report, Result, Scope
-from teamlint.engine.run import Run, load
-from teamlint.findings import Span
-from teamlint.resolve.audience import bits
-from teamlint.resolve.member import Members
-from teamlint.rules.context import RuleContext
+from teamlint.leaks.model import HostPolicy
+from teamlint.rules.secrets import leaks_in
 from teamlint.rules.settings import Flags
 from teamlint.source.open import Source, open_trees
 from teamlint.source.revisions import base_commits, trees_at, unmerged_commits
-from teamlint.source.scanner import CleanFiles
+from teamlint.source.scanner import CleanFiles, Scanner
+from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 
 Teams = Mapping[str, Tree]  # the team roots of one revision, by prefix
@@ -79,51 +75,13 @@ def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: R
     return Report(source.branch, [result for results, _ in parts for result in results], scope)
 
 
-def prepare(tree: Tree, flags: Flags) -> RuleContext:
-    """Load a team under its own config."""
-    return load(tree, flags, tree)[0]
-
-
-def members_of(ctx: RuleContext, *other_versions: RuleContext) -> Members:
-    """What each member receives. The config has no say: switching a rule off does not make teamai accept anything."""
-
-    def refusals() -> Iterator[Span]:
-        for check in checks_for(ctx.team.tree):
-            if ids := {rule.id for rule in check.rules if rule.refuses}:
-                yield from (each.span for each in check.run(ctx) if each.rule in ids and each.level == "fail")
-
-    # An agent that members have from elsewhere is theirs in every version, whichever config says so.
-    own_agents = {name for each in (ctx, *other_versions) for name in each.settings.extra_agents}
-    return Members(ctx.resolver, refusals, own_agents)
-
-
 def _lint_tree(tree: Tree, flags: Flags, revisions: Revisions, clean: CleanFiles) -> tuple[list[Result], Scope]:
-    trusted = revisions.trusted_for(tree)
-    run = Run(tree, flags, trusted, clean)
-    ctx = run.ctx
-    baseline = Baseline(None if flags.no_ignores else trusted)
-    results = baseline.unaccepted(run.results, tree)
-    results = baseline.unaccepted_in_other_encodings(
-        results, tree, lambda copy: Run(copy, flags, trusted, clean).results
-    )
-    for earlier in revisions.earlier_of(tree.prefix):
-        if results:
-            new = _introduced(run, Run(earlier, flags, revisions.trusted_for(earlier), clean))
-            results = [result for result in results if result.fingerprint in new]
-    skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
-    return results, Scope(
-        source="",
-        files=len(tree.entries) - len(skipped),
-        contexts=len(ctx.resolver.contexts) if flags.member is None else 1,
-        suppressed=run.suppressed + len(run.results) - len(results),
-        skipped=skipped,
-        not_checked=[run.placer.mask(what) for what in ctx.not_checked],
-    )
+    scanner = Scanner(tree, clean)
+    # The leak scan is the longest, and needs no model, so other cores start on it while that is imported.
+    # If the config turns out to name hosts, their work answers another question, and goes unused.
+    files = [] if clean.known else [path for path, entry in tree.entries.items() if entry is Entry.FILE]
+    with scanner.helped([(leaks_in, dict.fromkeys(files, HostPolicy()))]):
+        from teamlint.engine.run import new_results
 
-
-def _introduced(run: Run, earlier: Run) -> set[str]:
-    """The fingerprints of the findings that are new."""
-    contexts, tree = earlier.ctx.resolver.contexts, run.ctx.team.tree
-    labels = set(map(contexts.label, bits(contexts.everyone.allowed)))
-    remaining = {earlier.placer.path(each.span.path) for each in earlier.findings if tree.entry(each.span.path)}
-    return {result.fingerprint for result in introduced(run.results, earlier.results, labels, remaining)}
+        earlier = [(each, revisions.trusted_for(each)) for each in revisions.earlier_of(tree.prefix)]
+        return new_results(scanner, flags, revisions.trusted_for(tree), earlier)

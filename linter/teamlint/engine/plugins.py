@@ -33,7 +33,7 @@ def load_plugin(name: str) -> list[Check]:
     try:
         rules = list(installed[name].load())
     except Exception as error:
-        raise PluginError(f"the plugin {quote(name)} does not load: {error!r}", "Mend or reinstall it.") from error
+        raise PluginError(f"the plugin {quote(name)} does not load: {error!r}", "Fix or reinstall it.") from error
     if not all(isinstance(rule, plugin.Rule) and rule.level in LEVELS for rule in rules):
         message = f"the plugin {quote(name)} does not offer a list of rules"
         raise PluginError(message, "Point its entry point at a list of `teamlint.plugin.Rule`.")
@@ -49,7 +49,7 @@ def _as_check(name: str, theirs: plugin.Rule) -> Check:
             yield from [rule.at(repo.span(each), str(each.message), str(each.help)) for each in theirs.check(repo)]
         except Exception as error:
             cause = ctx.secrets.masker(repo.read)(repr(error))
-            raise CannotRun(f"The rule {rule.id} crashed: {cause}. Mend it, or pass --ignore {rule.id}.") from error
+            raise CannotRun(f"The rule {rule.id} crashed: {cause}. Fix it, or pass --ignore {rule.id}.") from error
         ctx.secrets.also_quoted |= repo.read
 
     return Check((rule,), run)

@@ -1,24 +1,26 @@
 """Running the rules over one team root."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from teamlint.engine.baseline import Baseline
+from teamlint.engine.baseline import Baseline, introduced
 from teamlint.engine.causes import with_causes
 from teamlint.engine.config import Config
+from teamlint.engine.placer import Placer
 from teamlint.engine.registry import Registry
-from teamlint.engine.results import Placer
+from teamlint.engine.results import Result, Scope
 from teamlint.engine.selection import Selection
 from teamlint.engine.suppressions import COMMENTS, Acceptance
 from teamlint.errors import CannotRun
 from teamlint.findings import LEVELS, Finding, Span
+from teamlint.resolve.audience import bits
 from teamlint.rules.context import MemberContext, RuleContext
 from teamlint.rules.files import INVALID_IGNORE, LIMIT_EXCEEDED, UNUSED_IGNORE
 from teamlint.rules.leaks import UNREAD
 from teamlint.rules.rule import Check, Rule
 from teamlint.rules.settings import Flags, Settings
 from teamlint.source.git import host_of
-from teamlint.source.scanner import CleanFiles
+from teamlint.source.scanner import Scanner
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team.documents import Documents
@@ -33,8 +35,8 @@ MAX_INFO = 25_000
 class Run:
     """The findings of one tree. `trusted` supplies the config and comments that count; None means the defaults."""
 
-    def __init__(self, tree: Tree, flags: Flags, trusted: Tree | None, clean: CleanFiles | None = None) -> None:
-        self.ctx, self._registry = ctx, registry = load(tree, flags, trusted, clean)
+    def __init__(self, tree: Tree, flags: Flags, trusted: Tree | None, scanner: Scanner | None = None) -> None:
+        self.ctx, self._registry = ctx, registry = load(tree, flags, trusted, scanner)
         self._selection = Selection(ctx.settings, registry, tree)
         self._acceptance = Acceptance(tree, None if flags.no_ignores else trusted, ctx.could_not_check)
         _note_gaps(ctx)
@@ -92,12 +94,13 @@ class Run:
 
 
 def load(
-    tree: Tree, flags: Flags, trusted: Tree | None, clean: CleanFiles | None = None
+    tree: Tree, flags: Flags, trusted: Tree | None, scanner: Scanner | None = None
 ) -> tuple[RuleContext, Registry]:
     """A team under the config of `trusted`, and the rules for it."""
-    own = Config(tree, with_plugins=trusted is tree)
-    config = own if trusted is tree else trusted and Config(trusted, with_plugins=True)
-    team = Team(tree, config.settings.extra_tools if config else ())
+    scanner = scanner or Scanner(tree)
+    own = Config(tree, scanner.clean, with_plugins=trusted is tree)
+    config = own if trusted is tree else trusted and Config(trusted, scanner.clean, with_plugins=True)
+    team = Team(tree, config.settings.extra_tools if config else (), scanner.clean)
     own.check_tools({*team.tools, *own.settings.extra_tools})
     own.check_scorers({scorer.name for scorer in team.scorers.items})
     if config and config is not own:
@@ -114,9 +117,9 @@ def load(
             advice = suggestion(name, team.tools, f"Use {listed(team.tools, 'or', None)}.")
             raise CannotRun(f"There is no tool {quote(name)}. {advice}")
     ctx = (
-        RuleContext(team, settings, clean)
+        RuleContext(team, settings, scanner)
         if flags.member is None
-        else MemberContext(team, settings, clean, flags.member)
+        else MemberContext(team, settings, scanner, flags.member)
     )
     for name in own.plugins if config is not own else ():
         if not config or name not in config.plugins:
@@ -158,6 +161,41 @@ def _bounded(ctx: RuleContext, check: Check) -> Iterator[Finding]:
         if counts[path, most] > most:
             ctx.could_not_check(f"the rest of {finding.rule} and the rules that run with it, after {path}")
             message = f"one check has more than {most:,} findings here, so it stopped, for other files too"
-            yield LIMIT_EXCEEDED.at(Span(path), message, "Mend these, and run it again.", check=finding.check)
+            yield LIMIT_EXCEEDED.at(Span(path), message, "Fix these, and run it again.", check=finding.check)
             return
         yield finding
+
+
+def _introduced(run: Run, earlier: Run) -> set[str]:
+    """The fingerprints of the findings that are new."""
+    contexts, tree = earlier.ctx.resolver.contexts, run.ctx.team.tree
+    labels = set(map(contexts.label, bits(contexts.everyone.allowed)))
+    remaining = {earlier.placer.path(each.span.path) for each in earlier.findings if tree.entry(each.span.path)}
+    return {result.fingerprint for result in introduced(run.results, earlier.results, labels, remaining)}
+
+
+def new_results(
+    scanner: Scanner, flags: Flags, trusted: Tree | None, earlier: Iterable[tuple[Tree, Tree | None]]
+) -> tuple[list[Result], Scope]:
+    """What neither the baseline nor an earlier revision has. Each of those comes with the tree that it trusts."""
+    tree, clean = scanner.tree, scanner.clean
+    run = Run(tree, flags, trusted, scanner)
+    ctx = run.ctx
+    baseline = Baseline(None if flags.no_ignores else trusted)
+    results = baseline.unaccepted(run.results, tree)
+    results = baseline.unaccepted_in_other_encodings(
+        results, tree, lambda copy: Run(copy, flags, trusted, Scanner(copy, clean)).results
+    )
+    for old, its_trusted in earlier:
+        if results:
+            new = _introduced(run, Run(old, flags, its_trusted, Scanner(old, clean)))
+            results = [result for result in results if result.fingerprint in new]
+    skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
+    return results, Scope(
+        source="",
+        files=len(tree.entries) - len(skipped),
+        contexts=len(ctx.resolver.contexts) if flags.member is None else 1,
+        suppressed=run.suppressed + len(run.results) - len(results),
+        skipped=skipped,
+        not_checked=[run.placer.mask(what) for what in ctx.not_checked],
+    )

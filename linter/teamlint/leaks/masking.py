@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from teamlint.leaks.scan import find_leaks
-
 MASK = "[redacted]"
 # A shorter value, such as `x` or `ollama`, also occurs inside ordinary words.
 SHORTEST_DISTINCTIVE = 8
@@ -75,6 +73,8 @@ class Masker:
 
 def redact(text: str) -> str:
     """The text with each credential that the scan finds replaced by MASK. Addresses stay."""
+    from teamlint.leaks.scan import find_leaks  # which a run without findings never needs
+
     return mask_spans(text, [Span(leak.start, leak.end) for leak in find_leaks(text) if leak.kind == "credential"])
 
 

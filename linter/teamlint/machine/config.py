@@ -24,7 +24,7 @@ from teamlint.wording import listed, quote, suggestion
 CONFIG_FILE = "config.yaml"
 
 _LISTS = ("additionalRoles", "projects", "enabledAgents", "disabledAgents")
-_REMEDY = "Mend the file, or move it aside and run `teamai init`."
+_REMEDY = "Fix the file, or move it aside and run `teamai init`."
 
 
 class MemberConfig(NamedTuple):

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-import click
-
 from teamlint.engine.results import Place, Report, Result, Scope
 from teamlint.findings import LEVELS, Level
-from teamlint.report.terminal import bold, inert
+from teamlint.report.terminal import bold, inert, unstyled
 from teamlint.wording import counted, joined
 
 COLOURS = {"fail": "red", "warn": "yellow", "info": "cyan"}
@@ -55,7 +53,7 @@ def location(place: Place) -> str:
 
 
 def verdict(report: Report, verbose: bool) -> str:
-    return click.unstyle(scope_line(report, verbose=verbose))
+    return unstyled(scope_line(report, verbose=verbose))
 
 
 def affected(result: Result, scope: Scope, most: int | None = MOST_CONTEXTS) -> str:

@@ -35,7 +35,7 @@ _GAINED = {
 
 
 class Line(NamedTuple):
-    effect: str  # `added`, `removed`, `altered`, `broken` or `mended`
+    effect: str  # `added`, `removed`, `altered`, `broken` or `fixed`
     subject: str
     detail: str
 
@@ -163,17 +163,17 @@ class Wording:
         if change["change"] == "held":
             return Line("broken", words.hold_subject(change), f"held: {words.hold_cause(change, mark)}")
         if change["change"] == "released":
-            return Line("mended", words.hold_subject(change), f"no longer held by {names(change['causes'], mark)}")
+            return Line("fixed", words.hold_subject(change), f"no longer held by {names(change['causes'], mark)}")
         subject = f"{NOUNS[change['type']]} {mark(change['name'])}"
         match change["change"]:
             case "clash":
                 return self._clash(change, subject)
             case "clash-resolved":
-                return Line("mended", subject, "no longer clashes")
+                return Line("fixed", subject, "no longer clashes")
             case "unscored":
                 return Line("broken", subject, f"runs without scorer {mark(change['scorer'])}, which this member lacks")
             case "scored":
-                return Line("mended", subject, f"gets its scorer {mark(change['scorer'])}")
+                return Line("fixed", subject, f"gets its scorer {mark(change['scorer'])}")
             case "setting":
                 old, new = (words.setting(change[side]["value"]) for side in ("before", "after"))
                 place = change["after"]["path"]
@@ -237,7 +237,7 @@ _SIGNS = {
     "removed": ("-", "red"),
     "altered": ("~", "yellow"),
     "broken": ("!", "red"),
-    "mended": ("+", "green"),
+    "fixed": ("+", "green"),
 }
 
 
@@ -264,7 +264,7 @@ def _section(section: Section) -> Iterator[str]:
         yield f"  {section.remark}"
 
 
-_EFFECTS = {"added": "added", "removed": "removed", "altered": "changed", "broken": "**broken**", "mended": "mended"}
+_EFFECTS = {"added": "added", "removed": "removed", "altered": "changed", "broken": "**broken**", "fixed": "fixed"}
 # GitHub refuses a comment of more than 65,536 characters.
 _ROOM = 56_000
 

@@ -95,7 +95,7 @@ def _team(team: Data, source: str, group_tools: bool, verbose: bool) -> Iterator
     yield [f"{style(who, bold=True)}, {source}", *(_ROLES_FROM[user["rolesFrom"]] if user else [])]
     if team["stoppedBy"]:
         cause = words.stop_cause(team["stoppedBy"], safe)
-        rest = "The rest applies once it is mended." if team["context"] else "Who would receive what is unknown."
+        rest = "The rest applies once it is fixed." if team["context"] else "Who would receive what is unknown."
         yield [f"{style('Pull delivers nothing:', fg='red', bold=True)} {cause}. {rest}"]
     if team["context"]:
         holds = [[words.hold_subject(hold), words.hold_cause(hold, safe)] for hold in team["held"]]

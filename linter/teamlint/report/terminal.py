@@ -5,14 +5,18 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
-import click
-
 # Joiners shape emoji and several scripts, and do no harm.
 _HARMLESS = "\u200c\u200d"
+_COLOURS = {"red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
 
 
 def bold(text: str, colour: str | None = None) -> str:
-    return click.style(text, fg=colour, bold=True)
+    """What `click.style` gives, since the hook's report does not wait for click's import."""
+    return (f"\x1b[{_COLOURS[colour]}m" if colour else "") + f"\x1b[1m{text}\x1b[0m"
+
+
+def unstyled(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
 
 
 def inert(text: str) -> str:

@@ -12,7 +12,7 @@ from teamlint.resolve.contexts import NOBODY
 from teamlint.resolve.resolver import Resolver
 from teamlint.rules.secrets import Secrets
 from teamlint.rules.settings import Membership, Settings
-from teamlint.source.scanner import A, CleanFiles, Find, R, Scanner
+from teamlint.source.scanner import A, Find, R, Scanner
 from teamlint.source.store import Entry
 from teamlint.source.tree import File
 from teamlint.syntax.nodes import Node
@@ -40,11 +40,11 @@ class Scan(Generic[A, R]):
 class RuleContext:
     """What a check reads, and where it says what it could not check."""
 
-    def __init__(self, team: Team, settings: Settings, clean: CleanFiles | None = None) -> None:
+    def __init__(self, team: Team, settings: Settings, scanner: Scanner) -> None:
         self.team = team
         self.settings = settings
         self.resolver = Resolver(team)
-        self.scanner = Scanner(team.tree, clean)
+        self.scanner = scanner
         self.secrets = Secrets(self.scanner, settings.hosts)
         self.not_checked = list(team.tree.not_checked)
         self.files_of = cache(lambda files: files(self))
@@ -76,8 +76,8 @@ class RuleContext:
 
 
 class MemberContext(RuleContext):
-    def __init__(self, team: Team, settings: Settings, clean: CleanFiles | None, member: Membership) -> None:
-        super().__init__(team, settings, clean)
+    def __init__(self, team: Team, settings: Settings, scanner: Scanner, member: Membership) -> None:
+        super().__init__(team, settings, scanner)
         if self.resolver.contexts.known:
             _require_declared("role", member.roles, [role.id for role in team.manifests.roles])
             _require_declared("project", member.projects, [project.id for project in team.manifests.projects])

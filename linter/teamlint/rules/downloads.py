@@ -37,7 +37,7 @@ def _scripts(ctx: RuleContext) -> dict[str, bool]:
 
 
 def _find_downloads(file: File, skips_comments: bool) -> list[Span]:
-    text = file.opening
+    text = file.opening if file.has_any("curl", "wget", "iex", "IEX", "-Expression", "-expression") else ""
     return [Span(file.path, *at) for at in _run_downloads(text) if not (skips_comments and _is_comment(text, at[0]))]
 
 

@@ -21,8 +21,8 @@ def unexported_keys(ctx: RuleContext) -> Iterator[Finding]:
             # What follows an `=` is a value, which may be secret.
             name, equals, _ = item.name.partition("=")
             shown = f"the key {quote(f'{name}=…' if equals else name)}" if item.name else "an empty key"
-            mended = "".join(char if is_shell_name(f"_{char}") else "_" for char in name.strip())
-            example = f", as in {quote(mended)}" if is_shell_name(mended) and mended.strip("_") else ""
+            fixed = "".join(char if is_shell_name(f"_{char}") else "_" for char in name.strip())
+            example = f", as in {quote(fixed)}" if is_shell_name(fixed) and fixed.strip("_") else ""
             yield INVALID_ENV_KEY.at(
                 item.span,
                 f"no shell accepts {shown}, so teamai does not export it",

@@ -107,7 +107,7 @@ def settings_exist(ctx: RuleContext) -> Iterator[Finding]:
 
 
 def reported(fault: Fault, rule: Rule, category: str | None = None) -> Finding:
-    # What only warns is delivered today, so mending it changes what members receive.
+    # What only warns is delivered today, so fixing it changes what members receive.
     fix = fault.fix and fault.fix._replace(safe=fault.fix.safe and fault.level == "fail")
     span, message, help = fault.span, fault.message, fault.help
     return rule.at(span, message, help, level=fault.level, related=fault.related, check=category, fix=fix)

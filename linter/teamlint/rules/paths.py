@@ -65,7 +65,7 @@ def _instructions(ctx: RuleContext) -> dict[str, None]:
 
 def _first_homes(file: File, _: None) -> Iterable[Span]:
     first: dict[str, Span] = {}
-    for home in homes_in_prose(file.opening):
+    for home in homes_in_prose(file.opening) if file.has_any("/home/", "Users") else ():
         if not _is_harmless(file.path, home):
             first.setdefault(home[1], Span(file.path, *home.span()))
     return first.values()

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 
 from teamlint.leaks.masking import Masker, redact
 from teamlint.leaks.model import HostPolicy, Leak
-from teamlint.leaks.scan import find_leaks
 from teamlint.source.scanner import Scanner
 from teamlint.source.tree import File
 
@@ -16,6 +15,8 @@ _DECLARED_VALUE = r"""\bvalue["']?:[ \t]+(\S[^\r\n]*)"""
 
 def leaks_in(file: File, hosts: HostPolicy) -> list[Leak]:
     """The scan of one file. Binary data is scanned too, since it may be UTF-16."""
+    from teamlint.leaks.scan import find_leaks  # which a cached run never needs
+
     found = find_leaks(file.decoded, file.path, hosts) if file.is_whole else []
     # Any other binary file holds digits and dots by chance.
     return [
@@ -39,7 +40,7 @@ class Secrets:
         self.also_quoted: set[str] = set()  # files that a plugin's messages may quote
 
     def credentials(self, file: File) -> list[Leak]:
-        found = [leak for leak in self._scanner.result(leaks_in, file, self._hosts) if leak.kind == "credential"]
+        found = [leak for leak in self._scanner.result(leaks_in, file.path, self._hosts) if leak.kind == "credential"]
         return _with_declared_values(file.decoded, found) if file.path.endswith("/secrets.yaml") else found
 
     def masker(self, paths: Iterable[str]) -> Callable[[str], str]:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from teamlint.findings import Fault, Level
 from teamlint.leaks.model import HostPolicy
-from teamlint.team.documents import Document
+
+if TYPE_CHECKING:
+    from teamlint.team.documents import Document
 
 CONFIG_FILE = ".teamlint.yaml"
 
@@ -65,7 +67,7 @@ class Settings(NamedTuple):
     own_host: str | None = None  # of the team's own repo, which is no leak
     minimum_test_strength: Mapping[str, int] = MappingProxyType({})  # by scorer
     minimum_test_strength_is_unreadable: bool = False  # the team may have set one that is missing above
-    file: Document | None = None  # the config
+    file: "Document | None" = None  # the config
     faults: tuple[Fault, ...] = ()  # of the config and the baseline
 
     def overlaid(self, flags: Flags) -> "Settings":

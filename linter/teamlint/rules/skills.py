@@ -111,7 +111,8 @@ class _Layout:
         }
 
     def __repr__(self) -> str:
-        return repr([(path, entry.value) for path, entry in self.tree.below(kinds.SKILL.folder)])
+        entries = self.tree.entries
+        return repr((list(entries), {path: entry for path, entry in entries.items() if entry is not Entry.FILE}))
 
 
 def _markdown_files(ctx: RuleContext) -> dict[str, _Layout]:

@@ -13,7 +13,7 @@ from teamlint.syntax.dialects import CORE, FRONTMATTER
 from teamlint.syntax.frontmatter import find_block
 from teamlint.syntax.markdown import MARKDOWN_ENDINGS, MERGE_MARKER, first_marker
 from teamlint.syntax.nodes import Node
-from teamlint.syntax.unicode import Hidden, describe, escaped_runs, hidden_runs
+from teamlint.syntax.unicode import Hidden, describe, escaped_runs, hidden_runs, may_hold_hidden
 from teamlint.syntax.yaml import parse_yaml
 from teamlint.team.layout import copied_files, files_below, is_generated
 from teamlint.wording import counted
@@ -31,6 +31,8 @@ def _delivered_files(ctx: RuleContext) -> dict[str, None]:
 
 
 def _find_invisible(file: File, _: None) -> Iterator[Finding]:
+    if not (may_hold_hidden(file.data) or file.has_any("\\u", "\\U")):
+        return
     path, text = file.path, file.opening
     # Code and data have their uses for zero-width characters, but none for reordering or hiding text.
     runs = [run for run in hidden_runs(text) if run.deceives or path.lower().endswith(_PROSE)]
@@ -74,7 +76,8 @@ def _escaped(path: str, text: str) -> Iterator[tuple[Hidden, str]]:
 
 
 def _find_marker(file: File, _: None) -> Iterator[Span]:
-    if marker := first_marker(file.opening, is_markdown=file.path.lower().endswith(MARKDOWN_ENDINGS)):
+    is_markdown = file.path.lower().endswith(MARKDOWN_ENDINGS)
+    if file.has_any("<<<<<<< ", ">>>>>>> ") and (marker := first_marker(file.opening, is_markdown=is_markdown)):
         yield Span(file.path, *marker)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint import kinds
-from teamlint.engine.lint import members_of, prepare
+from teamlint.engine.members import members_of, prepare
 from teamlint.errors import CannotRun
 from teamlint.machine.clones import Clone, nearest_folder, open_clone
 from teamlint.machine.config import Configs, choose_identity, find_configs, serves_another_team

@@ -29,6 +29,4 @@ def replace_file(path: Path, data: bytes) -> None:
             raise
     except OSError as error:
         reason = reason_of(error)
-        raise CannotRun(
-            f"{quote(str(path))} cannot be written, and is unchanged: {reason}. Mend that first."
-        ) from error
+        raise CannotRun(f"{quote(str(path))} cannot be written, and is unchanged: {reason}. Fix that first.") from error

@@ -1,10 +1,10 @@
 """Files read from a working copy, with or without git."""
 
 import os
-import posixpath
 import re
 import stat
 from collections.abc import Iterator, Sequence
+from io import FileIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,12 +25,12 @@ class DiskStore:
     """A plain folder. Its `.gitignore` files count, as they would under git."""
 
     def __init__(self, top: Path) -> None:
-        self._top = os.fspath(top)
+        self._top = os.path.join(top, "")
         self._folders = {"": True}
         self.ignored: set[str] = set()  # what a `.gitignore` has hidden from `entries`
 
     def has(self, path: str) -> bool:
-        return self._is_folder(posixpath.dirname(path)) and os.path.lexists(self._on_disk(path))
+        return self._is_folder(path.rpartition("/")[0]) and os.path.lexists(self._on_disk(path))
 
     def entries(self, folder: str) -> dict[str, Entry]:
         found: dict[str, Entry] = {}
@@ -68,12 +68,12 @@ class DiskStore:
 
     def _on_disk(self, path: str) -> str:
         # Names are UTF-8 inside teamlint, as in git, whatever the locale says.
-        return os.path.join(self._top, os.fsdecode(path.encode("utf-8", "surrogateescape")))
+        return self._top + (path if path.isascii() else os.fsdecode(path.encode("utf-8", "surrogateescape")))
 
     def _is_folder(self, path: str) -> bool:
         """Whether this is a folder that is reached without following a link."""
         if path not in self._folders:
-            self._folders[path] = self._is_folder(posixpath.dirname(path)) and self._entry(path) is Entry.FOLDER
+            self._folders[path] = self._is_folder(path.rpartition("/")[0]) and self._entry(path) is Entry.FOLDER
         return self._folders[path]
 
     def _entry(self, path: str) -> Entry | None:
@@ -95,8 +95,10 @@ class DiskStore:
                 return Blob(os.fsencode(os.readlink(location)), status.st_size)
             if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
                 return Blob(error="it is not a regular file")
-            with open(location, "rb") as file:
-                return Blob(file.read(-1 if status.st_size <= MAX_FILE_BYTES else HEAD_BYTES), status.st_size)
+            with FileIO(location) as file:
+                return Blob(
+                    file.readall() if status.st_size <= MAX_FILE_BYTES else file.read(HEAD_BYTES), status.st_size
+                )
         except OSError as error:
             return Blob(error=reason_of(error))
 
@@ -155,7 +157,7 @@ class WorkTreeStore(DiskStore):
         found = self._sparse.entries(folder)
         for path in self._paths:
             # Git still lists the files of a folder that was replaced by a link.
-            if path.startswith(prefix) and self._is_folder(posixpath.dirname(path)) and (entry := self._entry(path)):
+            if path.startswith(prefix) and self._is_folder(path.rpartition("/")[0]) and (entry := self._entry(path)):
                 if entry is Entry.FOLDER:  # git lists a folder only if it is a repository, or closed to us
                     entry = Entry.FILE if path in self._closed else Entry.SUBMODULE
                 found[path[len(prefix) :]] = entry

@@ -4,14 +4,14 @@ import copy
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
-from itertools import takewhile
+from functools import cache, cached_property
 from pathlib import Path
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from teamlint.source.store import HEAD_BYTES, MAX_CHARACTERS, MAX_FILE_BYTES, Blob, Entry, Store, join
 
 USUAL_ENCODINGS = ["gb18030", "latin_1", "utf_16", "utf_32"]  # besides UTF-8
-WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 _MOST_LINK_HOPS = 8
 # Several checks read the same files. Past this much, reading again beats holding them all.
@@ -28,7 +28,7 @@ class File:
         self.is_whole = not blob.error and blob.size <= MAX_FILE_BYTES
         self.data = blob.data  # only the start, unless it is whole
         # UTF-16 counts as binary, as it does to git. A stray NUL in UTF-8 hides the text from no rule.
-        nuls = blob.data.count(0, 0, HEAD_BYTES)
+        nuls = blob.data.count(0, 0, HEAD_BYTES) if blob.data.find(0, 0, HEAD_BYTES) >= 0 else 0
         self.is_binary = nuls > max(1, min(len(blob.data), HEAD_BYTES) // 20) or (nuls > 0 and self._is_garbled)
 
     @cached_property
@@ -54,14 +54,23 @@ class File:
     def _is_garbled(self) -> bool:
         return "\ufffd" in self.decoded and self.decoded.count("\ufffd") > self.data.count("\ufffd".encode())
 
-    def transcoded(self, encodings: list[str] = USUAL_ENCODINGS) -> "File":
-        """The file as UTF-8. It is for what teamai never reads, such as a log, so that its encoding does no harm."""
+    def has_any(self, *words: str) -> bool:
+        """Whether it holds one of these words. Most files hold none, which this tells without decoding them."""
+        return bool(_finder(words).find_matches_as_indexes(self.data))
+
+    def transcoded(self) -> "File":
+        """The file as UTF-8. It is for calibration, which teamai never reads, and which any encoding suits."""
         if self.is_utf8:
             return self
         from charset_normalizer import from_bytes
 
-        text = from_bytes(self.data, cp_isolation=encodings).best()
+        text = from_bytes(self.data, cp_isolation=USUAL_ENCODINGS).best()
         return File(self.path, Blob(text.output(), self.size)) if text else self
+
+
+@cache
+def _finder(words: tuple[str, ...]) -> BytesAhoCorasick:
+    return BytesAhoCorasick([word.encode() for word in words], MatchKind.LeftmostFirst)
 
 
 class Tree:
@@ -91,11 +100,12 @@ class Tree:
         pending = [folder]
         while pending:
             current = pending.pop()
+            prefix = current and current + "/"
             for name, entry in self.children(current).items():
                 if entry is Entry.FOLDER:
-                    pending.append(join(current, name))
+                    pending.append(prefix + name)
                 else:
-                    yield join(current, name), entry
+                    yield prefix + name, entry
 
     def read(self, path: str) -> File:
         """A file, kept for later readers. A link is followed only within the team root."""
@@ -108,15 +118,20 @@ class Tree:
                 self._kept[path] = File(path, self.blob(target))
         return self._kept[path]
 
-    def preload(self, paths: Iterable[str]) -> list[File]:
-        """Reads regular files in bulk, which saves git a round trip for each. Returns those that it has room for."""
-        return list(takewhile(lambda file: file.path in self._kept, self.stream(list(paths))))
+    def preload(self, paths: Iterable[str]) -> None:
+        """Reads regular files in bulk, which saves git a round trip for each."""
+        self._kept.update((file.path, file) for file in self.stream(list(paths)))
+
+    def kept(self, path: str) -> File | None:
+        """A file that is in memory already."""
+        return self._kept.get(path)
 
     def stream(self, paths: list[str]) -> Iterator[File]:
         """Regular files, each kept for later readers while there is room."""
+        root = self._root and self._root + "/"
         unread = [path for path in paths if path not in self._kept]
         yield from [self._kept[path] for path in paths if path in self._kept]
-        for file in map(File, unread, self._store.read([join(self._root, path) for path in unread])):
+        for file in map(File, unread, self._store.read([root + path for path in unread])):
             if len(file.data) <= self._room:
                 self._room -= len(file.data)
                 self._kept[file.path] = file

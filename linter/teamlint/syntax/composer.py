@@ -209,8 +209,10 @@ class Composer:
             self._root = node
             return
         parent = self._open[-1]
-        parent.depth = max(parent.depth, depth + 1)
-        parent.node.end = max(parent.node.end, node.end)
+        if depth >= parent.depth:
+            parent.depth = depth + 1
+        if node.end > parent.node.end:
+            parent.node.end = node.end
         if parent.node.type == "list":
             parent.node.items.append(node)
             parent.node.data.append(node.data)

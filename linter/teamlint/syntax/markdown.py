@@ -26,9 +26,14 @@ class Link(NamedTuple):
 
 def relative_links(text: str) -> Iterator[Link]:
     """Also those shown as code, since telling them apart is slow: see `code_finder`."""
-    matches = [*re.finditer(_INLINE, text)] if "](" in text else []
-    matches += _used_definitions(text) if "]:" in text else []
-    for match in matches:
+    matches, may_define, inline = [], False, re.compile(_INLINE).match
+    at = text.find("]")  # finding one character is several times as fast as letting a pattern search
+    while at >= 0:
+        match = inline(text, at)
+        matches += [match] if match else []
+        may_define = may_define or text.startswith("]:", at)
+        at = text.find("]", match.end() if match else at + 1)
+    for match in matches + (_used_definitions(text) if may_define else []):
         written = match[1].removeprefix("<").removesuffix(">")
         if written.startswith(("#", "/", "http:", "https:")) or re.match(r"[A-Za-z][A-Za-z0-9+.-]*:", written):
             continue
@@ -136,8 +141,6 @@ _MARKER = r"(?m)^(?:<{7}|>{7}) (?!(?:SEARCH|REPLACE|ORIGINAL|UPDATED)\b)"
 
 def first_marker(text: str, *, is_markdown: bool) -> tuple[int, int] | None:
     """Markdown may show one as code. A line of `=` alone underlines a heading, so it does not count."""
-    if "<<<<<<< " not in text and ">>>>>>> " not in text:
-        return None
     is_code = code_finder(text) if is_markdown else None
     starts = (found.start() for found in re.finditer(_MARKER, text))
     return next(((start, start + 7) for start in starts if not (is_code and is_code(start))), None)

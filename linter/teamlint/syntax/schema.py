@@ -4,7 +4,7 @@ Beside the standard keywords, a schema may hold:
 
 - `title`: what a mapping is called in messages, such as "a label";
 - `x-expected`: what the value must be, such as "a duration such as `90m`";
-- `x-help`: how to mend a wrong value;
+- `x-help`: how to fix a wrong value;
 - `x-lenient`: teamai accepts any value here, so a wrong one only warns;
 - `x-unknown-keys`: what teamai does with a key that is not listed; see `_UNKNOWN_KEYS`.
 """
@@ -13,14 +13,15 @@ import json
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import jsonschema_rs
+from typing import TYPE_CHECKING, Any
 
 from teamlint.findings import Cause, Fault, Level, Span
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema_messages import allowed_types, describe, expectation, meant_key, remedy, rename_key, retype
 from teamlint.wording import listed, near_miss, quote
+
+if TYPE_CHECKING:
+    import jsonschema_rs
 
 Schema = dict[str, Any]
 
@@ -47,7 +48,9 @@ def load_schema(name: str) -> Schema:
 
 
 @cache
-def load_validator(name: str) -> jsonschema_rs.Draft7Validator:
+def load_validator(name: str) -> "jsonschema_rs.Draft7Validator":
+    import jsonschema_rs  # which a cached run never needs
+
     return jsonschema_rs.Draft7Validator(load_schema(name), pattern_options=jsonschema_rs.RegexOptions())
 
 
@@ -65,7 +68,7 @@ def validate(root: Node, name: str) -> list[Fault]:
         for fault in _reword(error, schema, node, field):
             if len(faults) == MAX_FAULTS:
                 message = f"the file has more than {MAX_FAULTS:,} faults of shape, so the rest was not checked"
-                return [*faults.values(), Fault("limit", Span(root.path), message, "Mend these, and run it again.")]
+                return [*faults.values(), Fault("limit", Span(root.path), message, "Fix these, and run it again.")]
             # A missing key outranks the mistyped key that explains it; otherwise the first fault stands.
             identity = fault.span if fault.span != node.key_span else (fault.span, fault.message)
             if identity not in faults or faults[identity].kind == "unknown-key":
@@ -82,12 +85,12 @@ def _subschema(schema: Any, path: list[str | int]) -> tuple[Schema, bool]:
 
 
 def _outer_help(root: Schema, path: list[str | int]) -> Schema:
-    """A branch of `allOf` that refuses an empty value is mended as the whole value would be."""
+    """A branch of `allOf` that refuses an empty value is fixed as the whole value would be."""
     outer = _subschema(root, path[:-3])[0] if path[-3:-2] == ["allOf"] else {}
     return {"x-help": outer["x-help"]} if "x-help" in outer else {}
 
 
-def _locate(root: Node, error: jsonschema_rs.ValidationError) -> tuple[Node, str]:
+def _locate(root: Node, error: "jsonschema_rs.ValidationError") -> tuple[Node, str]:
     """The node at fault, and its name in the form `labels[1].score`."""
     node, field = root, ""
     for step in error.instance_path:
@@ -100,7 +103,7 @@ def _locate(root: Node, error: jsonschema_rs.ValidationError) -> tuple[Node, str
     return node, field.removeprefix(".")
 
 
-def _reword(error: jsonschema_rs.ValidationError, schema: Schema, node: Node, field: str) -> Iterator[Fault]:
+def _reword(error: "jsonschema_rs.ValidationError", schema: Schema, node: Node, field: str) -> Iterator[Fault]:
     details: dict[str, Any] = error.kind.as_dict()
     if error.kind.name == "required":
         yield _missing_key(details["property"], schema, node, field)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from teamlint.syntax.nodes import Node
 
@@ -37,8 +37,6 @@ class Hidden(NamedTuple):
 
 def hidden_runs(text: str) -> Iterator[Hidden]:
     """Each run of invisible characters that neither an emoji nor the script around it calls for."""
-    if text.isascii() or not _suspect_bytes().find_matches_as_indexes(text.encode("utf-8", "replace")):
-        return
     # Led by a plain class, the search skips ahead several times faster than with `+`.
     for run in re.finditer(f"{_SUSPECTS}{_SUSPECTS}*", text):
         start, end = run.span()
@@ -47,12 +45,16 @@ def hidden_runs(text: str) -> Iterator[Hidden]:
             yield Hidden(start, end, deceives)
 
 
+def may_hold_hidden(data: bytes) -> bool:
+    """Tells several times as fast as a pattern that UTF-8 holds no suspect, as nearly all does."""
+    return not data.isascii() and bool(_suspect_bytes().find_matches_as_indexes(data))
+
+
 @cache
 def _suspect_bytes() -> BytesAhoCorasick:
-    """Tells several times as fast as a pattern that a text holds no suspect, as nearly all do."""
     ranges = re.findall("(.)(?:-(.))?", _SUSPECTS[1:-1])
     characters = (chr(code) for first, last in ranges for code in range(ord(first), ord(last or first) + 1))
-    return BytesAhoCorasick(list({char.encode()[:3] for char in characters}), implementation=Implementation.DFA)
+    return BytesAhoCorasick(list({char.encode()[:3] for char in characters}), MatchKind.LeftmostFirst)
 
 
 def describe(char: str) -> str:

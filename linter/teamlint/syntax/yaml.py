@@ -82,7 +82,7 @@ def _parse(path: str, text: str, dialect: Dialect, offset: int) -> Node | Fault:
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         # The pure-Python parser lets a few of Python's own errors through, as on `"\UFFFFFFFF"`.
         reason = str(error).partition("\n")[0]
-        return Fault("syntax", Span(path), f"the YAML cannot be parsed: {reason}", "Mend the syntax.")
+        return Fault("syntax", Span(path), f"the YAML cannot be parsed: {reason}", "Fix the syntax.")
 
 
 # Tabs may separate, though not indent. This parser refuses both, so it is given spaces.

@@ -99,4 +99,4 @@ def _by_problem(error: MarkedYAMLError, text: str, at: int, opened_at: int) -> t
                 return at, message, "Put the whole value in quotes, since it starts with a bracket."
             return at, message, "Put the whole value in quotes, and escape the quotes inside it."
         return at, "this line does not line up with the ones above", "Indent it as deep as its siblings."
-    return at, f"the YAML cannot be parsed: {problem}", "Mend the syntax here, or put the value in quotes."
+    return at, f"the YAML cannot be parsed: {problem}", "Fix the syntax here, or put the value in quotes."

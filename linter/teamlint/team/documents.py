@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from teamlint.findings import Fault, FaultKind, Level, Span
+from teamlint.source.scanner import CleanFiles
 from teamlint.source.store import MAX_CHARACTERS, MAX_FILE_BYTES, NOT_IN_CLONE
 from teamlint.source.tree import File, Tree
 from teamlint.syntax import frontmatter
@@ -29,6 +30,7 @@ class Document:
         self.root: Node = MISSING  # stays missing if the file does not parse
         self.body_start = 0  # where a Markdown file's text starts
         self.faults: list[Fault] = []
+        self.clean = CleanFiles()  # holds the shapes that are known to be valid
 
     @property
     def body(self) -> str:
@@ -45,7 +47,8 @@ class Document:
 
     def check_shape(self, root: Node | None = None) -> None:
         if self.root:
-            self.faults += validate(root or self.root, self.role)
+            node = root or self.root
+            self.faults += self.clean.unless_clean(lambda: validate(node, self.role), self.role, node.data)
 
     def reject(self, span: Span, message: str, help: str) -> None:
         self.faults.append(Fault("invalid", span, message, help))
@@ -70,8 +73,9 @@ class Document:
 class Documents:
     """The files that the team model has parsed, by path."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, clean: CleanFiles | None = None) -> None:
         self.tree = tree
+        self._clean = clean or CleanFiles()
         self.opened: dict[str, Document] = {}
 
     def __getitem__(self, path: str) -> Document:
@@ -89,6 +93,7 @@ class Documents:
     def _once(self, path: str, open: Callable[[File], Document]) -> Document:
         if path not in self.opened:
             self.opened[path] = open(self.tree.read(path))
+            self.opened[path].clean = self._clean
         return self.opened[path]
 
 

@@ -53,7 +53,7 @@ def is_generated(path: str) -> bool:
 
 def is_copied(path: str) -> bool:
     """Whether no directory scan on the way to this path passes over it."""
-    return _SKIPPED.isdisjoint(path.split("/")) and not path.endswith(".pyc") and ".pyc/" not in path
+    return ".pyc/" not in f"{path}/" and _SKIPPED.isdisjoint(path.split("/"))
 
 
 def copied_files(tree: Tree, prefixes: tuple[str, ...]) -> list[str]:

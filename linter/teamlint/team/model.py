@@ -5,6 +5,7 @@ from functools import cache
 
 from teamlint import kinds
 from teamlint.kinds import Kind
+from teamlint.source.scanner import CleanFiles
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team.agents import load_agents
@@ -23,9 +24,9 @@ from teamlint.team.workflows import load_workflows, own_text_file, prompt_name
 class Team:
     """The model of a team. It opens every document and settles the levels of its faults; checks only read."""
 
-    def __init__(self, tree: Tree, extra_tools: Sequence[str] = ()) -> None:
+    def __init__(self, tree: Tree, extra_tools: Sequence[str] = (), clean: CleanFiles | None = None) -> None:
         self.tree = tree
-        self.documents = documents = Documents(tree)
+        self.documents = documents = Documents(tree, clean)
         parsed = kinds.parsed_prefixes()
         tree.preload(
             path

@@ -50,32 +50,25 @@ def path_parts(written: str) -> list[str] | None:
 
 
 class Step:
+    """One step of a workflow."""
+
     def __init__(self, node: Node, flow: "Flow") -> None:
         self.node = node
         self.flow = flow
         self.id = reference(node["id"])
         self.actions = [key for key in node.entries if key in ACTIONS]
+        # `command`, `prompt`, `answer`, `workflow` or `none`. None for a step with several actions.
+        self.kind = None if len(self.actions) > 1 else (self.actions or ["none"])[0].removesuffix("_file")
         inner = node["workflow"]
+        self.callee = reference(inner)  # the workflow that it runs by name
         is_inline = "steps" in inner and "from" not in inner and not inner.is_alias
         self.inline = Flow(inner, "steps", self) if is_inline else None
-
-    @property
-    def kind(self) -> str | None:
-        """`command`, `prompt`, `answer`, `workflow` or `none`. None for a step with several actions."""
-        if len(self.actions) > 1:
-            return None
-        return self.actions[0].removesuffix("_file") if self.actions else "none"
 
     @property
     def path(self) -> str:
         """Its id behind those of the steps around it, as in `outer.inner`."""
         own = self.id or "?"
         return f"{self.flow.host.path}.{own}" if self.flow.host else own
-
-    @property
-    def callee(self) -> str | None:
-        """The workflow that this step runs by name."""
-        return reference(self.node["workflow"])
 
     @property
     def text_file(self) -> Node:

@@ -46,7 +46,7 @@ def test_a_session_of_claude_code(desk):
     built = claude(
         desk,
         {"type": "file-history-snapshot"},
-        user("Mend\u2028it."),
+        user("Fix\u2028it."),
         assistant({"type": "thinking", "thinking": "Look first."}, {"type": "novel"}, "Reading."),
         *tool("r", "Read", {"file_path": "a.png"}, [{"type": "text", "text": "A logo"}, {"type": "image"}]),
         assistant("Done."),
@@ -137,8 +137,8 @@ def test_a_session_of_codex_with_subagents(desk):
         desk,
         {"type": "turn_context", "payload": {"model": "gpt-x"}},
         message("developer", "Rules."),
-        message("user", "Mend it."),
-        {"type": "event_msg", "payload": {"type": "user_message", "message": "Mend it."}},
+        message("user", "Fix it."),
+        {"type": "event_msg", "payload": {"type": "user_message", "message": "Fix it."}},
         item("reasoning", summary=[{"type": "summary_text", "text": "Patch it."}], content=None),
         item("custom_tool_call", call_id="p", name="apply_patch", input="*** Begin Patch"),
         item("custom_tool_call_output", call_id="p", output=json.dumps({"output": "Done", "metadata": {}})),
@@ -291,10 +291,10 @@ def test_an_unreadable_file_is_refused(machine, keep):
 
 
 def test_a_recorded_transcript_reaches_a_lease_through_the_real_commands(desk, machine):
-    write(machine.team, {"workflows/mend.yaml": workflow("mend", "id: fix, prompt: Mend it., scorers: [tidy]")})
+    write(machine.team, {"workflows/fix.yaml": workflow("fix", "id: fix, prompt: Fix it., scorers: [tidy]")})
     desk.change({"cart.py": "a = 1\n"}, {"cart.py": "a = 2\n"})
     session = write(machine.folder, {"s.jsonl": lines(user("Use red kite."), *bash("pytest", PASSING))}) / "s.jsonl"
-    step = ("--workflow", "mend", "--step", "fix", "--range", "HEAD~1..HEAD", "--repo", desk.app)
+    step = ("--workflow", "fix", "--step", "fix", "--range", "HEAD~1..HEAD", "--repo", desk.app)
     machine.json("runs", "record", *step, "--transcript", session, env={"WIKI_PASSWORD": "red kite"})
     session.unlink()
     can = {"judge": {"tools": ["claude"], "isolation": "best-effort"}}

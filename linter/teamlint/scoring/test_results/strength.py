@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
-from teamlint import leaks
+from teamlint.leaks import masking
 from teamlint.scoring.store.json import Json
 from teamlint.scoring.test_results.commands import Invocation, ShellCommand, read_command
 from teamlint.scoring.test_results.parse import Redact, as_json, plain_text, read_log
@@ -41,7 +41,7 @@ class Execution(NamedTuple):
 
 
 def assess(
-    outputs: Sequence[CommandOutput], changed: Sequence[str], repo_paths: Iterable[str], redact: Redact = leaks.redact
+    outputs: Sequence[CommandOutput], changed: Sequence[str], repo_paths: Iterable[str], redact: Redact = masking.redact
 ) -> Json:
     """The results that still count, and their strength. `outputs` are in the order in which they were made."""
     counting = still_counting(_executions(outputs))
@@ -62,7 +62,7 @@ def assess(
     }
 
 
-def every_result(log: str, redact: Redact = leaks.redact) -> Json:
+def every_result(log: str, redact: Redact = masking.redact) -> Json:
     """`{results, test_framework_unknown}` for a log, with the runs that later ones replace."""
     executions = list(_executions([CommandOutput(log)]))
     results = [as_json(each.result, each.text, redact) for each in executions if each.result.finished]

@@ -4,12 +4,12 @@ import errno
 import os
 import stat
 from contextlib import suppress
+from json import detect_encoding
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamlint.scoring.store.json import Json, compact, list_at, parse, string_at, table_at
-from teamlint.source.store import Blob
-from teamlint.source.tree import WIDE_ENCODINGS, File
+from teamlint.source.store import HEAD_BYTES
 
 _MOST_BYTES, _LONGEST_FIRST_LINE = 512 << 20, 4 << 20
 
@@ -32,7 +32,7 @@ def read_text(path: Path, *, may_be_pipe: bool = False) -> str:
         data = b"".join(chunk for _ in range((_MOST_BYTES >> 20) + 1) if (chunk := file.read(1 << 20)))
     if len(data) > _MOST_BYTES:
         raise OSError(errno.EFBIG, f"it is larger than {_MOST_BYTES >> 20} megabytes")
-    if (text := File(path.name, Blob(data)).transcoded(WIDE_ENCODINGS).text) is None:
+    if "\0" in (text := data.decode(detect_encoding(data), "replace"))[:HEAD_BYTES]:
         raise OSError(errno.EINVAL, "it is not text")
     return text
 
