@@ -66,7 +66,7 @@ def test_any_text_gives_ordered_spans_and_loses_no_token(before, after):
 
 def imports_detect_secrets(text):
     script = (
-        "import sys; from teamlint.leaks import find_leaks;"
+        "import sys; from teamlint.leaks.scan import find_leaks;"
         "find_leaks(sys.stdin.read()); print('detect_secrets' in sys.modules)"
     )
     run = subprocess.run([sys.executable, "-c", script], input=text, text=True, capture_output=True, check=True)

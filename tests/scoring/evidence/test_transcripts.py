@@ -52,7 +52,7 @@ def test_a_session_of_claude_code(desk):
         assistant("Done."),
     )
     assert text_of(built) == (
-        "### user\n\nMend\u2028it.\n\n### assistant\n\n[thinking]\nLook first.\n\nReading.\n\n"
+        "### user\n\nFix\u2028it.\n\n### assistant\n\n[thinking]\nLook first.\n\nReading.\n\n"
         '[call: Read] {"file_path":"a.png"}\n\n### tool\n\n[result: Read]\nA logo\n[image]\n\n### assistant\n\nDone.\n'
     )
     assert (built.gaps, built.seen["authors"]) == (FOUND, [{"tool": "claude", "model": "claude-x"}])
@@ -147,7 +147,7 @@ def test_a_session_of_codex_with_subagents(desk):
         **{rollout("c", "03"): child, rollout("x"): lines(meta("x", "another"), message("user", "Unrelated."))},
     )
     assert text_of(built) == (
-        "### user\n\nMend it.\n\n### assistant\n\n[thinking]\nPatch it.\n\n[call: apply_patch] *** Begin Patch\n\n"
+        "### user\n\nFix it.\n\n### assistant\n\n[thinking]\nPatch it.\n\n[call: apply_patch] *** Begin Patch\n\n"
         "### tool\n\n[result: apply_patch]\nDone\n\n### assistant\n\nOnce.\n\n"
         "### Subagent 1 (depth 1)\n\n### user\n\nC.\n"
     )

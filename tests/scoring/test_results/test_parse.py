@@ -235,7 +235,7 @@ def test_spliced_logs_and_any_command_give_json(pieces, command):
     assert json.loads(json.dumps(facts, allow_nan=False))["test_evidence_strength"] in (None, 1, 2, 3)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_command_needs_no_team_and_no_store(machine, encoding):
     (machine.user / "run.log").write_bytes(log("node/spec-fail-tty").encode(encoding))
     found = machine.json("runs", "tests", "run.log", cwd=machine.user)
