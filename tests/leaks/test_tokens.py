@@ -6,7 +6,7 @@ from leaks.made_up import BASE32, BASE64, HEX, VENDORS, Maker, found
 from teamlint.leaks.model import Leak
 from teamlint.leaks.scan import find_leaks
 from teamlint.leaks.tokens import TOKENS
-from teamlint.scoring.secret_shapes import TAGS
+from teamlint.scoring.secrets import TAGS
 
 each_vendor = pytest.mark.parametrize(("label", "around", "secret_of"), VENDORS, ids=[v[0] for v in VENDORS])
 

@@ -20,7 +20,7 @@ from kit import TEAM, agent, github_token, roles, run, scorer, workflow, write
 from teamlint.engine.results import Place, Related, Report, Result, Scope
 from teamlint.findings import Position
 from teamlint.report import junit, markdown, sarif
-from teamlint.report.markup import code, plain, sentence
+from teamlint.report.markdown import code, plain, sentence
 from teamlint.report.terminal import log_safe
 
 FORMATS = ["concise", "sarif", "github", "gitlab", "junit", "markdown"]

@@ -10,8 +10,7 @@ from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_tools, require_known, tools_option
 from teamlint.engine.members import members_of, prepare
 from teamlint.impact.compare import Impact
-from teamlint.report import impact_text
-from teamlint.report.impact_data import is_changed, team_data
+from teamlint.report.impact import is_changed, render, render_markdown, team_data
 from teamlint.report.members import VERSION, Writer
 from teamlint.report.terminal import log_json
 from teamlint.rules.settings import Flags
@@ -76,9 +75,9 @@ def impact(
     if format_name == "json":
         emit(log_json(document))
     elif format_name == "markdown":
-        emit(impact_text.render_markdown(document, verbose=verbose), for_program=True)
+        emit(render_markdown(document, verbose=verbose), for_program=True)
     else:
-        emit(impact_text.render(document, verbose=verbose), color)
+        emit(render(document, verbose=verbose), color)
 
 
 def _revisions(base: str, head: str | None) -> tuple[str, str | None]:

@@ -20,13 +20,12 @@ _FAMILIES: dict[str, Sequence[str] | None] = {
     "hooks": ("hooks",),
     "mcp": ("mcp",),
     "models": ("agents", "models", "scorers", "workflows"),
-    "read_only": ("agents",),
     "relations": ("rules", "docs"),
     "scorers": ("scorers",),
     "skills": ("skills",),
     **dict.fromkeys(("workflow.language", "workflow.references", "workflow.steps"), ("workflows",)),
     **dict.fromkeys(("clashes", "downloads", "files", "instructions", "layout", "namespaces", "paths")),
-    **dict.fromkeys(("tags", "team_settings", "text", "timeouts", "versions", "leaks")),
+    **dict.fromkeys(("team_settings", "text", "timeouts", "versions", "leaks")),
 }
 
 

@@ -8,9 +8,14 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun
-from teamlint.gate.originals import find_originals, is_pushed_by_teamai
 from teamlint.gate.push import CheckedPush, check_push
-from teamlint.gate.recovery import is_side_work_tree, leave_push_branch, squash_side_branch
+from teamlint.gate.recovery import (
+    find_originals,
+    is_pushed_by_teamai,
+    is_side_work_tree,
+    leave_push_branch,
+    squash_side_branch,
+)
 from teamlint.gate.updates import pre_commit_update, read_updates, receiving_remote, tracked_remote
 from teamlint.machine.clones import teamai_clones
 from teamlint.machine.hook_config import PUSH

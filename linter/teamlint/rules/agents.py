@@ -1,5 +1,6 @@
-"""Agents whose name, tools or form are not what their author meant."""
+"""Agents whose name, tools or form are not what their author meant, such as a read-only agent that can write."""
 
+import re
 from collections.abc import Iterator
 
 from teamlint import kinds
@@ -16,6 +17,7 @@ from teamlint.rules.layout import is_readme
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.frontmatter import why_missing
+from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import validate
 from teamlint.team.agents import Agent
 from teamlint.team.layout import is_copied
@@ -178,3 +180,176 @@ def empty_targets(ctx: RuleContext) -> Iterator[Finding]:
         if not agent.is_markdown and targets.type == "list" and not targets.items:
             message = f"`targets` is empty, so no tool gets the agent {quote(agent.name)}"
             yield EMPTY_TARGETS.at(targets.span, message, "List the tools, or remove `targets` to reach them all.")
+
+
+READ_ONLY_CAN_WRITE = Rule(
+    "read-only-agent-can-write", "warn", "safety", "An agent that calls itself read-only has write or shell tools."
+)
+READ_ONLY_UNRESTRICTED = Rule(
+    "read-only-agent-unrestricted",
+    "warn",
+    "safety",
+    "An agent that calls itself read-only does not limit its tools.",
+    strict_only=True,
+)
+
+# Lower case, without `_` and `-`.
+_WRITERS = frozenset(
+    {"write", "edit", "multiedit", "notebookedit", "applypatch", "patch", "writefile", "editfile", "editfiles"}
+    | {"writetofile", "replaceinfile", "strreplace", "searchreplace", "createfile", "deletefile", "fswrite"}
+)
+_SHELLS = frozenset(
+    {"bash", "shell", "powershell", "terminal", "exec", "execute", "executebash", "executecommand", "runcommand"}
+    | {"runcommands", "runshellcommand", "runterminalcmd", "runinterminal", "*"}
+)
+
+
+@check(READ_ONLY_CAN_WRITE, READ_ONLY_UNRESTRICTED)
+def read_only_agents(ctx: RuleContext) -> Iterator[Finding]:
+    for agent in ctx.team.agents:
+        if not agent.node or not (claim := _claim(ctx, agent)):
+            continue
+        holders = [agent.node, *(() if agent.is_markdown else agent.node["tool_extras"].entries.values())]
+        denied = {name for holder in holders for name, _ in _tools(ctx, holder["disallowedTools"])}
+        granted = [tool for holder in holders for tool in _tools(ctx, holder["tools"])]
+        if risky := {name: span for name, span in reversed(granted) if name not in denied and _can_write(name)}:
+            names = list(reversed(risky))
+            shell = " or allow single commands, as in `Bash(git diff:*)`," if _key(names[0]) in _SHELLS else ""
+            yield READ_ONLY_CAN_WRITE.at(
+                risky[names[0]],
+                f"the agent {quote(agent.name)} calls itself read-only, but can change files with {listed(names)}",
+                f"Remove {'them' if names[1:] else 'it'},{shell} or drop the claim.",
+                related=[Note(claim, "the claim")],
+            )
+        elif not any(map(_restricts, holders)):
+            message = f"the agent {quote(agent.name)} calls itself read-only, but lists no `tools`, so it gets all"
+            yield READ_ONLY_UNRESTRICTED.at(claim, message, "Add `tools: [Read, Grep, Glob]`.")
+
+
+def _claim(ctx: RuleContext, agent: Agent) -> Span | None:
+    description, instructions = agent.node["description"], agent.node["instructions"]
+    if find_claim(" ".join(description.text.split()), is_description=True):
+        return description.span
+    if re.search(r"(?i)(?:\A|[-_])read[-_]?only(?:\Z|[-_])", agent.name):
+        return agent.node["name"].span if agent.node["name"] else agent.span
+    if not agent.is_markdown:
+        return instructions.key_span if find_claim(instructions.text, is_description=False) else None
+    document = ctx.team.documents[agent.path]
+    found = find_claim(document.body, is_description=False)
+    return Span(agent.path, *(document.body_start + at for at in found)) if found else None
+
+
+def _tools(ctx: RuleContext, tools: Node) -> Iterator[tuple[str, Span]]:
+    """From a list, a text with commas, or a mapping of switches. A tool limited to some arguments keeps them."""
+    yield from ((name, switch.key_span) for name, switch in tools.entries.items() if switch.data is True)
+    for node in [tools] if tools.string else tools.strings:
+        source = ctx.team.documents[node.path].text
+        is_verbatim = source[node.start : node.end].strip("'\"") == node.text
+        for name in re.finditer(r"[^\s,()]++(?:\([^()]*+\))?", node.text):
+            start = node.start + bool(node.style) + name.start()
+            yield name[0], Span(node.path, start, start + len(name[0])) if is_verbatim else node.span
+
+
+def _key(name: str) -> str:
+    return name.removesuffix("(*)").lower().replace("_", "").replace("-", "")
+
+
+def _can_write(name: str) -> bool:
+    return _key(name) in _WRITERS or _key(name) in _SHELLS
+
+
+def _restricts(holder: Node) -> bool:
+    if holder["readonly"].data is True or holder["sandbox_mode"].text == "read-only":
+        return True
+    return holder["permissionMode"].text == "plan" or any(
+        holder[key].data is not None for key in ("tools", "disallowedTools", "permission")
+    )
+
+
+_READ_ONLY = r"read[- ]?only\b"
+_WORKER = (
+    r"(?:(?:sub-?)?agent|assistant|reviewer|auditor|analy(?:st|[sz]er)|explorer|critic|researcher|inspector"
+    r"|investigator|advis[oe]r|planner|specialist|scout|checker|helper)\b"
+)
+_WORK = r"(?:reviews?|audits?|analysis|exploration|research|inspection|investigation|planning)\b"
+_LOOKS = r"(?:audit|review|analy[sz]e|explore|inspect|investigate|research|search|scan|examine|check)(?:e?s)?\b"
+_SOME_WORDS = r",?(?: [\w-]++){0,2}? "
+# As in "a fast, strictly read-only critic". A verb or a preposition here would make the critic someone else.
+_ADJECTIVES = (
+    r"(?:(?!(?:an?|the|not|non|by|to|of|for|from|with|via|after|before|and|or|call|use|ask|run|spawn|launch|invoke)\b"
+    r"|\w++(?<=[^su]s)\b)[\w-]++,? ){0,3}"
+)
+_OPENING = r"(?:\A[\s*#>-]*+|[(\[:;—] ?| - )"
+_IS = r"(?:you are|you're|(?:it|this|this (?:sub-?)?agent) is|acts as|use (?:it )?as)"
+_IN_MODE = rf"in (?:an? )?(?:strict(?:ly)? )?\**{_READ_ONLY}\** (?:mode|manner|fashion)"
+_IN_DESCRIPTION = (
+    rf"(?i)(?:\A\s*+|[(\[:;,—] ?|\b{_IS} |\A\s*+{_LOOKS}[^,;]{{0,80}}? and is "
+    rf"|\A\s*+(?:an? )?{_ADJECTIVES}{_WORKER} (?:that|which|who) is )"
+    rf"(?:strictly )?{_READ_ONLY}(?: mode| access)?(?= ?[.,:;)\]—]| -|\s*\Z)"
+    rf"|{_OPENING}(?:{_IS} |use (?=this ))?(?:an? |this )?{_ADJECTIVES}{_READ_ONLY}{_SOME_WORDS}(?:{_WORKER}|{_WORK})"
+    rf"|\A\s*+the {_READ_ONLY}{_SOME_WORDS}{_WORKER}(?= (?:for|of|that)\b|[.,:;]|\s*\Z)"
+    rf"|(?:\A\s*+(?:performs|does|runs|provides|conducts|use (?:it |this agent )?for)|{_WORKER} for) (?:an? )?"
+    rf"{_ADJECTIVES}{_READ_ONLY}{_SOME_WORDS}{_WORK}(?! {_WORKER})"
+    rf"|\A\s*+(?:{_LOOKS}[^,;]{{0,80}}?|(?:it |this agent )?(?:operates|works|runs)) {_IN_MODE}"
+    r"|\b(?:never|do(?:es)? not|must not|cannot) (?:modif(?:y|ies)|edits?|writes?|changes?)(?: or \w++)? "
+    r"(?:any )?(?:files?|code|anything)(?=[.;,)]|\s*\Z)"
+)
+_IN_INSTRUCTIONS = (
+    rf"(?i)\b(?:you are|you're|this (?:sub-?)?agent is) (?:an? )?(?:strictly )?\**{_READ_ONLY}"
+    rf"|\b(?:you are|you're|you|this agent(?: is)?)(?: (?:operat|work|run)\w*+)? {_IN_MODE}"
+    rf"|\byou have (?:only |strictly )?\**{_READ_ONLY}\** (?:access|permissions?)"
+    r"(?: to (?:the |this )?(?:code(?:base)?|repo(?:sitory)?|files|file ?system|project|workspace))?(?=[.,;:!]|\s*\Z)"
+    # A banner. A plain heading may only introduce one mode of several.
+    r"|\A\W*+(?:(?:critical|important|note|warning)\W++)?(?-i:READ[- ]ONLY(?: MODE| AGENT)?)(?=\W*+\Z| ?[-—:] )"
+)
+
+_CHINESE_WORKER = r"(?: ?agent|代理|智能体|助手|专家|员|师|者)"
+_CHINESE_WORK = r"(?:审查|评审|审计|分析|探索|调研|检查)"
+_CHINESE_IN_DESCRIPTION = (
+    r"(?i)(?:\A|[（(，；：【])只读(?:模式)?(?=[）)，。；：、】,.]|\s*\Z)"
+    rf"|(?:\A|[（(，；：【])(?:[你这]?是|作为)?(?:一[个名位])?(?:严格|纯|[^\W的]{{1,8}}的)?只读(?!取)"
+    rf"\w{{0,8}}?{_CHINESE_WORKER}(?!\w)"
+    rf"|(?:\A|[（(，；：【])(?:负责|用于|进行|执行|只做|仅做|以|在)?只读(?!取)\w{{0,6}}?{_CHINESE_WORK}"
+    rf"(?!子?{_CHINESE_WORKER})"
+    r"|(?:不会?|绝不|从不|禁止)(?:修改|改动|写入)(?:任何)?(?:文件|代码)(?=[）)，。；,.]|\s*\Z)"
+)
+_CHINESE_IN_INSTRUCTIONS = (
+    r"你是(?:一[个名位])?(?:严格)?只读(?!取)|你(?:处于|工作在|运行在)只读模式|你只有只读权限(?!\w)"
+)
+
+# What limits a claim to a part of the agent's work.
+_CONDITION = (
+    r"(?i)\A\W*+(?:when|if|while|during|until|unless|first|at first|initially|by default"
+    r"|in (?!read)(?:the )?[\w-]++ (?:mode|phase|stage))\b"
+    r"|\A\W*+(?:如果|若|当(?!前)|首?先|在(?!只读)\w{1,8}(?:模式|阶段))"
+)
+_LIMIT = (
+    r"(?i)\A\**(?: mode)? (?:when|if|while|during|until|unless|at first|by default|in \w++ (?:mode|phase))\b"
+    r"|\b(?:afterwards?|then|later|otherwise)\b,?(?: \w++){0,2}? (?:edit|writ|fix|appl|implement|modif)"
+    r"|(?:再|然后|之后)\w{0,4}?(?:修改|修复|实现|编辑)"
+)
+_SENTENCE_END = r"[\n。！？]|[.!?](?=\s)"
+_REACH = 200
+
+
+def find_claim(text: str, *, is_description: bool) -> tuple[int, int] | None:
+    """Instructions speak of much else, so fewer wordings count there."""
+    english = _IN_DESCRIPTION if is_description else _IN_INSTRUCTIONS
+    chinese = _CHINESE_IN_DESCRIPTION if is_description else _CHINESE_IN_INSTRUCTIONS
+    # The patterns take milliseconds to compile, and few agents need them.
+    clues = rf"{_READ_ONLY}|只读"
+    if is_description:
+        clues += r"|(?:never|not) (?:modif|edit|writ|chang)|修改|改动|写入"
+    for clue, start, sentence in _sentences(text, f"(?i){clues}"):
+        found = re.search(english if clue.isascii() else chinese, sentence)
+        if found and not re.search(_CONDITION, sentence) and not re.search(_LIMIT, sentence[found.end() :]):
+            return start + found.start(), start + found.end()
+    return None
+
+
+def _sentences(text: str, clues: str) -> Iterator[tuple[str, int, str]]:
+    """Each clue, with the start and the text of the sentence around it."""
+    for clue in re.finditer(clues, text):
+        before = re.split(_SENTENCE_END, text[max(0, clue.start() - _REACH) : clue.start()])[-1].lstrip()
+        after = re.split(_SENTENCE_END, text[clue.start() : clue.end() + _REACH], maxsplit=1)[0]
+        yield clue[0], clue.start() - len(before), before + after

@@ -16,8 +16,7 @@ from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
 from teamlint.scoring.evidence.attachments import read_log
 from teamlint.scoring.evidence.write import for_range
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.answers import answers_by_scorer
-from teamlint.scoring.judges.call import Call, Judge, JudgeOptions, added, tokens
+from teamlint.scoring.judges.call import Call, Judge, JudgeOptions, added, answers_by_scorer, tokens
 from teamlint.scoring.labels import scope
 from teamlint.scoring.labels.store import reasoning_text
 from teamlint.scoring.redaction import redactor

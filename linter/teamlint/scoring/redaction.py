@@ -8,8 +8,7 @@ from typing import Any
 
 from teamlint.leaks import placeholders
 from teamlint.leaks.masking import Masker, Span, mask_spans
-from teamlint.scoring.secret_shapes import TAGS, shaped_secrets
-from teamlint.scoring.secret_values import known_secrets
+from teamlint.scoring.secrets import TAGS, known_secrets, shaped_secrets
 from teamlint.scoring.store.json import compact
 from teamlint.team.model import Team
 

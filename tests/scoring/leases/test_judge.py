@@ -11,8 +11,7 @@ from kit import ALIASES, aliases, github_token, write
 from scoring.kits.drivers import Clock, Driver, attempt, attempts, code, logged, passes, score
 from scoring.kits.machine import RUN, TIDY, run_record, tidy
 from scoring.kits.model_server import ModelServer, Says, error
-from teamlint.scoring.judges.answers import valid_answer
-from teamlint.scoring.judges.call import JudgeOptions
+from teamlint.scoring.judges.call import JudgeOptions, valid_answer
 from teamlint.scoring.leases import drain
 from teamlint.scoring.rubrics import Pin, answer_schema, read_rubric
 from teamlint.scoring.setup import open_setup

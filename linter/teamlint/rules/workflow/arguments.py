@@ -8,8 +8,7 @@ from teamlint.resolve.audience import Audience
 from teamlint.rules.workflow.calls import callees
 from teamlint.rules.workflow.catalog import INPUT_MISMATCH, INVALID_CALL, TYPE_MISMATCH
 from teamlint.rules.workflow.expressions import template_type
-from teamlint.rules.workflow.scope import Scope
-from teamlint.rules.workflow.sites import Site
+from teamlint.rules.workflow.scope import Scope, Site
 from teamlint.rules.workflow.type_checker import Reader
 from teamlint.rules.workflow.types import UNKNOWN, Type, declared, has_mistyped, workflow_fields
 from teamlint.syntax.nodes import Node

@@ -9,8 +9,7 @@ from teamlint.resolve.audience import Audience
 from teamlint.rules.context import RuleContext
 from teamlint.rules.workflow import catalog
 from teamlint.rules.workflow.calls import is_well_formed
-from teamlint.rules.workflow.scope import Scope
-from teamlint.rules.workflow.sites import BARE_KEYS, Site, sites
+from teamlint.rules.workflow.scope import BARE_KEYS, Scope, Site, sites
 from teamlint.rules.workflow.type_checker import Reader
 from teamlint.rules.workflow.types import STRING, UNKNOWN, Type, has_mistyped
 from teamlint.syntax.expressions import Braces, Expression, Part, is_always_false, scan

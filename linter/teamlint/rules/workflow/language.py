@@ -42,9 +42,9 @@ def each_workflow(ctx: RuleContext) -> Iterator[Finding]:
 def whole_runs(ctx: RuleContext) -> Iterator[Finding]:
     if not ctx.team.workflows:
         return
-    from teamlint.rules.workflow import inheritance, runs
+    from teamlint.rules.workflow import calls, runs
 
-    visits = list(inheritance.visits(ctx))
+    visits = list(calls.visits(ctx))
     yield from runs.role_findings(ctx, visits)
     yield from runs.run_findings(ctx, visits)
     yield from runs.generator_findings(ctx)

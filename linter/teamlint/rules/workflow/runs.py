@@ -8,7 +8,7 @@ from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule
-from teamlint.rules.workflow.calls import callees
+from teamlint.rules.workflow.calls import Around, Role, Visit, callees
 from teamlint.rules.workflow.catalog import (
     INEFFECTIVE_ROLE,
     INVALID_DELIVERY,
@@ -19,7 +19,6 @@ from teamlint.rules.workflow.catalog import (
     STEP_ENV_CONFLICT,
 )
 from teamlint.rules.workflow.control import session_source
-from teamlint.rules.workflow.inheritance import Around, Role, Visit
 from teamlint.rules.workflow.scope import Order
 from teamlint.rules.workflow.types import workflow_fields
 from teamlint.rules.workflow.workspaces import is_teamless_clone

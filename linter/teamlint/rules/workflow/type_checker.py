@@ -4,8 +4,7 @@ from teamlint.findings import Finding, Level, Note
 from teamlint.rules.rule import Rule
 from teamlint.rules.workflow import catalog
 from teamlint.rules.workflow.calls import callees
-from teamlint.rules.workflow.scope import Scope
-from teamlint.rules.workflow.sites import BARE_KEYS, Site
+from teamlint.rules.workflow.scope import BARE_KEYS, Scope, Site
 from teamlint.rules.workflow.steps import UNKNOWN_STEP
 from teamlint.rules.workflow.types import BOOLEAN, NUMBER, SCALARS, STRING, UNKNOWN, Type, has_mistyped
 from teamlint.syntax.expressions import EQUALITIES, FUNCTIONS, ORDERINGS, BadExpression, Braces, Expression, Part, parse

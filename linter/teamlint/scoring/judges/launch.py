@@ -10,9 +10,8 @@ from teamlint.machine.programs import JUDGES
 from teamlint.scoring import audit
 from teamlint.scoring.environment import own_variables, set_aside
 from teamlint.scoring.errors import JudgeFailure
-from teamlint.scoring.judges.answers import valid_answer
 from teamlint.scoring.judges.api.vendor import Question, typed
-from teamlint.scoring.judges.call import Call, Reply, added
+from teamlint.scoring.judges.call import Call, Reply, added, valid_answer
 from teamlint.scoring.judges.choice import require_isolation
 from teamlint.scoring.judges.cli.launcher import installed, run_cli
 from teamlint.scoring.judges.tools import VENDORS

@@ -5,8 +5,7 @@ from typing import NamedTuple, cast
 
 from teamlint.machine.judges import BEST_EFFORT, meets
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.judges.answers import answers_by_scorer
-from teamlint.scoring.judges.call import Judge
+from teamlint.scoring.judges.call import Judge, answers_by_scorer
 from teamlint.scoring.labels import journal, scope
 from teamlint.scoring.labels.label import LabelJudge, effort_names, model_names, new_label
 from teamlint.scoring.labels.store import Verdict, read_scope, reasoning_path
