@@ -25,7 +25,7 @@ from teamlint.machine.judges import (
     required_isolation,
     unmet_isolation,
 )
-from teamlint.machine.models import LocalModels, Override, Overrides, Switches
+from teamlint.machine.models import AliasOverride, LocalModels, Overrides, Switches
 from teamlint.machine.preferences import read_preferences
 from teamlint.machine.programs import SearchPath, Version, ask_versions
 from teamlint.resolve.member import Member
@@ -61,7 +61,7 @@ class Machine(NamedTuple):
     config: str | None
     enabled_tools: tuple[str, ...] | None
     disabled_tools: tuple[str, ...]
-    overrides: list[Override] | None  # None if the file is broken
+    overrides: list[AliasOverride] | None  # None if the file is broken
     switches: dict[str, str] | None  # the profile, by tool; None if the record is broken
     isolation: Setting | None  # None while the team's scoring settings are unusable
     judge_tools: list[JudgeTool]

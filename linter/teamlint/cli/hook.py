@@ -13,8 +13,8 @@ from teamlint.cli.output import emit
 from teamlint.report.terminal import log_json, log_safe
 
 if TYPE_CHECKING:
-    from teamlint.gate.hooks import Verdict
-    from teamlint.scaffold.machine import Outcome
+    from teamlint.gate.hooks import HookResult
+    from teamlint.scaffold.machine import Installation
 
 _path_argument = click.argument("path", type=click.Path(exists=True, path_type=Path), required=False)
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -76,7 +76,7 @@ def _input() -> str:
     return sys.stdin.buffer.read().decode("utf-8", "surrogateescape") if is_piped else ""
 
 
-def _report(verdict: "Verdict", as_json: bool, color: str) -> int:
+def _report(verdict: "HookResult", as_json: bool, color: str) -> int:
     from teamlint.report import push
 
     if as_json:
@@ -111,7 +111,7 @@ def _change(path: Path | None, as_json: bool, *, install: bool) -> int:
     return int(not complete)
 
 
-def _lines(outcome: "Outcome") -> Iterator[str]:
+def _lines(outcome: "Installation") -> Iterator[str]:
     yield outcome.path + (" (teamai pushes from here)" if outcome.is_teamais else "")
     for _, action, path, detail in outcome.changes:
         yield f"  {action:8} {f'{path}: ' if path else ''}{detail}"

@@ -15,7 +15,7 @@ from teamlint.source.tree import Tree
 from teamlint.wording import quote
 
 
-class Change(NamedTuple):
+class FileEdit(NamedTuple):
     origin: str  # the path on disk
     before: bytes
     after: bytes
@@ -27,7 +27,7 @@ class Draft:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._entries = dict(tree.entries)
-        self.changes: dict[str, Change] = {}  # by the file's new path
+        self.changes: dict[str, FileEdit] = {}  # by the file's new path
 
     def as_tree(self) -> Tree:
         return Tree(self, "", self._tree.prefix)
@@ -73,11 +73,11 @@ class Draft:
     def close(self) -> None:
         """The tree's own store stays open."""
 
-    def _change(self, path: str) -> Change:
+    def _change(self, path: str) -> FileEdit:
         if path in self.changes:
             return self.changes[path]
         data = self._tree.blob(path).data
-        return Change(path, data, data)
+        return FileEdit(path, data, data)
 
 
 # One fix can reveal another: a renamed file is read for the first time, a renamed key's value is checked.

@@ -26,27 +26,27 @@ _NO_REF = "any ref, since standard input names none"
 _ONE_REF = "any other ref of this push, since pre-commit names only one; `teamlint hook install` covers them all"
 
 
-class Verdict(NamedTuple):
+class HookResult(NamedTuple):
     push: CheckedPush
     by_teamai: bool = False  # teamai is pushing copies of the member's files
     originals: Mapping[str, Path] = MappingProxyType({})  # those files, by path in the repo
     recovery: tuple[str, ...] = ()  # what was done so that teamai goes on working
 
 
-def pre_receive(lines: str, folder: str) -> Verdict:
+def pre_receive(lines: str, folder: str) -> HookResult:
     repository = _repository()
     updates = read_updates("pre-receive", lines)
     remote = receiving_remote(repository, updates)
     push = check_push(repository, updates, remote, _inside(folder), on_server=True)
-    return Verdict(push if updates else push._replace(not_checked=[_NO_REF]))
+    return HookResult(push if updates else push._replace(not_checked=[_NO_REF]))
 
 
-def pre_push(lines: str, remote_name: str | None, folder: str) -> Verdict:
+def pre_push(lines: str, remote_name: str | None, folder: str) -> HookResult:
     repository = _repository()
     updates, not_checked = read_updates("pre-push", lines), []
     if not updates and os.environ.get("PRE_COMMIT") == "1" and (told := pre_commit_update(repository)):
         if legacy_hook_runs_teamlint(repository, PUSH):  # it has just checked every ref
-            return Verdict(CheckedPush([], []))
+            return HookResult(CheckedPush([], []))
         updates, remote_name, not_checked = [told[0]], told[1], [_ONE_REF]
     elif not updates:
         not_checked = [_NO_REF]
@@ -59,7 +59,7 @@ def pre_push(lines: str, remote_name: str | None, folder: str) -> Verdict:
         raise
     push.not_checked.extend(not_checked)
     if not any(ref.report.reaches("warn") for ref in push.refs):
-        return Verdict(push)
+        return HookResult(push)
     clone = teamai_clones(repository.top).at(repository.top)
     teamais = [ref for ref in push.refs if is_pushed_by_teamai(repository, clone, ref)]
     originals = {path: file for ref in teamais for path, file in find_originals(repository, clone, ref).items()}
@@ -67,7 +67,7 @@ def pre_push(lines: str, remote_name: str | None, folder: str) -> Verdict:
     for ref in push.refused:
         if is_side_work_tree(repository, ref.update):
             recovery += squash_side_branch(repository, ref)
-    return Verdict(push, bool(teamais), originals, tuple(recovery))
+    return HookResult(push, bool(teamais), originals, tuple(recovery))
 
 
 def _repository() -> Repository:

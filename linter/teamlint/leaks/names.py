@@ -2,15 +2,15 @@
 
 from functools import lru_cache
 
-from teamlint.leaks.literals import PASSWORD, Place
+from teamlint.leaks.literals import PASSWORD, Lead
 from teamlint.leaks.model import regex, word_set
 from teamlint.leaks.words import pieces
 
-_TOKEN = Place("token", "key")
-_SECRET = Place("secret", "key")
-_SECRET_KEY = Place("secret key", "key")
-_API_KEY = Place("API key", "key")
-POSSIBLE_KEY = Place("API key", "maybe")
+_TOKEN = Lead("token", "key")
+_SECRET = Lead("secret", "key")
+_SECRET_KEY = Lead("secret key", "key")
+_API_KEY = Lead("API key", "key")
+POSSIBLE_KEY = Lead("API key", "maybe")
 
 CHINESE_LABELS = {
     **dict.fromkeys(("密码", "密碼", "口令"), PASSWORD),
@@ -52,7 +52,7 @@ _ATTRIBUTES = (
 )
 
 # The first ending that fits decides. Names are compared as lower-case words joined by spaces.
-_ENDINGS: tuple[tuple[str, Place | None], ...] = (
+_ENDINGS: tuple[tuple[str, Lead | None], ...] = (
     (r"\b(?:no|ask|has|is|use|hashed|encrypted|(?:public|pub|publishable)(?: key)?) \w+", None),
     (
         r"(?:page|next|continuation|pagination|cursor|sync|resume|cancel(?:lation)?|idempotency|lock|"
@@ -64,7 +64,7 @@ _ENDINGS: tuple[tuple[str, Place | None], ...] = (
     (r"\b(?:amz|goog) credential", None),  # the public half of a signed URL
     (r"pass(?:word|wd|phrase|code)|passwords|pwd|(?:\b|db)pw|(?:\b|db|pg|ssh|require|store|key)pass", PASSWORD),
     (r"token|(?:api|access|auth|bearer) ?tokens", _TOKEN),
-    (r"\w pat", Place("token", "maybe")),
+    (r"\w pat", Lead("token", "maybe")),
     (r"secret|credentials?", _SECRET),
     (r"(?:api|app|subscription|developer) ?keys?", _API_KEY),
     (
@@ -72,7 +72,7 @@ _ENDINGS: tuple[tuple[str, Place | None], ...] = (
         r"license|client|consumer|session|shared|service|role|webhook|deploy) ?key(?:s| base)?",
         _SECRET_KEY,
     ),
-    (r"\bauth|\bsk|^ak", Place("secret", "maybe")),
+    (r"\bauth|\bsk|^ak", Lead("secret", "maybe")),
 )
 _HARMLESS_KEY = (
     r"(?:^|_)(?:CACHE|PRIMARY|FOREIGN|PARTITION|SORT|ROW|OBJECT|STORAGE|IDEMPOTENCY|ROUTING|PROJECT|SITE|"
@@ -81,7 +81,7 @@ _HARMLESS_KEY = (
 
 
 @lru_cache(maxsize=1024)
-def place_of(name: str) -> Place | None:
+def place_of(name: str) -> Lead | None:
     """What a value under this name would be, or None for an ordinary name."""
     if not name.isascii():
         return next((place for label, place in CHINESE_LABELS.items() if name.endswith(label)), None)
@@ -93,12 +93,12 @@ def place_of(name: str) -> Place | None:
     return _place_before_suffix(name, words)
 
 
-def _by_ending(spelling: str) -> tuple[Place | None] | None:
+def _by_ending(spelling: str) -> tuple[Lead | None] | None:
     """A verdict, which may be that the name is harmless, or None when no ending fits."""
     return next(((place,) for ending, place in _ENDINGS if regex(f"(?:{ending})$").search(spelling)), None)
 
 
-def _place_before_suffix(name: str, words: list[str]) -> Place | None:
+def _place_before_suffix(name: str, words: list[str]) -> Lead | None:
     for length in range(len(words) - 1, max(0, len(words) - 4), -1):
         head, suffix = words[:length], words[length:]
         verdict = _by_ending(" ".join(head))

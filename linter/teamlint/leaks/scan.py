@@ -57,7 +57,7 @@ class _Runner:
         return self.match(text, position)
 
 
-class Scanner:
+class DetectorSet:
     """Runs detectors over a text in one pass, each only where one of its triggers occurs."""
 
     def __init__(self, detectors: Sequence[Detector]) -> None:
@@ -95,11 +95,11 @@ class Scanner:
 
 
 @lru_cache(maxsize=8)
-def _scanner(internal_domains: tuple[str, ...]) -> Scanner:
-    return Scanner((*DETECTORS, *addresses.detectors(internal_domains)))
+def _scanner(internal_domains: tuple[str, ...]) -> DetectorSet:
+    return DetectorSet((*DETECTORS, *addresses.detectors(internal_domains)))
 
 
-def _scan_utf16(scanner: Scanner, document: Document) -> Iterator[tuple[int, Leak]]:
+def _scan_utf16(scanner: DetectorSet, document: Document) -> Iterator[tuple[int, Leak]]:
     """The leaks in runs of UTF-16, which has a NUL between its characters. PowerShell's `>>` appends it to any file."""
     for run in regex(r"[^\0](\0|\0{3})(?:[^\0]\1){6,}+[^\0]?").finditer(document.text):
         at, width = run.start(), len(run[1]) + 1  # UTF-32 has three

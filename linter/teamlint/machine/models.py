@@ -15,7 +15,7 @@ from teamlint.team.tools import Tool
 from teamlint.wording import quote, suggestion
 
 
-class Override(NamedTuple):
+class AliasOverride(NamedTuple):
     alias: str
     tool: str  # the key as written, which may be the one that a tool falls back to
     option: Option | None  # None for `~` and `default`
@@ -41,7 +41,7 @@ class Overrides:
         self.broken = any(fault.level == "fail" for fault in self._faults)
         self.entries = {(each.alias, each.tool): each for each in self._overrides()} if not self.broken else {}
 
-    def find(self, alias: str, tool: Tool) -> Override | None:
+    def find(self, alias: str, tool: Tool) -> AliasOverride | None:
         return self.entries.get((alias, tool.base)) or self.entries.get((alias, tool.alias_fallback or ""))
 
     def problems(self) -> Iterator[Problem]:
@@ -58,13 +58,13 @@ class Overrides:
             help = suggestion(alias.name, names, "Only the team can define an alias. Keep it if another team uses it.")
             yield self.file.problem("info", "member-alias-unused", message, help, alias.span)
 
-    def _overrides(self) -> Iterator[Override]:
+    def _overrides(self) -> Iterator[AliasOverride]:
         for alias in self._aliases:
             for id, entry in alias.node.entries.items() if alias.name in self._team.aliases.names else ():
                 tool = self._team.tools.get(id)
                 if tool and tool.takes_agents and not tool.extends:
                     opts_out = entry.type == "null" or entry.string == "default"
-                    yield Override(alias.name, id, None if opts_out else alias.option_for(tool))
+                    yield AliasOverride(alias.name, id, None if opts_out else alias.option_for(tool))
 
 
 def _holds(alias: Alias, fault: Fault) -> bool:

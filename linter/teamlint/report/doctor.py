@@ -10,7 +10,7 @@ from teamlint.doctor import Audit, Machine
 from teamlint.machine.files import Problem
 from teamlint.machine.hooks import Hook
 from teamlint.machine.judges import JudgePlan
-from teamlint.machine.models import LocalChoice, Override
+from teamlint.machine.models import AliasOverride, LocalChoice
 from teamlint.report import json as json_report
 from teamlint.report import text as text_report
 from teamlint.report.terminal import inert, width
@@ -180,7 +180,7 @@ def _hook_json(hook: Hook) -> dict[str, Any]:
     return {"installed": bool(hook.runner), "runner": hook.runner, "path": hook.path}
 
 
-def _override_json(override: Override) -> dict[str, Any]:
+def _override_json(override: AliasOverride) -> dict[str, Any]:
     model, effort = override.option or (None, None)
     return {"alias": override.alias, "tool": override.tool, "model": model, "effort": effort}
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from teamlint.engine.results import Report, Result, Scope
 from teamlint.report.concise import headline
 from teamlint.report.details import gaps, location, notes, shown, verdict
-from teamlint.report.terminal import defused, inert
+from teamlint.report.terminal import escape_log_commands, inert
 
 
 def render(report: Report, *, verbose: bool = False) -> str:
@@ -27,7 +27,7 @@ def render(report: Report, *, verbose: bool = False) -> str:
     indent(root)
     # As ASCII, it is the UTF-8 that it claims to be in any locale.
     body = tostring(root, encoding="us-ascii").decode()
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{defused(body, "&#35;")}\n'
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{escape_log_commands(body, "&#35;")}\n'
 
 
 def _finding(result: Result, scope: Scope) -> Element:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint.engine.results import Result
-from teamlint.gate.hooks import Verdict
+from teamlint.gate.hooks import HookResult
 from teamlint.gate.push import CheckedRef
 from teamlint.machine.clones import PUSH_BRANCHES
 from teamlint.machine.files import shown
@@ -19,14 +19,14 @@ _MOST_FINDINGS = 20
 _REWRITE = "Fix it in the commit that has it, with `git commit --amend` or `git rebase -i`: each commit is published."
 
 
-def as_text(verdict: Verdict) -> str:
+def as_text(verdict: HookResult) -> str:
     """With colour codes, which the caller strips where they are unwanted."""
     blocks = [block for ref in verdict.push.refs for block in _findings(ref, verdict)]
     blocks.append("\n".join(_ending(verdict)))
     return "".join(f"{block}\n" if at == 0 else f"\n{block}\n" for at, block in enumerate(filter(None, blocks)))
 
 
-def as_json(verdict: Verdict) -> str:
+def as_json(verdict: HookResult) -> str:
     push = verdict.push
     return log_json(
         {
@@ -40,7 +40,7 @@ def as_json(verdict: Verdict) -> str:
     )
 
 
-def _findings(ref: CheckedRef, verdict: Verdict) -> Iterator[str]:
+def _findings(ref: CheckedRef, verdict: HookResult) -> Iterator[str]:
     results = worst_first([result for result in ref.report.results if result.level != "info"])
     for result in results[:_MOST_FINDINGS]:
         original = verdict.originals.get(result.place.path)
@@ -52,7 +52,7 @@ def _findings(ref: CheckedRef, verdict: Verdict) -> Iterator[str]:
         yield f"{counted(len(results) - _MOST_FINDINGS, 'more finding')} not listed; `teamlint check` lists them all."
 
 
-def _ending(verdict: Verdict) -> Iterator[str]:
+def _ending(verdict: HookResult) -> Iterator[str]:
     push = verdict.push
     for ref in push.refs:
         if ref.report.reaches("warn"):
@@ -64,7 +64,7 @@ def _ending(verdict: Verdict) -> Iterator[str]:
     yield from map(log_safe, verdict.recovery)
 
 
-def _advice(verdict: Verdict, failures: list[Result]) -> str:
+def _advice(verdict: HookResult, failures: list[Result]) -> str:
     if not verdict.by_teamai:
         return _REWRITE if any(result.check == "leaks" for result in failures) else "Fix it, commit, and push again."
     files = dict.fromkeys(verdict.originals.get(result.place.path) for result in failures)

@@ -45,13 +45,13 @@ def width(text: str) -> int:
 _COMMAND = r"(?<=#)#(?=(?:vso)?\[)"
 
 
-def defused(text: str, escape: str = r"\x23") -> str:
+def escape_log_commands(text: str, escape: str = r"\x23") -> str:
     """With the second `#` of each such command written as `escape`, which differs by format."""
     return re.sub(_COMMAND, lambda _: escape, text) if "##" in text else text
 
 
 def log_safe(text: str) -> str:
-    return defused(inert(text))
+    return escape_log_commands(inert(text))
 
 
 def log_line(text: str) -> str:
@@ -61,7 +61,7 @@ def log_line(text: str) -> str:
 
 
 def log_json(document: object) -> str:
-    return defused(json.dumps(document), r"\u0023") + "\n"
+    return escape_log_commands(json.dumps(document), r"\u0023") + "\n"
 
 
 def columns(rows: Sequence[Sequence[str]], *, right: Collection[int] = (), indent: str = "") -> str:

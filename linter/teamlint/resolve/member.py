@@ -364,7 +364,7 @@ def paths_of(items: Iterable[Item]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(item.path for item in items))
 
 
-class Group:
+class Cohort:
     """Members who have had the same answers so far. Those whom an answer would not fit are set aside in `others`."""
 
     def __init__(self, resolver: Resolver, audience: Audience) -> None:
@@ -389,12 +389,12 @@ class Group:
 
 
 def ask_everyone(
-    resolver: Resolver, audience: Audience, question: Callable[[Group], T]
+    resolver: Resolver, audience: Audience, question: Callable[[Cohort], T]
 ) -> Iterator[tuple[T, Audience]]:
     """Each answer that members of the audience give, with those who give it, combinations included."""
     pending = [audience]
     for each in pending:
-        group = Group(resolver, each)
+        group = Cohort(resolver, each)
         answer = question(group)
         pending += group.others
         if group.audience:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.resolve.audience import Audience
-from teamlint.resolve.member import Group, Member
+from teamlint.resolve.member import Cohort, Member
 from teamlint.syntax.nodes import Node
 from teamlint.team.agents import Agent
 from teamlint.team.aliases import Alias, Aliases
@@ -56,7 +56,7 @@ def choose_agent_model(agent: Agent, tool: Tool, aliases: Aliases, alias: Alias 
     return choice._replace(effort=own_effort) if own_effort else choice
 
 
-def alias_for(member: Member | Group, value: str | None) -> Alias | None:
+def alias_for(member: Member | Cohort, value: str | None) -> Alias | None:
     """The definition that a `model` value stands for, for this member."""
     alias = member.one(kinds.ALIAS, value)
     return alias if isinstance(alias, Alias) else None
@@ -166,7 +166,7 @@ class ModelTable:
             return list(self._steps(member, item))
         return [Row("scorer", item.name, item.path, self.scorer_cells(member, item))]
 
-    def scorer_cells(self, member: Member | Group, scorer: Item) -> Cells:
+    def scorer_cells(self, member: Member | Cohort, scorer: Item) -> Cells:
         cells = self._written(member, scorer.node["model"])
         return {tool.id: cells[tool.id] for tool in self._judges}
 
@@ -181,7 +181,7 @@ class ModelTable:
             if each.call.workflow is root or "model" not in each.step.node:
                 yield Row("step", each.name, each.call.workflow.path, self.step_cells(member, each))
 
-    def step_cells(self, member: Member | Group, prompt: PromptStep) -> Cells:
+    def step_cells(self, member: Member | Cohort, prompt: PromptStep) -> Cells:
         """The step's own `model` wins over its agent's, and that over `defaults.model`."""
         step, default = prompt.step, prompt.call.default
         agent = member.one(kinds.AGENT, reference(step.node["agent"]))
@@ -196,7 +196,7 @@ class ModelTable:
             return {id: cells[id] for id in tools}
         return {id: _through_agent(of_agent.get(id), cells[id]) for id in tools}
 
-    def _agent_cells(self, member: Member | Group, agent: Agent) -> Cells:
+    def _agent_cells(self, member: Member | Cohort, agent: Agent) -> Cells:
         lookup = _Lookup(None) if agent.is_markdown else self._look_up(member, agent.node["model"].string)
         # Most agents have nothing of their own that bears on a model, and share one result.
         is_special = agent.is_markdown or "tool_extras" in agent.node
@@ -209,7 +209,7 @@ class ModelTable:
             }
         return self._of_agents[key]
 
-    def _written(self, member: Member | Group, model: Node, via: str | None = None) -> Cells:
+    def _written(self, member: Member | Cohort, model: Node, via: str | None = None) -> Cells:
         """What a step's or scorer's `model` gives on every tool."""
         name = model["name"].string or model.string
         if name and ("{{" in name or model.entries):  # neither form is looked up as an alias
@@ -224,7 +224,7 @@ class ModelTable:
             }
         return self._of_values[lookup, via]
 
-    def _look_up(self, member: Member | Group, value: str | None) -> _Lookup:
+    def _look_up(self, member: Member | Cohort, value: str | None) -> _Lookup:
         if value is None or member.holds(kinds.ALIAS):
             return _Lookup(value, held=value is not None)
         return _Lookup(value, alias_for(member, value) if value in self._aliases.names else None)

@@ -7,7 +7,7 @@ from teamlint import kinds
 from teamlint.resolve.audience import Audience, Context
 from teamlint.resolve.resolver import Resolver
 from teamlint.syntax.nodes import Node
-from teamlint.team.scorers import Settings
+from teamlint.team.scorers import ScoringSettings
 
 _POLICIES = ("off", "ask", "auto")
 
@@ -67,12 +67,12 @@ _KEYS = {
 }
 
 
-def readers(resolver: Resolver, settings: Settings) -> int:
+def readers(resolver: Resolver, settings: ScoringSettings) -> int:
     """Those who read a namespace's `scoring.yaml`. A folder that is merely shared gives its file to nobody."""
     return resolver.activators(kinds.SCORER, settings.namespace) if settings.namespace else 0
 
 
-def batch_clash(resolver: Resolver) -> tuple[Audience, list[Settings]]:
+def batch_clash(resolver: Resolver) -> tuple[Audience, list[ScoringSettings]]:
     """The members whose namespaces disagree about `batch`, and the files that set it."""
     holders = {True: 0, False: 0}
     files = []

@@ -29,7 +29,7 @@ class Use(NamedTuple):
     pinned: bool = False  # a step names the tool, so the team surely uses it
 
 
-class Subject(NamedTuple):
+class ModelSetting(NamedTuple):
     model: Node
     noun: str  # to start a sentence
     effect: str  # of an alias without a model
@@ -48,25 +48,27 @@ class ModelUses:
         )
         self._runners = tuple(tool for tool in self._all if tool.runs_steps)
 
-    def subjects(self) -> Iterator[Subject]:
+    def subjects(self) -> Iterator[ModelSetting]:
         team = self._ctx.team
         pinned = self._through_pinned_steps()
         for agent in team.agents:
             if not agent.is_markdown:
                 effect = "it silently runs on the default model"
                 all_uses = chain(zip(self._of_agent(agent), repeat(None)), pinned.get(agent, ()))
-                yield Subject(agent.node["model"], f"the agent {quote(agent.name)}", effect, all_uses)
+                yield ModelSetting(agent.node["model"], f"the agent {quote(agent.name)}", effect, all_uses)
         judges = self._narrowed(tuple(tool for tool in self._all if tool.judges))
         for scorer in team.scorers.items:
             uses = zip(self._of_scorer(scorer, judges), repeat(None))
-            yield Subject(scorer.node["model"], f"the scorer {quote(scorer.name)}", "it cannot judge", uses)
+            yield ModelSetting(scorer.node["model"], f"the scorer {quote(scorer.name)}", "it cannot judge", uses)
         for workflow in team.workflows:
             for step in workflow.steps:
                 if step.kind == "prompt":
                     uses = zip(self._of_step(step, self._resolver.audience(workflow)), repeat(None))
-                    yield Subject(step.node["model"], f"the step {quote(step.path)}", "it fails", uses)
+                    yield ModelSetting(step.node["model"], f"the step {quote(step.path)}", "it fails", uses)
             default = workflow.default_model
-            yield Subject(default, "`defaults.model`", "the steps that rely on it fail", self._of_default(workflow))
+            yield ModelSetting(
+                default, "`defaults.model`", "the steps that rely on it fail", self._of_default(workflow)
+            )
 
     def _narrowed(self, tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
         """The team's own among these, unless it has none of them."""

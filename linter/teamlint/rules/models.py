@@ -10,7 +10,7 @@ from teamlint.findings import Finding, Note
 from teamlint.resolve.audience import Audience, singles_of
 from teamlint.resolve.contexts import NOBODY
 from teamlint.rules.context import Harm, RuleContext
-from teamlint.rules.model_uses import ModelUses, Subject, Use
+from teamlint.rules.model_uses import ModelSetting, ModelUses, Use
 from teamlint.rules.rule import Rule, check
 from teamlint.team.aliases import TOOL_MODEL_NAMES, Alias
 from teamlint.team.tools import Tool
@@ -39,7 +39,7 @@ class _Gap(NamedTuple):
         return bool(reviewed) and self.audience.includes(NOBODY) and _unmapped(self.alias, reviewed) == reviewed
 
 
-class Verdict(NamedTuple):
+class MappingGap(NamedTuple):
     is_total: bool
     harm: Harm
     tool_ids: list[str]
@@ -63,7 +63,7 @@ def unmapped_aliases(ctx: RuleContext) -> Iterator[Finding]:
                 yield _finding(ctx, subject, verdict, steps)
 
 
-def _finding(ctx: RuleContext, subject: Subject, verdict: Verdict, steps: Iterable[Step]) -> Finding:
+def _finding(ctx: RuleContext, subject: ModelSetting, verdict: MappingGap, steps: Iterable[Step]) -> Finding:
     name, ids, definitions = subject.model.text, verdict.tool_ids, verdict.definitions
     maps_nothing = not any(alias.models for alias in definitions)
     tools = "any tool" if maps_nothing and len(ids) > 5 and verdict.is_total else joined(ids, "or", most=4)
@@ -87,7 +87,7 @@ def _finding(ctx: RuleContext, subject: Subject, verdict: Verdict, steps: Iterab
     )
 
 
-def _advice(ctx: RuleContext, name: str, verdict: Verdict) -> str:
+def _advice(ctx: RuleContext, name: str, verdict: MappingGap) -> str:
     tools = [ctx.team.tools[id] for id in verdict.tool_ids]
     entry = f"{min(tools, key=lambda tool: bool(tool.alias_fallback)).base}: <model>"
     paths = list(dict.fromkeys(alias.path for alias in verdict.definitions))
@@ -139,7 +139,7 @@ class AliasGaps:
         for name in ctx.resolver.definitions(kinds.ALIAS):
             self._held |= singles_of(ctx.resolver.resolve(kinds.ALIAS, name).clashes)
 
-    def _verdicts(self, name: str, uses: tuple[Use, ...]) -> list[Verdict]:
+    def _verdicts(self, name: str, uses: tuple[Use, ...]) -> list[MappingGap]:
         gaps = [gap for use in uses for gap in self._gaps(name, use)]
         total = [gap for gap in gaps if gap.is_total]
         harm = self._ctx.harm((gap.audience for gap in total), review_fails=any(gap.review_fails for gap in total))
@@ -191,8 +191,8 @@ def _unmapped(alias: Alias | None, tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
     return tuple(tool for tool in tools if not alias.option_for(tool)) if alias else tools
 
 
-def _verdict(gaps: list[_Gap], harm: Harm, *, is_total: bool) -> Verdict:
+def _verdict(gaps: list[_Gap], harm: Harm, *, is_total: bool) -> MappingGap:
     ids = dict.fromkeys(tool.id for gap in gaps for tool in gap.tools)
     definitions = dict.fromkeys(gap.alias for gap in gaps if gap.alias)
     some_get_none = not all(gap.alias for gap in gaps)
-    return Verdict(is_total, harm, list(ids), list(definitions), some_get_none, {gap.use for gap in gaps})
+    return MappingGap(is_total, harm, list(ids), list(definitions), some_get_none, {gap.use for gap in gaps})

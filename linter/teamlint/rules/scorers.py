@@ -6,7 +6,7 @@ from functools import cache, partial
 from teamlint import kinds
 from teamlint.findings import Finding, Note, Span
 from teamlint.resolve.audience import Audience
-from teamlint.resolve.member import Group, ask_everyone
+from teamlint.resolve.member import Cohort, ask_everyone
 from teamlint.resolve.models import Cells, ModelTable, Outcome, PromptStep, prompt_steps
 from teamlint.resolve.scoring import batch_clash
 from teamlint.rules.context import RuleContext
@@ -94,7 +94,7 @@ class _Families:
         self._table = ModelTable(ctx.team.aliases, list(ctx.team.tools.values()))
 
     def of_judge(self, scorer: Item) -> list[tuple[str, Audience]]:
-        def cells(group: Group) -> Cells:
+        def cells(group: Cohort) -> Cells:
             able = _able(self._table.scorer_cells(group, scorer))
             # Its `tool` is only a preference: another judges if the alias leaves that one out.
             return {id: cell for id, cell in able.items() if id == scorer.node["tool"].string} or able
@@ -109,7 +109,7 @@ class _Families:
         for prompt in prompt_steps(workflow, [step, *inner], audience, follow, only_inheriting=False):
             yield from self._certain(prompt.call.audience, partial(self._step_cells, prompt))
 
-    def _step_cells(self, prompt: PromptStep, group: Group) -> Cells:
+    def _step_cells(self, prompt: PromptStep, group: Cohort) -> Cells:
         node = prompt.step.node
         if "agent" in node and not node["model"]:
             agent = group.one(kinds.AGENT, reference(node["agent"]))
@@ -117,7 +117,7 @@ class _Families:
                 return {}
         return _able(self._table.step_cells(group, prompt))
 
-    def _certain(self, audience: Audience, cells_of: Callable[[Group], Cells]) -> Iterator[tuple[str, Audience]]:
+    def _certain(self, audience: Audience, cells_of: Callable[[Cohort], Cells]) -> Iterator[tuple[str, Audience]]:
         tools, chosen = self._ctx.team.tools, self._ctx.settings.tools
         for cells, who in ask_everyone(self._ctx.resolver, audience, cells_of):
             used = {id: cell for id, cell in cells.items() if id in chosen} or cells

@@ -10,7 +10,7 @@ from typing import Literal
 
 from teamlint.machine.hook_config import runs_teamlint
 from teamlint.scaffold.origin import Origin
-from teamlint.scaffold.site import Site, Step, with_ignore_comments
+from teamlint.scaffold.site import NextStep, Site, with_ignore_comments
 from teamlint.source.git import host_of
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.syntax.dialects import FRONTMATTER
@@ -286,7 +286,7 @@ def note_old_job(site: Site) -> None:
         text = site.read(path)
         if filter_key in text and not re.search(r"teamai\\?/|[\"']\*\*[\"']", text):
             remedy = "To get a job that does, delete it and run `teamlint init` again."
-            site.steps.append(Step(f"{path} does not check pushes to `{PUSH_BRANCHES}`. {remedy}"))
+            site.steps.append(NextStep(f"{path} does not check pushes to `{PUSH_BRANCHES}`. {remedy}"))
 
 
 def add_job(site: Site, forge: Forge, origin: Origin) -> None:
@@ -302,9 +302,9 @@ def add_job(site: Site, forge: Forge, origin: Origin) -> None:
             _add_cnb_pipelines(site)
         elif not _callers(site):
             text = f"Have CI run this on pull requests, and on pushes to the default branch and to `{PUSH_BRANCHES}`:"
-            site.steps.append(Step(text, shlex.join(["sh", SCRIPT_FILE, _likely_default(site)]) + "\n"))
+            site.steps.append(NextStep(text, shlex.join(["sh", SCRIPT_FILE, _likely_default(site)]) + "\n"))
     if origin.uses_ssh and not (forge == "github" and origin.action):
-        site.steps.append(Step(f"Give CI an SSH key that can read {origin.url}, or put an https URL in its place."))
+        site.steps.append(NextStep(f"Give CI an SSH key that can read {origin.url}, or put an https URL in its place."))
 
 
 def _likely_default(site: Site) -> str:
@@ -326,7 +326,9 @@ def _include(site: Site, pipeline: str, entry: str, caveat: str = "") -> None:
         # A second `include` key would replace the first.
         has_key = re.search(r"(?m)^include *:", site.read(pipeline))
         where, snippet = (f"to `include:` in {pipeline}", f"  - {entry}\n") if has_key else (f"to {pipeline}", text)
-        site.skip("ci", pipeline, "it exists, and does not run teamlint", Step(f"{caveat}Add this {where}:", snippet))
+        site.skip(
+            "ci", pipeline, "it exists, and does not run teamlint", NextStep(f"{caveat}Add this {where}:", snippet)
+        )
 
 
 def _add_cnb_pipelines(site: Site) -> None:

@@ -20,7 +20,7 @@ from teamlint.machine.hooks import (
 )
 from teamlint.scaffold.hook_scripts import EARLIER_HOOKS, FORWARD, hook_script, is_own_script
 from teamlint.scaffold.pre_commit import listed_in_vain
-from teamlint.scaffold.site import Change, GitSite, Step
+from teamlint.scaffold.site import Change, GitSite, NextStep
 
 _INCLUDE = "include.path"
 _PURPOSES = {COMMIT: "the commit hook", PUSH: "the push gate", RECEIVE: "the server's gate"}
@@ -62,7 +62,7 @@ def uninstall_hooks(site: GitSite) -> None:
             _remove(site, stage, hook)
         if (left := find_hook(repository, stage)).runner:
             through = "" if left.runner == "git" else f", through {left.runner}"
-            remedy = Step(
+            remedy = NextStep(
                 f"Take teamlint out of {left.path if left.runner == 'git' else f'the config of {left.runner}'}."
             )
             site.skip("hook", left.path, f"it runs teamlint{through}, and is not teamlint's to remove", remedy)
@@ -77,12 +77,12 @@ def _install(site: GitSite, stage: Stage, hook: Path) -> None:
         site.keep("hook", name, "it runs teamlint" + ("" if found.runner == "git" else f" through {found.runner}"))
     elif manager == "husky":
         script = site.name(husky_script(hook))
-        remedy = Step(f"Add this line at the top of {script}, and commit it:", f"{_line(site, stage)}\n")
+        remedy = NextStep(f"Add this line at the top of {script}, and commit it:", f"{_line(site, stage)}\n")
         site.skip("hook", script, "husky runs it, and it does not run teamlint", remedy)
     elif manager == "lefthook":
         site.skip("hook", name, found.gap.cause if found.gap else "", _lefthook_step(site, stage))
     elif manager == "pre-commit" and stage is COMMIT and (gap := listed_in_vain(site)):
-        site.skip("hook", name, gap.cause, Step(gap.help))  # our script would leave the run to pre-commit
+        site.skip("hook", name, gap.cause, NextStep(gap.help))  # our script would leave the run to pre-commit
     elif manager == "pre-commit" and os.access(hook, os.X_OK):
         _place(site, stage, hook.with_suffix(".legacy"))  # pre-commit runs this one first
     else:
@@ -96,11 +96,11 @@ def _place(site: GitSite, stage: Stage, hook: Path) -> None:
         if os.access(hook, os.X_OK):
             site.keep("hook", name, "it runs teamlint")
         else:
-            site.skip("hook", name, "git ignores it, as it is not executable", Step(f"Make {name} executable."))
+            site.skip("hook", name, "git ignores it, as it is not executable", NextStep(f"Make {name} executable."))
     elif not os.path.lexists(hook):
         site.write("hook", hook, script, purpose, mode=0o777)
     elif is_in_work_tree(site.repository, hook.parent) or not _set_aside(site, hook, earlier):
-        remedy = Step(f"Add this line near the top of {name}:", f"{_line(site, stage)} || exit\n")
+        remedy = NextStep(f"Add this line near the top of {name}:", f"{_line(site, stage)} || exit\n")
         site.skip("hook", name, "it exists, and does not run teamlint", remedy)
     else:
         note = "" if site.read(earlier) == FORWARD else f", which also runs your hook, now {site.name(earlier)}"
@@ -184,14 +184,14 @@ def _line(site: GitSite, stage: Stage) -> str:
     return stage.command + (f" --path{site.argument}" if site.target and stage is not COMMIT else site.argument)
 
 
-def _lefthook_step(site: GitSite, stage: Stage) -> Step:
+def _lefthook_step(site: GitSite, stage: Stage) -> NextStep:
     config = lefthook_config(site.top)
     if stage is COMMIT:
         job = f"pre-commit:\n  commands:\n    teamlint:\n      run: {_line(site, stage)}\n"
-        return Step(f"Add this to {config}, and run `lefthook install`:", job)
+        return NextStep(f"Add this to {config}, and run `lefthook install`:", job)
     job = "pre-push:\n  scripts:\n    teamlint.sh:\n      runner: sh\n      use_stdin: true\n"
     script = f"Put the line `{_line(site, stage)}` in .lefthook/pre-push/teamlint.sh."
-    return Step(f"{script} Add this to {config}, and run `lefthook install`:", job)
+    return NextStep(f"{script} Add this to {config}, and run `lefthook install`:", job)
 
 
 def _record_python(site: GitSite) -> None:

@@ -8,21 +8,21 @@ from teamlint.errors import CannotRun, NoTeam, reason_of
 from teamlint.machine.clones import TeamaiClone, nearest_folder, teamai_clones
 from teamlint.machine.files import shown
 from teamlint.scaffold.hook import install_hooks, uninstall_hooks
-from teamlint.scaffold.site import Change, GitSite, Site, Step
+from teamlint.scaffold.site import Change, GitSite, NextStep, Site
 from teamlint.source.git import Distrusted, NoRepository, find_repository
 from teamlint.wording import quote
 
 
-class Outcome(NamedTuple):
+class Installation(NamedTuple):
     """What was done in one place."""
 
     path: str
     is_teamais: bool
     changes: list[Change]
-    steps: list[Step]
+    steps: list[NextStep]
 
 
-def change_hooks(path: Path | None, *, install: bool) -> list[Outcome]:
+def change_hooks(path: Path | None, *, install: bool) -> list[Installation]:
     """A place that cannot be changed is reported, and the others are still done."""
     clones = teamai_clones(nearest_folder(path or Path()))
     # A member who runs this in an unrelated repo wants teamai guarded, and not that repo.
@@ -52,7 +52,7 @@ def _site_at(path: Path | None, *, needs_team: bool) -> GitSite | None:
         return None if needs_team and not path else GitSite(repository)
 
 
-def _in_clones(clones: list[TeamaiClone], install: bool) -> Iterator[Outcome]:
+def _in_clones(clones: list[TeamaiClone], install: bool) -> Iterator[Installation]:
     for clone in clones:
         try:
             yield _changed(GitSite(find_repository(clone.top)), clone, install)
@@ -60,7 +60,7 @@ def _in_clones(clones: list[TeamaiClone], install: bool) -> Iterator[Outcome]:
             yield _failed(shown(clone.top), "git cannot open it", str(error))
 
 
-def _changed(site: GitSite, clone: TeamaiClone | None, install: bool) -> Outcome:
+def _changed(site: GitSite, clone: TeamaiClone | None, install: bool) -> Installation:
     try:
         if install:
             install_hooks(site, is_teamais=bool(clone and not clone.is_product), serves_teamai=bool(clone))
@@ -68,11 +68,11 @@ def _changed(site: GitSite, clone: TeamaiClone | None, install: bool) -> Outcome
             uninstall_hooks(site)
     except OSError as error:
         name = site.name(Path(error.filename or site.top))
-        site.skip("hook", name, reason_of(error), Step(f"Make {quote(name)} writable, and run this again."))
+        site.skip("hook", name, reason_of(error), NextStep(f"Make {quote(name)} writable, and run this again."))
     except CannotRun as error:
-        site.skip("hook", None, "git would not change its config", Step(str(error)))
-    return Outcome(shown(site.top), bool(clone), site.changes, site.steps)
+        site.skip("hook", None, "git would not change its config", NextStep(str(error)))
+    return Installation(shown(site.top), bool(clone), site.changes, site.steps)
 
 
-def _failed(path: str, cause: str, remedy: str) -> Outcome:
-    return Outcome(path, True, [Change("hook", "skipped", None, cause)], [Step(remedy)])
+def _failed(path: str, cause: str, remedy: str) -> Installation:
+    return Installation(path, True, [Change("hook", "skipped", None, cause)], [NextStep(remedy)])

@@ -18,7 +18,7 @@ from teamlint.scaffold.ci import Forge, add_job, existing_job, find_forge, note_
 from teamlint.scaffold.hook import install_hooks
 from teamlint.scaffold.origin import Origin, Pin
 from teamlint.scaffold.pre_commit import is_shared, share_hook
-from teamlint.scaffold.site import Site, Step, reported_lines
+from teamlint.scaffold.site import NextStep, Site, reported_lines
 from teamlint.source.open import Source
 from teamlint.wording import counted
 
@@ -55,7 +55,7 @@ def set_up(site: Site, pin: Pin, *, hook: bool, ci: bool, forge: Forge | None) -
     if ci:
         _set_up_ci(site, pin, forge, hook=hook)
     if pin.origin and _is_pinned(site, pin.origin):
-        site.steps += map(Step, pin.caveats)
+        site.steps += map(NextStep, pin.caveats)
     failures = suggest_baseline(site)
     suggest_commit(site)
     return failures
@@ -66,7 +66,7 @@ def _set_up_config(site: Site, root: str) -> None:
     if name := site.misnamed_configs[root]:
         misnamed = posixpath.join(root, name)
         site.skip(
-            "config", misnamed, "teamlint does not read a file of this name", Step(f"Rename {misnamed} to {path}.")
+            "config", misnamed, "teamlint does not read a file of this name", NextStep(f"Rename {misnamed} to {path}.")
         )
     else:
         site.create("config", path, _CONFIG + _allowed_hosts(site, root), "the team's settings")
@@ -82,7 +82,9 @@ def _set_up_hook(site: Site, pin: Pin) -> None:
     if origin := pin.origin:
         share_hook(site, origin)
         if origin.is_local:
-            site.steps.append(Step(f"Check that teammates can read {origin.url}, which is a folder and not a host."))
+            site.steps.append(
+                NextStep(f"Check that teammates can read {origin.url}, which is a folder and not a host.")
+            )
     elif is_shared(site):
         site.keep("hook", PRE_COMMIT_CONFIG, "it lists teamlint")
     else:
@@ -91,7 +93,7 @@ def _set_up_hook(site: Site, pin: Pin) -> None:
     clone = clones.at(site.top)
     install_hooks(site, is_teamais=bool(clone and not clone.is_product), serves_teamai=bool(clone) or site.is_embedded)
     if any(each.top != site.top for each in clones.found):
-        site.steps.append(Step("Run `teamlint hook install`, since `teamai push` uses a clone of its own."))
+        site.steps.append(NextStep("Run `teamlint hook install`, since `teamai push` uses a clone of its own."))
 
 
 def _set_up_ci(site: Site, pin: Pin, chosen: Forge | None, *, hook: bool) -> None:
@@ -105,17 +107,17 @@ def _set_up_ci(site: Site, pin: Pin, chosen: Forge | None, *, hook: bool) -> Non
         add_job(site, forge, origin)
     else:
         flags = ["--url", origin.url, "--rev", origin.rev, *([] if hook else ["--no-hook"])]
-        remedy = Step(
+        remedy = NextStep(
             "Run this for a script that any CI can call, or give `--ci` as `github`, `gitlab` or `cnb`:",
             command(site, "init", "--ci", "shell", *flags),
         )
         site.skip("ci", None, "CI: neither the remote nor teamai.yaml names a known host", remedy)
 
 
-def _give_a_url(site: Site, pin: Pin) -> Step:
+def _give_a_url(site: Site, pin: Pin) -> NextStep:
     again = command(site, "init", "--url", "URL", "--rev", "TAG_OR_COMMIT").strip()
     causes = () if pin.origin else pin.caveats
-    return Step(" ".join([*causes, f"With teamlint on a git host that your team can reach, run `{again}`."]))
+    return NextStep(" ".join([*causes, f"With teamlint on a git host that your team can reach, run `{again}`."]))
 
 
 def _is_pinned(site: Site, origin: Origin) -> bool:
@@ -135,7 +137,7 @@ def suggest_commit(site: Site) -> None:
     shared = [each.path for each in written if each.path and (each.part != "hook" or each.path == PRE_COMMIT_CONFIG)]
     if shared:
         text = "From the top of the clone, see what it finds, then commit the new files:"
-        site.steps.insert(0, Step(text, command(site, "check") + _add(site, shared)))
+        site.steps.insert(0, NextStep(text, command(site, "check") + _add(site, shared)))
 
 
 def suggest_baseline(site: Site) -> int | None:
@@ -143,7 +145,7 @@ def suggest_baseline(site: Site) -> int | None:
     try:
         results = lint_source(Source(site.top / site.target), Flags()).results
     except CannotRun as error:
-        site.steps.insert(0, Step(f"The team could not be linted. {error}"))
+        site.steps.insert(0, NextStep(f"The team could not be linted. {error}"))
         return None
     rules = [result.rule for result in results if result.level == "fail"]
     if not rules:
@@ -154,11 +156,11 @@ def suggest_baseline(site: Site) -> int | None:
     if faults := rules.count(INVALID_CONFIG.id):
         text += f" Fix the {counted(faults, 'fault')} in teamlint's config, which no baseline accepts."
     if faults == len(rules):
-        site.steps.insert(0, Step(text, command(site, "check")))
+        site.steps.insert(0, NextStep(text, command(site, "check")))
     else:
         baselines = [posixpath.join(root, BASELINE_FILE) for root in site.roots]
         text += " To let only new findings count, record a baseline from the top of the clone, and commit it:"
-        site.steps.insert(0, Step(text, command(site, "check", "--update-baseline") + _add(site, baselines)))
+        site.steps.insert(0, NextStep(text, command(site, "check", "--update-baseline") + _add(site, baselines)))
     return len(rules)
 
 

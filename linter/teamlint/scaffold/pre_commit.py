@@ -7,10 +7,10 @@ import re
 from teamlint.machine.hook_config import COMMIT, PRE_COMMIT_CONFIG, PUSH, Gap, pre_commit_gap
 from teamlint.scaffold.hook_scripts import LISTED
 from teamlint.scaffold.origin import Origin
-from teamlint.scaffold.site import GitSite, Site, Step
+from teamlint.scaffold.site import GitSite, NextStep, Site
 
 _HOOK_TYPES = "default_install_hook_types: [pre-commit, pre-push]\n"
-_TEAMMATES = Step("Have each teammate run `teamlint hook install`, which also guards their `teamai push`.")
+_TEAMMATES = NextStep("Have each teammate run `teamlint hook install`, which also guards their `teamai push`.")
 
 
 def share_hook(site: Site, origin: Origin) -> None:
@@ -27,11 +27,13 @@ def share_hook(site: Site, origin: Origin) -> None:
     elif is_shared(site):
         site.keep("hook", PRE_COMMIT_CONFIG, "it lists teamlint")
         if pre_commit_gap(site.top, PUSH):
-            site.steps.append(Step(f"To check pushes too, add this to teamlint's hooks in {PRE_COMMIT_CONFIG}:", push))
+            site.steps.append(
+                NextStep(f"To check pushes too, add this to teamlint's hooks in {PRE_COMMIT_CONFIG}:", push)
+            )
     elif gap := listed_in_vain(site):
-        site.skip("hook", PRE_COMMIT_CONFIG, gap.cause, Step(gap.help))
+        site.skip("hook", PRE_COMMIT_CONFIG, gap.cause, NextStep(gap.help))
     else:
-        remedy = Step(f"Add this under `repos:` in {PRE_COMMIT_CONFIG}:", entry)
+        remedy = NextStep(f"Add this under `repos:` in {PRE_COMMIT_CONFIG}:", entry)
         site.skip("hook", PRE_COMMIT_CONFIG, "it exists, and does not list teamlint", remedy)
 
 

@@ -28,7 +28,7 @@ class Change(NamedTuple):
     detail: str
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     """Something left for the user to do."""
 
     text: str
@@ -43,7 +43,7 @@ class GitSite:
         self.top = repository.top
         self.target = target
         self.changes: list[Change] = []
-        self.steps: list[Step] = []
+        self.steps: list[NextStep] = []
 
     @property
     def argument(self) -> str:
@@ -70,7 +70,7 @@ class GitSite:
         file = self.top / path
         if not Path(os.path.realpath(file.parent)).is_relative_to(self.top):
             self.skip(
-                part, path, "a link leads its folder out of the repository", Step(f"Write {path} yourself:", text)
+                part, path, "a link leads its folder out of the repository", NextStep(f"Write {path} yourself:", text)
             )
         else:
             self.write(part, file, text, purpose)
@@ -85,7 +85,7 @@ class GitSite:
             _write_new(file, text, mode)
         except OSError as error:
             cause = f"{error.strerror}: {self.name(Path(error.filename or file))}"
-            self.skip(part, name, cause, Step(f"Make {name} writable, and run this again."))
+            self.skip(part, name, cause, NextStep(f"Make {name} writable, and run this again."))
             return False
         self.changes.append(Change(part, "wrote", name, purpose))
         return True
@@ -93,7 +93,7 @@ class GitSite:
     def keep(self, part: Part, path: str, reason: str) -> None:
         self.changes.append(Change(part, "kept", path, reason))
 
-    def skip(self, part: Part, path: str | None, reason: str, remedy: Step) -> None:
+    def skip(self, part: Part, path: str | None, reason: str, remedy: NextStep) -> None:
         self.changes.append(Change(part, "skipped", path, reason))
         if remedy not in self.steps:
             self.steps.append(remedy)

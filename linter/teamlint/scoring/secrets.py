@@ -14,7 +14,7 @@ from typing import Any
 from teamlint import kinds
 from teamlint.leaks.masking import SHORTEST_DISTINCTIVE, Span
 from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, credential, regex
-from teamlint.leaks.scan import Scanner, find_leaks
+from teamlint.leaks.scan import DetectorSet, find_leaks
 from teamlint.leaks.tokens import TOKENS
 from teamlint.leaks.words import is_wordy
 from teamlint.machine.files import shown, teamai_home
@@ -129,13 +129,15 @@ def shaped_secrets(text: str, path: str) -> list[Span]:
 
 
 @cache
-def _scanner() -> Scanner:
+def _scanner() -> DetectorSet:
     tokens = [
         (token.tag, token.triggers, f"{_START}(?P<secret>{token.prefix_pattern}(?:{token.protocol_body}))")
         for token in TOKENS
         if token.protocol_body
     ]
-    return Scanner([Detector(triggers, pattern, partial(_read, tag)) for tag, triggers, pattern in (*tokens, *_SHAPES)])
+    return DetectorSet(
+        [Detector(triggers, pattern, partial(_read, tag)) for tag, triggers, pattern in (*tokens, *_SHAPES)]
+    )
 
 
 def _read(tag: str, document: Document, match: re.Match[str]) -> Iterator[Leak]:

@@ -19,7 +19,7 @@ MARKER = str(kinds.SCORER.marker)
 SETTINGS_FILE = "scoring.yaml"
 
 
-class Settings(NamedTuple):
+class ScoringSettings(NamedTuple):
     """One `scoring.yaml`."""
 
     namespace: str | None
@@ -30,14 +30,14 @@ class Scorers:
     def __init__(self, documents: Documents) -> None:
         self._documents = documents
         self.items: list[Item] = []
-        self.settings: list[Settings] = []
+        self.settings: list[ScoringSettings] = []
         self.strays: list[Fault] = []
         self.unjudged_templates: list[Span] = []
         for found in survey(documents.tree, "scorers", MARKER):
             if found.name == "README.md":
                 continue
             if found.name == SETTINGS_FILE and found.entry is Entry.FILE:
-                self.settings.append(Settings(found.namespace, documents.yaml(found.path, "scoring")))
+                self.settings.append(ScoringSettings(found.namespace, documents.yaml(found.path, "scoring")))
                 documents[found.path].check_shape()
             elif (name := found.name if found.marker else found.stem(".md")) is not None:
                 self._load(found, name)

@@ -8,7 +8,7 @@ from teamlint.resolve.audience import Audience
 from teamlint.rules.workflow.calls import callees
 from teamlint.rules.workflow.catalog import INPUT_MISMATCH, INVALID_CALL, TYPE_MISMATCH
 from teamlint.rules.workflow.expressions import template_type
-from teamlint.rules.workflow.scope import Scope, Site
+from teamlint.rules.workflow.scope import ExpressionSite, Scope
 from teamlint.rules.workflow.type_checker import Reader
 from teamlint.rules.workflow.types import UNKNOWN, Type, declared, has_mistyped, workflow_fields
 from teamlint.syntax.nodes import Node
@@ -92,7 +92,7 @@ def _misfits(scope: Scope, step: Step | None, value: Node, wanted: Type, name: s
     must = f"{quote(name)} must be {wanted.noun}"
     if step and "{{" in value.text:
         document = scope.ctx.team.documents[scope.workflow.path]
-        actual = template_type(Reader(scope, Site("with", value, document, step.flow, step)))
+        actual = template_type(Reader(scope, ExpressionSite("with", value, document, step.flow, step)))
         yield from _template_misfits(value, actual, wanted, name)
     elif _KINDS.get(value.type, value.type) != wanted.kind or value.data is None:
         help = "Put it in quotes." if wanted.kind == "string" and value.text else f"Give it {wanted.noun}."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from teamlint.findings import Finding, Note
 from teamlint.rules.workflow.catalog import INVALID_END, INVALID_LIMIT, INVALID_LOOP, INVALID_SESSION
-from teamlint.rules.workflow.cycles import spelled_out, tangles
+from teamlint.rules.workflow.cycles import find_cycles, spelled_out
 from teamlint.rules.workflow.scope import Order, Scope
 from teamlint.rules.workflow.types import has_mistyped
 from teamlint.team.names import is_token
@@ -97,7 +97,7 @@ def _loop_waits(order: Order, owners: dict[Step, Step]) -> Iterator[Finding]:
         for step in order.bit
         if step in order.ancestors
     }
-    for cycles in tangles(edges):
+    for cycles in find_cycles(edges):
         cycle = next(cycles)
         owner = next(step for step in cycle if owners.get(step) is step)
         message = f"loops wait for each other to end: {spelled_out([step.path for step in cycle])}"

@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T", bound=Hashable)
 
 
-def tangles(edges: Mapping[T, Iterable[T]]) -> Iterator[Iterator[list[T]]]:
+def find_cycles(edges: Mapping[T, Iterable[T]]) -> Iterator[Iterator[list[T]]]:
     """For each group of nodes that reach each other, its cycles: a shortest one through its first node first.
 
     Every cycle starts at its earliest node, by the order of `edges`.

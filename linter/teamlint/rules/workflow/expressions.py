@@ -9,7 +9,7 @@ from teamlint.resolve.audience import Audience
 from teamlint.rules.context import RuleContext
 from teamlint.rules.workflow import catalog
 from teamlint.rules.workflow.calls import is_well_formed
-from teamlint.rules.workflow.scope import BARE_KEYS, Scope, Site, sites
+from teamlint.rules.workflow.scope import BARE_KEYS, ExpressionSite, Scope, sites
 from teamlint.rules.workflow.type_checker import Reader
 from teamlint.rules.workflow.types import STRING, UNKNOWN, Type, has_mistyped
 from teamlint.syntax.expressions import Braces, Expression, Part, is_always_false, scan
@@ -33,7 +33,7 @@ _LONE_PATH = re.compile(rf"\s*+({_NAME})(?:\.({_NAME})[\w.\[\]-]*+)?\s*+")
 
 def read_findings(scope: Scope) -> Iterator[Finding]:
     ctx, workflow = scope.ctx, scope.workflow
-    mentions: dict[str, Site] = {}
+    mentions: dict[str, ExpressionSite] = {}
     for site in sites(ctx, workflow):
         reader = Reader(scope, site)
         if site.key in BARE_KEYS:
@@ -54,7 +54,7 @@ def read_findings(scope: Scope) -> Iterator[Finding]:
     yield from _unused_inputs(scope, mentions)
 
 
-def _readers(scope: Scope, site: Site) -> Audience:
+def _readers(scope: Scope, site: ExpressionSite) -> Audience:
     """The members for whom the step reads this copy of its prompt file."""
     if scope.workflow.folder:
         return scope.audience
@@ -79,7 +79,7 @@ def prompt_file_findings(ctx: RuleContext, found: list[tuple[Finding, Audience]]
             )
 
 
-def _unused_inputs(scope: Scope, mentions: dict[str, Site]) -> Iterator[Finding]:
+def _unused_inputs(scope: Scope, mentions: dict[str, ExpressionSite]) -> Iterator[Finding]:
     ctx, workflow = scope.ctx, scope.workflow
     unused = [name for name, type in scope.inputs.fields.items() if type.is_known and name not in scope.read_inputs]
     # teamai's own commands take the inputs of its workflows straight from the run.

@@ -10,7 +10,7 @@ from teamlint.resolve.audience import Audience
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import UNKNOWN_TOOL
 from teamlint.rules.rule import Rule, check
-from teamlint.rules.workflow.cycles import spelled_out, tangles
+from teamlint.rules.workflow.cycles import find_cycles, spelled_out
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
 from teamlint.team import default_scorers
@@ -202,7 +202,7 @@ def workflow_cycles(ctx: RuleContext) -> Iterator[Finding]:
             for callee, audience in resolver.resolve(kinds.WORKFLOW, step.callee).receivers.items()
             if audience & resolver.audience(workflow)
         }
-    for cycles in tangles(calls):
+    for cycles in find_cycles(calls):
         real = {tuple(cycle): who for cycle in islice(cycles, _MOST_CYCLES) if (who := _getting_all(ctx, cycle))}
         if next(cycles, None):
             ctx.could_not_check(f"who gets each cycle of workflows, past the first {_MOST_CYCLES:,}")

@@ -15,7 +15,7 @@ from teamlint.team.workflows import Flow, Step, Workflow, reference
 BARE_KEYS = ("if", "for_each", "while", "break", "outputs")
 
 
-class Site:
+class ExpressionSite:
     """A scalar of the workflow, or the text of the prompt file that the scalar names."""
 
     def __init__(self, key: str, node: Node, document: Document, flow: Flow, step: Step | None = None) -> None:
@@ -59,21 +59,21 @@ class Site:
         return Offsets(self.node, self._document.text)
 
 
-def sites(ctx: RuleContext, workflow: Workflow) -> Iterator[Site]:
+def sites(ctx: RuleContext, workflow: Workflow) -> Iterator[ExpressionSite]:
     document = ctx.team.documents[workflow.path]
     for flow in workflow.flows:
         outputs = () if flow.node["outputs"].is_alias else flow.node["outputs"].entries.values()
         for key, node in [("while", flow.node["loop"]["while"]), *(("outputs", each) for each in outputs)]:
             if _may_hold_code(key, node):
-                yield Site(key, node, document, flow)
+                yield ExpressionSite(key, node, document, flow)
         for step in flow.steps:
             for key, node in _scalars(step):
                 if _may_hold_code(key, node) or (key == "prompt" and step.workspace == "confined"):
-                    yield Site(key, node, document, flow, step)
+                    yield ExpressionSite(key, node, document, flow, step)
             for path in ctx.resolver.text_files(workflow, step) if step.text_file else ():
                 if path != workflow.path:
                     key = "prompt" if "prompt_file" in step.node else "answer"
-                    yield Site(key, step.text_file, ctx.team.documents[path], flow, step)
+                    yield ExpressionSite(key, step.text_file, ctx.team.documents[path], flow, step)
 
 
 def _may_hold_code(key: str, node: Node) -> bool:

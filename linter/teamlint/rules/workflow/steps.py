@@ -7,7 +7,7 @@ from teamlint.findings import Finding, Note
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import INVALID_WORKFLOW
 from teamlint.rules.rule import Rule, check
-from teamlint.rules.workflow.cycles import spelled_out, tangles
+from teamlint.rules.workflow.cycles import find_cycles, spelled_out
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema
 from teamlint.syntax.schema_messages import meant_key
@@ -196,7 +196,7 @@ def _cycles(flow: Flow) -> Iterator[Finding]:
     edges = {
         step.id: [need.text for need in step.needs] for step in flow.steps if step.id and flow.by_id[step.id] is step
     }
-    for cycles in tangles(edges):
+    for cycles in find_cycles(edges):
         cycle = next(cycles)
         need = next(need for need in flow.by_id[cycle[0]].needs if need.text == cycle[1 % len(cycle)])
         message = f"steps wait for each other: {spelled_out(cycle)}"

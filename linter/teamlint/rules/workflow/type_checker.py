@@ -4,7 +4,7 @@ from teamlint.findings import Finding, Level, Note
 from teamlint.rules.rule import Rule
 from teamlint.rules.workflow import catalog
 from teamlint.rules.workflow.calls import callees
-from teamlint.rules.workflow.scope import BARE_KEYS, Scope, Site
+from teamlint.rules.workflow.scope import BARE_KEYS, ExpressionSite, Scope
 from teamlint.rules.workflow.steps import UNKNOWN_STEP
 from teamlint.rules.workflow.types import BOOLEAN, NUMBER, SCALARS, STRING, UNKNOWN, Type, has_mistyped
 from teamlint.syntax.expressions import EQUALITIES, FUNCTIONS, ORDERINGS, BadExpression, Braces, Expression, Part, parse
@@ -18,7 +18,7 @@ _SYNONYMS = {"succeeded": "success", "failure": "failed", "error": "failed", "ok
 class Reader:
     """Reads the expressions of one site, and collects their findings."""
 
-    def __init__(self, scope: Scope, site: Site) -> None:
+    def __init__(self, scope: Scope, site: ExpressionSite) -> None:
         self.scope = scope
         self.site = site
         self.findings: list[Finding] = []

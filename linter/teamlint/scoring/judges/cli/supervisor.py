@@ -21,7 +21,7 @@ _PATIENCE = 5.0
 _PAUSE = 0.02
 
 
-class Tree:
+class ProcessTree:
     """The processes below this one. Linux hands it the orphans. Elsewhere they must be seen beforehand."""
 
     def __init__(self) -> None:
@@ -82,7 +82,7 @@ def _line() -> bytes:
 
 
 def _run(orders: dict[str, Any], stop: Event) -> dict[str, Any]:
-    tree = Tree()
+    tree = ProcessTree()
     try:
         with open(orders["input"], "rb") as input:
             judge = subprocess.Popen(

@@ -11,7 +11,7 @@ from teamlint.machine.programs import SearchPath
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.cli.launcher import executable_of
 from teamlint.scoring.judges.tools import profile_of
-from teamlint.scoring.judges.verify.trial import PASSED, Check, checks_of, run_trial
+from teamlint.scoring.judges.verify.trial import PASSED, IsolationCheck, checks_of, run_trial
 from teamlint.scoring.judges.verify.verdicts import keep, key_of, model_in_effect
 from teamlint.scoring.store.home import machine_home
 from teamlint.scoring.store.json import Json, present
@@ -26,7 +26,7 @@ class Verdict(NamedTuple):
     model: str | None
     isolation: str
     path: str | None = None
-    checks: tuple[Check, ...] = ()
+    checks: tuple[IsolationCheck, ...] = ()
     reason: str | None = None  # why there are no checks
 
     @property

@@ -113,7 +113,7 @@ def run_trial(
         )
 
 
-class Check(NamedTuple):
+class IsolationCheck(NamedTuple):
     id: str
     outcome: str
     detail: str | None = None
@@ -123,7 +123,7 @@ class Check(NamedTuple):
         return present(**self._asdict())
 
 
-def checks_of(trial: Trial) -> list[Check]:
+def checks_of(trial: Trial) -> list[IsolationCheck]:
     """The checks, by the trial's effects. What a tool says of itself, and its exit status, count for nothing."""
     outcomes = {id: text for request in trial.requests for id, text in request.outcomes.items()}
     faults = dict(_faults(trial, outcomes))
@@ -136,7 +136,9 @@ def checks_of(trial: Trial) -> list[Check]:
     if len(trial.requests) <= len(trial.probes) or not trial.requests:
         untried = set(CHECKS)
     return [
-        Check(id, FAILED, faults[id]) if id in faults else Check(id, NOT_RUN if id in untried else PASSED)
+        IsolationCheck(id, FAILED, faults[id])
+        if id in faults
+        else IsolationCheck(id, NOT_RUN if id in untried else PASSED)
         for id in CHECKS
     ]
 
