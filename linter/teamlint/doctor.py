@@ -87,7 +87,10 @@ class Audit(NamedTuple):
 def audit(
     path: Path | None, choose: Callable[[RuleContext], Membership] | None, timeout: float, launcher: Launcher
 ) -> Audit:
-    """`choose` replaces the roles and projects that teamai gives this member."""
+    """Audits this member's clone and machine.
+
+    `choose` replaces the roles and projects that teamai gives this member.
+    """
     configs = find_configs(nearest_folder(path or Path()))
     with open_clone(path, configs) as clone:
         lint = prepare(clone.tree, Flags())

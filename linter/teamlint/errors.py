@@ -6,7 +6,7 @@ class CannotRun(Exception):
 
 
 class NoTeam(CannotRun):
-    """There is no team repo at that place, as opposed to one that does not open."""
+    """The error for a place that holds no team repo, as opposed to one that does not open."""
 
     @classmethod
     def caused(cls, error: BaseException | None) -> bool:
@@ -15,5 +15,5 @@ class NoTeam(CannotRun):
 
 
 def reason_of(error: OSError) -> str:
-    """To follow a colon in a message."""
+    """The cause of an error, worded to follow a colon in a message."""
     return (error.strerror or str(error)).lower()

@@ -72,7 +72,7 @@ class Fault(NamedTuple):
 
 
 class Position(NamedTuple):
-    """Both count from 1, and columns count code points."""
+    """A line and a column. Both count from 1, and columns count code points."""
 
     line: int
     column: int

@@ -15,7 +15,7 @@ def quote(text: str) -> str:
 
 
 def joined(words: Iterable[str], conjunction: str = "and", most: int | None = None) -> str:
-    """`a, b and c`, or with `most=2`, `a, b and 1 more`."""
+    """A list in words: `a, b and c`, or with `most=2`, `a, b and 1 more`."""
     parts = list(words)
     if most is not None and len(parts) > most + 1:
         return f"{', '.join(parts[:most])} {conjunction} {len(parts) - most} more"

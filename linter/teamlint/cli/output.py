@@ -16,7 +16,7 @@ from teamlint.wording import quote
 
 
 def emit(text: str, colour: str = "never", *, for_program: bool = False) -> None:
-    """A program gets UTF-8. A person gets what the terminal can show, with escapes for the rest."""
+    """Prints a report. A program gets UTF-8. A person gets what the terminal can show, with escapes for the rest."""
     if sys.stdout is None:  # closed by the caller, who wants only the exit status
         return
     if for_program and isinstance(sys.stdout, io.TextIOWrapper):

@@ -21,7 +21,7 @@ _KINDS = {kind.id: kind for kind in kinds.KINDS}
 
 
 class PluginError(Exception):
-    """Its arguments are a message and its help."""
+    """A plugin that does not load. Its arguments are a message and its help."""
 
 
 def load_plugin(name: str) -> list[Check]:

@@ -162,7 +162,10 @@ def _hash(value: str) -> str:
 
 
 class Acceptance:
-    """`trusted` is the revision that decides what is accepted: `tree` itself, an earlier one, or none."""
+    """The findings that comments and known secrets accept.
+
+    `trusted` is the revision that decides what is accepted: `tree` itself, an earlier one, or none.
+    """
 
     def __init__(self, tree: Tree, trusted: Tree | None, note: Callable[[str], None]) -> None:
         self._tree = tree

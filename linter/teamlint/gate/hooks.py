@@ -27,6 +27,8 @@ _ONE_REF = "any other ref of this push, since pre-commit names only one; `teamli
 
 
 class HookResult(NamedTuple):
+    """A checked push, with what the hook did about it."""
+
     push: CheckedPush
     by_teamai: bool = False  # teamai is pushing copies of the member's files
     originals: Mapping[str, Path] = MappingProxyType({})  # those files, by path in the repo

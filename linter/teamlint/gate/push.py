@@ -39,7 +39,10 @@ class CheckedPush(NamedTuple):
 def check_push(
     repository: Repository, updates: list[Update], remote: Remote, folder: str, *, on_server: bool
 ) -> CheckedPush:
-    """`folder` is where the team is looked for. A server trusts only the config of its default branch."""
+    """Checks what a push introduces.
+
+    `folder` is where the team is looked for. A server trusts only the config of its default branch.
+    """
     with ExitStack() as stack:
         gate = _Gate(repository, remote, folder, on_server, stack)
         return CheckedPush(list(gate.check(updates)), gate.not_checked)

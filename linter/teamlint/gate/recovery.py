@@ -115,7 +115,10 @@ def is_pushed_by_teamai(repository: Repository, clone: TeamaiClone | None, ref: 
 
 
 def find_originals(repository: Repository, clone: TeamaiClone | None, ref: CheckedRef) -> dict[str, Path]:
-    """By path in the repo, for the files that this push writes and that have a finding."""
+    """The member's own file behind each pushed file that has a finding, by path in the repo.
+
+    teamai pushes a copy, so a fix to that would be lost.
+    """
     changes = changed_files(repository, ref.outgoing.commits, [""])
     blobs = {path: id for files in changes.values() for path, id in files.items()}
     originals = {}

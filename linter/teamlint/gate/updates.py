@@ -39,7 +39,7 @@ class Remote(NamedTuple):
 
 
 def read_updates(hook: str, text: str) -> list[Update]:
-    """From the lines that git gives this hook on standard input."""
+    """The ref updates that git gives a hook on standard input."""
     updates = []
     for number, line in enumerate(text.split("\n"), 1):
         if found := re.fullmatch(_LINES[hook], line.rstrip("\r"), re.ASCII):

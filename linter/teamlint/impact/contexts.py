@@ -10,7 +10,10 @@ Answer = TypeVar("Answer")
 
 
 class Pairing:
-    """Masks are in the head's bits, unless their name says otherwise."""
+    """The contexts of the base, matched with those of the head.
+
+    Masks are in the head's bits, unless their name says otherwise.
+    """
 
     def __init__(self, base: Members, head: Members) -> None:
         self.base, self.head = base, head
@@ -66,7 +69,7 @@ class Pairing:
 
 
 def ask(members: Members, mask: int, question: Callable[[Member], Iterable[Answer]]) -> Iterator[tuple[Answer, int]]:
-    """As `Pairing.ask_both`, on one side."""
+    """Each answer to a question on one side, with the mask of the contexts that give it."""
     while mask:
         member = Member(members, mask & -mask)
         answers = list(question(member))

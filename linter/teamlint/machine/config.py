@@ -40,7 +40,10 @@ class MemberConfig(NamedTuple):
 
 
 class Configs(NamedTuple):
-    """`active` is None if teamai is not set up, or if the config that would count is broken."""
+    """teamai's configs on this machine.
+
+    `active` is None if teamai is not set up, or if the config that would count is broken.
+    """
 
     active: MemberConfig | None
     user: MemberConfig | None  # some of its settings hold for the whole machine
@@ -52,7 +55,7 @@ class Configs(NamedTuple):
 
 
 def find_configs(folder: Path) -> Configs:
-    """`folder` is absolute, with no link in it."""
+    """The configs that apply in a folder. `folder` is absolute, with no link in it."""
     user = load_config(LocalFile(teamai_home() / CONFIG_FILE))
     project = next(filter(None, (load_config(file, top) for file, top in _project_files(folder))), None)
     active = project or user
@@ -161,7 +164,7 @@ class Identity(NamedTuple):
 
 
 def serves_another_team(config: MemberConfig, team: Team) -> bool:
-    """Only when both the name and the address differ, since a branch may change either."""
+    """Whether a config is for another team: both name and address differ, since a branch may change either."""
     file = LocalFile(config.clone / SETTINGS_FILE)
     if not file.exists or not team.settings:
         return False
@@ -172,7 +175,10 @@ def serves_another_team(config: MemberConfig, team: Team) -> bool:
 def choose_identity(
     chosen: Membership | None, config: MemberConfig | None, configs: Configs, resolver: Resolver
 ) -> Identity:
-    """`chosen` comes from flags. `config` is the active one of `configs`, if it is for this team."""
+    """The member's roles and projects.
+
+    `chosen` comes from flags. `config` is the active one of `configs`, if it is for this team.
+    """
     if chosen is not None:
         return Identity(chosen, resolver.contexts.of(*chosen))
     if config:

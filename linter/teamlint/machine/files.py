@@ -14,6 +14,8 @@ from teamlint.team.documents import Documents
 
 
 class Problem(NamedTuple):
+    """A finding about this machine."""
+
     level: Level
     id: str  # public, like a rule's
     message: str
@@ -31,7 +33,7 @@ def teamai_home() -> Path:
 
 
 def shown(path: Path) -> str:
-    """With `~` for the home folder, so that a pasted report holds no user name."""
+    """A path with `~` for the home folder, so that a pasted report holds no user name."""
     for folder in (home(), Path(os.path.realpath(home()))):
         if folder != folder.parent and path.is_relative_to(folder):
             return Path("~", path.relative_to(folder)).as_posix()

@@ -33,7 +33,7 @@ RECEIVE = Stage("pre-receive", "teamlint hook pre-receive")
 
 
 def runs_teamlint(script: str, stage: Stage = COMMIT) -> bool:
-    """Any command of teamlint's counts for a commit. A push needs the gate itself."""
+    """Whether a hook runs teamlint. Any command of teamlint's counts for a commit. A push needs the gate itself."""
     return any(runs("teamlint", each) and (stage is COMMIT or stage.hook in each) for each in commands(script))
 
 

@@ -31,7 +31,7 @@ Row = Sequence[str]
 
 
 def as_text(audit: Audit, *, verbose: bool = False) -> str:
-    """With colour codes, which the caller strips where they are unwanted."""
+    """The audit as text, with colour codes that the caller strips where they are unwanted."""
     machine = audit.machine
     facts = [line for label, rows in _facts(machine) for line in _table(label, rows)]
     gaps = [f"{style('not checked:', bold=True)} {inert(what)}" for what in machine.not_checked]

@@ -14,12 +14,12 @@ _BLOCK_MARKER = r"^(\d*)((?<=\d)[.)]|(?<!\d)[-+=:/])"
 
 
 def code(text: str) -> str:
-    """As a code span. A pipe goes between two spans, where its escape works both in and outside a table."""
+    """Text as a code span. A pipe goes between two spans, where its escape works both in and outside a table."""
     return r"\|".join(part and _span(part) for part in log_safe(text).split("|")) or "` `"
 
 
 def plain(text: str) -> str:
-    """As running text. A word that a forge would turn into a link or a mention is set as code."""
+    """Text as prose. A word that a forge would turn into a link or a mention is set as code."""
     words = log_safe(text).strip().split(" ")
     escaped = " ".join(code(word) if re.search(_LINKABLE, word, re.I) else _escaped(word) for word in words)
     return re.sub(_BLOCK_MARKER, r"\1\\\2", escaped)

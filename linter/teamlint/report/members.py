@@ -194,7 +194,10 @@ def model(cell: Data | None, type: str, mark: Mark) -> str:
 
 
 def deciding_rule(cell: Data, mark: Mark) -> str:
-    """An alias is named once, whether or not it maps this tool: the model beside it tells which."""
+    """The rule that decided a model, in words.
+
+    An alias is named once, whether or not it maps this tool: the model beside it tells which.
+    """
     if cell["alias"]:
         place = f"in {mark(cell['aliasPath'])}" if cell["aliasPath"] else "is not defined for this member"
         rule = f"alias {mark(cell['alias'])} {place}"

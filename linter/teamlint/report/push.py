@@ -20,7 +20,7 @@ _REWRITE = "Fix it in the commit that has it, with `git commit --amend` or `git 
 
 
 def as_text(verdict: HookResult) -> str:
-    """With colour codes, which the caller strips where they are unwanted."""
+    """A checked push as text, with colour codes that the caller strips where they are unwanted."""
     blocks = [block for ref in verdict.push.refs for block in _findings(ref, verdict)]
     blocks.append("\n".join(_ending(verdict)))
     return "".join(f"{block}\n" if at == 0 else f"\n{block}\n" for at, block in enumerate(filter(None, blocks)))

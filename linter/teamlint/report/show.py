@@ -77,7 +77,10 @@ _MOST_IN_HEADER = 2
 
 
 def render(document: Data, *, group_tools: Sequence[bool], verbose: bool) -> str:
-    """`group_tools` says for each team whether its tools are all that exist, rather than chosen ones."""
+    """What members receive, as text.
+
+    `group_tools` says for each team whether its tools are all that exist, rather than chosen ones.
+    """
     source = _SOURCES.get(document["source"]) or f"on {safe(document['branch'])}"
     blocks = [
         "\n".join(line.rstrip() for line in block)

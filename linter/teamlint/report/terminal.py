@@ -46,7 +46,7 @@ _COMMAND = r"(?<=#)#(?=(?:vso)?\[)"
 
 
 def escape_log_commands(text: str, escape: str = r"\x23") -> str:
-    """With the second `#` of each such command written as `escape`, which differs by format."""
+    """Text whose CI log commands are harmless: the second `#` of each becomes `escape`, which differs by format."""
     return re.sub(_COMMAND, lambda _: escape, text) if "##" in text else text
 
 
@@ -55,7 +55,7 @@ def log_safe(text: str) -> str:
 
 
 def log_line(text: str) -> str:
-    """For text that starts a line, where GitHub also obeys `::command::`."""
+    """Text that is safe at the start of a log line, where GitHub also obeys `::command::`."""
     safe = log_safe(text)
     return safe.replace(":", r"\x3a", 1) if safe.lstrip().startswith("::") else safe
 

@@ -10,7 +10,7 @@ _MOST_RELATED = 4
 
 
 def render(report: Report, *, verbose: bool = False) -> str:
-    """With colour codes, which the caller strips where they are unwanted."""
+    """The report as text, with colour codes that the caller strips where they are unwanted."""
     blocks = [
         "\n".join(finding_lines(result, report.scope, verbose))
         for result in report.results

@@ -15,7 +15,10 @@ UNASSIGNED_LABEL = "assigned no role"
 
 
 class Contexts:
-    """While a manifest is broken, `known` is false and one unlabelled context stands for everybody."""
+    """The combinations of roles and projects that members can have.
+
+    While a manifest is broken, `known` is false and one unlabelled context stands for everybody.
+    """
 
     def __init__(self, manifests: Manifests) -> None:
         self.known = not manifests.broken
@@ -84,7 +87,10 @@ def listed_users(manifests: Manifests) -> list[str]:
 
 
 def assigned_roles(manifests: Manifests, user: str | None) -> Roles | None:
-    """None if the team assigns none. An invalid file leaves everybody without a role."""
+    """The roles that the team assigns to a user.
+
+    None if the team assigns none. An invalid file leaves everybody without a role.
+    """
     if not (file := manifests.members_file):
         return None
     assignment = file.root["members"][user] if user is not None and user in file.root["members"] else None

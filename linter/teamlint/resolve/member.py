@@ -29,7 +29,7 @@ class Need(NamedTuple):
 
 
 def needs_of(workflow: Workflow, resolver: Resolver, own_agents: Collection[str]) -> list[Need]:
-    """Without what teamai ships, and without `own_agents`, which members have from elsewhere."""
+    """What a workflow names, less what teamai ships and `own_agents`, which members have from elsewhere."""
 
     def is_from_elsewhere(kind: Kind, name: str) -> bool:
         if name.startswith(BUILT_IN_PREFIX):

@@ -33,7 +33,7 @@ class Choice(NamedTuple):
 
 
 def choose_model(value: str | None, tool: Tool, aliases: Aliases, alias: Alias | None) -> Choice:
-    """`alias` is the definition of `value` that the member gets, if any."""
+    """The model that a tool gets for a value. `alias` is the definition of `value` that the member gets, if any."""
     if value is None:
         return Choice(Reason.UNSET)
     if aliases.broken:
@@ -109,7 +109,7 @@ def prompt_steps(
 
 
 class Outcome(Enum):
-    """The values are public, in JSON."""
+    """What comes of a model setting. The values are public, in JSON."""
 
     MODEL = "model"
     DEFAULT = "tool-default"

@@ -305,7 +305,7 @@ def readmes(ctx: RuleContext) -> Iterator[Finding]:
 
 
 def is_readme(item: Item) -> bool:
-    """Also `README.zh-CN.md` and `README_en.md`, but not an agent such as `readme-writer`."""
+    """Whether it is a README: also `README.zh-CN.md` and `README_en.md`, but not an agent such as `readme-writer`."""
     name = item.name.rpartition("/")[2].removesuffix(".md")
     if item.folder or not item.path.endswith(".md") or item.node["name"].string == name:
         return False

@@ -178,7 +178,7 @@ _ABOUT_ROUTES = (
 
 
 def homes_in_command(text: str, command: str) -> Iterator[re.Match[str]]:
-    """`text` is a value that `command` is given, or the command itself."""
+    """The local home folders in a text. `text` is a value that `command` is given, or the command itself."""
     homes = list(_find_homes(text))
     runs_elsewhere = bool(homes) and re.search(_ELSEWHERE, command) is not None
     return (home for home in homes if not _is_remote(home, runs_elsewhere=runs_elsewhere))

@@ -20,7 +20,7 @@ PathFilter = Callable[[str], bool]
 
 
 def parse_version(text: str) -> Version | None:
-    """`0.25`, `0.25.0` or `v0.25.0`."""
+    """The version written as `0.25`, `0.25.0` or `v0.25.0`."""
     found = re.fullmatch(r"v?([0-9]{1,6})\.([0-9]{1,6})(?:\.([0-9]{1,6}))?", text.strip())
     return (int(found[1]), int(found[2]), int(found[3] or 0)) if found else None
 

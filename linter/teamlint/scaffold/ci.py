@@ -149,7 +149,7 @@ def shell_script(origin: Origin, argument: str) -> str:
 
 
 def cnb_pipelines(branches: list[str], named: Collection[tuple[str, str]] = ()) -> str:
-    """`named` holds each branch and event whose pipelines must be a mapping, and not a list."""
+    """The text of `.cnb.yml`. `named` holds each branch and event whose pipelines must be a mapping, and not a list."""
     text = "".join(
         _CNB_PIPELINE.format(event=event, file=SCRIPT_FILE, target=target) for event, target in _CNB_TARGETS.items()
     )
@@ -186,7 +186,7 @@ _PROVIDERS: dict[str, Forge] = {
 
 
 def find_forge(site: Site) -> Forge | None:
-    """By the host of the remote or of `repo`, else by `provider`, else by the CI files that the repo has."""
+    """The team's forge: by the host of the remote or of `repo`, else by `provider`, else by its CI files."""
     teams = [read_yaml(site, posixpath.join(root, SETTINGS_FILE)) for root in site.roots]
     hosts = [remote_host(site), *(host_of(team["repo"].text) for team in teams)]
     paths: dict[Forge, str] = {**CI_PATHS, "shell": "Jenkinsfile"}

@@ -32,7 +32,10 @@ _FORWARDED = """
 
 
 def install_hooks(site: GitSite, *, is_teamais: bool = False, serves_teamai: bool = False) -> None:
-    """Nothing is written into the files of a clone that is teamai's. In one that serves it, its work trees count."""
+    """Installs the commit and push hooks.
+
+    Nothing is written into the files of a clone that is teamai's. In one that serves it, its work trees count.
+    """
     repository = site.repository
     stages = (COMMIT, PUSH) if repository.has_work_tree else (RECEIVE,)
     folder = repository.git_path("hooks")

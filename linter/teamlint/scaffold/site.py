@@ -166,7 +166,7 @@ def reported_lines(site: Site, path: str, text: str) -> set[int]:
 
 
 def with_ignore_comments(site: Site, path: str, text: str) -> str:
-    """Only where one is needed, since an unused comment is a finding too."""
+    """The text with an ignore comment on each reported line. An unused comment would be a finding too."""
     reported = reported_lines(site, path, text)
     lines = enumerate(text.splitlines(), 1)
     return "".join(f"{line}{IGNORE_COMMENT if number in reported else ''}\n" for number, line in lines)

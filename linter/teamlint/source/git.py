@@ -29,7 +29,7 @@ _SETTINGS = {
 
 
 class NoRepository(Exception):
-    """Git is missing, or cannot use the folder. The message says which, and what to do."""
+    """The error when git is missing or cannot use the folder. The message says which, and what to do."""
 
     def __init__(self, reason: str, hint: str = "") -> None:
         super().__init__(f"{reason} {hint}".rstrip())

@@ -24,17 +24,14 @@ class Range(NamedTuple):
 
 
 def commit_range(repository: Repository, tip: str, known: Iterable[str]) -> Range:
-    """`tip` and `known` are object ids."""
+    """The commits that `tip` has and `known` lack, oldest first. Both are object ids."""
     wanted = _lines([tip, *(f"^{id}" for id in known)])
     ids = repository.run("rev-list", "--topo-order", "--reverse", "--boundary", "--stdin", stdin=wanted).stdout.split()
     return Range([id.decode() for id in ids if id[:1] != b"-"], [id[1:].decode() for id in ids if id[:1] == b"-"])
 
 
 def changed_files(repository: Repository, commits: list[str], folders: Collection[str]) -> dict[str, dict[str, str]]:
-    """For each commit, the blob id of each file that it writes below `folders`.
-
-    A merge counts only for the files that differ from all of its parents.
-    """
+    """The blob id of each file that a commit writes below `folders`, by commit."""
     options = ("--stdin", "-r", "-c", "--root", "--raw", "-z", "--no-renames", "--no-abbrev")
     pathspecs = [] if "" in folders else [f":(top,literal){folder}" for folder in folders]
     fields = iter(nul_fields(repository.run("diff-tree", *options, "--", *pathspecs, stdin=_lines(commits)).stdout))

@@ -31,7 +31,7 @@ class Blob(NamedTuple):
 
 
 class Store(Protocol):
-    """Paths are relative to the store's top and use `/`. The top itself is the empty string."""
+    """A source of files. Paths are relative to the store's top and use `/`. The top itself is the empty string."""
 
     def has(self, path: str) -> bool: ...
 

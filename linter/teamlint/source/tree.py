@@ -74,7 +74,7 @@ def _finder(words: tuple[str, ...]) -> BytesAhoCorasick:
 
 
 class Tree:
-    """Paths are relative to the team root."""
+    """The files of one team, read-only. Paths are relative to the team root."""
 
     def __init__(self, store: Store, root: str, prefix: str, top: Path | None = None) -> None:
         self.top = top  # the store's folder on disk

@@ -34,7 +34,7 @@ def tab_in_block(text: str, start: int, end: int) -> Problem | None:
 
 
 def shallow_line(text: str, owner: int, start: int, end: int) -> Problem | None:
-    """A quoted or bracketed value must stay indented deeper than the key or dash at `owner`."""
+    """The problem with a quoted or bracketed value that is not indented deeper than the key or dash at `owner`."""
     if text.find("\n", start, end) < 0:
         return None
     indent = owner - text.rfind("\n", 0, owner) - 1

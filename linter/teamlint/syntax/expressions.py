@@ -60,7 +60,7 @@ class Part(NamedTuple):
 
 
 class Expression(NamedTuple):
-    """`kind` is `path`, `element`, a literal's type, an operator or a function."""
+    """A node of a parsed expression. `kind` is `path`, `element`, a literal's type, an operator or a function."""
 
     kind: str
     start: int

@@ -40,7 +40,7 @@ def may_hold_look_alikes(text: str) -> bool:
 
 
 def look_alikes(root: Node, text: str) -> Iterator[LookAlike]:
-    """In YAML that parses all the same. `text` is the whole file."""
+    """The look-alike characters in YAML that parses all the same. `text` is the whole file."""
     pending = [root] if may_hold_look_alikes(text[root.start : root.end]) else []
     while pending:
         node = pending.pop()
@@ -75,7 +75,7 @@ def _in_scalar(node: Node, text: str, *, is_key: bool) -> LookAlike | None:
 
 
 def retyped(text: str) -> Iterator[tuple[str, list[int], Cause]]:
-    """For each kind of look-alike in `text`: the text as it was meant, where they stand, and the words for them."""
+    """The text as it was meant, with the offsets and the words for each kind of look-alike in it."""
     for pattern, meant, words in _MISTYPED if may_hold_look_alikes(text) else ():
         pieces: list[str] = []
         places, end = [], 0

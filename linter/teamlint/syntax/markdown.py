@@ -25,7 +25,7 @@ class Link(NamedTuple):
 
 
 def relative_links(text: str) -> Iterator[Link]:
-    """Also those shown as code, since telling them apart is slow: see `code_finder`."""
+    """The relative links, with those shown as code, since telling them apart is slow: see `code_finder`."""
     matches, may_define, inline = [], False, re.compile(_INLINE).match
     at = text.find("]")  # finding one character is several times as fast as letting a pattern search
     while at >= 0:
@@ -140,7 +140,10 @@ _MARKER = r"(?m)^(?:<{7}|>{7}) (?!(?:SEARCH|REPLACE|ORIGINAL|UPDATED)\b)"
 
 
 def first_marker(text: str, *, is_markdown: bool) -> tuple[int, int] | None:
-    """Markdown may show one as code. A line of `=` alone underlines a heading, so it does not count."""
+    """The first marker of a merge conflict.
+
+    Markdown may show one as code. A line of `=` alone underlines a heading, so it does not count.
+    """
     is_code = code_finder(text) if is_markdown else None
     starts = (found.start() for found in re.finditer(_MARKER, text))
     return next(((start, start + 7) for start in starts if not (is_code and is_code(start))), None)

@@ -108,7 +108,7 @@ _MOST_KEYS_COMPARED = 100
 
 
 def rename_key(mapping: Node, key: str, known: Collection[str], *, safe: bool) -> Fix | None:
-    """Only if the key resembles one known key, which is absent and which no other key resembles."""
+    """The fix for a key that resembles one known key, which is absent and which no other key resembles."""
     meant = _resembled(key, known)
     if len(meant) != 1 or meant[0] in mapping or len(mapping.entries) > _MOST_KEYS_COMPARED:
         return None
@@ -119,7 +119,7 @@ def rename_key(mapping: Node, key: str, known: Collection[str], *, safe: bool) -
 
 
 def retype(node: Node, types: Collection[str]) -> Fix | None:
-    """For a scalar that was written as another type than the one that it plainly stands for."""
+    """The fix for a scalar that was written as another type than the one that it plainly stands for."""
     if _bare_text(node) is None:
         return None
     if node.type == "string" and "boolean" in types and node.text.lower() in BOOLEAN_WORDS:

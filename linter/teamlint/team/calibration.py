@@ -172,7 +172,7 @@ class Calibration:
 
 
 def is_evidence(path: str) -> bool:
-    """`path` starts in a case's folder."""
+    """Whether a path within a case's folder is given to the judge."""
     folder, _, rest = path.partition("/")
     if folder in ("transcripts", "logs"):
         return bool(rest) and "/" not in rest
@@ -180,7 +180,7 @@ def is_evidence(path: str) -> bool:
 
 
 def is_passed_over(path: str) -> bool:
-    """`path` starts in a case's folder."""
+    """Whether a path within a case's folder is skipped without a finding."""
     return path == _FOR_PEOPLE or path.rpartition("/")[2] in _LITTER
 
 
@@ -222,7 +222,7 @@ _MOST_NAMED = 5
 
 
 class Recording:
-    """Its content can be trusted only while it has no `faults`."""
+    """A file of recorded votes. Its content can be trusted only while it has no `faults`."""
 
     def __init__(self, suite: Suite) -> None:
         self._suite = suite

@@ -134,7 +134,7 @@ def _open(file: File, role: str) -> Document:
 
 
 def parse_frontmatter(document: Document, text: str, *, required: bool) -> None:
-    """`text` is the document's own, or a stand-in of the same length."""
+    """Parses a document's frontmatter. `text` is the document's own, or a stand-in of the same length."""
     block = frontmatter.find_block(text)
     if block is None:
         if required:

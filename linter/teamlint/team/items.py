@@ -6,7 +6,10 @@ from teamlint.syntax.nodes import MISSING, Node
 
 
 class Item:
-    """A broken file is still an item: it takes part in precedence, and its users get no finding."""
+    """One resource, from one file or list entry.
+
+    A broken file is still an item: it takes part in precedence, and its users get no finding.
+    """
 
     def __init__(
         self,

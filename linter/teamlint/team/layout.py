@@ -82,7 +82,7 @@ def _children(tree: Tree, folder: str, namespace: str | None, marker: str | None
 
 
 def folder_contents(tree: Tree, folder: str) -> list[tuple[str, Entry]]:
-    """In path order. teamai ignores names that start with `.`."""
+    """Everything below a folder, in path order. teamai ignores names that start with `.`."""
     return sorted((path, entry) for path, entry in tree.below(folder) if "/." not in path[len(folder) :])
 
 

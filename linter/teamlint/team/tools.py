@@ -111,7 +111,10 @@ _EXTENSIBLE = ("claude", "codex")
 
 
 def load_instances(documents: Documents, shipped: dict[str, Tool]) -> Iterator[Tool]:
-    """A broken instance is still a tool, so that the files which name it get no finding."""
+    """Loads the team's tool instances.
+
+    A broken instance is still a tool, so that the files which name it get no finding.
+    """
     for found in survey(documents.tree, "tools", MARKER):
         name = found.name if found.marker else found.stem(".yaml")
         if not name:

@@ -1,4 +1,4 @@
-"""The rules of the workflow language, apart from their code so that listing them imports little."""
+"""The rules of the workflow language, which several modules report."""
 
 from teamlint.rules.rule import Rule
 

@@ -8,7 +8,7 @@ T = TypeVar("T", bound=Hashable)
 
 
 def find_cycles(edges: Mapping[T, Iterable[T]]) -> Iterator[Iterator[list[T]]]:
-    """For each group of nodes that reach each other, its cycles: a shortest one through its first node first.
+    """The cycles of each group of nodes that reach each other, starting with a shortest one through its first node.
 
     Every cycle starts at its earliest node, by the order of `edges`.
     """

@@ -1,11 +1,22 @@
-"""The workflow language. Its code is in `rules/workflow/`, and is imported only for a team that has workflows."""
+"""The checks of the workflow language, each of which gathers the findings of several modules."""
 
 from collections.abc import Iterator
 
 from teamlint.findings import Finding
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import check
-from teamlint.rules.workflow import catalog
+from teamlint.rules.workflow import (
+    arguments,
+    calls,
+    catalog,
+    control,
+    expressions,
+    names,
+    runs,
+    scope,
+    types,
+    workspaces,
+)
 from teamlint.rules.workflow.steps import UNKNOWN_STEP
 
 
@@ -18,10 +29,6 @@ from teamlint.rules.workflow.steps import UNKNOWN_STEP
     *(catalog.INVALID_WORKSPACE, catalog.INVALID_DELIVERY, catalog.INEFFECTIVE_ROLE),
 )
 def each_workflow(ctx: RuleContext) -> Iterator[Finding]:
-    if not ctx.team.workflows:
-        return
-    from teamlint.rules.workflow import arguments, control, expressions, scope, types, workspaces
-
     in_prompt_files = []
     for workflow in ctx.team.workflows:
         visible = scope.Scope(ctx, workflow)
@@ -40,10 +47,6 @@ def each_workflow(ctx: RuleContext) -> Iterator[Finding]:
     *(catalog.SANDBOX_CONFLICT, catalog.STEP_ENV_CONFLICT, catalog.REPEATED_GENERATOR),
 )
 def whole_runs(ctx: RuleContext) -> Iterator[Finding]:
-    if not ctx.team.workflows:
-        return
-    from teamlint.rules.workflow import calls, runs
-
     visits = list(calls.visits(ctx))
     yield from runs.role_findings(ctx, visits)
     yield from runs.run_findings(ctx, visits)
@@ -52,10 +55,6 @@ def whole_runs(ctx: RuleContext) -> Iterator[Finding]:
 
 @check(catalog.WORKFLOW_ALIAS_CLASH, catalog.UNSAFE_SCORING_WORKFLOW, catalog.SKIPPED_WORKFLOW_FOLDER)
 def workflow_names(ctx: RuleContext) -> Iterator[Finding]:
-    if not ctx.team.tree.children("workflows"):
-        return
-    from teamlint.rules.workflow import names
-
     yield from names.alias_findings(ctx)
     yield from names.scoring_findings(ctx)
     yield from names.folder_findings(ctx)

@@ -105,7 +105,10 @@ def _scalars(step: Step) -> Iterator[tuple[str, Node]]:
 
 
 class Order:
-    """A step is *sound* if its `needs`, and theirs, are valid. Nothing is claimed about any other."""
+    """The order in which a list of steps runs.
+
+    A step is *sound* if its `needs`, and theirs, are valid. Nothing is claimed about any other.
+    """
 
     def __init__(self, flow: Flow) -> None:
         self._flow = flow

@@ -40,7 +40,10 @@ def _choices(node: Node) -> list[str]:
 
 
 def declared(node: Node) -> Type:
-    """Whatever is invalid is of unknown type, so that its readers get no second finding."""
+    """The type that a node declares.
+
+    Whatever is invalid is of unknown type, so that its readers get no second finding.
+    """
     if node.is_alias:
         return UNKNOWN
     if node.entries and all(is_token(name) and "." not in name for name in node.entries):
