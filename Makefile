@@ -10,7 +10,7 @@ PYTHONS ?= python3.11 python3.14
 # pip compiles nothing for an editable install, and under PYTHONDONTWRITEBYTECODE no run would either.
 BYTECODE := $(BIN)/python -m compileall -q linter
 
-.PHONY: demo demo-scoring test test-differential test-judges test-teamai test-pythons fuzz bench lint format docs
+.PHONY: demo demo-scoring test test-quick test-differential test-judges test-teamai test-pythons fuzz bench lint format docs
 
 # The faulty team must exit 1. Any other status fails the target.
 demo: $(INSTALLED)
@@ -22,6 +22,10 @@ demo-scoring: $(INSTALLED)
 
 test: $(DEV_INSTALLED)
 	$(BIN)/pytest -n auto
+
+# The linter alone: without scoring, the hooks, `init`, `doctor` and the built wheel.
+test-quick: $(DEV_INSTALLED)
+	$(BIN)/pytest -n auto $(addprefix tests/,engine impact leaks report resolve robustness rules source syntax test_kinds.py)
 
 test-differential: $(DEV_INSTALLED) $(NPM_FOLDER)/installed
 	NODE_PATH=$(CURDIR)/$(NPM_FOLDER)/node_modules $(BIN)/pytest tests/differential/against_npm.py

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks import history, programs, teams
-from benchmarks.targets import tenfold
+from benchmarks.targets import repeat, tenfold
 from benchmarks.timing import Job, Result, measure
 
 ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "push", "history")
@@ -23,7 +23,7 @@ def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
             continue
         click.echo(f"Measuring {name}…", err=True)
         ours = _our_job(name, 1, scratch)
-        jobs = [ours]
+        jobs = [ours, ours._replace(program=programs.teamlint(_source(name)), team=repeat(name))]
         if name == "small":
             jobs.append(ours._replace(program=programs.bare_python()))
         for rival in programs.rivals() if with_rivals else ():
@@ -79,4 +79,8 @@ def _our_job(name: str, times: int, scratch: Path) -> Job:
     folder = scratch / team
     # Git's own files lie elsewhere, or `--all-files` would make detect-secrets read them too.
     paths = teams.generate(name, folder, times, git_folder=scratch / f"{team}.git")
-    return Job(programs.teamlint("--staged" if name == "small" else ""), team, folder, list(paths))
+    return Job(programs.teamlint(f"{_source(name)} --no-cache".lstrip()), team, folder, list(paths))
+
+
+def _source(name: str) -> str:
+    return "--staged" if name == "small" else ""

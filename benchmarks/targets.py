@@ -30,17 +30,22 @@ class Target(NamedTuple):
         ]
 
 
+def repeat(team: str) -> str:
+    return f"{team}, repeat"
+
+
 def tenfold(team: str) -> str:
     return f"{team}-x10"
 
 
 _SKILLS, _SMALL, _LARGE = (("skills", "teamlint"), ("small", "teamlint"), ("large", "teamlint"))
+_AGNIX = ("skills", "agnix")
 
 TARGETS = (
     Target("skills: skillsaw's time over ours", "wall", ("skills", "skillsaw"), _SKILLS, "at least", 10),
     Target("skills: detect-secrets' time over ours", "wall", ("skills", "detect-secrets"), _SKILLS, "at least", 40),
-    Target("skills: our time over agnix's", "wall", _SKILLS, ("skills", "agnix"), "at most", 2),
-    Target("skills: beating agnix", "wall", _SKILLS, ("skills", "agnix"), "under", 1),
+    Target("skills, `--no-cache`: our time over agnix's", "wall", _SKILLS, _AGNIX, "at most", 1.5),
+    Target("skills, repeat: our time over agnix's", "wall", (repeat("skills"), "teamlint"), _AGNIX, "under", 1),
     Target("small, `--staged`: our time over `python -c pass`", "wall", _SMALL, ("small", "python"), "at most", 12),
     Target("large: time", "wall", _LARGE, None, "under", 3),
     Target("large: memory", "memory", _LARGE, None, "under", 300e6),

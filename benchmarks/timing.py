@@ -57,7 +57,7 @@ def _wants_more(runs: list[Run]) -> bool:
 
 
 def _warm_up(job: Job, home: Path) -> tuple[Result, int | None]:
-    """Checks that the program reads the team. This also fills the page cache and compiles bytecode."""
+    """Checks that the program reads the team. This also fills the caches and compiles bytecode."""
     try:
         done = _start([str(job.program.executable), *job.program.proof_arguments.split()], job, home)
     except OSError as error:

@@ -82,7 +82,8 @@ def test_a_run_reports_what_it_measured_and_what_it_did_not():
     assert measured.endswith("×")
     assert result in ("met", "**missed**")
     assert rows["large: time"] == ["under 3 s", "", "not measured"]
-    assert "| `teamlint check --staged` | 40 files |" in done.stdout
+    assert "| small | `teamlint check --staged --no-cache` | 40 files |" in done.stdout
+    assert "| small, repeat | `teamlint check --staged` | 40 files |" in done.stdout
 
 
 @pytest.fixture
@@ -94,14 +95,15 @@ def importable(monkeypatch):
 def test_targets_are_judged_by_the_median():
     from benchmarks import programs, report, timing
 
-    def result(program, *walls):
-        return timing.Result(timing.Job(program, "skills", None, []), [timing.Run(wall, 1, 1) for wall in walls], "")
+    def result(program, *walls, team="skills"):
+        return timing.Result(timing.Job(program, team, None, []), [timing.Run(wall, 1, 1) for wall in walls], "")
 
     agnix, skillsaw, _ = programs.rivals()
-    text = report.markdown([result(programs.teamlint(), 0.1, 1, 9), result(agnix, 0.5), result(skillsaw, 9)], load=0)
-    assert "| at most 2× | 2× | met |" in text
-    assert "| under 1× | 2× | **missed** |" in text
-    assert "| at least 10× | 9× | **missed** |" in text
+    ours = [result(programs.teamlint("--no-cache"), 0.1, 1.5, 9), result(programs.teamlint(), 1, team="skills, repeat")]
+    text = report.markdown([*ours, result(agnix, 1), result(skillsaw, 9)], load=0)
+    assert "| at most 1.5× | 1.5× | met |" in text
+    assert "| under 1× | 1× | **missed** |" in text
+    assert "| at least 10× | 6× | **missed** |" in text
     assert "| at least 40× |  | not measured |" in text
 
 
