@@ -64,8 +64,54 @@ def test_a_stray_nul_hides_a_file_from_no_rule(lint):
     assert lint({"rules/a.md": "Be brief\0 and\u202e kind to the reader.\n"}).only.rule == "invisible-character"
 
 
-def test_an_address_in_binary_data_is_chance(lint):
-    assert lint({"docs/a.png": b"\x89PNG\0\0\0\0 at 10.42.7.19 \xff"}).findings == []
+def test_a_stray_nul_in_gbk_hides_no_password(lint):
+    text = f"{CHINESE}\0\npassword: {made_up(14)}\n{CHINESE * 3}\0\n"
+    assert lint({"docs/a.txt": text.encode("gbk")}).only.rule == "leaked-credential"
+
+
+def test_an_address_or_a_label_in_binary_data_is_chance(lint):
+    outcome = lint({"docs/a.png": b"\x89PNG\0\0\0\0 at 10.42.7.19 \xff\0Password: %b\0" % made_up(14).encode()})
+    assert (outcome.findings, outcome.scope["notChecked"]) == ([], [])
+
+
+@pytest.mark.parametrize("codec", ["gbk", "gb18030", "big5", "shift_jis", "utf-16", "utf-16-be", "utf-32", "utf-32-be"])
+@pytest.mark.parametrize(
+    ("rule", "value"),
+    [("leaked-credential", "AKIA" + made_up(16).upper()), ("internal-address", "10.42.7.19")],
+    ids=["token", "address"],
+)
+def test_no_neighbouring_character_hides_a_leak(lint, codec, rule, value):
+    characters = [each for each in map(chr, range(0x5B00, 0x5C00)) if each.encode(codec, "ignore")]
+    characters += ["：", "😀"][: 1 + (codec == "gb18030")]
+    # Big-endian is rare, and an address straight after a digit's byte is ambiguous there.
+    before = " " * (codec.endswith("be") and rule == "internal-address")
+    text = "".join(f"{each}{before}{value}{each}\n" for each in characters)
+    assert [found.rule for found in lint({"docs/a.txt": text.encode(codec)}).findings] == [rule] * len(characters)
+
+
+def test_a_public_address_keeps_its_first_digit_in_utf16(lint):
+    assert lint({"docs/a.txt": "访问110.42.7.19 即可\n".encode("utf-16")}).findings == []
+
+
+@pytest.mark.parametrize("codec", ["gbk", "big5"])
+@pytest.mark.parametrize("gap", ["", " "])
+def test_a_value_behind_a_garbled_label_is_in_no_message(tmp_path, codec, gap):
+    password = made_up(14)
+    write(tmp_path, {"teamai.yaml": TEAM, "agents/a.yaml": f"{agent('a')}tools: 密碼：{gap}{password}\n".encode(codec)})
+    said = run(cwd=tmp_path).stdout + run("check", "--json", cwd=tmp_path).stdout
+    assert ("invalid-agent" in said, password in said) == (True, False)
+
+
+@pytest.mark.parametrize("codec", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_ignore_comments_work_in_utf16(lint, codec):
+    lines = [
+        "# teamlint: ignore[internal-address]",
+        '$a = "10.42.7.19"',
+        '$b = "10.42.7.20" # teamlint: ignore[internal-address]',
+        f'$c = "{github_token()}" # pragma: allowlist secret',
+        '$d = "10.42.7.21"',
+    ]
+    assert lint({"docs/a.ps1": "\r\n".join([*lines, ""]).encode(codec)}).only.json["line"] == 5
 
 
 def old_files(seed=1):

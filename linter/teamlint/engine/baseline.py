@@ -11,7 +11,7 @@ from teamlint.engine.results import Result, fingerprint
 from teamlint.findings import LEVELS, Fault, Span
 from teamlint.rules.files import INVALID_ENCODING
 from teamlint.source.store import Entry, join
-from teamlint.source.tree import USUAL_ENCODINGS, Tree
+from teamlint.source.tree import ENCODINGS, Tree
 from teamlint.wording import quote
 
 BASELINE_FILE = ".teamlint-baseline.json"
@@ -98,8 +98,8 @@ class Baseline:
         # A fingerprint that comes back under some encoding shows that its finding still stands as it was.
         standing = {
             old.fingerprint: old
-            for codec in ("utf_8_sig", *USUAL_ENCODINGS, "utf_16_le", "utf_16_be")
-            for old in lint(tree.with_texts({file.path: file.data.decode(codec, "replace") for file in files}))
+            for codec in ENCODINGS
+            for old in lint(tree.with_texts({file.path: file.read_as(codec) for file in files}))
             if old.fingerprint in held and held[old.fingerprint].severity <= LEVELS.index(old.level)
         }
         left = [each for each in results if each.rule != INVALID_ENCODING.id or each.place.path not in garbled]

@@ -15,16 +15,15 @@ from teamlint.rules.leaks import LEAKS
 from teamlint.source.store import Entry, join
 
 _EXCERPT_MARGIN = 60
-
-
 _LONGEST_MARK = 100
-
-
 _LONGEST_QUOTE = 120
-
-
 # How much of a line is masked before it is cut to size, so that no cut exposes half a secret.
 _MASKED_MARGIN = 4096
+
+
+def _cut_at_garbled(text: str) -> str:
+    """Text that ends at its first garbled characters, which may be the label of a secret that follows."""
+    return re.sub("(?s)(\ufffd++).+", r"\1…", text)
 
 
 class _Lines:
@@ -116,7 +115,8 @@ class Placer:
 
     def _sentence(self, text: str) -> str:
         def shorten(quoted: re.Match[str]) -> str:
-            return quoted[0] if len(quoted[0]) <= _LONGEST_QUOTE else quoted[0][: _LONGEST_QUOTE - 2] + "…`"
+            whole = f"`{_cut_at_garbled(quoted[0][1:-1])}`"
+            return whole if len(whole) <= _LONGEST_QUOTE else whole[: _LONGEST_QUOTE - 2] + "…`"
 
         return re.sub(r"`[^`]*`", shorten, self.mask(text))
 
@@ -139,7 +139,7 @@ class Placer:
         marked = self.mask(self._plain(span, lines.masked(start, end)))
         after = self.mask(lines.masked(end, min(line_end, end + _MASKED_MARGIN))).rstrip()
         if not self._ctx.team.tree.read(span.path).is_utf8:  # a secret's label may be garbled, and the secret not
-            before, after = "…" * bool(before), "…" * bool(after)
+            before, marked, after = "…" * bool(before), _cut_at_garbled(marked), "…" * bool(after)
         if len(before) > 2 * _EXCERPT_MARGIN:
             before = "…" + before[-_EXCERPT_MARGIN:]
         if len(marked) > _LONGEST_MARK:

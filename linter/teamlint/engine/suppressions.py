@@ -212,4 +212,15 @@ class Acceptance:
 
 
 def _comments_of(tree: Tree, path: str) -> list[Comment]:
-    return list(find_comments(path, tree.read(path).decoded)) if tree.entry(path) is Entry.FILE else []
+    text = tree.read(path).decoded if tree.entry(path) is Entry.FILE else ""
+    return list(_comments_in_utf16(path, text) if "\0" in text else find_comments(path, text))
+
+
+def _comments_in_utf16(path: str, text: str) -> Iterator[Comment]:
+    """The comments of a text that has NULs between its characters, and perhaps a byte order mark."""
+    text = re.sub("\\A(?:\xff\xfe|\xfe\xff)", "\0\0", text[:MAX_CHARACTERS])
+    offsets = [*(at for at, character in enumerate(text) if character != "\0"), len(text)]
+    for comment in find_comments(path, text.replace("\0", "")):
+        span = Span(path, offsets[comment.span.start or 0], offsets[comment.span.end or 0])
+        covers = comment.covers and (offsets[comment.covers[0]], offsets[comment.covers[1]])
+        yield comment._replace(span=span, rules=dict.fromkeys(comment.rules, span), covers=covers)

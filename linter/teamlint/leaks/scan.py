@@ -33,13 +33,33 @@ def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy()) -> l
 
     `path` only tells whether the text is program code, or the declaration of a team's secrets.
     """
-    _, dot, suffix = path.rpartition(".")
-    document = Document(text, bool(dot) and suffix.lower() in _CODE_SUFFIXES, hosts)
-    scanner = _scanner(tuple(hosts.internal_domains))
+    scanner, document = _scanner(tuple(hosts.internal_domains)), _document(text, path, hosts)
     found = [*scanner.scan(document), *((len(DETECTORS), leak) for leak in declared_secrets(text, path))]
+    if "\ufffd" in text:
+        found += _scan_double_byte(scanner, document)
     if "\0" in text:
         found += _scan_utf16(scanner, document)
-    return _merge(sorted(found, key=lambda ranked: (ranked[1].start, ranked[0])))
+    return _merge(found)
+
+
+def find_leaks_in_binary(data: str, path: str, hosts: HostPolicy) -> list[Leak]:
+    """The leaks in the text that binary data holds: runs of UTF-16, and what lies before or after all NULs.
+
+    Elsewhere, labels and addresses occur by chance. `data` has a character for each byte.
+    """
+    scanner = _scanner(tuple(hosts.internal_domains))
+    found = list(_scan_utf16(scanner, _document(data, path, hosts)))
+    head, tail = data.find("\0"), data.rfind("\0") + 1
+    for at, text in ((0, data[:head]), (tail, data[tail:])):
+        found += (
+            (0, leak._replace(start=at + leak.start, end=at + leak.end)) for leak in find_leaks(text, path, hosts)
+        )
+    return _merge(found)
+
+
+def _document(text: str, path: str, hosts: HostPolicy) -> Document:
+    _, dot, suffix = path.rpartition(".")
+    return Document(text, bool(dot) and suffix.lower() in _CODE_SUFFIXES, hosts)
 
 
 class _Runner:
@@ -99,18 +119,29 @@ def _scanner(internal_domains: tuple[str, ...]) -> DetectorSet:
     return DetectorSet((*DETECTORS, *addresses.detectors(internal_domains)))
 
 
+def _scan_double_byte(scanner: DetectorSet, document: Document) -> Iterator[tuple[int, Leak]]:
+    """The leaks behind a character of GBK, Big5 or Shift-JIS whose last byte reads as a letter, and so joins them."""
+    text, count = regex(r"(?<=[^\0-\x7f])[0-9@-~]").subn("\ufffd", document.text)
+    return scanner.scan(document._replace(text=text if count else ""))
+
+
 def _scan_utf16(scanner: DetectorSet, document: Document) -> Iterator[tuple[int, Leak]]:
-    """The leaks in runs of UTF-16, which has a NUL between its characters. PowerShell's `>>` appends it to any file."""
-    for run in regex(r"[^\0](\0|\0{3})(?:[^\0]\1){6,}+[^\0]?").finditer(document.text):
-        at, width = run.start(), len(run[1]) + 1  # UTF-32 has three
-        for rank, leak in scanner.scan(document._replace(text=run[0][::width])):
-            yield rank, leak._replace(start=at + width * leak.start, end=at + width * (leak.end - 1) + 1)
+    """The leaks in runs of UTF-16, which has a NUL beside each character. PowerShell's `>>` appends it to any file."""
+    for run in regex(r"\0(?<=[^\0]\0)((?:\0\0)?)(?:[^\0]\0\1){6,}+").finditer(document.text):
+        width = len(run[1]) + 2  # UTF-32 has three NULs
+        # By the byte order, the byte before the first NUL or the one after the last is half of another character.
+        first = run.start() - 1
+        second = first if document.text[first - 1 : first] == "\0" else first + width
+        for at, end in ((first, run.end()), (second, run.end() + 1)):
+            for rank, leak in scanner.scan(document._replace(text=document.text[at:end:width])):
+                if at == first or leak.start > 0 or leak.kind != "address":  # which may lack its first digit
+                    yield rank, leak._replace(start=at + width * leak.start, end=at + width * (leak.end - 1) + 1)
 
 
 def _merge(found: list[tuple[int, Leak]]) -> list[Leak]:
     """Joins overlapping findings, so that no part of a secret is left outside its span."""
     merged: list[tuple[int, Leak]] = []
-    for rank, leak in found:
+    for rank, leak in sorted(found, key=lambda ranked: (ranked[1].start, ranked[0])):
         if merged and leak.start < merged[-1][1].end:
             earlier = merged.pop()
             start, end = earlier[1].start, max(earlier[1].end, leak.end)

@@ -20,7 +20,7 @@ INTERNAL_ADDRESS = Rule("internal-address", "fail", "leaks", "A file names a pri
 COMMITTED_JUDGE_DATA = Rule("committed-judge-data", "warn", "safety", "Judge reasoning or labels are in the repo.")
 
 _MOST_PER_FILE = 1000
-
+_STARTS_AS_UTF16 = rb"\A(?:\xff\xfe|\xfe\xff|\0?(?:[\t-~]\0){4})"
 
 _REASONING = "a judge's reasoning, which quotes the judged work and is never meant to be shared"
 _LABELS = "one machine's own labels, which teamai does not read from here"
@@ -64,7 +64,9 @@ def unscanned_files(ctx: RuleContext) -> Iterator[Finding]:
     foreign = []
     for file, _ in ctx.scan(UNREAD):
         if file.is_whole:
-            foreign.append(file.path)
+            # Any other binary file is only listed as skipped.
+            if not file.is_binary or re.match(_STARTS_AS_UTF16, file.data):
+                foreign.append(file.path)
         elif not file.is_binary and file.path not in ctx.team.documents.opened:
             yield reported(unread_fault(file), UNREADABLE_FILE if file.error else LIMIT_EXCEEDED, "leaks")
     if foreign:

@@ -15,15 +15,10 @@ _DECLARED_VALUE = r"""\bvalue["']?:[ \t]+(\S[^\r\n]*)"""
 
 def leaks_in(file: File, hosts: HostPolicy) -> list[Leak]:
     """The scan of one file. Binary data is scanned too, since it may be UTF-16."""
-    from teamlint.leaks.scan import find_leaks  # which a cached run never needs
+    from teamlint.leaks.scan import find_leaks, find_leaks_in_binary  # which a cached run never needs
 
-    found = find_leaks(file.decoded, file.path, hosts) if file.is_whole else []
-    # Any other binary file holds digits and dots by chance.
-    return [
-        leak
-        for leak in found
-        if leak.kind == "credential" or not file.is_binary or file.decoded[leak.start + 1] == "\0"
-    ]
+    find = find_leaks_in_binary if file.is_binary else find_leaks
+    return find(file.decoded, file.path, hosts) if file.is_whole else []
 
 
 def value_of(leak: Leak, file: File) -> str:

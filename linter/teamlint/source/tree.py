@@ -11,7 +11,10 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from teamlint.source.store import HEAD_BYTES, MAX_CHARACTERS, MAX_FILE_BYTES, Blob, Entry, Store, join
 
-USUAL_ENCODINGS = ["gb18030", "latin_1", "utf_16", "utf_32"]  # besides UTF-8
+# Those that the first release decoded, whose baselines and recordings hash the result.
+ENCODINGS = ["utf_8", "gb18030", "latin_1", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+
+_CONTROL_BYTES = bytes([*range(9), *range(14, 27), *range(28, 32)])
 
 _MOST_LINK_HOPS = 8
 # Several checks read the same files. Past this much, reading again beats holding them all.
@@ -27,14 +30,14 @@ class File:
         self.error = blob.error
         self.is_whole = not blob.error and blob.size <= MAX_FILE_BYTES
         self.data = blob.data  # only the start, unless it is whole
-        # UTF-16 counts as binary, as it does to git. A stray NUL in UTF-8 hides the text from no rule.
-        nuls = blob.data.count(0, 0, HEAD_BYTES) if blob.data.find(0, 0, HEAD_BYTES) >= 0 else 0
-        self.is_binary = nuls > max(1, min(len(blob.data), HEAD_BYTES) // 20) or (nuls > 0 and self._is_garbled)
+        # UTF-16 counts as binary, as it does to git. A stray NUL hides the text from no rule.
+        head = blob.data[:HEAD_BYTES] if blob.data.find(0, 0, HEAD_BYTES) >= 0 else b""
+        self.is_binary = len(head) - len(head.translate(None, _CONTROL_BYTES)) > max(1, len(head) // 20)
 
     @cached_property
     def decoded(self) -> str:
-        """Whatever the file holds, with U+FFFD for the bytes that are not UTF-8."""
-        return self.data.decode("utf-8-sig", "replace")
+        """Text with U+FFFD for the bytes that are not UTF-8, or binary data with a character for each byte."""
+        return self.data.decode("latin-1" if self.is_binary else "utf-8-sig", "replace")
 
     @property
     def text(self) -> str | None:
@@ -58,13 +61,16 @@ class File:
         """Whether it holds one of these words. Most files hold none, which this tells without decoding them."""
         return bool(_finder(words).find_matches_as_indexes(self.data))
 
+    def read_as(self, encoding: str) -> str:
+        return self.data.decode(encoding, "replace").removeprefix("\ufeff")
+
     def transcoded(self) -> "File":
         """The file as UTF-8. It is for calibration, which teamai never reads, and which any encoding suits."""
         if self.is_utf8:
             return self
         from charset_normalizer import from_bytes
 
-        text = from_bytes(self.data, cp_isolation=USUAL_ENCODINGS).best()
+        text = from_bytes(self.data, cp_isolation=ENCODINGS).best()
         return File(self.path, Blob(text.output(), self.size)) if text else self
 
 

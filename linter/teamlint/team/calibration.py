@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from hashlib import sha256
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from teamlint.findings import Fault, Span
 from teamlint.source.store import Entry
-from teamlint.source.tree import File, Tree
+from teamlint.source.tree import ENCODINGS, File, Tree
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team import default_scorers
 from teamlint.team.documents import open_yaml, unread_fault
@@ -20,6 +21,7 @@ FOLDER = "calibration"
 THRESHOLDS_FILE = f"{FOLDER}/thresholds.yaml"
 ANSWERS, RECORDING = "answers.yaml", "recording.json"
 
+_MOST_READINGS = 1000
 _FOR_PEOPLE = "README.md"
 _LITTER = (".gitkeep", ".DS_Store")
 _CASE_HOLDS = "`diff.patch`, `outputs.json`, `transcripts/*`, `logs/*` and `repo/**`"
@@ -45,6 +47,7 @@ class Suite:
         self.faults: list[Fault] = []
         self.answers = read_checked(tree, self.answers_path, "calibration-answers", self.faults)["cases"].entries
         are_answers_whole = all(fault.kind == "unknown-key" for fault in self.faults)
+        self.files: dict[str, dict[str, File]] = {}  # by case's folder, and path in it
         self.evidence = {name: self._read_case(f"{self.folder}/{name}") for name in self._case_names()}
         self.unpaired = list(self._unpaired()) if are_answers_whole else []
         self.faults += self._unknown_labels(self._labels()) if self._labels() else []
@@ -89,7 +92,8 @@ class Suite:
             else:
                 message = f"{quote(inner)} is no part of a case, so the judge would not see it"
                 faults.append(Fault("stray", Span(path), message, f"A case holds {_CASE_HOLDS}. Rename or remove it."))
-        files = [file.transcoded() for file in self.tree.stream(paths)]
+        self.files[folder] = {file.path[len(folder) + 1 :]: file for file in self.tree.stream(paths)}
+        files = [file.transcoded() for file in self.files[folder].values()]
         faults += [_without_text(file) for file in files if file.text is None]
         texts = {file.path[len(folder) + 1 :]: file.text for file in files if file.text is not None}
         if not faults and all(path.startswith("repo/") for path in texts):
@@ -244,9 +248,9 @@ class Recording:
     def changes(self) -> list[str]:
         """What makes it stale, as clauses."""
         recorded = {name: case["fingerprint"].text for name, case in self.root["cases"].entries.items()}
-        now = {name: fingerprint(files) for name, files in self._suite.evidence.items()}
+        now = {name: self._suite.files[f"{self._suite.folder}/{name}"] for name in self._suite.evidence}
         cases = {
-            "edited": [name for name in now if recorded.get(name, now[name]) != now[name]],
+            "edited": [name for name in now if name in recorded and not _matches(recorded[name], now[name])],
             "added": [name for name in now if name not in recorded],
             "removed": [name for name in recorded if name not in now],
         }
@@ -264,7 +268,7 @@ class Recording:
 
     def _has_same_rubric(self) -> bool:
         recorded = self.root["rubric"]["fingerprint"].text
-        return self.scorer is not None and rubric_fingerprint(self._suite.tree, self.scorer) == recorded
+        return self.scorer is not None and _matches(recorded, _rubric_files(self._suite.tree, self.scorer))
 
     def _odd_votes(self) -> Iterator[Fault]:
         votes = [case["votes"] for case in self.root["cases"].entries.values()]
@@ -287,9 +291,31 @@ def fingerprint(files: Mapping[str, str]) -> str:
 
 
 def rubric_fingerprint(tree: Tree, scorer: Item) -> str:
-    """Of the scorer's file, or of its folder less hidden files."""
+    return fingerprint(_texts(_rubric_files(tree, scorer)))
+
+
+def _matches(recorded: str, files: Mapping[str, File]) -> bool:
+    """Whether the files have this fingerprint, in whichever encoding the recorder read those that are not UTF-8."""
+    texts = _texts(files)
+    if fingerprint(texts) == recorded:
+        return True
+    foreign = {
+        path: [*map(file.read_as, ENCODINGS), "" if file.is_binary else texts[path]]
+        for path, file in files.items()
+        if not file.is_utf8
+    }
+    alike, mixed = zip(*foreign.values(), strict=True), islice(product(*foreign.values()), _MOST_READINGS)
+    return any(fingerprint(texts | dict(zip(foreign, each, strict=True))) == recorded for each in chain(alike, mixed))
+
+
+def _texts(files: Mapping[str, File]) -> dict[str, str]:
+    return {path: file.transcoded().text or "" for path, file in files.items()}
+
+
+def _rubric_files(tree: Tree, scorer: Item) -> dict[str, File]:
+    """The scorer's file, or its folder less hidden files."""
     folder = scorer.folder
     if folder is None:
-        return fingerprint({"": tree.read(scorer.path).text or ""})
+        return {"": tree.read(scorer.path)}
     paths = [path for path, entry in folder_contents(tree, folder) if entry is Entry.FILE]
-    return fingerprint({file.path[len(folder) + 1 :]: file.text or "" for file in tree.stream(paths)})
+    return {file.path[len(folder) + 1 :]: file for file in tree.stream(paths)}

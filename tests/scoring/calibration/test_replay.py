@@ -76,6 +76,22 @@ def test_an_edit_makes_it_stale_even_ungated(machine, live, files, change):
     assert (found.level, found.rule, found.path, change in found.says) == ("warn", "stale-recording", RECORDING, True)
 
 
+def test_a_recording_holds_however_its_release_read_other_encodings(machine, server):
+    logs = {"a": ("# it’s done\n", "cp1252", "latin-1"), "b": ("# 测试通过\n", "gbk", "gbk")}
+    logs |= {"c": ("3 passed in 0.1s\n", "utf-16-le", "utf-16-le")}
+    files = {f"logs/{name}.txt": text.encode(saved) for name, (text, saved, _) in logs.items()}
+    write(machine.team, cases("ok") | {f"{FOLDER}/case-0/{path}": data for path, data in files.items()})
+    assert calibrate(*JUDGE, "--record").status == 0
+    texts = {f"logs/{name}.txt": text.encode(saved).decode(read) for name, (text, saved, read) in logs.items()}
+    texts["outputs.json"] = (machine.team / FOLDER / "case-0/outputs.json").read_text()
+    recording = json.loads((machine.team / RECORDING).read_text())
+    recording["cases"]["case-0"]["fingerprint"] = fingerprint(texts)
+    write(machine.team, {RECORDING: json.dumps(recording)})
+    assert calibrate("--replay").status == 0
+    write(machine.team, {f"{FOLDER}/case-0/logs/b.txt": "# 测试失败\n".encode("gbk")})
+    assert calibrate("--replay", "--json").result["status"] == "stale"
+
+
 def test_a_scorers_support_file_counts_and_a_crlf_checkout_does_not(machine, server, tmp_path):
     write(machine.team, cases("ok") | IN_FOLDER)
     assert calibrate(*JUDGE, "--record").status == 0
