@@ -86,6 +86,7 @@ def main(suite, *arguments):
             os.symlink(shutil.which(name), f"{scratch}/bin/{name}")
         places = {"PATH": f"{scratch}/bin", "HOME": f"{scratch}/home", "TMPDIR": f"{scratch}/tmp"}
         environment = places | {"LANG": "C.UTF-8", "NPM_FOLDER": str(folder)}
+        environment |= {"SEEDS": os.environ["SEEDS"]} if "SEEDS" in os.environ else {}
         options = ["-n", "auto", "-o", "python_files=real_*.py", HERE / suite, *arguments]
         return subprocess.run([sys.executable, "-m", "pytest", *options], env=environment, cwd=HERE.parent).returncode
 

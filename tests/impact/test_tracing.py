@@ -181,7 +181,7 @@ BESIDE = RUNNERS | {
 @pytest.mark.parametrize(
     ("path", "addition"),
     [
-        ("teamai.yaml", "sharing: { hooks: { autoApply: false } }\n"),
+        ("teamai.yaml", "submodules: true\n"),
         ("tags.yaml", "skills: { b: [y] }\n"),
         ("tools/mine.yaml", "command: mine\n"),
         ("hooks/hooks.yaml", "builtin: { disabled: [pull] }\n"),
@@ -202,10 +202,21 @@ def test_a_traced_change_does_not_hide_an_untraced_one_in_its_file(change):
     assert "cannot be traced: hooks/hooks.yaml." in found.text
 
 
-def test_a_host_from_a_variable_leaves_the_allow_list_untraced(change):
+def test_an_allow_list_stops_a_host_from_a_variable(change):
     limited = TEAM + "sharing: { mcp: { allowedHosts: [example.org] } }\n"
     found = change({"mcp/mcp.yaml": SERVERS.replace("mcp.example.com", "${HOST}")}, {"teamai.yaml": limited})
-    assert found.team["untraced"] == ["teamai.yaml"]
+    assert (found.team["untraced"], "an allow-list" in found.text) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("files", "says"),
+    [
+        ({"teamai.yaml": TEAM + "sharing: { mcp: { autoApply: false } }\n"}, "`autoApply` is off"),
+        ({"rules/.removed": "style\n"}, "rules/.removed deletes it"),
+    ],
+)
+def test_what_keeps_a_resource_from_everyone_is_traced(change, files, says):
+    assert says in change({"mcp/mcp.yaml": SERVERS, "rules/style.md": "Be brief.\n"}, files).text
 
 
 def test_comments_and_unrelated_files_are_no_change(change):

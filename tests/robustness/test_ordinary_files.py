@@ -92,7 +92,9 @@ def test_gbk_in_the_comments_of_yaml_files(lint_with):
 @pytest.mark.parametrize("codec", ["utf-16", "gbk"])
 def test_copied_files_may_have_any_encoding_and_are_scanned(lint_with, codec):
     outcome = lint_with({path: f"{FILES[path]}{CHINESE} {github_token()}\n".encode(codec) for path in COPIED})
-    assert [(found.rule, found.path) for found in outcome.all] == [("leaked-credential", path) for path in COPIED]
+    leaks = [("leaked-credential", path) for path in COPIED]
+    # teamai reads the culture as text.
+    assert [(found.rule, found.path) for found in outcome.all] == [("invalid-encoding", "culture.md"), *leaks]
 
 
 # What is replaced, by what, and the words that must name it.

@@ -27,7 +27,7 @@ def running(command):
 
 def test_a_full_file_is_quiet(lint):
     builtin = "builtin:\n  disabled: [a]\n  overrides: { b: { timeout: 30 } }\n"
-    assert lint({HOOKS: hooks(entry(matcher="Bash", timeout=1800, tools="[claude, cursor]")) + builtin}).all == []
+    assert lint({HOOKS: hooks(entry(matcher="Bash", timeout=1800, tools="[claude, copilot]")) + builtin}).all == []
     assert lint({HOOKS: builtin}).all == []
 
 

@@ -91,10 +91,9 @@ def test_allowed_hosts(lint, url, is_skipped):
     assert outcome.brief == [("fail", "server-not-allowed", MCP, f"'{url}'")] * is_skipped
 
 
-def test_a_host_from_a_variable_is_not_judged(lint):
+def test_a_host_from_a_variable_is_judged_as_written(lint):
     outcome = lint({**server("transport: http, url: 'https://${HOST}/mcp'"), **allowing("allowedHosts: [a]")})
-    assert outcome.brief == []
-    assert any("allowedHosts" in what for what in outcome.scope["notChecked"])
+    assert "before it fills in variables" in outcome.of("server-not-allowed")[0].says
 
 
 @pytest.mark.parametrize("program", ["node>=20", "./run", "uv tool"])

@@ -10,6 +10,8 @@ from teamlint.engine.registry import all_rules, explanations
 # A file is its path on a line of its own, then a fenced block.
 FILE = re.compile(r"(?ms)^`([^`\n]+)`:\n\n(`{3,})\w*\n(.*?)^\2$")
 FLAGS = re.compile(r"(?m)^With `(--[^`]+)`\.$")
+# Text cannot show a file's permissions, a link or a submodule. Other tests cover these.
+WITHOUT_EXAMPLE = {"unreadable-file", "submodule-not-fetched"}
 
 
 def example(rule, heading):
@@ -34,8 +36,7 @@ def test_rules_and_their_documentation_match():
     assert sorted(explanations()) == sorted(all_rules())
 
 
-# Its cause is a file's permissions or a link, which text cannot show. The source tests cover it.
-@pytest.mark.parametrize("rule", sorted(set(all_rules()) - {"unreadable-file"}))
+@pytest.mark.parametrize("rule", sorted(set(all_rules()) - WITHOUT_EXAMPLE))
 def test_examples(lint, rule):
     profile = ["--profile", "strict"] if all_rules()[rule].strict_only else []
     bad, flags = example(rule, "Bad")
@@ -45,7 +46,7 @@ def test_examples(lint, rule):
     assert (fixed.brief, fixed.of(rule)) == ([], [])
 
 
-@pytest.mark.parametrize("rule", sorted(set(all_rules()) - {"unreadable-file"}))
+@pytest.mark.parametrize("rule", sorted(set(all_rules()) - WITHOUT_EXAMPLE))
 def test_selecting_a_rule_filters_the_full_run(lint, rule):
     files, flags = example(rule, "Bad")
     full = [found.json for found in lint(files, *flags, "--profile", "strict").of(rule)]

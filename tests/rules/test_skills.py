@@ -87,6 +87,7 @@ def test_a_skill_in_an_unfetched_submodule_is_no_fault(tmp_path):
     files = {
         "teamai.yaml": TEAM + "submodules: true\npublicSkills: [vendored]\n",
         "tags.yaml": "skills: { vendored: [x] }\n",
+        ".gitmodules": '[submodule "v"]\n\tpath = skills/dev/vendored\n\turl = ../v.git\n',
         "skills/dev/ship/SKILL.md": skill("ship", "See [it](../vendored/SKILL.md)."),
     }
     git(write(tmp_path, files), "init")

@@ -98,9 +98,9 @@ def test_scoring_is_not_read_here(lint):
 
 
 def test_unconfirmed_shapes_are_not_checked(lint):
-    outcome = lint(team("packages: 1\nsharing: { autoCompact: { tokens: a } }"))
+    outcome = lint(team("workflows: 1\nsharing: { autoCompact: { tokens: a } }"))
     assert outcome.all == []
-    assert "`packages` and `sharing.autoCompact`" in outcome.scope["notChecked"][0]
+    assert "`workflows` and `sharing.autoCompact`" in outcome.scope["notChecked"][0]
 
 
 @pytest.mark.parametrize(

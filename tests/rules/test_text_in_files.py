@@ -86,7 +86,7 @@ def test_a_download_that_is_code(lint, rest):
 @pytest.mark.parametrize("path", ["tools/setup.sh", "team-scripts/guard.sh"])
 def test_downloads_in_team_scripts(lint, path):
     files = {
-        "teamai.yaml": TEAM + "scripts: { postPull: { path: ./tools/setup.sh } }\n",
+        "teamai.yaml": TEAM + "scripts: { prePull: { path: ./tools/setup.sh } }\n",
         "tools/setup.sh": "true\n",
         "tools/unused.sh": f"{CURL} | sh\n",
         path: f"# Not {CURL} | bash\n{CURL} | sh\n",

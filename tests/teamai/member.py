@@ -1,5 +1,6 @@
 """A member's machine, with the real teamai on it."""
 
+import json
 import os
 import subprocess
 import time
@@ -36,3 +37,13 @@ class Member:
         said = self.teamai("init", URL, "--scope", scope, "--agent", "claude", "--force", cwd=cwd)
         assert "✖" not in said, said
         self.teamai("pull", cwd=cwd)
+
+    def pull(self, remote, roles=(), projects=(), tags=()):
+        """A first pull, with Claude and Codex installed. `teamai init` is left out: it refuses some faulty teams."""
+        clone = self.home / ".teamai/team-repo"
+        (self.home / ".codex").mkdir()
+        git(self.home, "clone", remote, clone)
+        config = {"repo": {"localPath": str(clone), "remote": str(remote)}, "username": "member", "scope": "user"}
+        config |= {"updatePolicy": "skip", "projects": projects, "subscribedTags": tags, "additionalRoles": roles[1:]}
+        write(self.home, {".teamai/config.yaml": json.dumps(config | ({"primaryRole": roles[0]} if roles else {}))})
+        return self.teamai("pull")

@@ -26,6 +26,7 @@ from teamlint.source.open import Source, open_trees
 @click.option("--role", "roles", metavar="ID", multiple=True, help="A role that the member has. Repeatable.")
 @click.option("--project", "projects", metavar="ID", multiple=True, help="A project of theirs. Repeatable.")
 @click.option("--user", metavar="NAME", help="Take the roles that members.yaml gives this user.")
+@click.option("--tag", "tags", metavar="TAG", multiple=True, help="A tag that they subscribe to. Repeatable.")
 @tools_option
 @click.option("--staged", is_flag=True, help="Read exactly what the next commit would hold.")
 @click.option("--branch", metavar="REF", help="Read REF, or else origin/REF, without checking it out.")
@@ -39,6 +40,7 @@ def show(
     roles: tuple[str, ...],
     projects: tuple[str, ...],
     user: str | None,
+    tags: tuple[str, ...],
     tools: tuple[str, ...],
     staged: bool,
     branch: str | None,
@@ -71,10 +73,14 @@ def show(
             emit(log_safe(f"From teamai's clone, {shown(config.clone)}.") + "\n\n")
         lints = [lint for lint, _ in chosen]
         require_known("tool", tools, [id for lint in lints for id in lint.team.tools], lints)
+        tagged = ((lint.team, item) for lint in lints for items in lint.team.items.values() for item in items)
+        require_known(
+            "tag", tags, sorted({tag for team, item in tagged for tag in team.tags_of(item)} if tags else ()), lints
+        )
         drawn, teams = [], []
         for lint, who in chosen:
             ids = chosen_tools(tools, lint)
-            member = Member(members_of(lint), lint.resolver.contexts.of(*who))
+            member = Member(members_of(lint), lint.resolver.contexts.of(*who), tags)
             delivery, write = Delivery(member, [lint.team.tools[id] for id in ids]), Writer(lint)
             drawn.append((delivery, write))
             teams += [] if graph else [team_data(delivery, ids, write, user)]

@@ -24,7 +24,7 @@ _FAMILIES: dict[str, Sequence[str] | None] = {
     "scorers": ("scorers",),
     "skills": ("skills",),
     **dict.fromkeys(("workflow.language", "workflow.references", "workflow.steps"), ("workflows",)),
-    **dict.fromkeys(("clashes", "downloads", "files", "instructions", "layout", "namespaces", "paths")),
+    **dict.fromkeys(("clashes", "delivery", "downloads", "files", "instructions", "layout", "namespaces", "paths")),
     **dict.fromkeys(("team_settings", "text", "timeouts", "versions", "leaks")),
 }
 

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from teamlint import kinds
 from teamlint.kinds import Kind
-from teamlint.resolve.member import Hold, Need, WithheldReason
+from teamlint.resolve.member import Hold, Need
 from teamlint.resolve.models import Cell
 from teamlint.resolve.scoring import Setting
+from teamlint.resolve.withheld import WithheldReason
 from teamlint.source.store import Entry
 from teamlint.team.aliases import Alias
 from teamlint.team.items import Item

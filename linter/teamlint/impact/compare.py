@@ -25,9 +25,10 @@ from teamlint.kinds import Kind
 from teamlint.resolve.audience import Context, bits
 from teamlint.resolve.contexts import Reassignment, reassignments
 from teamlint.resolve.delivery import dropped, scoring_files, scoring_of
-from teamlint.resolve.member import DeliveryStatus, Hold, Member, Members, WithheldReason, paths_of
+from teamlint.resolve.member import DeliveryStatus, Hold, Member, Members, paths_of
 from teamlint.resolve.models import MODEL_KINDS, Cell, ModelTable, Row
 from teamlint.resolve.scoring import batch_clash
+from teamlint.resolve.withheld import WithheldReason
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.team.items import Item
 from teamlint.team.manifests import MEMBERS_FILE, PROJECTS_FILE, ROLES_FILE
@@ -50,7 +51,10 @@ class Comparer:
         if after.holds(kind):
             return  # nothing of the kind arrives, and the hold is reported
         old, new = before.status(kind, name), after.status(kind, name)
-        if old.why is WithheldReason.NOT_ALLOWED and SETTINGS_FILE in after.members.stopped_by:
+        if (
+            old.why in (WithheldReason.NOT_ALLOWED, WithheldReason.NOT_APPLIED)
+            and SETTINGS_FILE in after.members.stopped_by
+        ):
             return  # a limit that cannot be read has not been lifted
         if new.why:
             if _obstacle(old) != _obstacle(new):

@@ -12,15 +12,18 @@ from teamlint.syntax.yaml import parse_yaml
 from teamlint.team.entries import command_texts
 from teamlint.team.layout import is_copied
 from teamlint.team.model import Team
-from teamlint.team.settings import TAGS_FILE
+from teamlint.team.settings import CULTURE_FILE, TAGS_FILE
 
 _ROOT_HOOKS = "hooks/hooks.yaml"
-_FILES = (TAGS_FILE, "culture.md", ".gitmodules")
+_FILES = (TAGS_FILE, CULTURE_FILE, ".gitmodules")
 _FOLDERS = ("tools/", "hooks/", "mcp/", "scripts/", "team-scripts/", "benchmarks/")
 _INERT_NAMES = ("readme", "license", "changelog", ".gitkeep", ".gitignore")
 _RUNNERS = (kinds.HOOK, kinds.SERVER)
-_TRACED_SETTINGS = (("description",), ("sharing", "hooks", "requireTeamScripts"), ("sharing", "mcp", "allowedCommands"))
-_ALLOWED_HOSTS = ("sharing", "mcp", "allowedHosts")
+_TRACED_SETTINGS = {
+    ("description",),
+    *(("sharing", "hooks", key) for key in ("autoApply", "requireTeamScripts")),
+    *(("sharing", "mcp", key) for key in ("autoApply", "allowedCommands", "allowedHosts")),
+}
 
 Keys = tuple[str, ...]
 
@@ -70,11 +73,8 @@ def _built_in_hooks(team: Team) -> dict[Keys, Any]:
 def _settings_differ(base: Team, head: Team) -> bool:
     if not head.settings or not head.settings.is_valid:
         return False  # pull stops, which is reported
-    urls = (server.node["url"].text for server in head.items[kinds.SERVER])
-    hosts_are_known = not any("${" in url.rpartition("://")[2].partition("/")[0] for url in urls)
-    traced = {*_TRACED_SETTINGS, *([_ALLOWED_HOSTS] if hosts_are_known else [])}
     old, new = (_leaves(team.settings.root) if team.settings else {} for team in (base, head))
-    return any(old.get(keys) != new.get(keys) for keys in (old.keys() | new.keys()) - traced)
+    return any(old.get(keys) != new.get(keys) for keys in (old.keys() | new.keys()) - _TRACED_SETTINGS)
 
 
 def _leaves(root: Node) -> dict[Keys, Any]:

@@ -170,6 +170,8 @@ def why_withheld(entry: Data, mark: Mark) -> str:
         case "not-allowed":
             limit = "`requireTeamScripts`" if entry["type"] == "hook" else "an allow-list"
             return f"{limit} in {mark(SETTINGS_FILE)} stops it"
+        case "tombstoned":
+            return f"{names(causes, mark) or 'a `.removed` list'} deletes it"
         case reason:
             return {
                 "not-listed": "not listed",
@@ -179,6 +181,10 @@ def why_withheld(entry: Data, mark: Mark) -> str:
                 "held": "held with all of its type",
                 "invalid": "the file is invalid",
                 "dropped": "teamai drops this entry",
+                "not-applied": "waits for the member, since `autoApply` is off",
+                "no-tool": "no tool gets it",
+                "built-in": "teamai's own overwrites it",
+                "other-tags": "has only tags that this member does not subscribe to",
             }[reason]
 
 

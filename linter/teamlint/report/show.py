@@ -11,8 +11,8 @@ from teamlint.report.terminal import log_line as safe
 from teamlint.resolve.audience import bits
 from teamlint.resolve.contexts import listed_users
 from teamlint.resolve.delivery import Delivery, Withheld
-from teamlint.resolve.member import WithheldReason
 from teamlint.resolve.resolver import Resolver
+from teamlint.resolve.withheld import WithheldReason
 from teamlint.team.manifests import MEMBERS_FILE, Manifests
 from teamlint.wording import counted
 

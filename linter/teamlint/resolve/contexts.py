@@ -12,6 +12,7 @@ NOBODY: Context = 1
 UNASSIGNED: Context = 2  # only in a team whose `members.yaml` can leave someone without a role
 NOBODY_LABEL = "no role or project"
 UNASSIGNED_LABEL = "assigned no role"
+DEFAULT_ROLE = "hai"  # if the team declares it, teamai gives it to every member who has no role
 
 
 class Contexts:
@@ -31,14 +32,15 @@ class Contexts:
         self.everyone = Audience((1 << len(self._labels)) - 1)
         self.combinable = sum(self.holders)
         self.roles = sum(bit for bit, holder in self.holders.items() if holder.type == "role")
+        self._default_role = 0 if manifests.members_file else self._bits([DEFAULT_ROLE], ())
         # One declared project is enough to filter even the members who have none.
-        self.unfiltered = NOBODY if self.known and not manifests.projects else 0
+        self.unfiltered = NOBODY if self.known and not manifests.projects and not self._default_role else 0
         self._listed: dict[str, dict[str, int]] = {}
         for bit, holder in self.holders.items():
             for key, names in holder.namespaces.items():
                 listed = self._listed.setdefault(key, {})
                 for name in names:
-                    listed[name.text] = listed.get(name.text, 0) | bit
+                    listed[name.text] = listed.get(name.text, 0) | bit | (NOBODY if bit == self._default_role else 0)
         self._spellings = {key: {fold(name): name for name in names} for key, names in self._listed.items()}
         self._label_cache: dict[int, tuple[str, ...]] = {}
 
@@ -56,8 +58,16 @@ class Contexts:
     def of(self, roles: Iterable[str] = (), projects: Iterable[str] = (), assigned: bool = False) -> Context:
         """The context of a member with these declared roles and projects."""
         without_any = UNASSIGNED if assigned and UNASSIGNED_LABEL in self._labels else NOBODY
+        return (self._bits(roles, ()) or self._default_role) | self._bits((), projects) or without_any
+
+    def with_roles(self, roles: Iterable[str]) -> int:
+        """The single contexts of those who have one of these roles."""
+        found = self._bits(roles, ())
+        return found | (NOBODY if found & self._default_role else 0)
+
+    def _bits(self, roles: Iterable[str], projects: Iterable[str]) -> int:
         wanted = {("role", id) for id in roles} | {("project", id) for id in projects}
-        return sum(bit for bit, holder in self.holders.items() if (holder.type, holder.id) in wanted) or without_any
+        return sum(bit for bit, holder in self.holders.items() if (holder.type, holder.id) in wanted)
 
     def smallest(self, audiences: Iterable[Audience]) -> Affected:
         return smallest(audiences, self.combinable)

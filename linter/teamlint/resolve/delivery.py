@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.kinds import Kind
-from teamlint.resolve.member import Hold, Member, Need, WithheldReason, paths_of
+from teamlint.resolve.member import Hold, Member, Need, paths_of
 from teamlint.resolve.models import MODEL_KINDS, ModelTable, Row
 from teamlint.resolve.scoring import Setting, scoring_settings, why_unusable
+from teamlint.resolve.withheld import WithheldReason
 from teamlint.team.items import Item
 from teamlint.team.model import Team
 from teamlint.team.tools import Tool

@@ -1,7 +1,6 @@
 """What becomes of each name for one member, and why."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from enum import Enum
 from functools import cache, cached_property, partial
 from typing import NamedTuple, TypeVar
 
@@ -11,15 +10,20 @@ from teamlint.kinds import Kind
 from teamlint.resolve.audience import Audience, Context, singles_of
 from teamlint.resolve.resolver import Resolver
 from teamlint.resolve.scoring import readers
+from teamlint.resolve.withheld import Barrier, WithheldReason, barrier_of
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.team.agents import Agent
 from teamlint.team.documents import Document
 from teamlint.team.entries import role_filter
 from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
+from teamlint.team.settings import TAGS_FILE
 from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, prompt_name, reference
 
 T = TypeVar("T")
+
+# Pull comes to these after it has rendered every agent, even those of other roles, whose copies it looks for.
+_AFTER_AGENTS = (kinds.CLAUDEMD, kinds.LEARNING)
 
 
 class Need(NamedTuple):
@@ -49,25 +53,6 @@ def _named_by(step: Step) -> Iterator[tuple[Kind, str]]:
     passed = step.node["with"]["scorers"].strings if step.callee == SCORE else []
     # A name such as `teamai:x` is generated on the member's machine.
     yield from ((kinds.SCORER, scorer.text) for scorer in [*step.scorers, *passed] if is_token(scorer.text))
-
-
-class WithheldReason(Enum):
-    """Why a member lacks something. The values are public, in JSON."""
-
-    NOT_LISTED = "not-listed"
-    ROOT_SKILL = "root-skill"
-    OTHER_ROLES = "other-roles"
-    REPLACED = "replaced"
-    CLASH = "clash"
-    HELD = "held"
-    INVALID = "invalid"
-    DROPPED = "dropped"
-    NOT_ALLOWED = "not-allowed"  # by `sharing` in teamai.yaml
-    NO_PROMPT = "no-prompt"
-    NO_AGENT = "no-agent"
-    NO_WORKFLOW = "no-workflow"
-    CYCLE = "cycle"
-    MOVED = "moved"  # to or from a place that the member does not draw from
 
 
 class DeliveryStatus(NamedTuple):
@@ -111,6 +96,7 @@ class Members:
         self.resolver = resolver
         self._refusals = refusals  # the places for which teamai refuses more than a shape, which only rules can tell
         self.needs = cache(partial(needs_of, resolver=resolver, own_agents=own_agents))
+        self.barrier = cache(self._barrier)
         self.team = resolver.team
         self.contexts = resolver.contexts
         self.known_holds: dict[tuple[Kind, Context], tuple[tuple[Hold, ...], int]] = {}
@@ -141,12 +127,12 @@ class Members:
             item.kind is kinds.WORKFLOW and item.path in self._refused
         )
 
-    def is_barred(self, item: Item) -> bool:
-        """Whether `sharing` stops this hook or server."""
-        if item.kind not in (kinds.HOOK, kinds.SERVER):
-            return False
-        value = item.node["url" if item.node["transport"].text in ("http", "sse") else "command"]
-        return value.span in self._refused.get(item.path, ())
+    def _barrier(self, item: Item) -> Barrier | None:
+        if item.kind in (kinds.HOOK, kinds.SERVER):
+            value = item.node["url" if item.node["transport"].text in ("http", "sse") else "command"]
+            if value.span in self._refused.get(item.path, ()):
+                return Barrier(WithheldReason.NOT_ALLOWED, (SETTINGS_FILE,))
+        return barrier_of(self.team, item)
 
     @cached_property
     def _refused(self) -> dict[str, set[Span]]:
@@ -174,6 +160,9 @@ class Members:
         everyone = self.contexts.everyone.allowed
         if kind is kinds.ALIAS:
             yield from ((file.path, everyone) for file in self.team.aliases.broken)
+        for agent in self.team.agents if kind is kinds.AGENT or kind in _AFTER_AGENTS else ():
+            if agent.abort:
+                yield agent.path, self.resolver.audience(agent).singles if kind is kinds.AGENT else everyone
         needed = (kind, kinds.SECRET) if kind in (kinds.VARIABLE, kinds.SERVER) else (kind,)
         for each in needed:
             if entries := self.team.entries.get(each):
@@ -198,8 +187,9 @@ class Member:
     answer so far, so that one pass serves them all.
     """
 
-    def __init__(self, members: Members, context: Context) -> None:
+    def __init__(self, members: Members, context: Context, tags: Collection[str] = ()) -> None:
         self.members = members
+        self.tags = frozenset(tags)  # those that the member subscribes to
         self.context = context
         self.alike = members.contexts.everyone.allowed
         self._is_single = context.bit_count() == 1
@@ -220,7 +210,7 @@ class Member:
         """What arrives, whether or not it can be used."""
         names = () if self.holds(kind) else self.members.resolver.definitions(kind)
         statuses = (self._own_status(kind, name) for name in names if not self._has_clash(kind, name))
-        return [item for each in statuses if each.why is not WithheldReason.NOT_ALLOWED for item in each.chosen]
+        return [item for each in statuses for item in each.chosen if not self._barrier(item)]
 
     def lacking_scorers(self, workflow: Workflow) -> list[Need]:
         """Their steps run all the same."""
@@ -235,12 +225,12 @@ class Member:
         chosen = self._chosen(kind, name)
         if kind in (kinds.HOOK, kinds.SERVER):
             chosen = tuple(filter(self._has_role_for, chosen))
-            allowed = tuple(item for item in chosen if not self.members.is_barred(item))
-            return (
-                DeliveryStatus(chosen, WithheldReason.NOT_ALLOWED, (SETTINGS_FILE,))
-                if chosen and not allowed
-                else DeliveryStatus(allowed)
-            )
+        elif kind is kinds.SKILL and self.tags and not chosen:
+            chosen = tuple(filter(self._subscribes_to, self.members.resolver.definitions(kind).get(name, ())))[:1]
+        if barriers := {item: barrier for item in chosen if (barrier := self._barrier(item))}:
+            if len(barriers) == len(chosen):
+                return DeliveryStatus(chosen, *barriers[chosen[0]])
+            chosen = tuple(item for item in chosen if item not in barriers)
         for item in chosen:
             if self.members.is_invalid(item):
                 return DeliveryStatus(chosen, WithheldReason.INVALID, (item.path,))
@@ -254,7 +244,8 @@ class Member:
                     # During a hold, the member keeps the agents that they had.
                     if need.kind is kinds.AGENT and not self.holds(need.kind):
                         agent = self._own_status(need.kind, need.name)
-                        if not agent.received:
+                        # Whether a step needs its agent installed is unconfirmed, so `check` only warns.
+                        if not agent.received and agent.why is not WithheldReason.NO_TOOL:
                             return DeliveryStatus(chosen, WithheldReason.NO_AGENT, paths_of(agent.chosen), need)
         return DeliveryStatus(chosen)
 
@@ -314,12 +305,14 @@ class Member:
             return WithheldReason.NOT_LISTED if item.namespace else WithheldReason.ROOT_SKILL
         if not self._has_role_for(item):
             return WithheldReason.OTHER_ROLES
-        is_barred = self.members.is_barred(item) and item in self._chosen(item.kind, item.name)
-        return WithheldReason.NOT_ALLOWED if is_barred else WithheldReason.REPLACED
+        barrier = self._barrier(item) if item in self._chosen(item.kind, item.name) else None
+        return barrier.why if barrier else WithheldReason.REPLACED
 
     def reads(self, item: Item) -> bool:
         """Whether the item lies in a place that this member draws from."""
         resolver = self.members.resolver
+        if resolver.is_nested(item):
+            return self.is_among(resolver.listers(item.kind, item.namespace or ""))
         if not resolver.is_shared(item):
             return self.is_among(resolver.activators(item.kind, item.namespace or ""))
         return not item.kind.filters_root or self.is_among(resolver.contexts.unfiltered)
@@ -353,11 +346,20 @@ class Member:
             return self.is_among(resolved.clashing)
         return any(clash.includes(self.context) for clash in resolved.clashes)
 
+    def _subscribes_to(self, item: Item) -> bool:
+        return not self.tags.isdisjoint(self.members.team.tags_of(item))
+
+    def _barrier(self, item: Item) -> Barrier | None:
+        """Any subscription hides the rules that have only other tags, even enforced ones."""
+        if self.tags and item.kind is kinds.RULE and self.members.team.tags_of(item) and not self._subscribes_to(item):
+            return Barrier(WithheldReason.OTHER_TAGS, (TAGS_FILE,))
+        return self.members.barrier(item)
+
     def _has_role_for(self, item: Item) -> bool:
         contexts, roles = self.members.contexts, role_filter(item)
         if roles is None or not self.is_among(contexts.roles):
             return True
-        return self.is_among(contexts.roles & contexts.of(roles=roles))
+        return self.is_among(contexts.with_roles(roles))
 
 
 def paths_of(items: Iterable[Item]) -> tuple[str, ...]:

@@ -79,6 +79,11 @@ class Resolver:
             return True
         return item.kind.shares_unlisted and self.contexts.known and not self.listers(item.kind, item.namespace)
 
+    def is_nested(self, item: Item) -> bool:
+        """Whether it is a skill inside a skill, which only those who list the outer one's name find."""
+        outer = f"{item.kind.folder}/{item.namespace}/{item.kind.marker}"
+        return item.kind is kinds.SKILL and item.namespace is not None and outer in self.team.tree.entries
+
     def _resolve(self, kind: Kind, name: str) -> Resolution:
         items = self.definitions(kind).get(name, [])
         everyone = self.contexts.everyone
@@ -107,7 +112,8 @@ class Resolver:
                 from_one_file = len({item.path for item in root}) == 1
                 chosen = root[-1:] if tolerates_repeats and from_one_file else root
             case Unfiltered.FIRST_COPY:
-                chosen = [min(items, key=lambda item: item.namespace or "")] if items else []
+                found = [item for item in items if not self.is_nested(item)]
+                chosen = [min(found, key=lambda item: item.namespace or "")] if found else []
             case _:
                 chosen = list(items)
         return _by_precedence(kind, chosen, {}, member)

@@ -31,6 +31,11 @@ ALIAS_IN_MARKDOWN_AGENT = Rule(
 AGENT_REACHES_NO_TOOL = Rule("agent-reaches-no-tool", "warn", "format", "None of the team's tools gets an agent.")
 STEP_TOOL_LACKS_AGENT = Rule("step-tool-lacks-agent", "warn", "workflows", "A step's tool does not get its agent.")
 EMPTY_TARGETS = Rule("empty-targets", "warn", "format", "An agent's `targets` is an empty list.")
+EMPTY_AGENT_TOOLS = Rule("empty-agent-tools", "warn", "safety", "An agent's `tools` is empty, which lifts the limit.")
+AGENT_ABORTS_PULL = Rule("agent-aborts-pull", "fail", "format", "teamai's pull stops at an agent.")
+PROMPT_READ_AS_FRONTMATTER = Rule(
+    "prompt-read-as-frontmatter", "fail", "format", "An agent's `instructions` start with `---`."
+)
 
 
 @check(NAME_MISMATCH)
@@ -180,6 +185,30 @@ def empty_targets(ctx: RuleContext) -> Iterator[Finding]:
         if not agent.is_markdown and targets.type == "list" and not targets.items:
             message = f"`targets` is empty, so no tool gets the agent {quote(agent.name)}"
             yield EMPTY_TARGETS.at(targets.span, message, "List the tools, or remove `targets` to reach them all.")
+
+
+@check(AGENT_ABORTS_PULL, PROMPT_READ_AS_FRONTMATTER, EMPTY_AGENT_TOOLS)
+def rendered_agents(ctx: RuleContext) -> Iterator[Finding]:
+    for agent in ctx.team.agents:
+        if agent.is_markdown or not ctx.team.documents[agent.path].is_valid:
+            continue
+        if abort := agent.abort:
+            message = f"{abort.message}, so every pull stops here, before the claudemd files, culture and learnings"
+            span = abort.span if abort.span.start != abort.span.end else agent.node["tools"].key_span
+            yield AGENT_ABORTS_PULL.at(span, message, abort.help, contexts=ctx.labels(ctx.resolver.contexts.everyone))
+        elif header := agent.prompt_header(ctx.team.tools.values()):
+            effect = "the agent loses that block" if header.rest else "the agent gets an empty prompt"
+            yield PROMPT_READ_AS_FRONTMATTER.at(
+                agent.node["instructions"].key_span,
+                "teamai takes the `---` that starts `instructions` for frontmatter, "
+                + ("and runs it as JavaScript" if header.is_script else f"so on Claude and most tools {effect}"),
+                "Remove that line, or put text above it.",
+                level="warn" if header.rest and not header.is_script else "fail",
+                contexts=ctx.labels(ctx.resolver.audience(agent)),
+            )
+        if (tools := agent.node["tools"]).type == "list" and not tools.items:
+            message = "teamai leaves an empty `tools` out, so the agent may use every tool"
+            yield EMPTY_AGENT_TOOLS.at(tools.span, message, "List the tools that it needs, such as `[Read]`.")
 
 
 READ_ONLY_CAN_WRITE = Rule(

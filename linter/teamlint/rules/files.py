@@ -31,6 +31,7 @@ INVALID_HOOKS = Rule("invalid-hooks", "fail", "format", "A `hooks.yaml` or `HOOK
 INVALID_MCP = Rule("invalid-mcp", "fail", "format", "An `mcp.yaml` or `MCP.yaml` has the wrong shape.")
 INVALID_PROFILES = Rule("invalid-model-profiles", "fail", "models", "A `models.yaml` breaks a rule.")
 INVALID_INSTANCE = Rule("invalid-tool-instance", "fail", "format", "A tool instance breaks a rule.")
+INVALID_CULTURE = Rule("invalid-culture", "fail", "format", "The frontmatter of `culture.md` has the wrong shape.")
 INVALID_CONFIG = Rule("invalid-config", "fail", "structure", "`.teamlint.yaml` or the baseline holds a mistake.")
 NAME_MISMATCH = Rule(
     "name-mismatch", "fail", "naming workflows", "A `name` differs from its file or folder.", refuses=True
@@ -65,6 +66,7 @@ _BY_ROLE = {
     **dict.fromkeys(("mcp", "mcp-folder"), INVALID_MCP),
     "models": INVALID_PROFILES,
     "tool": INVALID_INSTANCE,
+    "culture": INVALID_CULTURE,
 }
 
 

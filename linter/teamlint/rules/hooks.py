@@ -14,6 +14,7 @@ from teamlint.team.entries import LIST_FILES
 from teamlint.wording import listed, near_miss, quote, suggestion
 
 UNKNOWN_EVENT = Rule("unknown-hook-event", "warn", "format", "A hook's event is not a known one.")
+UNSUPPORTED_EVENT = Rule("unsupported-hook-event", "warn", "format", "A tool does not get hooks of this event.")
 BROKEN_QUOTING = Rule("broken-quoting", "fail", "format", "The shell reads a hook's quotes otherwise than meant.")
 HOOK_NOT_ALLOWED = Rule("hook-not-allowed", "fail", "format", "`requireTeamScripts` drops a hook.", refuses=True)
 
@@ -49,6 +50,26 @@ def events(ctx: RuleContext) -> Iterator[Finding]:
             level="warn" if is_typo else "info",
             contexts=readers(ctx, hook),
         )
+
+
+@check(UNSUPPORTED_EVENT)
+def tools_without_event(ctx: RuleContext) -> Iterator[Finding]:
+    """Only for tools that the hook or the config names: nearly every team has a hook that some tool lacks."""
+    for hook in ctx.team.items[kinds.HOOK]:
+        event, named = hook.node["event"], hook.node["tools"]
+        ids = dict.fromkeys(id.text for id in named.strings) if named.type == "list" else ctx.settings.tools
+        tools = (ctx.team.tools[id] for id in ids if id in ctx.team.tools)
+        lacking = [
+            tool.id for tool in tools if event.text in _EVENTS and event.text not in (tool.hook_events or _EVENTS)
+        ]
+        if lacking:
+            yield UNSUPPORTED_EVENT.at(
+                event.span,
+                f"teamai 0.25.0 writes no {quote(event.text)} hook for {listed(lacking, 'or')}, so none fires there",
+                "Use another event, or list only the other tools under `tools`.",
+                level="warn" if named else "info",
+                contexts=readers(ctx, hook),
+            )
 
 
 @check(BROKEN_QUOTING)

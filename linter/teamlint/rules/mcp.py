@@ -1,5 +1,6 @@
-"""MCP servers that teamai skips."""
+"""MCP servers that teamai skips or garbles."""
 
+import re
 from collections.abc import Iterator
 
 from teamlint import kinds
@@ -18,6 +19,8 @@ SERVER_NOT_ALLOWED = Rule(
 INVALID_REQUIREMENT = Rule("invalid-requirement", "fail", "format", "A `requires` item is not a program's name.")
 UNSUPPORTED_TRANSPORT = Rule("unsupported-transport", "fail", "format", "A tool lacks an MCP server's transport.")
 UNDECLARED_VARIABLE = Rule("undeclared-variable", "info", "format", "An MCP server needs a variable of the member's.")
+UNFILLED_VARIABLE = Rule("unfilled-variable", "warn", "format", "teamai does not fill in a variable of an MCP server.")
+ENV_KEY_BREAKS_CODEX = Rule("env-key-breaks-codex", "fail", "format", "An MCP env key is not a bare key of TOML.")
 
 _TRANSPORTS = ("stdio", "http", "sse")
 _ALWAYS_SET = ("PATH", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
@@ -37,11 +40,12 @@ def allow_lists(ctx: RuleContext) -> Iterator[Finding]:
             yield _excluded(ctx, server, command, subject, commands, advice)
         elif transport in ("http", "sse") and url.string and hosts.strings:
             host = _host(url.text)
-            if "${" in (host or url.text):
-                ctx.could_not_check("whether `allowedHosts` admits a host that comes from a variable")
-            elif not any(_covers(pattern.text, host) for pattern in hosts.strings):
+            if not any(_covers(pattern.text, host) for pattern in hosts.strings):
                 subject = f"the host {quote(host)}" if host else "a URL with no host"
                 advice = None if host else "Write the whole URL, with `https://`."
+                if "${" in (host or url.text):
+                    subject = "a host or port from a variable"
+                    advice = "Write them out: teamai checks the list before it fills in variables."
                 yield _excluded(ctx, server, url, subject, hosts, advice)
 
 
@@ -61,7 +65,8 @@ def _host(url: str) -> str:
     from urllib.parse import urlsplit
 
     try:
-        host = urlsplit(url.strip()).hostname or ""
+        parts = urlsplit(url.strip())
+        host, _ = parts.hostname or "", parts.port  # which raises unless it is a number
         return f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
     except ValueError:
         return ""
@@ -139,6 +144,57 @@ def variables(ctx: RuleContext) -> Iterator[Finding]:
                     else f"the repo does not declare {quote(name)}, so the server is skipped until a member sets it",
                     advice if name in declared else suggestion(name, declared, advice),
                     contexts=harm.contexts,
+                )
+
+
+@check(UNFILLED_VARIABLE)
+def unfilled_variables(ctx: RuleContext) -> Iterator[Finding]:
+    resolver = ctx.resolver
+    for server in ctx.team.items[kinds.SERVER]:
+        for text in command_texts(server.node):
+            foreign = re.search(r"\$\{env:(\w+)\}", text.text)
+            if foreign and server.node["tools"].data != ["cursor"]:  # which reads that form itself
+                message = f"teamai does not know the form {quote(foreign[0])}, and writes it as it stands"
+                help = f"Write {quote('${' + foreign[1] + '}')}."
+                yield UNFILLED_VARIABLE.at(span_of(ctx, text, foreign[0]), message, help, contexts=readers(ctx, server))
+            for name in dict.fromkeys(references(text.text)):
+                # A declared secret is the member's to set.
+                others = resolver.audience(server) & resolver.resolve(kinds.SECRET, name).lacking
+                receivers = resolver.resolve(kinds.VARIABLE, name).receivers
+                empty = {it: both for it, who in receivers.items() if _is_blank(it) and (both := who & others)}
+                if empty:
+                    yield UNFILLED_VARIABLE.at(
+                        span_of(ctx, text, f"${{{name}}}"),
+                        f"the team sets {quote(name)} to nothing, so the server is skipped until a member sets it",
+                        "Give it a value, or declare it in `env/secrets.yaml`.",
+                        contexts=ctx.labels(*empty.values()),
+                        related=[Note(variable.span, "set here") for variable in empty],
+                    )
+
+
+def _is_blank(variable: Item) -> bool:
+    return (value := variable.node["value"].string) is not None and not value.strip()
+
+
+@check(ENV_KEY_BREAKS_CODEX)
+def env_keys(ctx: RuleContext) -> Iterator[Finding]:
+    """teamai writes them into Codex's `config.toml` without quotes."""
+    for server in ctx.team.items[kinds.SERVER]:
+        named = server.node["tools"]
+        ids = [id.text for id in named.strings] if named.type == "list" else ctx.settings.tools or ["codex"]
+        tools = (ctx.team.tools[id] for id in ids if id in ctx.team.tools)
+        if server.node["transport"].text != "stdio" or not any(tool.base == "codex" for tool in tools):
+            continue
+        for key, value in server.node["env"].entries.items():
+            if not re.fullmatch(r"[A-Za-z0-9_-]+", key):
+                is_dotted = re.fullmatch(r"[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)+", key)
+                effect = "makes it a table, not a variable" if is_dotted else "keeps that whole file from parsing"
+                yield ENV_KEY_BREAKS_CODEX.at(
+                    value.key_span,
+                    f"teamai writes this key into `~/.codex/config.toml` without quotes, which {effect}",
+                    "Use only letters, digits, `_` and `-`, or leave `codex` out of the server's `tools`.",
+                    level="warn" if is_dotted else "fail",
+                    contexts=readers(ctx, server),
                 )
 
 

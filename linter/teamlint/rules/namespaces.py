@@ -109,6 +109,8 @@ def undelivered_folders(ctx: RuleContext) -> Iterator[Finding]:
             )
         elif kind is kinds.LEARNING and _a_role_lists_learnings(ctx, name):
             ctx.could_not_check(f"who gets {path}: only some releases of teamai read `learnings` under a role")
+        elif kind is kinds.SKILL and _is_all_tagged(ctx, name):
+            continue  # subscribers get these
         elif ctx.team.manifests.holders or kind.unfiltered is Unfiltered.ROOT_ONLY:
             yield _unlisted(ctx, listings, kind, name)
 
@@ -122,9 +124,13 @@ def _namespace_folders(ctx: RuleContext) -> dict[str, tuple[Kind, str]]:
         for item in items
         if item.namespace
         and not why_unsafe(item.namespace)
-        and (kind is not kinds.LEARNING or (item.path.endswith(".md") and not item.namespace.startswith((".", "_"))))
+        and (kind is not kinds.LEARNING or not item.namespace.startswith("_"))
         and (kind is not kinds.RULE or item.namespace != f"{BUILT_IN_PREFIX}recall")
     }
+
+
+def _is_all_tagged(ctx: RuleContext, namespace: str) -> bool:
+    return all(ctx.team.tags_of(skill) for skill in ctx.team.items[kinds.SKILL] if skill.namespace == namespace)
 
 
 def _a_role_lists_learnings(ctx: RuleContext, name: str) -> bool:

@@ -16,6 +16,7 @@ from teamlint.team.layout import copied_files, is_generated
 from teamlint.wording import quote, suggestion
 
 PERSONAL_PATH = Rule("personal-path", "warn", "format", "A path lies in one person's home folder.")
+SCRIPT_NOT_JAVASCRIPT = Rule("script-not-javascript", "fail", "structure", "The `postPull` script is not JavaScript.")
 SCRIPT_OUTSIDE_ROOT = Rule("script-outside-root", "fail", "structure", "A team script lies outside the team root.")
 MISSING_SCRIPT = Rule("missing-script", "fail", "structure", "A script that teamai runs is not in the repo.")
 
@@ -91,7 +92,7 @@ def _is_harmless(path: str, home: re.Match[str]) -> bool:
     return path.endswith(".yaml") and line.lstrip().startswith("#")
 
 
-@check(SCRIPT_OUTSIDE_ROOT, MISSING_SCRIPT)
+@check(SCRIPT_OUTSIDE_ROOT, MISSING_SCRIPT, SCRIPT_NOT_JAVASCRIPT)
 def team_scripts(ctx: RuleContext) -> Iterator[Finding]:
     tree, settings = ctx.team.tree, ctx.team.settings
     if not settings:
@@ -110,6 +111,20 @@ def team_scripts(ctx: RuleContext) -> Iterator[Finding]:
             advice = "Commit the script, and give its path from the team root, with no arguments."
             message = f"there is no file {quote(written.text)}, so teamai runs no {quote(name)} script"
             yield MISSING_SCRIPT.at(written.span, message, suggestion(path, _like(ctx, "", path), advice))
+        elif name == "postPull" and _is_other_language(tree.read(path)):
+            message = "teamai runs `postPull` with node, and this script is not JavaScript, so it fails unseen"
+            yield SCRIPT_NOT_JAVASCRIPT.at(
+                written.span, message, "Write it in JavaScript, or start it from a script that is."
+            )
+
+
+def _is_other_language(file: File) -> bool:
+    """node passes over a `#!` line, so under a JavaScript ending that line proves nothing."""
+    if file.path.endswith((".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")):
+        return False
+    if interpreter := re.match(r"#!.*", file.opening):
+        return re.search(r"\b(?:node|bun|deno|zx|tsx)", interpreter[0]) is None
+    return file.path.lower().endswith((".sh", ".bash", ".zsh", ".py", ".rb", ".pl", ".ps1", ".bat", ".cmd"))
 
 
 @check(MISSING_SCRIPT)

@@ -9,6 +9,7 @@ from teamlint.rules.files import UNKNOWN_KEY, UNKNOWN_TOOL, reported
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.syntax.schema import validate
+from teamlint.team.documents import withhold_values
 from teamlint.team.items import Item
 from teamlint.team.layout import survey
 from teamlint.team.markdown import full_name, skill_submodules
@@ -18,6 +19,7 @@ from teamlint.wording import joined, listed, near_miss, quote, suggestion
 
 INVALID_SESSION_POLICY = Rule("invalid-session-policy", "fail", "sessions", "`sessions.publish` is unusable.")
 MISPLACED_SETTING = Rule("misplaced-setting", "warn", "structure scorers", "A setting stands where nothing reads it.")
+INVALID_PACKAGES = Rule("invalid-packages", "fail", "structure", "`packages` has a shape that teamai cannot install.")
 TOOL_PATH_OMITTED = Rule("tool-path-omitted", "warn", "structure", "A `toolPaths` entry turns a delivery off.")
 
 # The tools that are known to have these paths by default.
@@ -44,6 +46,29 @@ def misplaced_settings(ctx: RuleContext) -> Iterator[Finding]:
         if namespace and (builtin := file.root["builtin"]):
             message = "`builtin` applies to the whole team, so teamai ignores it in a namespace"
             yield MISPLACED_SETTING.at(builtin.key_span, message, "Move it to `hooks/hooks.yaml`.")
+
+
+@check(INVALID_PACKAGES)
+def packages(ctx: RuleContext) -> Iterator[Finding]:
+    written = _settings(ctx)["packages"]
+    if not written or written.type == "null":
+        return
+    effect = ", so `teamai packages` installs nothing"
+    for fault in withhold_values(validate(written, "packages"), (each["registry"] for each in written["npm"].items)):
+        if fault.kind == "unknown-key":  # a later teamai may know it
+            yield INVALID_PACKAGES.at(fault.span, f"{fault.message}{effect} on 0.25.0", fault.help, level="warn")
+        else:
+            yield INVALID_PACKAGES.at(fault.span, fault.message + effect, fault.help)
+    declared: set[str] = set()
+    for name in (each["name"] for each in written["claude"]["marketplaces"].items if each["name"].string):
+        if name.text in declared:
+            yield INVALID_PACKAGES.at(name.span, f"the marketplace {quote(name.text)} is repeated{effect}", "Keep one.")
+        declared.add(name.text)
+    for name in (each["name"] for each in written["claude"]["plugins"].items):
+        plugin, _, marketplace = (name.string or "").rpartition("@")
+        if plugin and marketplace and marketplace not in declared:
+            help = suggestion(marketplace, declared, "Add it under `packages.claude.marketplaces`.")
+            yield INVALID_PACKAGES.at(name.span, f"there is no marketplace {quote(marketplace)}{effect}", help)
 
 
 @check(UNKNOWN_TOOL, TOOL_PATH_OMITTED)
@@ -85,8 +110,7 @@ def _omitted(ctx: RuleContext, tool: Tool, paths: Node) -> Iterator[tuple[str, s
 
 def _note_unconfirmed(ctx: RuleContext) -> None:
     root = _settings(ctx)
-    nodes = {"packages": root["packages"], "workflows": root["workflows"]}
-    nodes["sharing.autoCompact"] = root["sharing"]["autoCompact"]
+    nodes = {"workflows": root["workflows"], "sharing.autoCompact": root["sharing"]["autoCompact"]}
     if keys := [key for key, node in nodes.items() if node]:
         ctx.could_not_check(f"the shape of {listed(keys)} in teamai.yaml, which is unconfirmed")
     opened = ctx.team.documents.opened

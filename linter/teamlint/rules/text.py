@@ -16,12 +16,13 @@ from teamlint.syntax.nodes import Node
 from teamlint.syntax.unicode import Hidden, describe, escaped_runs, hidden_runs, may_hold_hidden
 from teamlint.syntax.yaml import parse_yaml
 from teamlint.team.layout import copied_files, files_below, is_generated
+from teamlint.team.settings import CULTURE_FILE
 from teamlint.wording import counted
 
 INVISIBLE_CHARACTER = Rule("invisible-character", "warn", "safety", "Text for a model holds hidden characters.")
 CONFLICT_MARKER = Rule("merge-conflict-marker", "warn", "format", "Members get a file with a conflict marker in it.")
 
-_DELIVERED = (*kinds.prefixes("instructions", "text"), "culture.md")
+_DELIVERED = (*kinds.prefixes("instructions", "text"), CULTURE_FILE)
 _PROSE = (*MARKDOWN_ENDINGS, ".txt", ".yaml", ".yml")
 _MOST_RELATED = 10
 

@@ -1,7 +1,7 @@
 """Resources that are mostly text: skills, rules, claudemd, prompts, docs, wiki and learnings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from teamlint import kinds
 from teamlint.findings import Fault, Span
@@ -32,10 +32,24 @@ def find_items(tree: Tree, kind: Kind) -> Iterator[Item]:
                     yield Item(kind, path.split("/", 2)[2].rpartition(".")[0], found.namespace, Span(path))
 
 
+def nested_skills(tree: Tree, namespaces: Collection[str]) -> Iterator[Item]:
+    """The skills inside a root skill. A manifest that lists its name makes it a namespace as well."""
+    for outer in survey(tree, kinds.SKILL.folder, kinds.SKILL.marker) if namespaces else ():
+        if outer.marker and outer.namespace is None and outer.name in namespaces:
+            for name in tree.children(outer.path):
+                marker = f"{outer.path}/{name}/{kinds.SKILL.marker}"
+                if tree.entry(marker) is Entry.FILE and not is_skipped(name):
+                    yield Item(kinds.SKILL, name, outer.name, Span(marker), folder=f"{outer.path}/{name}")
+
+
 def _any_files(tree: Tree, kind: Kind) -> Iterator[Item]:
     """Files that are delivered under their whole path, so that none replaces another."""
     for path in files_below(tree, kind.folder):
         name = path[len(kind.folder) + 1 :]
+        if kind in (kinds.DOC, kinds.LEARNING) and "/." in path:
+            continue
+        if kind is kinds.LEARNING and not name.endswith(".md"):
+            continue
         folder, _, rest = name.partition("/")
         if kind is kinds.PROMPT:
             # In a folder it answers to two names: its whole path, and as a namespace's version of the rest.

@@ -14,9 +14,10 @@ from teamlint.team.documents import Document, Documents
 from teamlint.team.entries import LIST_FILES, Entries
 from teamlint.team.items import Item
 from teamlint.team.manifests import Manifests
-from teamlint.team.markdown import find_items, is_copied_kind, is_readable, open_copied
+from teamlint.team.markdown import find_items, full_name, is_copied_kind, is_readable, nested_skills, open_copied
 from teamlint.team.scorers import Scorers
-from teamlint.team.settings import load_settings, load_tags
+from teamlint.team.settings import load_culture, load_settings, load_tags
+from teamlint.team.tombstones import Tombstones
 from teamlint.team.tools import TOOLS, load_instances, unknown_tool
 from teamlint.team.workflows import load_workflows, own_text_file, prompt_name
 
@@ -39,7 +40,7 @@ class Team:
         self.manifests = Manifests(documents)
         self.aliases = Aliases(documents, self.tools)
         self.scorers = Scorers(documents)
-        self.agents = list(load_agents(documents))
+        self.agents = list(load_agents(documents, self.tools.values()))
         self.workflows = list(load_workflows(documents))
         self.entries = {kind: Entries(documents, kind) for kind in LIST_FILES}
         loaded: dict[Kind, Sequence[Item]] = {
@@ -50,7 +51,10 @@ class Team:
             kinds.SCORER: self.scorers.items,
         }
         self.items = {kind: loaded[kind] if kind in loaded else list(find_items(tree, kind)) for kind in kinds.KINDS}
+        self.items[kinds.SKILL] = [*self.items[kinds.SKILL], *nested_skills(tree, self._listed(kinds.SKILL))]
         self.tags = load_tags(documents)
+        self.tombstones = Tombstones(tree)
+        load_culture(documents)
         for path in self._text_files():
             documents.text(path, "prompt")
         # Each of these concerns one file alone, and a cached run has no need to parse it.
@@ -71,6 +75,13 @@ class Team:
     @property
     def tagged_skills(self) -> set[str]:
         return {name for name, tags in self.tags["skills"].entries.items() if tags.items}
+
+    def tags_of(self, item: Item) -> set[str]:
+        tables = {kinds.SKILL: self.tags["skills"][item.name], kinds.RULE: self.tags["rules"][full_name(item)]}
+        return {tag.text for tag in tables[item.kind].strings} if item.kind in tables else set()
+
+    def _listed(self, kind: Kind) -> set[str]:
+        return {name.text for holder in self.manifests.holders for name in holder.namespaces.get(kind.key, ())}
 
     def _text_files(self) -> Iterator[str]:
         """Each file that a step's `prompt_file` or `answer_file` can stand for."""

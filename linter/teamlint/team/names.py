@@ -37,3 +37,12 @@ def why_unsafe(name: str) -> str | None:
     if name[-1] in ". ":
         return "ends in a dot or a space"
     return "is a device name on Windows" if _DEVICE.match(name) else None
+
+
+# teamai installs these over a team's own, by kind and name. True if it does so in every release and setting.
+OVERWRITTEN = {
+    ("skill", "teamai"): True,
+    ("skill", "team-wiki-codebase"): False,
+    ("skill", "teamai-share-learnings"): False,
+    ("agent", "teamai-recall"): False,
+}

@@ -1,4 +1,6 @@
-"""The team's own settings: `teamai.yaml` and `tags.yaml`."""
+"""The team's own settings: `teamai.yaml`, `tags.yaml` and `culture.md`."""
+
+import re
 
 from teamlint.findings import Fault, Note
 from teamlint.source.roots import SETTINGS_FILE
@@ -56,3 +58,18 @@ def load_tags(documents: Documents) -> Node:
     document = documents.yaml(TAGS_FILE, "tags")
     document.soften("syntax", "encoding")
     return document.root
+
+
+CULTURE_FILE = "culture.md"
+
+
+def load_culture(documents: Documents) -> None:
+    """Opens `culture.md`, which teamai skips whole unless its frontmatter, if any, has the right shape."""
+    if documents.tree.entries.get(CULTURE_FILE) is not Entry.FILE:
+        return
+    if is_readable(file := documents.tree.read(CULTURE_FILE)):
+        has_frontmatter = re.match(r"---(?!-)", file.text or "") is not None
+        document = documents.markdown(CULTURE_FILE, "culture", required=has_frontmatter)
+        document.soften("encoding")
+        document.check_shape()
+        document.explain_unparsed("nobody gets the culture")

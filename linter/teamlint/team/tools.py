@@ -20,6 +20,8 @@ class Tool(NamedTuple):
     runs_steps: bool = False
     judges: bool = False
     mcp_transports: tuple[str, ...] = ("stdio", "http", "sse")
+    agent_format: str = "markdown"  # of the file that teamai renders from a YAML agent
+    hook_events: tuple[str, ...] | None = None  # the only ones that teamai 0.25.0 writes for it
     extends: str | None = None  # for a team's own instance of a tool
 
     @property
@@ -30,7 +32,15 @@ class Tool(NamedTuple):
 
 _NO_SSE = ("stdio", "http")
 _CLAUDE = Tool("claude", effort_field="effort", takes_markdown_agents=True, runs_steps=True, judges=True)
-_CODEX = Tool("codex", effort_field="model_reasoning_effort", runs_steps=True, judges=True, mcp_transports=_NO_SSE)
+_CODEX = Tool(
+    "codex",
+    effort_field="model_reasoning_effort",
+    runs_steps=True,
+    judges=True,
+    mcp_transports=_NO_SSE,
+    agent_format="toml",
+)
+_CURSOR_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
 
 TOOLS: dict[str, Tool] = {
     tool.id: tool
@@ -46,9 +56,9 @@ TOOLS: dict[str, Tool] = {
         Tool("workbuddy", runs_steps=True),
         Tool("qoder", effort_field="effort"),
         Tool("qoder-cn", alias_fallback="qoder", effort_field="effort"),
-        Tool("cursor"),
-        Tool("copilot"),
-        Tool("kiro"),
+        Tool("cursor", hook_events=_CURSOR_EVENTS),
+        Tool("copilot", hook_events=(*_CURSOR_EVENTS, "PreToolUse", "SessionEnd")),
+        Tool("kiro", agent_format="json"),
         Tool("zcode"),
         Tool("omp", takes_markdown_agents=True),
         Tool("joycode", takes_markdown_agents=True, mcp_transports=()),
