@@ -3,6 +3,9 @@
 import pytest
 
 from kit import PROJECTS, ROLES, TEAM, projects, roles, scorer, workflow
+from teamai.quirks import EXAMPLES
+from teamai.scenarios import random_scenario
+from teamlint.team.releases import Quirk
 
 FLOW = "workflows/land.yaml"
 
@@ -59,3 +62,28 @@ def test_tool_paths_on_an_early_release(lint):
     assert newer(lint(files, "--oldest-teamai", "0.25.0")) == [("warn", "toolPaths"), ("fail", "null")]
     assert newer(lint(files, "--oldest-teamai", "0.25.0", "--tools", "claude")) == [("fail", "null")]
     assert newer(lint(files, "--oldest-teamai", "0.26.0")) == []
+
+
+@pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
+def test_a_quirk_is_reported_for_the_releases_that_have_it(lint, example):
+    for oldest in ("0.24.0", "0.25.0", "0.25.3"):
+        [found] = lint(example.files, "--oldest-teamai", oldest).of("older-teamai-differs")
+        assert (found.level, "teamai 0.25.0 " in found.says, example.says in found.says) == (example.level, True, True)
+    for flags in ([], ["--oldest-teamai", "0.26.0"]):
+        assert lint(example.files, *flags).of("older-teamai-differs") == []
+
+
+def test_every_quirk_has_an_example():
+    assert {example.quirk for example in EXAMPLES.values()} == set(Quirk)
+
+
+def test_what_every_release_delivers_alike_meets_no_quirk(lint):
+    for seed in range(30):
+        assert lint(random_scenario(seed).files, "--oldest-teamai", "0.25.0").of("older-teamai-differs") == []
+
+
+def test_the_scope_names_what_the_last_run_release_refuses(lint):
+    files = {ROLES: roles(dev={"agents": "", "scorers": ""})}
+    (gap,) = lint(files).scope["notChecked"]
+    assert ("0.25.0" in gap, "`resources.scorers`" in gap, "agents" in gap) == (True, True, False)
+    assert gap not in lint(files, "--oldest-teamai", "0.26.0").scope["notChecked"]

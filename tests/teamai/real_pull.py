@@ -3,7 +3,7 @@
 Compared: the names of skills, rules, agents, hooks, servers, docs and learnings, and the text of claudemd files.
 Known to differ, and so left out of the scenarios:
 
-- all that teamai 0.25.0 does otherwise than the newer source that teamlint models;
+- all that teamai 0.25.0 does otherwise than the newer source that teamlint models: see `real_quirks.py`;
 - a server that lacks a variable, which `show` lists since a member may set it;
 - agents that precede one that aborts the pull, which arrive although `show` holds them all.
 """

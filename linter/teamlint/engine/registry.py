@@ -25,7 +25,7 @@ _FAMILIES: dict[str, Sequence[str] | None] = {
     "skills": ("skills",),
     **dict.fromkeys(("workflow.language", "workflow.references", "workflow.steps"), ("workflows",)),
     **dict.fromkeys(("clashes", "delivery", "downloads", "files", "instructions", "layout", "namespaces", "paths")),
-    **dict.fromkeys(("team_settings", "text", "timeouts", "versions", "leaks")),
+    **dict.fromkeys(("quirks", "team_settings", "text", "timeouts", "versions", "leaks")),
 }
 
 

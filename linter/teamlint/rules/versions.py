@@ -9,7 +9,8 @@ from teamlint.rules.rule import Rule, check
 from teamlint.rules.settings import Version
 from teamlint.syntax.nodes import Node
 from teamlint.team import releases
-from teamlint.wording import joined, quote
+from teamlint.team.releases import version_text
+from teamlint.wording import joined, listed, quote
 
 NEEDS_NEWER_TEAMAI = Rule(
     "needs-newer-teamai", "fail", "structure workflows", "Members on an older teamai cannot use a key."
@@ -24,7 +25,7 @@ def workflow_keys(ctx: RuleContext) -> Iterator[Finding]:
     for workflow in ctx.team.workflows:
         for key, node, since in releases.dated_workflow_keys(workflow):
             if oldest is None or oldest < since:
-                who = _name(oldest) if oldest else f"before {_name(since)}"
+                who = version_text(oldest) if oldest else f"before {version_text(since)}"
                 setting = "Set `--oldest-teamai` to the oldest release that members run."
                 yield NEEDS_NEWER_TEAMAI.at(
                     node.key_span,
@@ -39,21 +40,33 @@ def workflow_keys(ctx: RuleContext) -> Iterator[Finding]:
 @check(NEEDS_NEWER_TEAMAI)
 def manifest_keys(ctx: RuleContext) -> Iterator[Finding]:
     if (oldest := ctx.settings.oldest_teamai) is None:
+        _note_refused_keys(ctx)
         return
     for holder in ctx.team.manifests.holders:
         for key, node in holder.node["resources"].entries.items():
             if (since := releases.first_to_tolerate(key)) and oldest < since:
-                message = f"teamai {_name(oldest)} discards the whole manifest because of {quote(key)}"
+                message = f"teamai {version_text(oldest)} discards the whole manifest because of {quote(key)}"
                 help, fix = _upgrade(since), None
                 if unknown := _unknown_key(ctx, node):
                     message, help = f"{message}, which is not a key of `resources`", unknown.help
                     fix = unknown.fix and unknown.fix._replace(safe=False)
                 elif releases.is_undated(key):
                     help = (
-                        f"Remove it, or have every member upgrade to the latest release. {_name(since)} accepts the "
-                        f"manifest, but the first release that acts on {quote(key)} is unknown."
+                        f"Remove it, or have every member upgrade to the latest release. {version_text(since)} "
+                        f"accepts the manifest, but the first release that acts on {quote(key)} is unknown."
                     )
                 yield NEEDS_NEWER_TEAMAI.at(node.key_span, message, help, fix=fix)
+
+
+def _note_refused_keys(ctx: RuleContext) -> None:
+    """Members may well run the last release that has been run, and it discards a manifest with a later key."""
+    release = max(releases.QUIRKS)
+    keys = dict.fromkeys(key for holder in ctx.team.manifests.holders for key in holder.node["resources"].entries)
+    if refused := [f"resources.{key}" for key in keys if release < (releases.first_to_tolerate(key) or release)]:
+        ctx.could_not_check(
+            f"whether members run teamai {version_text(release)}, which refuses a manifest with "
+            f"{listed(refused, 'or', 3)}: set `oldest-teamai`"
+        )
 
 
 def _unknown_key(ctx: RuleContext, node: Node) -> Fault | None:
@@ -66,7 +79,7 @@ def _unknown_key(ctx: RuleContext, node: Node) -> Fault | None:
 def other_content(ctx: RuleContext) -> Iterator[Finding]:
     if (oldest := ctx.settings.oldest_teamai) is None:
         return
-    team, name = ctx.team, _name(oldest)
+    team, name = ctx.team, version_text(oldest)
     is_early = oldest < releases.ENTRY_NAMESPACES
     if undated := list(dict.fromkeys(releases.undated_features(team, oldest))):
         ctx.could_not_check(f"whether teamai {name} knows {joined(undated)}, whose age is unknown")
@@ -92,9 +105,5 @@ def other_content(ctx: RuleContext) -> Iterator[Finding]:
             )
 
 
-def _name(version: Version) -> str:
-    return ".".join(map(str, version))
-
-
 def _upgrade(since: Version) -> str:
-    return f"Remove it, or have every member upgrade to {_name(since)} or later."
+    return f"Remove it, or have every member upgrade to {version_text(since)} or later."

@@ -1,6 +1,7 @@
-"""Which release of teamai first accepted a key, where that is known."""
+"""How releases of teamai differ from the newest source: the keys that they lack, and what they do otherwise."""
 
 from collections.abc import Iterator
+from enum import Enum, auto
 
 from teamlint import kinds
 from teamlint.syntax.nodes import Node
@@ -13,6 +14,26 @@ Version = tuple[int, int, int]
 # From this release on, an unknown key under `resources` only warns.
 ENTRY_NAMESPACES: Version = (0, 26, 0)
 EARLY_TOOLS = ("claude", "codex", "cursor", "codebuddy")
+
+
+class Quirk(Enum):
+    """One thing that a release does otherwise than the newest source."""
+
+    NO_REPLACEMENT = auto()  # a namespace's item does not replace the root's
+    CLASH_ABORTS = auto()
+    LAST_SKILL_WINS = auto()
+    ASCII_AGENT_NAMESPACES = auto()
+    NO_FOLDER_FORMS = auto()
+    INVALID_ROLES_IGNORED = auto()
+    INVALID_LIST_REMOVES = auto()
+    UNKNOWN_KEYS_IGNORED = auto()
+    NO_RESERVED_ENV = auto()
+    NO_ALIASES = auto()
+    NO_CURSOR_MODEL = auto()
+
+
+# The releases that have been run, oldest first. `tests/teamai/real_quirks.py` shows each quirk on a real pull.
+QUIRKS: dict[Version, frozenset[Quirk]] = {(0, 25, 0): frozenset(Quirk)}
 
 _AGENT_NAMESPACES: Version = (0, 25, 0)
 _SESSION_WORKFLOWS: Version = (0, 28, 0)
@@ -28,6 +49,11 @@ _UNDATED_STEP = (
 _UNDATED_SCORER = ("sessions", "tool", "stages", "check")
 _UNDATED_SCORING = ("sessions", "daily_limit", "skill_routing", "recall_adoption")
 _UNDATED_SETTINGS = ("sessions", "workflows")
+
+
+def release_with(quirk: Quirk, oldest: Version) -> Version | None:
+    """The first release that has this quirk, among those that members may run. A patch is taken to change none."""
+    return next((release for release, its in QUIRKS.items() if release[:2] >= oldest[:2] and quirk in its), None)
 
 
 def first_to_tolerate(resource_key: str) -> Version | None:
@@ -98,3 +124,7 @@ def _undated_in_workflow(workflow: Workflow) -> Iterator[str]:
 
 def _present(prefix: str, node: Node, keys: tuple[str, ...]) -> Iterator[str]:
     return (quote(prefix + key) for key in keys if key in node)
+
+
+def version_text(version: Version) -> str:
+    return ".".join(map(str, version))
