@@ -102,6 +102,8 @@ KINDS = [
                      marker="WORKFLOW.yaml", endings=(".yaml",), is_parsed=True),
     SCORER := Kind("scorer", "scorer", "scorers", _ALL, "teamai uses none of them",
                    marker="SCORER.md", endings=(".md",), content="text", is_parsed=True, shares_unlisted=True),
+    DRIVER := Kind("driver", "driver", "drivers", _ALL, "no run can start with it",
+                   key="workflows", marker="DRIVER.yaml", endings=(".yaml",), content="data", is_parsed=True),
     PROMPT := Kind("prompt", "prompt file", "prompts", _ALL, "teamai cannot choose between them"),
     DOC := Kind("doc", "doc", "docs", _EVERYTHING,
                 content="text", shares_unlisted=True),

@@ -98,9 +98,12 @@ def test_a_key_that_only_the_team_has_set_makes_no_judge(machine):
     assert report.brief == [("warn", "judge-tool-missing")]
 
 
-def test_a_broken_config_still_requires_its_isolation(machine):
-    machine.teamai({"config.yaml": "scoring: { isolation: verified }\n"})
-    assert machine.audit()["isolation"] == {"value": "verified", "path": "~/.teamai/config.yaml"}
+@pytest.mark.parametrize(("rest", "is_broken"), [("", False), ("username: a\n", True)])
+def test_a_config_that_serves_no_team_still_requires_its_isolation(machine, rest, is_broken):
+    machine.teamai({"config.yaml": "scoring: { isolation: verified }\n" + rest})
+    report = machine.audit()
+    assert report["isolation"] == {"value": "verified", "path": "~/.teamai/config.yaml"}
+    assert (("fail", "member-config-invalid") in report.brief) == is_broken
 
 
 def test_a_scorer_may_prefer_a_tool(machine):

@@ -98,7 +98,7 @@ class Oracle:
     def findings(self):
         found = {fault: (self._level(fault), smallest(members)) for fault, members in self.hurt.items()}
         for _, name in self.team.scorers:
-            if len(shared := shared_scorers(self.team, name)) > 1:
+            if self.team.holders and len(shared := shared_scorers(self.team, name)) > 1:
                 fault = ("name-clash", "scorers", name)
                 found[fault] = ("fail", smallest(self.hurt.get(fault, set())))
                 self.files[fault] |= {path_of("scorers", place, name) for place in shared}

@@ -41,7 +41,6 @@ def clashes(outcome, rule):
             *("fail", "skills/b/x/SKILL.md", ["role r"]),
         ),
         (scorers("x", "x/SCORER"), "fail", "scorers/x/SCORER.md", [NOBODY]),
-        (scorers("a/x", "x"), "fail", "scorers/a/x.md", []),
         ({**WEB, **scorers("a/x", "b/x")}, "fail", "scorers/b/x.md", [NOBODY, "project web"]),
         ({ROLES: roles(r={}), **TWICE}, "fail", "env/env.yaml", ["role r"]),
         (

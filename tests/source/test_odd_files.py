@@ -66,7 +66,7 @@ def test_a_linked_scorers_folder_is_empty(clone):
 
 
 def test_a_submodule_is_listed_and_not_entered(clone):
-    top, library = clone({}), clone({"a.md": LEAK}, "library")
+    top, library = clone({"teamai.yaml": TEAM + "submodules: true\n"}), clone({"a.md": LEAK}, "library")
     git(top, "-c", "protocol.file.allow=always", "submodule", "add", library, "docs/library")
     outcome = lint_everywhere(top)
     assert (outcome.findings, skipped(outcome)) == ([], {"docs/library": "submodule"})

@@ -116,6 +116,8 @@ def load_config(file: LocalFile, project: Path | None = None) -> MemberConfig | 
         cause = {"unreadable": "it cannot be read", "encoding": "it is not UTF-8 text"}.get(fault.kind)
         message = f"teamai cannot use its config: {cause or 'it is not valid YAML'}"
         return file.problem("fail", "member-config-invalid", message, _REMEDY, fault.span)
+    if project is None and root.type == "mapping" and "repo" not in root and "username" not in root:
+        return None  # it holds only settings for the machine, which `read_preferences` reads
     for node, demand in _breaches(root, in_project=project is not None):
         message = f"teamai cannot use its config: {demand}"
         return file.problem("fail", "member-config-invalid", message, _REMEDY, node.span if node else None)

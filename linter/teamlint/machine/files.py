@@ -25,7 +25,8 @@ class Problem(NamedTuple):
 
 
 def home() -> Path:
-    return Path(os.path.expanduser("~"))
+    """As teamai finds it. Python ignores `HOME` on Windows."""
+    return Path(os.environ.get("HOME") or os.path.expanduser("~"))
 
 
 def teamai_home() -> Path:

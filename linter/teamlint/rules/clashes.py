@@ -36,6 +36,8 @@ def name_clashes(ctx: RuleContext) -> Iterator[Finding]:
                 continue
             clashes = ctx.resolver.resolve(kind, name).clashes
             shared = [item for item in items if ctx.resolver.is_shared(item)] if kind.shares_unlisted else []
+            if not ctx.team.manifests.exist:  # every folder is then a namespace, for teamai's review too
+                shared = [item for item in shared if item.namespace is None]
             harm = ctx.harm(clashes, review_fails=len(shared) > 1)
             if len(shared) > 1 and harm is None:
                 shared.sort(key=lambda item: item.namespace is not None)
@@ -93,6 +95,14 @@ def _finding(items: list[Item], effect: str, harm: Harm, *, shared: bool) -> Fin
         related=[Note(item.span, "also defined here") for item in others[:_MOST_RELATED]],
         check="models" if kind is kinds.ALIAS else None,
     )
+
+
+@check(NAME_CLASH)
+def rules_in_both_forms(ctx: RuleContext) -> Iterator[Finding]:
+    for items in ctx.resolver.definitions(kinds.RULE).values():
+        for folder in (item for item in items if item.folder):
+            if file := next((it for it in items if it.namespace == folder.namespace and not it.folder), None):
+                yield _finding([file, folder], "teamai's review refuses it", Harm("fail", ()), shared=False)
 
 
 @check(SHADOWED_DUPLICATE)

@@ -14,6 +14,7 @@ from teamlint.team.layout import files_below
 
 PIPED_DOWNLOAD = Rule("download-piped-to-shell", "warn", "safety", "A download is handed straight to a shell.")
 
+_WITH_HASH_COMMENTS = (".sh", ".bash", ".zsh", ".py", ".rb", ".ps1")
 _MOST_PER_FILE = 100
 # What follows a shell that has a script of its own. With `-s` or `-`, the rest would be the download's arguments.
 _OWN_SCRIPT = (
@@ -23,7 +24,10 @@ _OWN_SCRIPT = (
 
 
 def _scripts(ctx: RuleContext) -> dict[str, bool]:
-    """Every file of a skill and the scripts beside a hook, server or workflow; and as True, the team's own scripts."""
+    """Every file of a skill and the scripts beside a hook, server or workflow, and the team's own scripts.
+
+    True marks those in which a `#` starts a comment.
+    """
     team = ctx.team
     paths = (
         path
@@ -33,7 +37,8 @@ def _scripts(ctx: RuleContext) -> dict[str, bool]:
         for path in files_below(team.tree, item.folder)
         if kind is kinds.SKILL or path != item.path
     )
-    return dict.fromkeys(paths, False) | dict.fromkeys(_team_scripts(ctx), True)
+    scripts = {path: path.endswith(_WITH_HASH_COMMENTS) for path in paths}
+    return scripts | dict.fromkeys(_team_scripts(ctx), True)
 
 
 def _find_downloads(file: File, skips_comments: bool) -> list[Span]:

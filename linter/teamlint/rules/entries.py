@@ -11,7 +11,7 @@ from teamlint.rules.namespaces import UNKNOWN_ROLE
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.schema import load_schema
-from teamlint.team.entries import LIST_FILES
+from teamlint.team.entries import LIST_FILES, SHIPPED_HOOKS
 from teamlint.team.items import Item
 from teamlint.team.manifests import ROLES_FILE
 from teamlint.team.names import BUILT_IN_PREFIX
@@ -85,7 +85,11 @@ def folders(ctx: RuleContext) -> Iterator[Finding]:
     for kind in (kinds.HOOK, kinds.SERVER):
         for path in ctx.team.entries[kind].skipped_folders:
             message = f"names that start with `{BUILT_IN_PREFIX}` are teamai's own, so it skips this {kind.noun}"
-            yield SKIPPED_ENTRY_FOLDER.at(Span(path), message, "Rename the folder.")
+            is_misplaced = kind is kinds.HOOK and path.rpartition("/")[2] in SHIPPED_HOOKS
+            help = "To change teamai's hook, move it to the top of `hooks/`." if is_misplaced else "Rename the folder."
+            yield SKIPPED_ENTRY_FOLDER.at(Span(path), message, help)
+    if replaced := [f"hooks/{name}" for name in SHIPPED_HOOKS if ctx.team.tree.children(f"hooks/{name}")]:
+        ctx.could_not_check(f"the parameters, texts and file names in {listed(replaced)}")
     for item in hooks_and_servers(ctx):
         if item.folder and not _is_plain_folder(ctx, item, item.folder):
             ctx.could_not_check(f"whether teamai accepts {item.folder}, which holds a link or has an unusual name")

@@ -32,6 +32,7 @@ INVALID_MCP = Rule("invalid-mcp", "fail", "format", "An `mcp.yaml` or `MCP.yaml`
 INVALID_PROFILES = Rule("invalid-model-profiles", "fail", "models", "A `models.yaml` breaks a rule.")
 INVALID_INSTANCE = Rule("invalid-tool-instance", "fail", "format", "A tool instance breaks a rule.")
 INVALID_CULTURE = Rule("invalid-culture", "fail", "format", "The frontmatter of `culture.md` has the wrong shape.")
+INVALID_DRIVER = Rule("invalid-driver", "fail", "workflows", "A driver breaks a rule.")
 INVALID_CONFIG = Rule("invalid-config", "fail", "structure", "`.teamlint.yaml` or the baseline holds a mistake.")
 NAME_MISMATCH = Rule(
     "name-mismatch", "fail", "naming workflows", "A `name` differs from its file or folder.", refuses=True
@@ -59,7 +60,7 @@ _BY_ROLE = {
     "scoring": INVALID_SCORING,
     "aliases": INVALID_ALIASES,
     "agent": INVALID_AGENT,
-    **dict.fromkeys(("workflow", "prompt"), INVALID_WORKFLOW),
+    **dict.fromkeys(("workflow", "prompt", "benchmark"), INVALID_WORKFLOW),
     "env": INVALID_ENV,
     "secrets": INVALID_SECRETS,
     **dict.fromkeys(("hooks", "hooks-folder"), INVALID_HOOKS),
@@ -67,6 +68,7 @@ _BY_ROLE = {
     "models": INVALID_PROFILES,
     "tool": INVALID_INSTANCE,
     "culture": INVALID_CULTURE,
+    "driver": INVALID_DRIVER,
 }
 
 

@@ -25,6 +25,7 @@ _EVENTS = (
     *("StopFailure", "SubagentStart", "SubagentStop", "PreCompact", "PostCompact", "UserPromptExpansion"),
     *("TeammateIdle", "TaskCreated", "TaskCompleted", "ConfigChange", "CwdChanged", "FileChanged"),
     *("WorktreeCreate", "WorktreeRemove", "InstructionsLoaded", "Elicitation", "ElicitationResult"),
+    *("Interrupt", "PreModelSwitch", "PostModelSwitch", "DirectoryAdded", "MessageDisplay", "PreSkillShellCommand"),
 )
 _TEAM_SCRIPTS = ".teamai/team-scripts/"
 _MISQUOTES = {

@@ -10,7 +10,7 @@ from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
 from teamlint.team.documents import Document, Documents
 from teamlint.team.items import Item
-from teamlint.team.tools import EFFORT_UNCONFIRMED, Tool
+from teamlint.team.tools import Tool
 from teamlint.wording import listed, quote, suggestion
 
 ALIASES_FILE = str(kinds.ALIAS.list_file)
@@ -94,12 +94,13 @@ def _first_option(entry: Node) -> Option | None:
 
 
 def _dropped_efforts(tool: Tool, entry: Node) -> Iterator[Fault]:
-    if tool.effort_field or tool.id in EFFORT_UNCONFIRMED:
+    if tool.effort_field:
         return
     for option in _options(entry):
         if effort := option["effort"].string:
             inside_name = quote(f"{option['model'].text}[effort={effort}]")
             help = f"Write it inside the name: {inside_name}." if tool.id == "cursor" else "Remove `effort`."
+            help = "Choose a model id that holds the effort." if tool.id == "agy" else help
             yield _dropped(option["effort"], f"{quote(tool.id)} takes no effort, so teamai drops it", help)
 
 

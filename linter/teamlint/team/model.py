@@ -15,6 +15,7 @@ from teamlint.team.entries import LIST_FILES, Entries
 from teamlint.team.items import Item
 from teamlint.team.manifests import Manifests
 from teamlint.team.markdown import find_items, full_name, is_copied_kind, is_readable, nested_skills, open_copied
+from teamlint.team.runs import load_benchmarks, load_drivers
 from teamlint.team.scorers import Scorers
 from teamlint.team.settings import load_culture, load_settings, load_tags
 from teamlint.team.tombstones import Tombstones
@@ -49,12 +50,14 @@ class Team:
             kinds.ALIAS: self.aliases.items,
             kinds.WORKFLOW: self.workflows,
             kinds.SCORER: self.scorers.items,
+            kinds.DRIVER: list(load_drivers(documents)),
         }
         self.items = {kind: loaded[kind] if kind in loaded else list(find_items(tree, kind)) for kind in kinds.KINDS}
         self.items[kinds.SKILL] = [*self.items[kinds.SKILL], *nested_skills(tree, self._listed(kinds.SKILL))]
         self.tags = load_tags(documents)
         self.tombstones = Tombstones(tree)
         load_culture(documents)
+        self.benchmarks = load_benchmarks(documents)
         for path in self._text_files():
             documents.text(path, "prompt")
         # Each of these concerns one file alone, and a cached run has no need to parse it.

@@ -73,9 +73,7 @@ TOOLS: dict[str, Tool] = {
     )
 }
 
-# Whether these take an `effort` is not known, so none is reported as dropped.
-EFFORT_UNCONFIRMED = ("agy",)
-# Nor whether these can judge.
+# Whether these can judge is not known.
 JUDGE_UNCONFIRMED = ("agy",)
 
 
@@ -125,6 +123,7 @@ def load_instances(documents: Documents, shipped: dict[str, Tool]) -> Iterator[T
 
     A broken instance is still a tool, so that the files which name it get no finding.
     """
+    first: dict[str, Document] = {}
     for found in survey(documents.tree, "tools", MARKER):
         name = found.name if found.marker else found.stem(".yaml")
         if not name:
@@ -138,6 +137,9 @@ def load_instances(documents: Documents, shipped: dict[str, Tool]) -> Iterator[T
             continue
         document.check_shape()
         _check_names(document, name, shipped)
+        if first.setdefault(name, document) is not document:
+            message = f"{quote(first[name].path)} has this name too. Every namespace counts, so teamai uses neither"
+            document.reject(Span(document.path), message, "Rename one, or remove it.")
         if name not in shipped:
             base = shipped.get(root["extends"].text, shipped[_EXTENSIBLE[0]])
             yield base._replace(id=name, extends=base.id)
@@ -157,6 +159,9 @@ def _check_names(document: Document, name: str, shipped: dict[str, Tool]) -> Non
         message = f"no known release of teamai supports an instance of {quote(base.text)}"
         help = f"{choices} To move another tool's files, use `toolPaths` in `teamai.yaml`."
         document.faults.append(Fault("invalid", base.span, message, help, "warn"))
+    if name in shipped and base.text in _EXTENSIBLE and base.text not in (name, shipped[name].alias_fallback):
+        message = f"an instance named after the shipped tool {quote(name)} must extend that tool"
+        document.reject(base.span, message, "Give the instance a name of its own.")
     for key in ("command", "home"):
         if name in shipped and key in document.root:
             message = f"an instance named after the shipped tool {quote(name)} may set only `paths`"
