@@ -50,6 +50,11 @@ def test_with_hai_only_a_member_of_both_roles_meets_a_clash(lint):
     assert "no role or project" in assigned.of("name-clash")[0].contexts
 
 
+def test_the_copy_of_its_own_skill_that_teamai_pushes_is_no_fault(lint):
+    copy = skill("teamai").replace("Use it to cut a release.", "Use it to set up TeamAI.")
+    assert lint({"skills/teamai/SKILL.md": copy}).all == []
+
+
 def test_a_prompt_that_teamai_would_run_fails(lint):
     found = lint({"agents/a.yaml": agent("a").replace("List what is wrong.", r'"---js\n{}\n---\nRead."')}).only
     assert (found.level, "runs it as JavaScript" in found.says) == ("fail", True)

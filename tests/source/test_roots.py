@@ -86,7 +86,7 @@ def test_resources_without_settings_are_linted(project, start):
 
 
 def test_a_folder_with_no_team_exits_2(project):
-    top = project({"docs/page.md": "Hello.\n", "models/user.py": "pass\n"})
+    top = project({"docs/page.md": "Hello.\n", "models/user.py": "pass\n", "drivers/usb.yaml": "a: 1\n"})
     assert "No TeamAI team repo" in refusal(run("--json", cwd=top))
 
 

@@ -8,6 +8,7 @@ from teamlint.findings import Finding, Note, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
+from teamlint.team.items import Item
 from teamlint.team.names import OVERWRITTEN
 from teamlint.wording import quote
 
@@ -28,7 +29,7 @@ def lost_resources(ctx: RuleContext) -> Iterator[Finding]:
                     contexts=ctx.labels(ctx.resolver.audience(item)),
                     related=[Note(item.span, f"the {kind.noun}")],
                 )
-            elif (is_certain := OVERWRITTEN.get((kind.id, item.name))) is not None:
+            elif (is_certain := OVERWRITTEN.get((kind.id, item.name))) is not None and not _is_copy(ctx, item):
                 writer = "teamai installs" if is_certain else "teamai 0.25.0 may install"
                 yield BUILT_IN_NAME.at(
                     Span(item.folder or item.path),
@@ -37,6 +38,12 @@ def lost_resources(ctx: RuleContext) -> Iterator[Finding]:
                     level="fail" if is_certain else "warn",
                     contexts=ctx.labels(ctx.resolver.audience(item)),
                 )
+
+
+def _is_copy(ctx: RuleContext, item: Item) -> bool:
+    """Whether it is teamai's own skill, which `teamai push --all` copies into the repo. Nothing is lost then."""
+    document = ctx.team.document(item.path) if item.name == "teamai" else None
+    return document is not None and "TeamAI" in document.root["description"].text
 
 
 @check(SUBMODULE_NOT_FETCHED)
