@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from teamlint.leaks import names, records
-from teamlint.leaks.literals import Lead, secret_at
+from teamlint.leaks.literals import ValuePlace, secret_at
 from teamlint.leaks.model import Detector, Document, Leak, credential, regex
 from teamlint.leaks.values import is_secret
 
@@ -83,7 +83,7 @@ def _is_second_label(lead: str, name: str) -> bool:
     return (not name.isascii() or "/" in lead[-2:]) and regex(_FIRST_LABEL).search(lead[-16:]) is not None
 
 
-def _secrets_in_list(document: Document, position: int, place: Lead) -> Iterator[Leak]:
+def _secrets_in_list(document: Document, position: int, place: ValuePlace) -> Iterator[Leak]:
     for _ in range(_LONGEST_LIST):
         if regex(r"[\w-]++:\s").match(document.text, position):
             return  # a list of records
@@ -93,7 +93,7 @@ def _secrets_in_list(document: Document, position: int, place: Lead) -> Iterator
         position = item.end()
 
 
-def _secrets_after_double_label(document: Document, position: int, place: Lead, lead: str) -> Iterator[Leak]:
+def _secrets_after_double_label(document: Document, position: int, place: ValuePlace, lead: str) -> Iterator[Leak]:
     if first := regex(_FIRST_VALUE).match(document.text, position):
         if is_secret(first[1], "key"):
             is_key_id = lead.rstrip(" /").lower().endswith("ak")
@@ -102,7 +102,7 @@ def _secrets_after_double_label(document: Document, position: int, place: Lead, 
     yield from secret_at(document, position, place, lead)
 
 
-def _place(lead: str, name: str) -> Lead | None:
+def _place(lead: str, name: str) -> ValuePlace | None:
     is_query_key = name == "key" and lead.endswith(("?", "&"))
     return names.POSSIBLE_KEY if is_query_key else names.place_of(name)
 
@@ -126,7 +126,7 @@ def _introduces_value(match: re.Match[str], lead: str, name: str) -> bool:
             return not (is_test_result or is_file or is_qualified)
 
 
-def _adjusted(place: Lead, match: re.Match[str], name: str) -> Lead:
+def _adjusted(place: ValuePlace, match: re.Match[str], name: str) -> ValuePlace:
     """The place, given the form: a value merely near a name has to look generated, and an assigned one need not."""
     form = match.lastgroup
     if form in ("assigned", "element", "argument", "fallback") and " is" not in match[0]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from teamlint.leaks import names
-from teamlint.leaks.literals import PASSWORD, Lead, secret_at
+from teamlint.leaks.literals import PASSWORD, ValuePlace, secret_at
 from teamlint.leaks.model import Detector, Document, Leak, regex
 
 # From one argument to the next: a block list, a flow list or JSON array, a continued line, a space.
@@ -56,10 +56,10 @@ def _read_short_flag(document: Document, match: re.Match[str]) -> Iterator[Leak]
         yield from secret_at(document, match.end(), place, document.line_before(match.end()))
 
 
-def _place_after_short_flag(text: str, match: re.Match[str]) -> Lead | None:
+def _place_after_short_flag(text: str, match: re.Match[str]) -> ValuePlace | None:
     nearby = text[max(0, match.start() - _NEARBY) : match.end() + _NEARBY]
     if match["letter"] == "s":
-        return Lead("secret", "key") if "cli_" in nearby and regex(_FEISHU_APP).search(nearby) else None
+        return ValuePlace("secret", "key") if "cli_" in nearby and regex(_FEISHU_APP).search(nearby) else None
     is_list = "," in match[0] or ("\n" in match[0] and "\\" not in match[0])
     if not is_list or regex(_PORT_OR_PATH).match(text, match.end()):
         return None

@@ -7,7 +7,7 @@ from teamlint.leaks.model import Document, Leak, credential, regex
 from teamlint.leaks.values import JUDGED_LENGTH, MIN_LENGTH, Expect, is_password_of_words, is_secret
 
 
-class Lead(NamedTuple):
+class ValuePlace(NamedTuple):
     """What is known of a value from the text before it."""
 
     label: str
@@ -22,11 +22,11 @@ class Lead(NamedTuple):
             return True
         return self.is_certain and self.expect == "password" and is_password_of_words(value)
 
-    def certain(self) -> "Lead":
-        return Lead(self.label, self.expect, True, self.is_guess)  # several times as fast as _replace
+    def certain(self) -> "ValuePlace":
+        return ValuePlace(self.label, self.expect, True, self.is_guess)  # several times as fast as _replace
 
 
-PASSWORD = Lead("password", "password")
+PASSWORD = ValuePlace("password", "password")
 
 _QUOTED_BY_OPENER = {
     '"': r'"""([^"\n]++)"""|"((?:[^"\\\n]|\\.)*+)"',
@@ -52,7 +52,7 @@ _MORE_WORDS = r"(?<!,) [A-Za-z(]++(?![\w.]*+[:=])"
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-def secret_at(document: Document, position: int, place: Lead, lead: str) -> Iterator[Leak]:
+def secret_at(document: Document, position: int, place: ValuePlace, lead: str) -> Iterator[Leak]:
     """The value at a position, if it is a secret. `lead`, the line before its name, tells how a bare value ends."""
     text = document.text
     if text[position : position + 1] in "&!|>" and (preamble := regex(_YAML_PREAMBLE).match(text, position)):
@@ -69,7 +69,7 @@ def secret_at(document: Document, position: int, place: Lead, lead: str) -> Iter
         yield from _bare_secret(text, position, place, lead)
 
 
-def _bare_secret(text: str, start: int, place: Lead, lead: str) -> Iterator[Leak]:
+def _bare_secret(text: str, start: int, place: ValuePlace, lead: str) -> Iterator[Leak]:
     if not regex(_LONG_ENOUGH).match(text, start):
         return
     pattern = regex(_bare_pattern(lead))

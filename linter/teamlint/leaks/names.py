@@ -2,15 +2,15 @@
 
 from functools import lru_cache
 
-from teamlint.leaks.literals import PASSWORD, Lead
+from teamlint.leaks.literals import PASSWORD, ValuePlace
 from teamlint.leaks.model import regex, word_set
 from teamlint.leaks.words import pieces
 
-_TOKEN = Lead("token", "key")
-_SECRET = Lead("secret", "key")
-_SECRET_KEY = Lead("secret key", "key")
-_API_KEY = Lead("API key", "key")
-POSSIBLE_KEY = Lead("API key", "maybe")
+_TOKEN = ValuePlace("token", "key")
+_SECRET = ValuePlace("secret", "key")
+_SECRET_KEY = ValuePlace("secret key", "key")
+_API_KEY = ValuePlace("API key", "key")
+POSSIBLE_KEY = ValuePlace("API key", "maybe")
 
 CHINESE_LABELS = {
     **dict.fromkeys(("密码", "密碼", "口令"), PASSWORD),
@@ -52,7 +52,7 @@ _ATTRIBUTES = (
 )
 
 # The first ending that fits decides. Names are compared as lower-case words joined by spaces.
-_ENDINGS: tuple[tuple[str, Lead | None], ...] = (
+_ENDINGS: tuple[tuple[str, ValuePlace | None], ...] = (
     (r"\b(?:no|ask|has|is|use|hashed|encrypted|(?:public|pub|publishable)(?: key)?) \w+", None),
     (
         r"(?:page|next|continuation|pagination|cursor|sync|resume|cancel(?:lation)?|idempotency|lock|"
@@ -64,7 +64,7 @@ _ENDINGS: tuple[tuple[str, Lead | None], ...] = (
     (r"\b(?:amz|goog) credential", None),  # the public half of a signed URL
     (r"pass(?:word|wd|phrase|code)|passwords|pwd|(?:\b|db)pw|(?:\b|db|pg|ssh|require|store|key)pass", PASSWORD),
     (r"token|(?:api|access|auth|bearer) ?tokens", _TOKEN),
-    (r"\w pat", Lead("token", "maybe")),
+    (r"\w pat", ValuePlace("token", "maybe")),
     (r"secret|credentials?", _SECRET),
     (r"(?:api|app|subscription|developer) ?keys?", _API_KEY),
     (
@@ -72,7 +72,7 @@ _ENDINGS: tuple[tuple[str, Lead | None], ...] = (
         r"license|client|consumer|session|shared|service|role|webhook|deploy) ?key(?:s| base)?",
         _SECRET_KEY,
     ),
-    (r"\bauth|\bsk|^ak", Lead("secret", "maybe")),
+    (r"\bauth|\bsk|^ak", ValuePlace("secret", "maybe")),
 )
 _HARMLESS_KEY = (
     r"(?:^|_)(?:CACHE|PRIMARY|FOREIGN|PARTITION|SORT|ROW|OBJECT|STORAGE|IDEMPOTENCY|ROUTING|PROJECT|SITE|"
@@ -81,7 +81,7 @@ _HARMLESS_KEY = (
 
 
 @lru_cache(maxsize=1024)
-def place_of(name: str) -> Lead | None:
+def place_of(name: str) -> ValuePlace | None:
     """What a value under this name would be, or None for an ordinary name."""
     if not name.isascii():
         return next((place for label, place in CHINESE_LABELS.items() if name.endswith(label)), None)
@@ -93,12 +93,12 @@ def place_of(name: str) -> Lead | None:
     return _place_before_suffix(name, words)
 
 
-def _by_ending(spelling: str) -> tuple[Lead | None] | None:
+def _by_ending(spelling: str) -> tuple[ValuePlace | None] | None:
     """A verdict, which may be that the name is harmless, or None when no ending fits."""
     return next(((place,) for ending, place in _ENDINGS if regex(f"(?:{ending})$").search(spelling)), None)
 
 
-def _place_before_suffix(name: str, words: list[str]) -> Lead | None:
+def _place_before_suffix(name: str, words: list[str]) -> ValuePlace | None:
     for length in range(len(words) - 1, max(0, len(words) - 4), -1):
         head, suffix = words[:length], words[length:]
         verdict = _by_ending(" ".join(head))

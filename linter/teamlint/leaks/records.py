@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from teamlint.leaks.literals import Lead, secret_at
+from teamlint.leaks.literals import ValuePlace, secret_at
 from teamlint.leaks.model import Document, Leak, credential, regex
 from teamlint.leaks.placeholders import is_placeholder
 
@@ -22,7 +22,7 @@ def name_field(lead: str) -> str | None:
     return field[0] if field else None
 
 
-def secret_beside(document: Document, name: range, place: Lead) -> Iterator[Leak]:
+def secret_beside(document: Document, name: range, place: ValuePlace) -> Iterator[Leak]:
     text = document.text
     position = _value_in_block(document, name) or _value_after(text, name.stop) or _value_before(text, name.start)
     if position:
@@ -105,7 +105,7 @@ def rows_below(document: Document, position: int) -> int | None:
     return heading.end() if heading else None
 
 
-def secrets_in_column(document: Document, position: int, column: int, place: Lead) -> Iterator[Leak]:
+def secrets_in_column(document: Document, position: int, column: int, place: ValuePlace) -> Iterator[Leak]:
     row_pattern = regex(rf"(?!{_TABLE_RULE})[ \t]*+\|?+(?:[^|\n]*+\|){{{column}}}[ \t]*+(?P<rest>[^\n]*+)\n?")
     while (row := row_pattern.match(document.text, position)) and "|" in row[0]:
         yield from secret_at(document, row.start("rest"), place, "|")

@@ -122,7 +122,8 @@ def _scanner(internal_domains: tuple[str, ...]) -> DetectorSet:
 def _scan_double_byte(scanner: DetectorSet, document: Document) -> Iterator[tuple[int, Leak]]:
     """The leaks behind a character of GBK, Big5 or Shift-JIS whose last byte reads as a letter, and so joins them."""
     text, count = regex(r"(?<=[^\0-\x7f])[0-9@-~]").subn("\ufffd", document.text)
-    return scanner.scan(document._replace(text=text if count else ""))
+    if count:
+        yield from scanner.scan(document._replace(text=text))
 
 
 def _scan_utf16(scanner: DetectorSet, document: Document) -> Iterator[tuple[int, Leak]]:

@@ -19,6 +19,7 @@ from teamlint.syntax.nodes import Node
 from teamlint.team.aliases import ALIASES_FILE
 from teamlint.team.items import Item
 from teamlint.team.model import Team
+from teamlint.team.tools import Tool
 from teamlint.wording import listed, quote, suggestion
 
 
@@ -123,6 +124,13 @@ def readers(ctx: RuleContext, item: Item) -> tuple[str, ...]:
     if item.namespace is None:
         return ctx.labels(everyone)
     return ctx.labels(Audience(everyone.allowed, (ctx.resolver.activators(item.kind, item.namespace),)))
+
+
+def entry_tools(ctx: RuleContext, entry: Item, default: Iterable[str] = ()) -> list[Tool]:
+    """The known tools that a hook or server names, else those of the config, else `default`."""
+    named = entry.node["tools"]
+    ids = [id.text for id in named.strings] if named.type == "list" else ctx.settings.tools or default
+    return [ctx.team.tools[id] for id in dict.fromkeys(ids) if id in ctx.team.tools]
 
 
 def every_file(ctx: RuleContext) -> dict[str, None]:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from teamlint import kinds
 from teamlint.findings import Finding, Note
-from teamlint.rules.context import RuleContext, readers, span_of
+from teamlint.rules.context import RuleContext, entry_tools, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.shell import Part, Unclosed, Unsure, Word, split_words
 from teamlint.team.entries import LIST_FILES
@@ -58,8 +58,7 @@ def tools_without_event(ctx: RuleContext) -> Iterator[Finding]:
     """Only for tools that the hook or the config names: nearly every team has a hook that some tool lacks."""
     for hook in ctx.team.items[kinds.HOOK]:
         event, named = hook.node["event"], hook.node["tools"]
-        ids = dict.fromkeys(id.text for id in named.strings) if named.type == "list" else ctx.settings.tools
-        tools = (ctx.team.tools[id] for id in ids if id in ctx.team.tools)
+        tools = entry_tools(ctx, hook)
         lacking = [
             tool.id for tool in tools if event.text in _EVENTS and event.text not in (tool.hook_events or _EVENTS)
         ]

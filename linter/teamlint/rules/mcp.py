@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from teamlint import kinds
 from teamlint.findings import Finding, Level, Note
-from teamlint.rules.context import RuleContext, readers, span_of
+from teamlint.rules.context import RuleContext, entry_tools, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team.entries import command_texts, is_reserved, references
@@ -180,9 +180,7 @@ def _is_blank(variable: Item) -> bool:
 def env_keys(ctx: RuleContext) -> Iterator[Finding]:
     """teamai writes them into Codex's `config.toml` without quotes."""
     for server in ctx.team.items[kinds.SERVER]:
-        named = server.node["tools"]
-        ids = [id.text for id in named.strings] if named.type == "list" else ctx.settings.tools or ["codex"]
-        tools = (ctx.team.tools[id] for id in ids if id in ctx.team.tools)
+        tools = entry_tools(ctx, server, default=["codex"])
         if server.node["transport"].text != "stdio" or not any(tool.base == "codex" for tool in tools):
             continue
         for key, value in server.node["env"].entries.items():

@@ -15,8 +15,6 @@ from teamlint.wording import quote
 
 OLDER_TEAMAI_DIFFERS = Rule("older-teamai-differs", "fail", "structure", "An older teamai delivers this otherwise.")
 
-_UPGRADE = "or have every member upgrade."
-
 
 class Effect(NamedTuple):
     """What a quirk does to this team."""
@@ -153,4 +151,5 @@ def quirks(ctx: RuleContext) -> Iterator[Finding]:
         if release := release_with(quirk, oldest):
             for span, what, help, contexts, level in effects(ctx):
                 message = f"teamai {version_text(release)} {what}"
-                yield OLDER_TEAMAI_DIFFERS.at(span, message, f"{help}, {_UPGRADE}", level=level, contexts=contexts)
+                advice = f"{help}, or have every member upgrade."
+                yield OLDER_TEAMAI_DIFFERS.at(span, message, advice, level=level, contexts=contexts)
