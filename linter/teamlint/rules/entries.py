@@ -11,10 +11,11 @@ from teamlint.rules.namespaces import UNKNOWN_ROLE
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.schema import load_schema
-from teamlint.team.entries import LIST_FILES, SHIPPED_HOOKS
+from teamlint.team.entries import LIST_FILES
 from teamlint.team.items import Item
 from teamlint.team.manifests import ROLES_FILE
 from teamlint.team.names import BUILT_IN_PREFIX
+from teamlint.team.replacements import SHIPPED_HOOKS
 from teamlint.wording import listed, quote, suggestion
 
 PER_ENTRY_SCOPE = Rule("per-entry-scope", "fail", "format", "An entry has `roles` or `projects` of its own.")

@@ -13,6 +13,7 @@ from teamlint.team.documents import Document, Documents, withhold_values
 from teamlint.team.items import Item
 from teamlint.team.layout import files_named, survey
 from teamlint.team.names import BUILT_IN_PREFIX
+from teamlint.team.replacements import SHIPPED_HOOKS, load_hook_replacement
 from teamlint.wording import quote
 
 
@@ -35,12 +36,6 @@ LIST_FILES = {
 }
 
 
-# A folder of such a name at the top of `hooks/` changes teamai's own hook.
-SHIPPED_HOOKS = tuple(
-    BUILT_IN_PREFIX + name for name in ("friction-reminder", "mr-hint", "todowrite-hint", "env-hint", "package-hint")
-)
-
-
 class Entries:
     """Everything of one kind."""
 
@@ -55,7 +50,7 @@ class Entries:
             self._load_list(documents.yaml(found.path, file.role), found.namespace)
         for found in survey(documents.tree, kind.folder, kind.marker) if kind.marker else ():
             if found.marker and kind is kinds.HOOK and found.name in SHIPPED_HOOKS and found.namespace is None:
-                _check_replacement(documents.yaml(found.marker, "hooks-folder"))
+                load_hook_replacement(documents, found.marker)
             elif found.marker and found.name.startswith(BUILT_IN_PREFIX):
                 self.skipped_folders.append(found.path)
             elif found.marker:
@@ -110,13 +105,6 @@ class Entries:
             return set(load_schema(f"{self._file.role}-folder")["properties"])
         entry = load_schema(self._file.role)["properties"][self._file.list_key]["items"]
         return set(entry["properties"]).difference(self._file.removed_keys)
-
-
-def _check_replacement(document: Document) -> None:
-    for key in ("command", "event"):
-        if key in document.root:
-            message = f"a replacement of one of teamai's hooks cannot set {quote(key)}, so teamai refuses it"
-            document.reject(document.root[key].key_span, message, "Remove it, or give the hook a name of its own.")
 
 
 def role_filter(item: Item) -> list[str] | None:
