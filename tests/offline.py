@@ -15,7 +15,7 @@ from pathlib import Path
 
 PINNED = {
     "judges": ("@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "opencode-ai@1.19.5"),
-    "teamai": ("teamai-cli@0.25.0", "husky@9.1.7", "lefthook@2.3.3"),
+    "teamai": ("teamai-cli@0.25.0", "teamai-0.24.0@npm:teamai-cli@0.24.0", "husky@9.1.7", "lefthook@2.3.3"),
 }
 _SHELL = ("git", "node", "sh", "bash")
 HELPERS = {"judges": _SHELL, "teamai": (*_SHELL, "basename", "cat", "dirname", "env", "sed", "tr", "uname")}

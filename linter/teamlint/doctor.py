@@ -27,7 +27,7 @@ from teamlint.machine.judges import (
 )
 from teamlint.machine.models import AliasOverride, LocalModels, Overrides, Switches
 from teamlint.machine.preferences import read_preferences
-from teamlint.machine.programs import SearchPath, Version, ask_versions
+from teamlint.machine.programs import SearchPath, Teamai, Version, ask_versions, installed_teamai
 from teamlint.resolve.member import Member
 from teamlint.resolve.scoring import Setting, scoring_settings
 from teamlint.rules.context import RuleContext
@@ -56,6 +56,7 @@ class JudgeTool(NamedTuple):
 
 class Machine(NamedTuple):
     team_root: str
+    teamai: Teamai | None
     member: Membership
     member_sources: tuple[str, ...]
     config: str | None
@@ -95,9 +96,16 @@ def audit(
     with open_clone(path, configs) as clone:
         lint = prepare(clone.tree, Flags())
         config = configs.active if configs.active and not serves_another_team(configs.active, lint.team) else None
-        identity = choose_identity(choose(lint) if choose else None, config, configs, lint.resolver)
-        report = lint_source(Source(clone.root), Flags(member=identity.member, no_cache=True))
-        return Audit(_examine(clone, lint, report, identity, config, configs, timeout, launcher), report)
+        teamai = installed_teamai(SearchPath(clone.extent), timeout)
+        release = teamai.release if teamai else None
+        # An old release gives other roles, and may take a manifest for invalid. teamlint scores with any.
+        as_installed = prepare(clone.tree, Flags(teamai=release)).resolver if release else lint.resolver
+        if as_installed.team.manifests.invalid:
+            as_installed = lint.resolver
+        identity = choose_identity(choose(lint) if choose else None, config, configs, as_installed)
+        identity = identity._replace(context=lint.resolver.contexts.of(*identity.member))
+        report = lint_source(Source(clone.root), Flags(member=identity.member, oldest_teamai=release, no_cache=True))
+        return Audit(_examine(clone, lint, report, identity, config, configs, teamai, timeout, launcher), report)
 
 
 def _examine(
@@ -107,6 +115,7 @@ def _examine(
     identity: Identity,
     config: MemberConfig | None,
     configs: Configs,
+    teamai: Teamai | None,
     timeout: float,
     launcher: Launcher,
 ) -> Machine:
@@ -159,6 +168,7 @@ def _examine(
         problems.append(Problem(level, "hook-missing", message, hook.gap.help, hook.path))
     machine = Machine(
         team_root=shown(clone.root),
+        teamai=teamai,
         member=identity.member,
         member_sources=identity.sources,
         config=shown(config.file.path) if config else None,
@@ -190,6 +200,9 @@ def _silent_tools(tools: list[JudgeTool]) -> Iterator[Problem]:
 
 
 def _gaps(machine: Machine, lint: RuleContext, identity: Identity, invalid_scorers: list[str]) -> Iterator[str]:
+    if machine.teamai and not machine.teamai.release:
+        failure = machine.teamai.version.failure or "printed no release"
+        yield f"what your release of teamai does otherwise, since `teamai --version` {failure}"
     if machine.scorers is None:
         yield "your scorers and their isolation, since a manifest is invalid"
     elif machine.isolation is None:

@@ -47,6 +47,8 @@ def test_the_text_of_a_sound_machine(machine, snapshot):
 
 
 def test_the_docs_show_every_key_of_the_json(busy):
+    busy.install("teamai")
+
     def shape(value):
         if isinstance(value, dict):
             return {key: None if key in ("findings", "scope") else shape(item) for key, item in value.items()}

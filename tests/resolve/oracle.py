@@ -11,8 +11,9 @@ from resolve.random_teams import KEYS, path_of, scoring_path
 NOBODY, UNASSIGNED = ("no role or project",), ("assigned no role",)
 CLASH, ABSENT = "clash", "absent"
 
-JUDGES = {"claude", "claude-internal", "tclaude", "codex", "codex-internal", "tcodex", "opencode", "codebuddy"}
-RUNNERS = JUDGES | {"workbuddy", "agy"}
+RUNNERS = {"claude", "claude-internal", "tclaude", "codex", "codex-internal", "tcodex", "opencode", "codebuddy"}
+RUNNERS |= {"workbuddy", "agy"}
+JUDGES = RUNNERS | {"cursor"}
 AGENT_TOOLS = RUNNERS | {"qoder", "qoder-cn", "cursor", "copilot", "kiro", "zcode", "omp", "joycode", "muse"}
 AGENT_TOOLS |= {"trae", "trae-cn"}
 USE_ALIAS_ENTRY = {

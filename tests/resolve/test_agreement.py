@@ -68,7 +68,7 @@ def test_agreement(tmp_path, seed):
     for label, context in by_label(head).items():
         now = Delivery(Member(head, context), [TOOLS["claude"]])
         expected = {item for kind in head.team.items for item in Member(head, context).delivered(kind)}
-        assert {item for item, _ in now.received} == expected
+        assert {item for item, *_ in now.received} == expected
         if label in before:
             was = Delivery(Member(base, before[label]), [TOOLS["claude"]])
             (check_single if len(label) == 1 else check_pair)(impact, label, was, now)
@@ -82,14 +82,14 @@ def listed(groups, label):
 def check_single(impact, label, was, now):
     changes = listed(impact.groups, label)
     unsettled = {kind for kind, _ in was.holds + now.holds}
-    paths = {item.path for item, _ in was.received if item.kind not in unsettled}
+    paths = {item.path for item, *_ in was.received if item.kind not in unsettled}
     for change in changes:
         if isinstance(change, ItemChange) and change.item.kind not in unsettled:
             if change.action == "withheld":
-                paths -= {item.path for item, _ in was.received if item.kind is change.item.kind}
+                paths -= {item.path for item, *_ in was.received if item.kind is change.item.kind}
             paths -= {(change.previous or change.item).path}
             paths |= {change.item.path} if change.action in ("added", "altered") else set()
-    assert paths == {item.path for item, _ in now.received if item.kind not in unsettled}
+    assert paths == {item.path for item, *_ in now.received if item.kind not in unsettled}
     old, new = ({row.type: row.cells["claude"].result for row in side.models} for side in (was, now))
     reported = {change.type for change in changes if isinstance(change, ModelChange)}
     assert reported & old.keys() == {type for type in old.keys() & new.keys() if old[type] != new[type]}

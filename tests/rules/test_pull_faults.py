@@ -128,3 +128,22 @@ def test_an_event_that_only_a_configured_tool_lacks_is_info(lint):
     hooks = {HOOKS: "hooks: [{ id: a, description: Says so., event: PreCompact, command: echo a }]\n"}
     assert lint(hooks).all == []
     assert [found.level for found in lint(hooks, "--tools", "cursor").of("unsupported-hook-event")] == ["info"]
+
+
+@pytest.mark.parametrize(("flags", "level"), [((), "warn"), (("--tools", "copilot"), "fail")])
+def test_tools_that_only_copilot_throws_on(lint, flags, level):
+    found = lint({"agents/a.yaml": agent("a", "tools: { Read: true }")}, *flags).only
+    assert (found.level, found.rule, "Copilot" in found.says) == (level, "agent-aborts-pull", True)
+
+
+@pytest.mark.parametrize("line", [".", "./", "..", "../rules", "a/../..", "/"])
+def test_a_tombstone_that_leads_to_a_whole_folder(lint, line):
+    assert lint({"skills/.removed": f"gone\n{line}\n"}).brief == [
+        ("fail", "tombstoned-resource", "skills/.removed", line)
+    ]
+
+
+def test_all_lfs_pointers_share_one_finding(lint):
+    pointer = f"version https://git-lfs.github.com/spec/v1\r\noid sha256:{'0' * 64}\r\nsize 9\r\n"
+    found = lint(dict.fromkeys(("docs/a.png", "docs/b.png", "design/c.png"), pointer)).only
+    assert (found.path, "1 more file" in found.says) == ("docs/a.png", True)

@@ -163,17 +163,16 @@ def test_links(tmp_path, link, rule):
     assert lint_folder(tmp_path).brief == [("fail", rule, f"scorers/{link}", None)]
 
 
-@pytest.mark.parametrize(("tool", "says"), [("cursor", "Use one of `claude`"), ("codx", "Did you mean `codex`?")])
+@pytest.mark.parametrize(("tool", "says"), [("kiro", "Use one of `claude`"), ("codx", "Did you mean `codex`?")])
 def test_a_tool_that_cannot_judge(lint, tool, says):
     found = lint({PATH: scorer(f"tool: {tool}")}).only
     assert (*found.brief, found.json["check"]) == ("warn", "unknown-tool", PATH, tool, "scorers")
     assert says in found.says
 
 
-def test_a_tool_that_may_judge_is_noted_as_not_checked(lint):
-    outcome = lint({PATH: scorer("tool: agy")})
-    assert outcome.brief == []
-    assert "whether agy can judge" in outcome.scope["notChecked"]
+@pytest.mark.parametrize("tool", ["workbuddy", "cursor", "pi", "agy"])
+def test_the_tools_that_only_teamai_launches_can_judge(lint, tool):
+    assert lint({PATH: scorer(f"tool: {tool}")}).all == []
 
 
 def test_a_broken_scorer_is_not_reported_again_at_its_users(lint):

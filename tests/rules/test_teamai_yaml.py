@@ -45,7 +45,7 @@ def team(text):
 
 def test_every_key(lint):
     outcome = lint({**team(EVERY_KEY), "scripts/setup.mjs": ""})
-    assert (outcome.all, outcome.scope["notChecked"]) == ([], [])
+    assert (outcome.all, ["null as a tool's" in gap for gap in outcome.scope["notChecked"]]) == ([], [True])
 
 
 @pytest.mark.parametrize(

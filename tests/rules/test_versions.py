@@ -4,8 +4,8 @@ import pytest
 
 from kit import PROJECTS, ROLES, TEAM, projects, roles, scorer, workflow
 from teamai.quirks import EXAMPLES
-from teamai.scenarios import random_scenario
-from teamlint.team.releases import Quirk
+from teamai.scenarios import SCENARIOS
+from teamlint.rules.quirks import DIFFERENCES
 
 FLOW = "workflows/land.yaml"
 
@@ -66,20 +66,39 @@ def test_tool_paths_on_an_early_release(lint):
 
 @pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
 def test_a_quirk_is_reported_for_the_releases_that_have_it(lint, example):
-    for oldest in ("0.24.0", "0.25.0", "0.25.3"):
+    for oldest in (example.release, example.release.replace(".0", ".3")):
         [found] = lint(example.files, "--oldest-teamai", oldest).of("older-teamai-differs")
-        assert (found.level, "teamai 0.25.0 " in found.says, example.says in found.says) == (example.level, True, True)
+        assert (found.level, f"teamai {oldest} " in found.says, example.says in found.says) == (
+            example.level,
+            True,
+            True,
+        )
+    earlier = lint(example.files, "--oldest-teamai", "0.23.0")
+    assert any(example.says in found.says for found in earlier.of("older-teamai-differs"))
+    assert any("the oldest that is known" in gap for gap in earlier.scope["notChecked"])
     for flags in ([], ["--oldest-teamai", "0.26.0"]):
         assert lint(example.files, *flags).of("older-teamai-differs") == []
 
 
-def test_every_quirk_has_an_example():
-    assert {example.quirk for example in EXAMPLES.values()} == set(Quirk)
+def test_every_quirk_that_is_reported_has_an_example():
+    assert {example.quirk for example in EXAMPLES.values()} == set(DIFFERENCES)
 
 
-def test_what_every_release_delivers_alike_meets_no_quirk(lint):
-    for seed in range(30):
-        assert lint(random_scenario(seed).files, "--oldest-teamai", "0.25.0").of("older-teamai-differs") == []
+@pytest.mark.parametrize("scenario", SCENARIOS.values(), ids=SCENARIOS)
+def test_what_every_release_delivers_alike_meets_no_quirk(lint, scenario):
+    assert lint(scenario.files, "--oldest-teamai", "0.25.0").of("older-teamai-differs") == []
+
+
+def test_the_release_that_is_named_is_one_that_does_it(lint):
+    findings = lint(EXAMPLES["an agent replaces the root's"].files, "--oldest-teamai", "0.24.0").of(
+        "older-teamai-differs"
+    )
+    assert [found.says[:13] for found in findings if "aborts" in found.says] == ["teamai 0.25.0"]
+
+
+@pytest.mark.parametrize(("name", "feature"), [("an alias", "model aliases"), ("a hook folder", "folder form")])
+def test_the_scope_names_what_the_last_run_release_garbles(lint, name, feature):
+    assert any(feature in gap for gap in lint(EXAMPLES[name].files).scope["notChecked"])
 
 
 def test_the_scope_names_what_the_last_run_release_refuses(lint):

@@ -1,10 +1,10 @@
-"""For each quirk of teamai 0.25.0: teams that meet it, what `--oldest-teamai` says, and what a real pull leaves."""
+"""For each quirk that is reported: teams that meet it, what `--oldest-teamai` says, and what a real pull leaves."""
 
 from typing import NamedTuple
 
 from kit import ALIASES, PROJECTS, ROLES, agent, aliases, projects, roles, skill
 from teamai.scenarios import ENV, HOOKS, MCP, TEXT, hook, server
-from teamlint.team.releases import Quirk
+from teamlint.releases import Quirk
 
 
 class Example(NamedTuple):
@@ -16,6 +16,8 @@ class Example(NamedTuple):
     lacks: tuple = ()
     roles: tuple = ("dev",)
     before: dict | None = None  # an earlier state, pulled first
+    pulls_twice: bool = False
+    release: str = "0.25.0"
 
 
 _DEV = {ROLES: roles(dev={"skills": "a, b", "agents": "a, b", "knowledge": "a"}, ops={"skills": "ops"})}
@@ -143,5 +145,74 @@ EXAMPLES = {
         "no `model` for Cursor",
         ((".cursor/agents/x.md", "agent_id"),),
         ((".cursor/agents/x.md", "m1"),),
+    ),
+    "a rule folder": Example(
+        Quirk.NO_FOLDER_FORMS,
+        {**_DEV, "rules/tone/RULE.md": TEXT},
+        "fail",
+        "for a namespace",
+        lacks=((".claude/rules/tone.md", ""), (".claude/rules/tone/RULE.md", "")),
+    ),
+    "assigned roles": Example(
+        Quirk.NO_ASSIGNED_ROLES,
+        {**_DEV, "manifest/members.yaml": "version: 1\ndefault: [dev]\n", "skills/ops/x/SKILL.md": skill("x")},
+        "warn",
+        "choose themselves",
+        ((".claude/skills/x/SKILL.md", ""),),
+        roles=(),
+    ),
+    "a newer tool": Example(
+        Quirk.FEWER_TOOLS,
+        {**_DEV, "agents/x.yaml": agent("x", "targets: [claude, qoder-cn]")},
+        "warn",
+        "no agent to `qoder-cn`",
+        ((".claude/agents/x.md", ""),),
+        ((".qoder/agents/x.md", ""),),
+    ),
+    "a variable of two lines": Example(
+        Quirk.FIRST_LINE_OF_VARIABLES,
+        {
+            **_DEV,
+            ENV: 'variables: [{ key: NOTE, value: "first\\nsecond" }]\n',
+            MCP: "servers:\n" + server("wiki", "args: ['${NOTE}']"),
+        },
+        "fail",
+        "only the first line",
+        ((".claude.json", "first"),),
+        ((".claude.json", "second"),),
+    ),
+    "a dollar for Codex": Example(
+        Quirk.CODEX_DOLLARS,
+        {**_DEV, MCP: "servers:\n" + server("wiki", "args: ['pid-$$']")},
+        "fail",
+        "from the second pull on",
+        ((".codex/config.toml", '"pid-$"'),),
+        pulls_twice=True,
+    ),
+    "agents in a namespace": Example(
+        Quirk.NO_AGENT_NAMESPACES,
+        {"agents/a/x.yaml": agent("x")},
+        "fail",
+        "only the agents at the root",
+        lacks=((".claude/agents/x.md", ""),),
+        roles=(),
+        release="0.24.0",
+    ),
+    "claudemd at the root": Example(
+        Quirk.NO_ROOT_CLAUDEMD,
+        {"claudemd/c.md": TEXT},
+        "fail",
+        "no claudemd file from the root",
+        lacks=((_CLAUDEMD, TEXT),),
+        roles=(),
+        release="0.24.0",
+    ),
+    "a hook for one role": Example(
+        Quirk.NO_ENTRY_ROLES,
+        {ROLES: roles(dev={}, ops={}), HOOKS: "hooks:\n" + hook("guard", "roles: [ops]")},
+        "fail",
+        "to everyone",
+        ((_SETTINGS, "echo guard"),),
+        release="0.24.0",
     ),
 }

@@ -1,11 +1,13 @@
-"""`show` and `check` against what a real pull leaves on a member's machine.
+"""`show --teamai` and `check --oldest-teamai` against what a real first pull leaves on a member's machine.
 
-Compared: the names of skills, rules, agents, hooks, servers, docs and learnings, and the text of claudemd files.
-Known to differ, and so left out of the scenarios:
+Compared for each tool: which copy of each skill, the rules, each agent with its model, the claudemd files, the hooks
+and the servers. Compared once: env keys, docs and learnings. Known to differ, and so left out of the teams:
 
-- all that teamai 0.25.0 does otherwise than the newer source that teamlint models: see `real_quirks.py`;
-- a server that lacks a variable, which `show` lists since a member may set it;
-- agents that precede one that aborts the pull, which arrive although `show` holds them all.
+- a server that `requires` a program, which `show` lists since a member may have it;
+- an env key that no shell accepts, which is written all the same, and which `show` calls dropped;
+- a hook's or server's `roles` while `roles.yaml` does not parse, since `show` then knows no role;
+- a folder of rules or skills whose name is unsafe on Windows, which `show` does not enter;
+- on 0.24.0, an agent on the `.removed` list, which Codex keeps.
 """
 
 import json
@@ -16,49 +18,94 @@ import tomllib
 import pytest
 
 from gate.pushing import Pair
-from kit import TEAM, lint_folder, run
-from teamai.scenarios import SCENARIOS, random_scenario
+from kit import TEAM, run
+from teamai.member import TOOLS
+from teamai.quirks import EXAMPLES
+from teamai.random_teams import random_scenario
+from teamai.scenarios import SCENARIOS, Scenario
 
-SEEDS = range(int(os.environ.get("SEEDS", "20")))
-ALL = SCENARIOS | {f"seed {seed}": random_scenario(seed) for seed in SEEDS}
-TOOLS = (".claude", ".codex")
+SEEDS = int(os.environ.get("SEEDS", "60"))
+CASES = {
+    **{name: ("0.25.0", scenario) for name, scenario in SCENARIOS.items()},
+    **{name: (each.release, Scenario(each.files, roles=each.roles)) for name, each in EXAMPLES.items()},
+    **{f"seed {seed}": ("0.25.0", random_scenario(seed, "0.25.0")) for seed in range(SEEDS)},
+    **{f"0.24.0, seed {seed}": ("0.24.0", random_scenario(-1 - seed, "0.24.0")) for seed in range(SEEDS // 4)},
+}
+INSTRUCTIONS = {"claude": "CLAUDE.md", "codebuddy": "CODEBUDDY.md"}
+SERVERS = {"claude": "../.claude.json", "qoder": "settings.json"}
+REJECTED = re.compile(
+    r"pull error|✖ (?!.*(?:delivered|injected))|Invalid |Skipped \S+\.yaml|Could not load|Failed to sync agent"
+)
 
 
 def text_of(path):
-    return path.read_text(encoding="utf-8") if path.exists() else ""
+    return path.read_text(encoding="utf-8") if path.is_file() else ""
 
 
 def files_in(folder):
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
+def model_in(path):
+    found = re.search(r"""(?m)^model(?::| =) ["']?([^"'\n]*)""", text_of(path))
+    return found[1] if found and found[1] != "null" else None
+
+
+def on_tool(base, tool, files):
+    """Each thing that the tool has, as its type and what identifies it."""
+    for folder in base.glob("skills/*"):
+        if (text := text_of(folder / "SKILL.md")) in ("", *files.values()):  # teamai has skills of its own
+            yield "skill", folder.name, text
+    if tool != "codex":  # it does not read the folder that its rules are written to
+        yield from (("rule", name.rpartition(".")[0]) for name in files_in(base / "rules"))
+    yield from (("agent", path.stem, model_in(path)) for path in base.glob("agents/*"))
+    instructions = text_of(base / INSTRUCTIONS.get(tool, ""))
+    yield from (
+        ("claudemd", text) for path, text in files.items() if path.startswith("claudemd/") and text in instructions
+    )
+    yield from (
+        ("hook", id) for id in re.findall(r"echo (\w+)", text_of(base / "settings.json") + text_of(base / "hooks.json"))
+    )
+    yield from (
+        ("mcp", name)
+        for name in json.loads(text_of(base / SERVERS.get(tool, "mcp.json")) or "{}").get("mcpServers", {})
+    )
+    yield from (("mcp", name) for name in re.findall(r"(?m)^\[mcp_servers\.(\w+)\]", text_of(base / "config.toml")))
+
+
 def installed(home, files):
-    """By kind. A skill counts only with the team's own text, since teamai has some of its own."""
-    skills = (path for tool in TOOLS for path in home.glob(f"{tool}/skills/*/SKILL.md"))
-    hooks = text_of(home / ".claude/settings.json") + text_of(home / ".codex/hooks.json")
-    servers = json.loads(text_of(home / ".claude.json") or "{}").get("mcpServers", {})
-    instructions = text_of(home / ".claude/CLAUDE.md")
+    data = home / ".teamai"
     return {
-        "skill": {path.parent.name for path in skills if text_of(path) in files.values()},
-        "rule": {name.removesuffix(".md") for name in files_in(home / ".claude/rules")},
-        "agent": {path.stem for tool in TOOLS for path in home.glob(f"{tool}/agents/*")},
-        "claudemd": {path for path, text in files.items() if path.startswith("claudemd/") and text in instructions},
-        "hook": set(re.findall(r"echo (\w+)", hooks)),
-        "mcp": {*servers, *re.findall(r"(?m)^\[mcp_servers\.(\w+)\]", text_of(home / ".codex/config.toml"))},
-        "doc": files_in(home / ".teamai/docs"),
-        "learning": files_in(home / ".teamai/learnings"),
+        *((tool, *thing) for tool in TOOLS for thing in on_tool(home / f".{tool}", tool, files)),
+        *(("env", key) for key in re.findall(r"(?m)^export (\w+)=", text_of(data / "env.sh"))),
+        *((type, name) for type in ("doc", "learning") for name in files_in(data / f"{type}s")),
     }
 
 
-def shown(team, flags, kinds):
+def shown(team, flags, files):
     done = run("show", "--json", *flags, cwd=team)
     assert done.returncode == 0, done.stderr
-    names = {kind: set() for kind in kinds}
-    for item in json.loads(done.stdout)["teams"][0]["received"]:
-        by_kind = {"rule": item["path"].removeprefix("rules/").removesuffix(".md"), "claudemd": item["path"]}
-        if item["type"] in names:
-            names[item["type"]].add(by_kind.get(item["type"], item["name"]))
-    return names
+    (member,) = json.loads(done.stdout)["teams"]
+    models = {row["path"]: row["tools"] for row in member["models"]}
+    takers = {"rule": set(TOOLS) - {"codex"}, "claudemd": INSTRUCTIONS}
+    for item in () if member["stoppedBy"] else member["received"]:
+        type, name, path = item["type"], item["name"], item["path"]
+        if type in ("env", "doc", "learning"):
+            yield type, name
+            continue
+        skipped = {each["tool"] for each in item["skippedOn"]}
+        for tool in set(takers.get(type, TOOLS)).intersection(item["onlyOn"] or TOOLS) - skipped:
+            match type:
+                case "skill":
+                    yield tool, type, name, files.get(path, "")
+                case "rule":
+                    yield tool, type, path.removeprefix("rules/").removesuffix(".md")
+                case "agent":
+                    yield tool, type, name, models[path][tool]["model"]
+                case "claudemd":
+                    yield tool, type, files[path]
+                case _:
+                    yield tool, type, name
 
 
 def codex_config_parses(home):
@@ -69,16 +116,30 @@ def codex_config_parses(home):
     return True
 
 
-@pytest.mark.parametrize("scenario", ALL.values(), ids=ALL)
-def test_teamlint_agrees_with_pull(tmp_path, member, scenario):
+@pytest.mark.parametrize(("release", "scenario"), CASES.values(), ids=CASES)
+def test_teamlint_agrees_with_pull(tmp_path, member, release, scenario):
     team = Pair(tmp_path, {"teamai.yaml": TEAM, **scenario.files})
+    member.release = release
     said = member.pull(team.remote, scenario.roles, scenario.projects, scenario.tags)
     real = installed(member.home, scenario.files)
-    assert shown(team.clone, scenario.flags, real) == real, said
+    assert set(shown(team.clone, [*scenario.flags, "--teamai", release], scenario.files)) == real, said
 
-    failures = [found for found in lint_folder(team.clone).findings if found.level == "fail"]
-    assert any(found.rule == "agent-aborts-pull" for found in failures) == ("pull error" in said), said
-    assert any(found.path == "culture.md" for found in failures) == ("Skipped team culture" in said)
-    assert any(found.rule == "env-key-breaks-codex" for found in failures) != codex_config_parses(member.home)
-    prompt_is_lost = text_of(member.home / ".claude/agents/a.md").rstrip().endswith("---")
-    assert any(found.rule == "prompt-read-as-frontmatter" for found in failures) == prompt_is_lost
+    findings = json.loads(run("check", "--json", "--oldest-teamai", release, cwd=team.clone).stdout)["findings"]
+    failures = [found for found in findings if found["level"] == "fail"]
+    rules = {found["rule"] for found in failures}
+    # A fault that takes a combination of roles and projects only warns, and names that combination.
+    combined = [found for found in findings if any("+" in context for context in found["contexts"])]
+    if "Duplicate" in said and "pull error" in said:
+        assert any("aborts" in found["message"] or "notes" in found["path"] for found in failures + combined), said
+    elif "pull error" in said:
+        assert rules & {"agent-aborts-pull", "invalid-agent", "older-teamai-differs"}, said
+    for line in filter(REJECTED.search, said.splitlines()):
+        named = re.search(r"\w+\.yaml|roles|projects", line)
+        assert "pull error" in line or any(not named or named[0] in found["path"] for found in failures), line
+    assert "env-key-breaks-codex" in rules or codex_config_parses(member.home)
+    if scenario in SCENARIOS.values():  # these have one fault each, so a failure must have its harm too
+        assert ("agent-aborts-pull" in rules) == ("pull error" in said), said
+        assert any(found["path"] == "culture.md" for found in failures) == ("Skipped team culture" in said)
+        assert ("env-key-breaks-codex" in rules) != codex_config_parses(member.home)
+        prompt_is_lost = text_of(member.home / ".claude/agents/a.md").rstrip().endswith("---")
+        assert ("prompt-read-as-frontmatter" in rules) == prompt_is_lost

@@ -1,7 +1,6 @@
-"""Teams that every known release of teamai treats alike, each with a member and the findings that are due."""
+"""Written teams, each with a member and the findings that are due without `--oldest-teamai`."""
 
 import json
-import random
 from typing import NamedTuple
 
 from kit import PROJECTS, ROLES, TEAM, agent, projects, roles, skill
@@ -124,49 +123,22 @@ SCENARIOS = {
     "hai gives way to a role": Scenario(_HAI, roles=("ops",)),
     "a skill in a listed skill": Scenario(_NESTED, "warn root-skill-undelivered", ("dev",)),
     "a skill in a skill, with no role": Scenario(_NESTED, "warn root-skill-undelivered"),
+    "a null in a list for Codex": Scenario(_agents("tool_extras: { codex: { x: [a, null] } }"), _ABORTS),
+    "an agent before the one that aborts": Scenario(
+        {**_agents(), "agents/m.yaml": agent("m", "tools:"), "rules/r.md": TEXT, "rules/.removed": "r\n"},
+        f"{_ABORTS}, fail tombstoned-resource",
+    ),
+    "a variable that nobody sets": Scenario(_server("args: ['${WIKI_KEY}']")),
+    "an event that Cursor lacks": Scenario({HOOKS: "hooks:\n" + hook("guard").replace("Stop", "PreCompact")}),
+    "paths for skills alone": Scenario(
+        {
+            **_agents(),
+            **_BOTH,
+            "teamai.yaml": TEAM + "toolPaths: { claude: { skills: .claude/skills } }\n",
+            "skills/a/SKILL.md": skill("a"),
+        },
+        "warn tool-path-omitted",
+    ),
     "no subscription": Scenario(_TAGGED, roles=("dev",)),
     "a subscription": Scenario(_TAGGED, roles=("dev",), tags=("web",)),
 }
-
-
-def random_scenario(seed):
-    """A team with a few faults. It repeats no name and has only valid files, since releases differ on those."""
-    rng = random.Random(seed)
-    spaces, numbers = ("front", "back", "data"), iter(range(1000))
-
-    def some(choices):
-        return rng.sample(list(choices), rng.randint(0, min(2, len(choices))))
-
-    def holders(ids):
-        return {id: {key: ", ".join(some(spaces)) for key in ("skills", "knowledge", "agents")} for id in some(ids)}
-
-    def places(folder):
-        for _ in range(rng.randint(1, 5)):
-            name, space = f"n{next(numbers)}", rng.choice(["", *(f"{each}/" for each in spaces)])
-            yield f"{folder}/{space}{name}", name
-
-    role_lists, project_lists = holders(("dev", "ops", "hai")), holders(("shop", "site"))
-    skills, rules, agents = (dict(places(folder)) for folder in ("skills", "rules", "agents"))
-    extras = ("", "", "", "targets: []", "targets: [codex]", "tools: []", "tools: [Read]")
-    limits = ("", "", "tools: []", "tools: [codex]")
-    tables = {"skills": [*skills.values()], "rules": [path.removeprefix("rules/") for path in rules]}
-    tags = {key: {name: [rng.choice(("web", "db"))] for name in some(names)} for key, names in tables.items()}
-    sharing = {key: {"autoApply": rng.random() > 0.2} for key in ("hooks", "mcp")}
-    files = {
-        "teamai.yaml": f"{TEAM}sharing: {json.dumps(sharing)}\n",
-        "tags.yaml": json.dumps(tags),
-        HOOKS: "hooks:\n" + "".join(hook(f"h{n}", rng.choice(limits)) for n in range(2)),
-        MCP: "servers:\n" + "".join(server(f"s{n}", rng.choice(limits)) for n in range(2)),
-        **({ROLES: roles(**role_lists)} if role_lists else {}),
-        **({PROJECTS: projects(**project_lists)} if project_lists else {}),
-        **{f"{path}/SKILL.md": skill(name) for path, name in skills.items()},
-        **{f"{path}.md": TEXT for path in (*rules, *dict(places("docs")))},
-        **{f"{path}.md": f"{name}\n" for path, name in places("claudemd")},
-        **{f"{path}.yaml": agent(name, rng.choice(extras)) for path, name in agents.items()},
-        **{
-            f"{key}/.removed": "\n".join(some(names)[:1])
-            for key, names in {**tables, "agents": agents.values()}.items()
-        },
-    }
-    used = sorted({tag for table in tags.values() for (tag,) in table.values()})
-    return Scenario(files, "", tuple(some(role_lists)), tuple(some(project_lists)), tuple(some(used)[:1]))

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from teamlint.cli.options import chosen_format, colour_option, json_option, split_names
+from teamlint.cli.options import chosen_format, colour_option, json_option, split_names, teamai_version
 from teamlint.cli.output import FORMATS, Destination, lint_and_print, write_reports
 from teamlint.findings import LEVELS, Level
-from teamlint.rules.settings import Flags, Version, parse_version
+from teamlint.rules.settings import Flags
 from teamlint.source.open import Source
 
 
@@ -25,12 +25,6 @@ def _destinations(_context: click.Context, _option: click.Parameter, values: tup
     if len({path.resolve() for _, path in found}) < len(found):
         raise click.BadParameter("two reports would be written to one file.")
     return found
-
-
-def _version(_context: click.Context, _option: click.Parameter, value: str | None) -> Version | None:
-    if value is not None and parse_version(value) is None:
-        raise click.BadParameter("write a release of teamai, such as 0.25.0.")
-    return parse_version(value or "")
 
 
 def _revision(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
@@ -56,7 +50,7 @@ _PROFILES = click.Choice(["fast", "standard", "strict"])
 @click.option(
     "--tools", metavar="IDS", multiple=True, callback=split_names, help="The team's tools, as in claude,codex."
 )
-@click.option("--oldest-teamai", metavar="VERSION", callback=_version, help="The oldest teamai that members run.")
+@click.option("--oldest-teamai", metavar="VERSION", callback=teamai_version, help="The oldest teamai that members run.")
 @click.option("--profile", type=_PROFILES, help="Which rules run. The default is standard.")
 @click.option(
     "--select", metavar="RULES", multiple=True, callback=split_names, help="Run only these rules or categories."

@@ -24,7 +24,7 @@ from teamlint.rules.settings import Membership
     metavar="SECONDS",
     type=click.IntRange(1, 600),
     default=10,
-    help="How long a judge tool may take to print its version. The default is 10.",
+    help="How long teamai or a judge tool may take to print its version. The default is 10.",
 )
 @text_or_json_option
 @json_option

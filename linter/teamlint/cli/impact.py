@@ -7,11 +7,12 @@ import click
 
 from teamlint.cli.options import chosen_format, colour_option, json_option
 from teamlint.cli.output import emit
-from teamlint.cli.team_choices import chosen_tools, require_known, tools_option
+from teamlint.cli.team_choices import chosen_tools, require_known, teamai_option, tools_option
 from teamlint.engine.members import members_of, prepare
 from teamlint.impact.compare import Impact
+from teamlint.releases import Version, release_of
 from teamlint.report.impact import is_changed, render, render_markdown, team_data
-from teamlint.report.members import VERSION, Writer
+from teamlint.report.members import VERSION, Writer, release_data
 from teamlint.report.terminal import log_json
 from teamlint.rules.settings import Flags
 from teamlint.source.revisions import open_comparison
@@ -27,6 +28,7 @@ from teamlint.source.revisions import open_comparison
     help="The team repo, or a folder in it. The default is the current folder.",
 )
 @tools_option
+@teamai_option
 @click.option(
     "--format",
     "format_name",
@@ -41,6 +43,7 @@ def impact(
     head: str | None,
     path: Path,
     tools: tuple[str, ...],
+    teamai: Version | None,
     format_name: str | None,
     as_json: bool,
     verbose: bool,
@@ -56,7 +59,10 @@ def impact(
     format_name = chosen_format(format_name, as_json)
     base, head = _revisions(base, head)
     with open_comparison(path, base, head) as comparison:
-        pairs = [(prepare(each.base, Flags()), prepare(each.head, Flags()), each.touched) for each in comparison.teams]
+        pairs = [
+            (prepare(each.base, Flags(teamai=teamai)), prepare(each.head, Flags(teamai=teamai)), each.touched)
+            for each in comparison.teams
+        ]
         lints = [lint for old, new, _ in pairs for lint in (old, new)]
         require_known("tool", tools, [id for lint in lints for id in lint.team.tools], lints)
         teams = []
@@ -68,6 +74,7 @@ def impact(
         "version": VERSION,
         "base": {"ref": base, "commit": comparison.base_id},
         "head": {"ref": head, "commit": comparison.head_id} if head else None,
+        "teamai": release_data(release_of(teamai)),
         "changed": any(map(is_changed, teams)),
         "complete": all(team["complete"] for team in teams),
         "teams": teams,

@@ -2,6 +2,8 @@
 
 import click
 
+from teamlint.releases import Version, parse_version
+
 colour_option = click.option(
     "--color",
     type=click.Choice(["auto", "always", "never"]),
@@ -25,3 +27,9 @@ def split_names(_context: click.Context, _option: click.Parameter, values: tuple
     if values and not names:
         raise click.BadParameter("it names nothing.")
     return names
+
+
+def teamai_version(_context: click.Context, _option: click.Parameter, value: str | None) -> Version | None:
+    if value is not None and parse_version(value) is None:
+        raise click.BadParameter("write a release of teamai, such as 0.25.0.")
+    return parse_version(value or "")

@@ -6,13 +6,14 @@ import click
 
 from teamlint.cli.options import chosen_format, colour_option, json_option, text_or_json_option
 from teamlint.cli.output import emit
-from teamlint.cli.team_choices import chosen_members, chosen_tools, require_known, tools_option
+from teamlint.cli.team_choices import chosen_members, chosen_tools, require_known, teamai_option, tools_option
 from teamlint.engine.members import members_of, prepare
 from teamlint.machine.clones import config_outside_team, nearest_folder
 from teamlint.machine.config import find_configs, identify
 from teamlint.machine.files import shown
+from teamlint.releases import Version, release_of
 from teamlint.report.graph import render_graph
-from teamlint.report.members import VERSION, Writer
+from teamlint.report.members import VERSION, Writer, release_data
 from teamlint.report.show import render, team_data
 from teamlint.report.terminal import log_json, log_safe
 from teamlint.resolve.delivery import Delivery
@@ -28,6 +29,7 @@ from teamlint.source.open import Source, open_trees
 @click.option("--user", metavar="NAME", help="Take the roles that members.yaml gives this user.")
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="A tag that they subscribe to. Repeatable.")
 @tools_option
+@teamai_option
 @click.option("--staged", is_flag=True, help="Read exactly what the next commit would hold.")
 @click.option("--branch", metavar="REF", help="Read REF, or else origin/REF, without checking it out.")
 @click.option("--graph", is_flag=True, help="Draw their workflows and what those refer to, as Mermaid.")
@@ -42,6 +44,7 @@ def show(
     user: str | None,
     tags: tuple[str, ...],
     tools: tuple[str, ...],
+    teamai: Version | None,
     staged: bool,
     branch: str | None,
     graph: bool,
@@ -66,7 +69,7 @@ def show(
     config = config_outside_team(configs) if configs else None
     source = Source(config.clone if config else path or Path(), staged, branch, complete=True)
     with open_trees(source) as trees:
-        chosen = chosen_members([prepare(tree, Flags()) for tree in trees], roles, projects, user)
+        chosen = chosen_members([prepare(tree, Flags(teamai=teamai)) for tree in trees], roles, projects, user)
         if config and not (roles or projects or user is not None):
             chosen = [(lint, identify(config, lint.resolver).member) for lint, _ in chosen]
         if config and format_name == "text" and not graph:
@@ -77,6 +80,8 @@ def show(
         require_known(
             "tag", tags, sorted({tag for team, item in tagged for tag in team.tags_of(item)} if tags else ()), lints
         )
+        if config and not (roles or projects or tags or user is not None):
+            tags = config.tags
         drawn, teams = [], []
         for lint, who in chosen:
             ids = chosen_tools(tools, lint)
@@ -84,7 +89,13 @@ def show(
             delivery, write = Delivery(member, [lint.team.tools[id] for id in ids]), Writer(lint)
             drawn.append((delivery, write))
             teams += [] if graph else [team_data(delivery, ids, write, user)]
-        document = {"version": VERSION, "source": source.name, "branch": branch, "teams": teams}
+        document = {
+            "version": VERSION,
+            "source": source.name,
+            "branch": branch,
+            "teamai": release_data(release_of(teamai)),
+            "teams": teams,
+        }
         if graph:
             emit(render_graph(drawn), for_program=True)
         elif format_name == "json":

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import click
 
-from teamlint.cli.options import split_names
+from teamlint.cli.options import split_names, teamai_version
 from teamlint.errors import CannotRun
+from teamlint.releases import OLDEST, Version, is_too_old
 from teamlint.report.members import Writer
 from teamlint.resolve.contexts import assigned_roles
 from teamlint.rules.context import RuleContext
@@ -24,6 +25,18 @@ tools_option = click.option(
 )
 
 
+def _known_version(_context: click.Context, _option: click.Parameter, value: str | None) -> Version | None:
+    version = teamai_version(_context, _option, value)
+    if version and is_too_old(version):
+        raise click.BadParameter(f"teamlint knows no release before {OLDEST.name}.")
+    return version
+
+
+teamai_option = click.option(
+    "--teamai", metavar="VERSION", callback=_known_version, help="As this release of teamai delivers it."
+)
+
+
 def chosen_members(
     lints: Sequence[RuleContext], roles: Sequence[str], projects: Sequence[str], user: str | None = None
 ) -> list[tuple[RuleContext, Membership]]:
@@ -37,7 +50,7 @@ def chosen_members(
     found = [
         lint
         for lint in lints
-        if lint.team.manifests.broken or wanted <= {(each.type, each.id) for each in lint.team.manifests.holders}
+        if lint.team.manifests.invalid or wanted <= {(each.type, each.id) for each in lint.team.manifests.holders}
     ]
     if not found:
         require_known("role", roles, role_ids, lints)

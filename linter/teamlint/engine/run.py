@@ -13,6 +13,7 @@ from teamlint.engine.selection import Selection
 from teamlint.engine.suppressions import COMMENTS, Acceptance
 from teamlint.errors import CannotRun
 from teamlint.findings import LEVELS, Finding, Span
+from teamlint.releases import release_of
 from teamlint.resolve.audience import bits
 from teamlint.rules.context import MemberContext, RuleContext
 from teamlint.rules.files import INVALID_IGNORE, LIMIT_EXCEEDED, UNUSED_IGNORE
@@ -100,7 +101,7 @@ def load(
     scanner = scanner or Scanner(tree)
     own = Config(tree, scanner.clean, with_plugins=trusted is tree)
     config = own if trusted is tree else trusted and Config(trusted, scanner.clean, with_plugins=True)
-    team = Team(tree, config.settings.extra_tools if config else (), scanner.clean)
+    team = Team(tree, config.settings.extra_tools if config else (), scanner.clean, release_of(flags.teamai))
     own.check_tools({*team.tools, *own.settings.extra_tools})
     own.check_scorers({scorer.name for scorer in team.scorers.items})
     if config and config is not own:

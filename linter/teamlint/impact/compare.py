@@ -132,6 +132,7 @@ class Impact:
         self.stopped_before, self.stopped_after = (
             side.stopped_by if side.team.tree.entries else () for side in (base, head)
         )
+        self.ignored_before, self.ignored_after = base.ignored_files, head.ignored_files
         if self.compared:
             self._compare(Pairing(base, head), Comparer(base.team, head.team, touched, tools))
         if base.team.tree.entries and head.team.tree.entries:
@@ -180,6 +181,7 @@ class Impact:
         """The changed files that no change above names."""
         groups = [*self.groups, *self.combinations, *self.appeared, *self.vanished]
         named = {path for group in groups for change in group.changes for path in _paths(change)}
+        named.update(self.ignored_before, self.ignored_after)
         named.update(self.stopped_before, self.stopped_after, self.untraced, [MEMBERS_FILE] if self.reassigned else [])
         if groups:
             named |= {ROLES_FILE, PROJECTS_FILE}
@@ -308,7 +310,7 @@ def _why_lacking(
     if status.why:
         return status.why, status.causes
     here, there = (side.members.resolver.definitions(item.kind).get(item.name, []) for side in (having, lacking))
-    for twin in [*there, *dropped(lacking.members.team, item.kind)]:
+    for twin in [*there, *dropped(lacking.members.resolver, item.kind)]:
         if (twin.path, twin.name) == (item.path, item.name):
             return lacking.why_not(twin), ()
     known = set(paths_of(here))

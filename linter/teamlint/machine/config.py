@@ -23,7 +23,7 @@ from teamlint.wording import listed, quote, suggestion
 
 CONFIG_FILE = "config.yaml"
 
-_LISTS = ("additionalRoles", "projects", "enabledAgents", "disabledAgents")
+_LISTS = ("additionalRoles", "projects", "subscribedTags", "enabledAgents", "disabledAgents")
 _REMEDY = "Fix the file, or move it aside and run `teamai init`."
 
 
@@ -33,6 +33,7 @@ class MemberConfig(NamedTuple):
     username: str
     roles: tuple[str, ...]  # the primary one first
     projects: tuple[str, ...]
+    tags: tuple[str, ...]  # those that the member subscribes to
     enabled_tools: tuple[str, ...] | None  # None: every installed tool
     disabled_tools: tuple[str, ...]
     scoring: Node
@@ -133,6 +134,7 @@ def load_config(file: LocalFile, project: Path | None = None) -> MemberConfig | 
         root["username"].text,
         tuple(dict.fromkeys((primary, *lists["additionalRoles"]))) if primary else (),
         lists["projects"],
+        lists["subscribedTags"],
         lists["enabledAgents"] if "enabledAgents" in root else None,
         lists["disabledAgents"],
         root["scoring"],
@@ -200,8 +202,9 @@ def choose_identity(
 
 def identify(config: MemberConfig, resolver: Resolver) -> Identity:
     manifests, contexts, sources = resolver.team.manifests, resolver.contexts, (shown(config.file.path),)
-    if manifests.broken:  # no id can be told from a mistyped one
-        return Identity(Membership(config.roles, config.projects), NOBODY, sources)
+    if manifests.invalid:  # no id can be told from a mistyped one
+        member = Membership(config.roles, config.projects)
+        return Identity(member, contexts.of(*member), sources)
     # One undeclared id makes teamai pass over every id of that kind.
     lost_projects = tuple(_undeclared(config, "project", config.projects, manifests.projects))
     projects = () if lost_projects else config.projects

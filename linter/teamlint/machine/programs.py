@@ -1,4 +1,4 @@
-"""The judge tools on PATH: where they are, their versions, and the programs behind their wrappers."""
+"""teamai and the judge tools on PATH: where they are, their versions, and the programs behind their wrappers."""
 
 import json
 import os
@@ -13,13 +13,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
+from teamlint import releases
 from teamlint.machine.config import CONFIG_FILE
 from teamlint.machine.files import LocalFile, Problem, shown, teamai_home
 from teamlint.team.tools import TOOLS
 from teamlint.wording import quote
 
-# In the order in which teamai tries them. Each one's executable has its name.
-JUDGES = tuple(id for id, tool in TOOLS.items() if tool.judges)
+# Those that teamlint can confine, in the order in which teamai tries them. Each one's executable has its name.
+JUDGES = tuple(id for id, tool in TOOLS.items() if tool.has_launcher)
 
 _VERSION = rb"(?<![0-9.])[0-9]{1,9}(?:\.[0-9]{1,9}){1,3}(?:-[0-9A-Za-z.]{1,20})?"
 _MOST_OUTPUT = 4096
@@ -75,6 +76,22 @@ def ask_versions(executables: dict[str, Path], search_path: SearchPath, timeout:
     with ThreadPoolExecutor(len(JUDGES)) as pool:
         versions = pool.map(lambda path: _ask_version(path, search_path, timeout), executables.values())
         return dict(zip(executables, versions, strict=True))
+
+
+class Teamai(NamedTuple):
+    """The teamai on PATH."""
+
+    path: str
+    version: Version
+
+    @property
+    def release(self) -> releases.Version | None:
+        return releases.parse_version((self.version.number or "").partition("-")[0])
+
+
+def installed_teamai(search_path: SearchPath, timeout: float) -> Teamai | None:
+    path = search_path.find("teamai")
+    return Teamai(shown(path), _ask_version(path, search_path, timeout)) if path else None
 
 
 def _ask_version(executable: Path, search_path: SearchPath, timeout: float) -> Version:

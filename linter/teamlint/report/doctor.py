@@ -48,6 +48,8 @@ def as_text(audit: Audit, *, verbose: bool = False) -> str:
 
 def _facts(machine: Machine) -> Iterator[tuple[str, Sequence[Row]]]:
     yield "Team", [[machine.team_root]]
+    teamai = machine.teamai
+    yield "teamai", [[teamai.version.number or "version unknown", teamai.path] if teamai else ["not on PATH"]]
     holders = [*(f"role {id}" for id in machine.member.roles), *(f"project {id}" for id in machine.member.projects)]
     origin = f" (from {joined(machine.member_sources)})" if machine.member_sources else ""
     yield "Member", [[(" + ".join(holders) or NOBODY_LABEL) + origin]]
@@ -148,6 +150,7 @@ def as_json(audit: Audit) -> str:
         "ok": not audit.counts["fail"],
         "counts": audit.counts,
         "root": machine.team_root,
+        "teamai": machine.teamai and {"version": machine.teamai.version.number, "path": machine.teamai.path},
         "member": {
             "roles": machine.member.roles,
             "projects": machine.member.projects,

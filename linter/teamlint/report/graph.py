@@ -32,7 +32,7 @@ class _Graph:
 
     def __init__(self, delivery: Delivery, write: Writer, id_prefix: str) -> None:
         self._member, self._write, self._id_prefix = delivery.member, write, id_prefix
-        self._received = {(item.kind, item.name): item for item, _ in delivery.received}
+        self._received = {(item.kind, item.name): item for item, *_ in delivery.received}
         self._workflows = delivery.workflows
         self._ids: dict[object, str] = {}
         self._nodes: list[str] = []

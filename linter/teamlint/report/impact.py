@@ -43,6 +43,7 @@ def team_data(impact: Impact, tools: list[str], write: Writer) -> Data:
         "compared": impact.compared,
         "complete": impact.compared and not impact.untraced,
         "stoppedBy": {"before": write.paths(impact.stopped_before), "after": write.paths(impact.stopped_after)},
+        "ignoredFiles": {"before": write.paths(impact.ignored_before), "after": write.paths(impact.ignored_after)},
         "contexts": write.texts(impact.everyone),
         "tools": write.texts(tools),
         "groups": groups(impact.groups),
@@ -63,7 +64,11 @@ def is_changed(team: Data) -> bool:
 def has_known_change(team: Data) -> bool:
     stopped = team["stoppedBy"]
     found = any(team[key] for key in ("groups", "combinations", "appeared", "vanished", "assignments"))
-    return found or stopped["before"] != stopped["after"] or team["status"] != "kept"
+    return (
+        found
+        or any(files["before"] != files["after"] for files in (stopped, team["ignoredFiles"]))
+        or team["status"] != "kept"
+    )
 
 
 def _assignment(change: Reassignment, write: Writer) -> Data:
@@ -162,9 +167,11 @@ class Wording:
     def span(self, document: Data) -> str:
         base, head = document["base"], document["head"]
         end = self._mark(head["ref"]) if head else "the working tree"
-        return f"{end} with {self._mark(base['commit'][:7])}, where it left {self._mark(base['ref'])}"
+        release = f", as teamai {document['teamai']['version']} delivers them" if document["teamai"] else ""
+        return f"{end} with {self._mark(base['commit'][:7])}, where it left {self._mark(base['ref'])}{release}"
 
     def notices(self, team: Data) -> Iterator[str]:
+        yield from (f"{words.ignored_effect(path, self._mark)}." for path in team["ignoredFiles"]["after"])
         before, after = team["stoppedBy"]["before"], team["stoppedBy"]["after"]
         if team["status"] != "kept":
             yield "The team is new." if team["status"] == "added" else "The team is gone."

@@ -7,6 +7,7 @@ from typing import Any
 from teamlint import kinds
 from teamlint.kinds import Kind
 from teamlint.leaks.masking import MASK
+from teamlint.releases import Release
 from teamlint.report.terminal import width
 from teamlint.resolve.member import Hold, Need
 from teamlint.resolve.models import Cell, Reason
@@ -27,6 +28,7 @@ _RULES = {
     Reason.LITERAL: "literal",
     Reason.ALIAS: "alias",
     Reason.UNMAPPED: "alias-unmapped",
+    Reason.DROPPED: "not-written",
 }
 
 
@@ -136,13 +138,37 @@ def stop_cause(paths: Sequence[str], mark: Mark) -> str:
     return invalid(paths, mark) + (" or missing" if paths[0].endswith(SETTINGS_FILE) else "")
 
 
+def ignored_effect(path: str, mark: Mark) -> str:
+    """What comes of an invalid file that the release takes for absent."""
+    losses = {"hooks.yaml": "members lose the team's hooks", "mcp.yaml": "members lose the team's MCP servers"}
+    return (
+        f"{mark(path)} is invalid for this release, so {losses.get(path.rpartition('/')[2], 'roles count for nothing')}"
+    )
+
+
+def release_data(release: Release) -> Data | None:
+    return {"version": release.name, "wasRun": release.was_run} if release.version else None
+
+
+def release_note(release: Data | None) -> list[str]:
+    if not release:
+        return []
+    doubt = " That release has not been run, so it is taken to be like the newest source where nothing else is known."
+    return [f"As teamai {release['version']} delivers it." + doubt * (not release["wasRun"])]
+
+
 def hold_subject(hold: Data) -> str:
+    if hold["type"] == "agent" and hold["reason"] == "aborted" and not hold["name"]:
+        return "later agents"
     return "scoring" if hold["type"] == "scoring" else f"all {plural(hold['type'])}"
 
 
 def hold_cause(hold: Data, mark: Mark) -> str:
     if hold["reason"] == "invalid":
         return invalid(hold["causes"], mark)
+    if hold["reason"] == "aborted":
+        where = f", since {mark(hold['name'])} is defined {places(hold['causes'], mark)}" if hold["name"] else None
+        return "pull aborts" + (where or f" at {names(hold['causes'], mark)}")
     if hold["type"] == "scoring":
         return f"{names(hold['causes'], mark)} disagree about {mark(hold['name'])}"
     return f"{mark(hold['name'])} is defined {places(hold['causes'], mark)}"
@@ -170,6 +196,8 @@ def why_withheld(entry: Data, mark: Mark) -> str:
         case "not-allowed":
             limit = "`requireTeamScripts`" if entry["type"] == "hook" else "an allow-list"
             return f"{limit} in {mark(SETTINGS_FILE)} stops it"
+        case "no-variable":
+            return f"skipped until the member sets {names(entry['variables'], mark)}"
         case "tombstoned":
             return f"{names(causes, mark) or 'a `.removed` list'} deletes it"
         case reason:
@@ -179,6 +207,7 @@ def why_withheld(entry: Data, mark: Mark) -> str:
                 "other-roles": "limited to other roles",
                 "replaced": "replaced by a namespace's own",
                 "held": "held with all of its type",
+                "too-new": "this release does not know it",
                 "invalid": "the file is invalid",
                 "dropped": "teamai drops this entry",
                 "not-applied": "waits for the member, since `autoApply` is off",
@@ -215,6 +244,7 @@ def deciding_rule(cell: Data, mark: Mark) -> str:
             "unset": "no model is set",
             "aliases-broken": "the aliases do not load",
             "literal": "model name as written",
+            "not-written": "this release writes no model for the tool",
         }[cell["rule"]]
     return _VIA[cell["via"]] + rule
 

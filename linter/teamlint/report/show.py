@@ -10,7 +10,7 @@ from teamlint.report.members import NOUNS, Data, Writer, aligned, names, plural
 from teamlint.report.terminal import log_line as safe
 from teamlint.resolve.audience import bits
 from teamlint.resolve.contexts import listed_users
-from teamlint.resolve.delivery import Delivery, Withheld
+from teamlint.resolve.delivery import Delivery, Received, Withheld
 from teamlint.resolve.resolver import Resolver
 from teamlint.resolve.withheld import WithheldReason
 from teamlint.team.manifests import MEMBERS_FILE, Manifests
@@ -28,8 +28,9 @@ def team_data(delivery: Delivery, tools: list[str], write: Writer, user: str | N
         "declaredRoles": write.texts(role.id for role in manifests.roles),
         "declaredProjects": write.texts(project.id for project in manifests.projects),
         "stoppedBy": write.paths(members.stopped_by),
+        "ignoredFiles": write.paths(members.ignored_files),
         "held": [*holds, write.hold("scoring", scoring.hold)] if scoring.hold else holds,
-        "received": [write.item(item) | {"replaces": write.paths(replaces)} for item, replaces in delivery.received],
+        "received": [_received_data(each, write) for each in delivery.received],
         "withheld": [_withheld(each, members.resolver, write) for each in delivery.withheld],
         "unscored": [write.unscored(workflow, need) for workflow, need in delivery.unscored],
         "scoring": [{"name": name} | write.setting(setting) for name, setting in scoring.settings.items()],
@@ -52,14 +53,23 @@ def _roles_from(manifests: Manifests, user: str) -> str:
     return "members" if user in listed_users(manifests) else "default"
 
 
+def _received_data(received: Received, write: Writer) -> Data:
+    return write.item(received.item) | {
+        "replaces": write.paths(received.replaces),
+        "onlyOn": None if received.only_on is None else write.texts(received.only_on),
+        "skippedOn": [{"tool": write.text(tool), "reason": skip.value} for tool, skip in received.skips.items()],
+    }
+
+
 def _withheld(withheld: Withheld, resolver: Resolver, write: Writer) -> Data:
-    item, why, causes, need = withheld
+    item, why, causes, need, variables = withheld
     listers = resolver.listers(item.kind, item.namespace) if item.namespace and why is WithheldReason.NOT_LISTED else 0
     return write.item(item) | {
         "namespace": write.optional(item.namespace),
         "reason": why.value,
         "causes": write.paths(causes),
         "needs": write.need(need),
+        "variables": write.texts(variables),
         "listedBy": write.texts(map(resolver.contexts.label, bits(listers))),
     }
 
@@ -70,6 +80,7 @@ _ROLES_FROM = {
     "default": [f"{MEMBERS_FILE} does not list this user, so its `default` applies."],
     "invalid": [f"{MEMBERS_FILE} is invalid, so nobody has a role."],
 }
+_SKIPS = {"tool-paths": "toolPaths", "event": "no such event", "transport": "no such transport"}
 _PAGES = ("doc", "wiki", "learning")
 _MOST_PAGES = 8
 _MOST_UNLISTED = 12
@@ -85,9 +96,9 @@ def render(document: Data, *, group_tools: Sequence[bool], verbose: bool) -> str
     blocks = [
         "\n".join(line.rstrip() for line in block)
         for team, grouped in zip(document["teams"], group_tools, strict=True)
-        for block in _team(team, source, grouped, verbose)
+        for block in (*_team(team, source, grouped, verbose), _hints(team, document["teamai"]))
     ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return "\n\n".join(filter(None, [*words.release_note(document["teamai"]), *blocks])) + "\n"
 
 
 def _team(team: Data, source: str, group_tools: bool, verbose: bool) -> Iterator[Iterator[str] | list[str]]:
@@ -100,6 +111,7 @@ def _team(team: Data, source: str, group_tools: bool, verbose: bool) -> Iterator
         cause = words.stop_cause(team["stoppedBy"], safe)
         rest = "The rest applies once it is fixed." if team["context"] else "Who would receive what is unknown."
         yield [f"{style('Pull delivers nothing:', fg='red', bold=True)} {cause}. {rest}"]
+    yield [style(f"{words.ignored_effect(path, safe)}.", fg="red", bold=True) for path in team["ignoredFiles"]]
     if team["context"]:
         holds = [[words.hold_subject(hold), words.hold_cause(hold, safe)] for hold in team["held"]]
         yield _section("Held: the member keeps what they had", holds, "red")
@@ -111,7 +123,6 @@ def _team(team: Data, source: str, group_tools: bool, verbose: bool) -> Iterator
         yield _section("Unscored", steps, "yellow")
         yield _section("Scoring", [_setting(setting) for setting in team["scoring"]])
         yield _models(team, group_tools)
-    yield _hints(team)
 
 
 def _section(title: str, rows: Sequence[Sequence[str]], colour: str | None = None, more: int = 0) -> Iterator[str]:
@@ -129,16 +140,19 @@ def _received(received: list[Data], verbose: bool) -> Iterator[Iterator[str] | l
     for type, group in groupby(received, key=lambda item: item["type"]):
         items = list(group)
         shown = items if verbose or type not in _PAGES or len(items) <= _MOST_PAGES + 1 else items[:_MOST_PAGES]
-        rows = [
-            [
-                safe(item["name"]),
-                safe(item["path"]),
-                f"replaces {names(item['replaces'], safe)}" * bool(item["replaces"]),
-            ]
-            for item in shown
-        ]
+        rows = [[safe(item["name"]), safe(item["path"]), "; ".join(_remarks(item))] for item in shown]
         title = plural(type)
         yield _section(title[0].upper() + title[1:], rows, more=len(items) - len(shown))
+
+
+def _remarks(item: Data) -> Iterator[str]:
+    if item["replaces"]:
+        yield f"replaces {names(item['replaces'], safe)}"
+    if item["onlyOn"] and item["type"] != "agent":  # the table of models shows an agent's
+        yield f"only on {names(item['onlyOn'], safe)}"
+    for reason, cause in _SKIPS.items():
+        if tools := [each["tool"] for each in item["skippedOn"] if each["reason"] == reason]:
+            yield f"not on {names(tools, safe, 3)} ({cause})"
 
 
 def _withheld_lines(withheld: list[Data], verbose: bool) -> Iterator[str]:
@@ -216,10 +230,16 @@ def _colour(cell: Data | None) -> str | None:
     return "yellow" if cell and cell["rule"] == "alias-unmapped" else None
 
 
-def _hints(team: Data) -> Iterator[str]:
-    faulty = team["stoppedBy"] or team["held"] or any(i["reason"] in ("invalid", "dropped") for i in team["withheld"])
+def _hints(team: Data, release: Data | None) -> Iterator[str]:
+    faulty = (
+        team["stoppedBy"]
+        or team["ignoredFiles"]
+        or team["held"]
+        or any(i["reason"] in ("invalid", "dropped") for i in team["withheld"])
+    )
     if faulty:
-        yield "`teamlint check` says what is wrong in each file."
+        flag = f" --oldest-teamai {release['version']}" if release else ""
+        yield f"`teamlint check{flag}` says what is wrong in each file."
     if team["context"] == "no role or project":
         for noun, ids in (("role", team["declaredRoles"]), ("project", team["declaredProjects"])):
             if ids:

@@ -32,9 +32,11 @@ class Contexts:
         self.everyone = Audience((1 << len(self._labels)) - 1)
         self.combinable = sum(self.holders)
         self.roles = sum(bit for bit, holder in self.holders.items() if holder.type == "role")
-        self._default_role = 0 if manifests.members_file else self._bits([DEFAULT_ROLE], ())
+        self._default_role = 0 if manifests.members_file or manifests.ignored_roles else self._bits([DEFAULT_ROLE], ())
         # One declared project is enough to filter even the members who have none.
         self.unfiltered = NOBODY if self.known and not manifests.projects and not self._default_role else 0
+        if self.unfiltered and manifests.ignored_roles:
+            self.unfiltered |= self.roles
         self._listed: dict[str, dict[str, int]] = {}
         for bit, holder in self.holders.items():
             for key, names in holder.namespaces.items():

@@ -7,10 +7,11 @@ from teamlint import kinds
 from teamlint.kinds import Kind
 from teamlint.resolve.member import Hold, Member, Need, paths_of
 from teamlint.resolve.models import MODEL_KINDS, ModelTable, Row
+from teamlint.resolve.resolver import Resolver
 from teamlint.resolve.scoring import Setting, scoring_settings, why_unusable
+from teamlint.resolve.tools import Skip, named_tools, skips
 from teamlint.resolve.withheld import WithheldReason
 from teamlint.team.items import Item
-from teamlint.team.model import Team
 from teamlint.team.tools import Tool
 from teamlint.team.workflows import Workflow
 
@@ -18,6 +19,8 @@ from teamlint.team.workflows import Workflow
 class Received(NamedTuple):
     item: Item
     replaces: tuple[str, ...]  # paths
+    only_on: list[str] | None
+    skips: dict[str, Skip]
 
 
 class Withheld(NamedTuple):
@@ -25,6 +28,7 @@ class Withheld(NamedTuple):
     why: WithheldReason
     causes: tuple[str, ...] = ()
     need: Need | None = None
+    variables: tuple[str, ...] = ()  # that a server lacks
 
 
 class Scoring(NamedTuple):
@@ -35,6 +39,7 @@ class Scoring(NamedTuple):
 class Delivery:
     def __init__(self, member: Member, tools: Sequence[Tool]) -> None:
         self.member = member
+        self._tools = list(tools)
         self.received: list[Received] = []
         self.withheld: list[Withheld] = []
         self.holds: list[tuple[Kind, Hold]] = []
@@ -47,7 +52,7 @@ class Delivery:
             self._add_kind(kind)
         self.scoring = scoring_of(member)
         table = ModelTable(member.members.team.aliases, tools)
-        users = [item for item, _ in self.received if item.kind in MODEL_KINDS]
+        users = [item for item, *_ in self.received if item.kind in MODEL_KINDS]
         self.models = [row for item in users for row in table.rows(member, item)]
         workflows = (item for item in users if isinstance(item, Workflow))
         self.unscored = [(workflow, need) for workflow in workflows for need in member.lacking_scorers(workflow)]
@@ -67,27 +72,35 @@ class Delivery:
         for name in sorted(self._prompts_in_use() if kind is kinds.PROMPT else definitions):
             status = member.status(kind, name)
             others = [Withheld(item, member.why_not(item)) for item in definitions[name] if item not in status.chosen]
-            if status.why or holds:
+            if status.why or (holds and not all(map(member.escapes_holds, status.chosen))):
                 why, causes = status.why or WithheldReason.HELD, status.causes or held_by
                 self.withheld += [Withheld(item, why, causes, status.need) for item in status.chosen]
             else:
                 replaced = paths_of(each.item for each in others if each.why is WithheldReason.REPLACED)
-                self.received += [Received(item, replaced) for item in status.chosen]
+                for item in status.chosen:
+                    self._add_item(item, replaced)
                 others = [each for each in others if each.why is not WithheldReason.REPLACED]
             self.withheld += others
-        self.withheld += [Withheld(item, WithheldReason.DROPPED) for item in dropped(member.members.team, kind)]
+        self.withheld += [Withheld(item, member.why_not(item)) for item in dropped(member.members.resolver, kind)]
+
+    def _add_item(self, item: Item, replaced: tuple[str, ...]) -> None:
+        team = self.member.members.team
+        if item.kind is kinds.SERVER and (variables := self.member.lacking_variables(item)):
+            self.withheld.append(Withheld(item, WithheldReason.NO_VARIABLE, variables=tuple(variables)))
+        else:
+            self.received.append(Received(item, replaced, named_tools(team, item), skips(team, item, self._tools)))
 
     def _prompts_in_use(self) -> set[str]:
         """A prompt file does nothing until a workflow names it."""
         return {name for workflow in self.workflows for name in self.member.prompts(workflow)}
 
 
-def dropped(team: Team, kind: Kind) -> list[Item]:
-    """The entries that teamai leaves out of a file that it otherwise accepts."""
-    if kind not in team.entries:
-        return []
-    kept = set(team.entries[kind].items)
-    return [item for item in team.entries[kind].written if item not in kept]
+def dropped(resolver: Resolver, kind: Kind) -> list[Item]:
+    """What the release does not read, and the entries that it leaves out of a file that it otherwise accepts."""
+    team = resolver.team
+    kept = set(filter(resolver.is_read, team.items[kind]))
+    written = team.entries[kind].written if kind in team.entries else () if kind is kinds.PROMPT else team.items[kind]
+    return [item for item in written if item not in kept]
 
 
 def scoring_files(member: Member) -> tuple[str, ...]:
@@ -96,6 +109,8 @@ def scoring_files(member: Member) -> tuple[str, ...]:
 
 def scoring_of(member: Member) -> Scoring:
     resolver = member.members.resolver
+    if kinds.SCORER.id in resolver.team.release.unread_kinds:
+        return Scoring({})
     scoring_files(member)  # narrows `member.alike` to those who read the same files
     if unusable := why_unusable(resolver, member.context):
         reason = WithheldReason.CLASH if unusable.clashing_key else WithheldReason.INVALID

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property, partial
+from itertools import filterfalse
 from typing import NamedTuple, TypeVar
 
 from teamlint import kinds
 from teamlint.findings import Span
 from teamlint.kinds import Kind
+from teamlint.releases import Quirk
 from teamlint.resolve.audience import Audience, Context, singles_of
-from teamlint.resolve.resolver import Resolver
+from teamlint.resolve.resolver import Resolver, scan_order
 from teamlint.resolve.scoring import readers
 from teamlint.resolve.withheld import Barrier, WithheldReason, barrier_of
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.team.agents import Agent
 from teamlint.team.documents import Document
-from teamlint.team.entries import role_filter
+from teamlint.team.entries import command_texts, is_always_set, references
+from teamlint.team.features import dated_workflow_keys
 from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
 from teamlint.team.settings import TAGS_FILE
@@ -22,8 +25,8 @@ from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, prompt_nam
 
 T = TypeVar("T")
 
-# Pull comes to these after it has rendered every agent, even those of other roles, whose copies it looks for.
-_AFTER_AGENTS = (kinds.CLAUDEMD, kinds.LEARNING)
+# In the order in which pull delivers them. When it throws, the rest do not arrive. Hooks and servers are apart.
+_PULL_ORDER = (kinds.SKILL, kinds.RULE, kinds.DOC, kinds.VARIABLE, kinds.AGENT, kinds.LEARNING, kinds.CLAUDEMD)
 
 
 class Need(NamedTuple):
@@ -84,6 +87,13 @@ class _Name(NamedTuple):
     clashing: int
 
 
+class _Threats(NamedTuple):
+    """What can hold a kind back."""
+
+    files: list[tuple[Hold, int]]  # each with those whom it concerns
+    clashes: list[tuple[Kind, str]]  # names that clash for someone, of this kind or of one that aborts pull earlier
+
+
 class Members:
     """What all members of one team share, worked out once."""
 
@@ -98,10 +108,11 @@ class Members:
         self.needs = cache(partial(needs_of, resolver=resolver, own_agents=own_agents))
         self.barrier = cache(self._barrier)
         self.team = resolver.team
+        self.quirks = resolver.team.release.quirks
         self.contexts = resolver.contexts
         self.known_holds: dict[tuple[Kind, Context], tuple[tuple[Hold, ...], int]] = {}
         self._names: dict[tuple[Kind, str], _Name] = {}
-        self._threats: dict[Kind, tuple[list[tuple[str, int]], list[str]]] = {}
+        self._threats: dict[Kind, _Threats] = {}
 
     @property
     def stopped_by(self) -> tuple[str, ...]:
@@ -111,17 +122,28 @@ class Members:
         return (*own, *(file.path for file in self.team.manifests.broken))
 
     @cached_property
+    def ignored_files(self) -> tuple[str, ...]:
+        """The invalid files that the release takes for absent, so that members lose what those gave them."""
+        files = [self.team.manifests.ignored_roles]
+        for kind in (kinds.HOOK, kinds.SERVER) if Quirk.INVALID_LIST_REMOVES in self.quirks else ():
+            files += [file for file in [self.team.entries[kind].files.get(None)] if file and _fails_whole(file, kind)]
+        return tuple(file.path for file in files if file)
+
+    @cached_property
     def scoring_files(self) -> list[tuple[str, int]]:
         """Each `scoring.yaml`, with those who read it."""
         everyone = self.contexts.everyone.allowed
         return [
             (file.document.path, readers(self.resolver, file) if file.namespace else everyone)
             for file in self.team.scorers.settings
+            if kinds.SCORER.id not in self.team.release.unread_kinds
         ]
 
     def is_invalid(self, item: Item) -> bool:
         """Whether teamai refuses it. It copies prose whatever its faults, and a broken list file is a hold instead."""
-        if not item.kind.is_parsed or item.kind.list_file or (isinstance(item, Agent) and item.is_markdown):
+        if item.kind.list_file:
+            return item.path in self.ignored_files
+        if not item.kind.is_parsed or (isinstance(item, Agent) and item.is_markdown):
             return False
         return not self.team.documents[item.path].is_valid or (
             item.kind is kinds.WORKFLOW and item.path in self._refused
@@ -132,6 +154,8 @@ class Members:
             value = item.node["url" if item.node["transport"].text in ("http", "sse") else "command"]
             if value.span in self._refused.get(item.path, ()):
                 return Barrier(WithheldReason.NOT_ALLOWED, (SETTINGS_FILE,))
+        if isinstance(item, Workflow) and any(quirk in self.quirks for _, _, quirk in dated_workflow_keys(item)):
+            return Barrier(WithheldReason.TOO_NEW)
         return barrier_of(self.team, item)
 
     @cached_property
@@ -148,28 +172,38 @@ class Members:
             self._names[kind, name] = _Name(receivers, resolution.clashes, singles_of(resolution.clashes))
         return self._names[kind, name]
 
-    def threats(self, kind: Kind) -> tuple[list[tuple[str, int]], list[str]]:
-        """What can hold a kind back: broken files, each with its readers, and names that clash for someone."""
+    def threats(self, kind: Kind) -> _Threats:
         if kind not in self._threats:
-            names = self.resolver.definitions(kind) if kind.is_held_whole else {}
-            clashing = [name for name in names if self.name(kind, name).clashes]
-            self._threats[kind] = list(self._broken_files(kind)), clashing
+            earlier = _PULL_ORDER[: _PULL_ORDER.index(kind)] if kind in _PULL_ORDER else ()
+            sources = [*(earlier if Quirk.CLASH_ABORTS in self.quirks else ()), kind]
+            names = [(each, name) for each in sources if each.is_held_whole for name in self.resolver.definitions(each)]
+            files = [(Hold(WithheldReason.INVALID, None, (path,)), who) for path, who in self._broken_files(kind)]
+            for agent in self.team.agents if kinds.AGENT in (*earlier, kind) else ():
+                if agent.abort and self.resolver.is_read(agent):
+                    # Pull also renders other roles' agents, to look for their copies, but only after the member's own.
+                    who = (
+                        self.resolver.audience(agent).singles if kind is kinds.AGENT else self.contexts.everyone.allowed
+                    )
+                    files.append((Hold(WithheldReason.ABORTED, None, (agent.path,)), who))
+            self._threats[kind] = _Threats(files, [each for each in names if self.name(*each).clashes])
         return self._threats[kind]
 
     def _broken_files(self, kind: Kind) -> Iterator[tuple[str, int]]:
-        everyone = self.contexts.everyone.allowed
+        everyone, unread = self.contexts.everyone.allowed, self.team.release.unread_kinds
         if kind is kinds.ALIAS:
             yield from ((file.path, everyone) for file in self.team.aliases.broken)
-        for agent in self.team.agents if kind is kinds.AGENT or kind in _AFTER_AGENTS else ():
-            if agent.abort:
-                yield agent.path, self.resolver.audience(agent).singles if kind is kinds.AGENT else everyone
+        if kind in _PULL_ORDER and (projects := self.team.manifests.ignored_projects):
+            yield projects.path, everyone
         needed = (kind, kinds.SECRET) if kind in (kinds.VARIABLE, kinds.SERVER) else (kind,)
         for each in needed:
-            if entries := self.team.entries.get(each):
-                folders = [(item.namespace, self.team.documents[item.path]) for item in entries.written if item.folder]
-                for namespace, document in [*entries.files.items(), *folders]:
-                    if _fails_whole(document, each):
-                        yield document.path, self.resolver.activators(each, namespace) if namespace else everyone
+            if each.id in unread or not (entries := self.team.entries.get(each)):
+                continue
+            folders = (item for item in entries.written if item.folder and self.resolver.is_read(item))
+            files = [*entries.files.items(), *((item.namespace, self.team.documents[item.path]) for item in folders)]
+            for namespace, document in files:
+                is_unread = namespace and Quirk.NO_ENTRY_NAMESPACES in self.quirks
+                if _fails_whole(document, each) and not is_unread and document.path not in self.ignored_files:
+                    yield document.path, self.resolver.activators(each, namespace) if namespace else everyone
 
 
 def _fails_whole(document: Document, kind: Kind) -> bool:
@@ -226,7 +260,9 @@ class Member:
         if kind in (kinds.HOOK, kinds.SERVER):
             chosen = tuple(filter(self._has_role_for, chosen))
         elif kind is kinds.SKILL and self.tags and not chosen:
-            chosen = tuple(filter(self._subscribes_to, self.members.resolver.definitions(kind).get(name, ())))[:1]
+            resolver = self.members.resolver
+            found = filterfalse(resolver.needs_listing, resolver.definitions(kind).get(name, ()))
+            chosen = tuple(sorted(filter(self._subscribes_to, found), key=scan_order)[:1])
         if barriers := {item: barrier for item in chosen if (barrier := self._barrier(item))}:
             if len(barriers) == len(chosen):
                 return DeliveryStatus(chosen, *barriers[chosen[0]])
@@ -282,23 +318,44 @@ class Member:
         return {name: self.status(kinds.PROMPT, name) for name in names}
 
     def holds(self, kind: Kind) -> tuple[Hold, ...]:
-        broken, clashing = self.members.threats(kind)
-        if not broken and not clashing:
+        files, clashes = self.members.threats(kind)
+        if not files and not clashes:
             return ()
         known = self.members.known_holds
         if (kind, self.context) not in known:
             fresh = Member(self.members, self.context)
-            holds = [Hold(WithheldReason.INVALID, None, (path,)) for path, who in broken if fresh.is_among(who)]
-            for name in clashing:
-                if fresh._has_clash(kind, name):
-                    holds.append(Hold(WithheldReason.CLASH, name, paths_of(fresh.rivals(kind, name))))
+            holds = [hold for hold, who in files if fresh.is_among(who)]
+            for source, name in clashes:
+                if fresh._has_clash(source, name):
+                    why = WithheldReason.CLASH if source is kind else WithheldReason.ABORTED
+                    holds.append(Hold(why, name, paths_of(fresh.rivals(source, name))))
             known[kind, self.context] = tuple(holds), fresh.alike
         found, alike = known[kind, self.context]
         self.alike &= alike
         return found
 
+    def escapes_holds(self, item: Item) -> bool:
+        """Whether it is an agent that pull writes before it comes to the one at which it aborts."""
+        holds = self.holds(item.kind)
+        if item.kind is not kinds.AGENT or any(hold.why is not WithheldReason.ABORTED or hold.name for hold in holds):
+            return False
+        aborting = {path for hold in holds for path in hold.causes}
+        return all(scan_order(item) < scan_order(each) for each in self.members.team.agents if each.path in aborting)
+
+    def lacking_variables(self, server: Item) -> list[str]:
+        """Those without which teamai skips a server, until the member sets them. A declared secret is asked for."""
+
+        def has(name: str) -> bool:
+            variable = None if self.holds(kinds.VARIABLE) else self.one(kinds.VARIABLE, name)
+            return bool(variable and variable.node["value"].text.strip()) or self.one(kinds.SECRET, name) is not None
+
+        names = dict.fromkeys(name for text in command_texts(server.node) for name in references(text.text))
+        return [name for name in names if not (is_always_set(name) or has(name))]
+
     def why_not(self, item: Item) -> WithheldReason:
         """Why an item is not among those chosen for its name."""
+        if not self.members.resolver.is_read(item):
+            return WithheldReason.TOO_NEW
         if item not in self.members.resolver.definitions(item.kind).get(item.name, ()):
             return WithheldReason.DROPPED
         if not self.reads(item):
@@ -311,7 +368,7 @@ class Member:
     def reads(self, item: Item) -> bool:
         """Whether the item lies in a place that this member draws from."""
         resolver = self.members.resolver
-        if resolver.is_nested(item):
+        if resolver.needs_listing(item):
             return self.is_among(resolver.listers(item.kind, item.namespace or ""))
         if not resolver.is_shared(item):
             return self.is_among(resolver.activators(item.kind, item.namespace or ""))
@@ -321,7 +378,7 @@ class Member:
         """The definitions that a clash of this name is between."""
         resolver = self.members.resolver
         read = tuple(filter(self.reads, resolver.definitions(kind).get(name, ())))
-        if self.is_among(resolver.contexts.unfiltered):
+        if self.is_among(resolver.contexts.unfiltered) or Quirk.NO_REPLACEMENT in self.members.quirks:
             return read
         shared = tuple(filter(resolver.is_shared, read))
         return shared if len(shared) > 1 else tuple(item for item in read if item not in shared)
@@ -353,10 +410,19 @@ class Member:
         """Any subscription hides the rules that have only other tags, even enforced ones."""
         if self.tags and item.kind is kinds.RULE and self.members.team.tags_of(item) and not self._subscribes_to(item):
             return Barrier(WithheldReason.OTHER_TAGS, (TAGS_FILE,))
-        return self.members.barrier(item)
+        barrier = self.members.barrier(item)
+        # Pull deletes once it has written the agents, and installs its own after everything else.
+        stage = barrier and {WithheldReason.TOMBSTONED: kinds.AGENT, WithheldReason.BUILT_IN: kinds.CLAUDEMD}.get(
+            barrier.why
+        )
+        return None if stage and self._aborts_by(stage) else barrier
+
+    def _aborts_by(self, kind: Kind) -> bool:
+        causes = (WithheldReason.ABORTED, *[WithheldReason.CLASH] * (Quirk.CLASH_ABORTS in self.members.quirks))
+        return any(hold.why in causes for hold in self.holds(kind))
 
     def _has_role_for(self, item: Item) -> bool:
-        contexts, roles = self.members.contexts, role_filter(item)
+        contexts, roles = self.members.contexts, self.members.resolver.roles_of(item)
         if roles is None or not self.is_among(contexts.roles):
             return True
         return self.is_among(contexts.with_roles(roles))

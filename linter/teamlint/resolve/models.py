@@ -7,6 +7,7 @@ from typing import NamedTuple
 from teamlint import kinds
 from teamlint.resolve.audience import Audience
 from teamlint.resolve.member import Cohort, Member
+from teamlint.resolve.tools import skip_of
 from teamlint.syntax.nodes import Node
 from teamlint.team.agents import Agent
 from teamlint.team.aliases import Alias, Aliases
@@ -24,6 +25,7 @@ class Reason(Enum):
     LITERAL = "written as a model name"
     ALIAS = "mapped by the alias"
     UNMAPPED = "the alias has no model for this tool"
+    DROPPED = "the release writes no model for this tool"
 
 
 class Choice(NamedTuple):
@@ -46,13 +48,13 @@ def choose_model(value: str | None, tool: Tool, aliases: Aliases, alias: Alias |
 
 
 def choose_agent_model(agent: Agent, tool: Tool, aliases: Aliases, alias: Alias | None) -> Choice:
-    value = agent.node["model"].string
+    value = agent.model
     if agent.is_markdown:
         return Choice(Reason.LITERAL, value) if value else Choice(Reason.UNSET)
     own_effort = agent.extra(tool, tool.effort_field).string if tool.effort_field else None
     if pinned := agent.extra(tool, "model"):
         return Choice(Reason.EXTRAS, pinned.text, own_effort)
-    choice = choose_model(value, tool, aliases, alias)
+    choice = choose_model(value, tool, aliases, alias) if tool.takes_model or not value else Choice(Reason.DROPPED)
     return choice._replace(effort=own_effort) if own_effort else choice
 
 
@@ -155,16 +157,22 @@ class ModelTable:
         self._aliases = aliases
         self.tools = tuple(tools)
         self._runners = tuple(tool for tool in tools if tool.runs_steps)
-        self._judges = tuple(tool for tool in tools if tool.judges)
+        self._judges = tuple(tool for tool in tools if tool.judges and tool.takes_agents)
         self._of_agents: dict[tuple[Agent | str, _Lookup], Cells] = {}
         self._of_values: dict[tuple[_Lookup, str | None], Cells] = {}
 
     def rows(self, member: Member, item: Item) -> list[Row]:
         if isinstance(item, Agent):
-            return [Row("agent", item.name, item.path, self._agent_cells(member, item))]
+            return [Row("agent", item.name, item.path, self._written_cells(member, item))]
         if isinstance(item, Workflow):
             return list(self._steps(member, item))
         return [Row("scorer", item.name, item.path, self.scorer_cells(member, item))]
+
+    def _written_cells(self, member: Member, agent: Agent) -> Cells:
+        cells, team = self._agent_cells(member, agent), member.members.team
+        if not (team.settings and "toolPaths" in team.settings.root):
+            return cells
+        return {id: cell for id, cell in cells.items() if not skip_of(team, agent, team.tools[id])}
 
     def scorer_cells(self, member: Member | Cohort, scorer: Item) -> Cells:
         cells = self._written(member, scorer.node["model"])
@@ -197,9 +205,9 @@ class ModelTable:
         return {id: _through_agent(of_agent.get(id), cells[id]) for id in tools}
 
     def _agent_cells(self, member: Member | Cohort, agent: Agent) -> Cells:
-        lookup = _Lookup(None) if agent.is_markdown else self._look_up(member, agent.node["model"].string)
+        lookup = _Lookup(None) if agent.is_markdown else self._look_up(member, agent.model)
         # Most agents have nothing of their own that bears on a model, and share one result.
-        is_special = agent.is_markdown or "tool_extras" in agent.node
+        is_special = agent.is_markdown or "tool_extras" in agent.node or agent.unwritten
         key = agent if is_special else repr(agent.node["targets"].data), lookup
         if key not in self._of_agents:
             self._of_agents[key] = {

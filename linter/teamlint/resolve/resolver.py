@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.kinds import Kind, Unfiltered
+from teamlint.releases import Quirk
 from teamlint.resolve.audience import Audience, singles_of
 from teamlint.resolve.contexts import Contexts
 from teamlint.source.store import Entry
 from teamlint.team.entries import role_filter
 from teamlint.team.items import Item
 from teamlint.team.model import Team
-from teamlint.team.names import fold
+from teamlint.team.names import fold, is_token
 from teamlint.team.workflows import Step, Workflow, own_text_file, prompt_name
 
 _NO_ONE = Audience(0)
@@ -29,16 +30,36 @@ class Resolver:
     def __init__(self, team: Team) -> None:
         self.team = team
         self.contexts = Contexts(team.manifests)
+        self._quirks = team.release.quirks
         self._definitions: dict[Kind, dict[str, list[Item]]] = {}
         self._resolutions: dict[tuple[Kind, str], Resolution] = {}
 
     def definitions(self, kind: Kind) -> dict[str, list[Item]]:
-        """Every item of this kind, by name."""
+        """Every item of this kind that the release reads, by name."""
         if kind not in self._definitions:
             by_name = self._definitions[kind] = {}
-            for item in self.team.items[kind]:
+            for item in filter(self.is_read, self.team.items[kind]):
                 by_name.setdefault(item.name, []).append(item)
         return self._definitions[kind]
+
+    def is_read(self, item: Item) -> bool:
+        """Whether the release looks at such an item at all."""
+        kind, namespace, quirks = item.kind, item.namespace, self._quirks
+        if not quirks:
+            return True
+        if kind.id in self.team.release.unread_kinds:
+            return False
+        if kind.list_file:
+            in_folder = item.folder and Quirk.NO_FOLDER_FORMS in quirks
+            return not (in_folder or (namespace and Quirk.NO_ENTRY_NAMESPACES in quirks))
+        if kind is kinds.AGENT and namespace:
+            is_ascii = is_token(f"x{namespace}")
+            return Quirk.NO_AGENT_NAMESPACES not in quirks and (is_ascii or Quirk.ASCII_AGENT_NAMESPACES not in quirks)
+        return not (kind is kinds.CLAUDEMD and namespace is None and Quirk.NO_ROOT_CLAUDEMD in quirks)
+
+    def roles_of(self, item: Item) -> list[str] | None:
+        """The roles that a hook or server is limited to, if the release heeds that."""
+        return None if Quirk.NO_ENTRY_ROLES in self._quirks else role_filter(item)
 
     def resolve(self, kind: Kind, name: str) -> Resolution:
         if (kind, name) not in self._resolutions:
@@ -79,10 +100,12 @@ class Resolver:
             return True
         return item.kind.shares_unlisted and self.contexts.known and not self.listers(item.kind, item.namespace)
 
-    def is_nested(self, item: Item) -> bool:
-        """Whether it is a skill inside a skill, which only those who list the outer one's name find."""
+    def needs_listing(self, item: Item) -> bool:
+        """Whether only those who list its namespace find it, as with a skill inside a skill."""
+        if item.namespace is None or item.kind not in (kinds.SKILL, kinds.CLAUDEMD):
+            return False
         outer = f"{item.kind.folder}/{item.namespace}/{item.kind.marker}"
-        return item.kind is kinds.SKILL and item.namespace is not None and outer in self.team.tree.entries
+        return "/" in item.namespace or outer in self.team.tree.entries
 
     def _resolve(self, kind: Kind, name: str) -> Resolution:
         items = self.definitions(kind).get(name, [])
@@ -91,14 +114,28 @@ class Resolver:
             return Resolution(dict.fromkeys(items, _NO_ONE), _NO_ONE, [])
         if kind is kinds.PROMPT and "/" in name:
             return self._resolve_prompt_in_folder(name, items)
+        if Quirk.NO_REPLACEMENT in self._quirks and kind is not kinds.SKILL:
+            return self._side_by_side(kind, items)
         return _merge(self._among_filtered(kind, items, everyone), self._among_unfiltered(kind, items))
+
+    def _side_by_side(self, kind: Kind, items: Sequence[Item]) -> Resolution:
+        """The root is one more place that everyone draws from, and only agents clash."""
+        everyone = self.contexts.everyone
+        clashes = kind is kinds.AGENT and Quirk.NO_AGENT_NAMESPACES not in self._quirks
+        active = {
+            item: everyone.allowed
+            if self.is_shared(item)
+            else (self.listers if self.needs_listing(item) else self.activators)(kind, item.namespace or "")
+            for item in (items[-1:] if kind is kinds.VARIABLE else items)
+        }
+        return _by_precedence([], active, everyone, clashes)
 
     def _among_filtered(self, kind: Kind, items: Sequence[Item], members: Audience) -> Resolution:
         root = [item for item in items if self.is_shared(item) and not kind.filters_root]
         active = {
             item: self.listers(kind, item.namespace) for item in items if item.namespace and not self.is_shared(item)
         }
-        return _by_precedence(kind, root, active, members.without(self.contexts.unfiltered))
+        return _by_precedence(root, active, members.without(self.contexts.unfiltered), kind.clash is not None)
 
     def _among_unfiltered(self, kind: Kind, items: Sequence[Item]) -> Resolution:
         member = Audience(self.contexts.unfiltered)
@@ -112,11 +149,14 @@ class Resolver:
                 from_one_file = len({item.path for item in root}) == 1
                 chosen = root[-1:] if tolerates_repeats and from_one_file else root
             case Unfiltered.FIRST_COPY:
-                found = [item for item in items if not self.is_nested(item)]
-                chosen = [min(found, key=lambda item: item.namespace or "")] if found else []
+                found = [item for item in items if not self.needs_listing(item)]
+                if Quirk.LAST_SKILL_WINS in self._quirks:
+                    chosen = sorted(found, key=scan_order)[-1:]
+                else:
+                    chosen = sorted(found, key=lambda item: item.namespace or "")[:1]
             case _:
                 chosen = list(items)
-        return _by_precedence(kind, chosen, {}, member)
+        return _by_precedence(chosen, {}, member, kind.clash is not None)
 
     def _resolve_prompt_in_folder(self, name: str, items: Sequence[Item]) -> Resolution:
         """A path that starts with one of the member's own namespaces is taken as written."""
@@ -137,14 +177,14 @@ class Resolver:
         return searched._replace(lacking=_widen(searched.lacking, direct))
 
 
-def _by_precedence(kind: Kind, root: Sequence[Item], active: dict[Item, int], members: Audience) -> Resolution:
+def _by_precedence(root: Sequence[Item], active: dict[Item, int], members: Audience, can_clash: bool) -> Resolution:
     """A namespace's item replaces the root's. `active` gives those who activate each namespaced item."""
     anyone = 0
     for holders in active.values():
         anyone |= holders
     rest = members.without(anyone)
     lacking = _NO_ONE if root else rest
-    if kind.clash is None:
+    if not can_clash:
         receivers = {item: Audience(members.allowed, (holders,)) for item, holders in active.items()}
         return Resolution(receivers | dict.fromkeys(root, rest), lacking, [])
     if len(_rivals(root)) > 1:  # no namespace's item can settle this
@@ -155,6 +195,11 @@ def _by_precedence(kind: Kind, root: Sequence[Item], active: dict[Item, int], me
         item: Audience(members.allowed & ~twice & ~(anyone & ~holders), (holders,)) for item, holders in active.items()
     }
     return Resolution(receivers | dict.fromkeys(root, rest), lacking, clashes)
+
+
+def scan_order(item: Item) -> tuple[bool, list[str]]:
+    """The order in which pull comes to the items of a kind. Among agents, the root's are first."""
+    return item.kind is kinds.AGENT and item.namespace is not None, (item.folder or item.path).split("/")
 
 
 def overlaps(groups: Iterable[int], allowed: int) -> Iterator[Audience]:

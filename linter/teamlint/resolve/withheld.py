@@ -4,8 +4,9 @@ from enum import Enum
 from typing import NamedTuple
 
 from teamlint import kinds
+from teamlint.releases import Quirk
+from teamlint.resolve.tools import reaches_a_tool
 from teamlint.source.roots import SETTINGS_FILE
-from teamlint.team.agents import Agent
 from teamlint.team.items import Item
 from teamlint.team.model import Team
 from teamlint.team.names import OVERWRITTEN, is_token
@@ -28,6 +29,9 @@ class WithheldReason(Enum):
     TOMBSTONED = "tombstoned"
     BUILT_IN = "built-in"
     OTHER_TAGS = "other-tags"
+    ABORTED = "aborted"  # pull throws before it comes to it
+    TOO_NEW = "too-new"  # for the release
+    NO_VARIABLE = "no-variable"
     NO_PROMPT = "no-prompt"
     NO_AGENT = "no-agent"
     NO_WORKFLOW = "no-workflow"
@@ -45,14 +49,14 @@ class Barrier(NamedTuple):
 def barrier_of(team: Team, item: Item) -> Barrier | None:
     if line := team.tombstones.of(item):
         return Barrier(WithheldReason.TOMBSTONED, (line.path,))
-    if OVERWRITTEN.get((item.kind.id, item.name)):
+    if OVERWRITTEN.get((item.kind.id, item.name)) and Quirk.NO_TEAMAI_SKILL not in team.release.quirks:
         return Barrier(WithheldReason.BUILT_IN)
-    if isinstance(item, Agent):
-        return None if any(map(item.reaches, team.tools.values())) else Barrier(WithheldReason.NO_TOOL)
+    if team.release.was_run and _is_overwritten_early(team, item):
+        return Barrier(WithheldReason.BUILT_IN)
+    if not reaches_a_tool(team, item):
+        return Barrier(WithheldReason.NO_TOOL)
     if item.kind not in (kinds.HOOK, kinds.SERVER):
         return None
-    if not _reaches_a_tool(team, item):
-        return Barrier(WithheldReason.NO_TOOL)
     if not all(is_token(program.text) for program in item.node["requires"].strings):
         return Barrier(WithheldReason.DROPPED)
     if team.settings and team.settings.root["sharing"][item.kind.folder]["autoApply"].data is False:
@@ -60,11 +64,9 @@ def barrier_of(team: Team, item: Item) -> Barrier | None:
     return None
 
 
-def _reaches_a_tool(team: Team, entry: Item) -> bool:
-    if (named := entry.node["tools"]).type != "list":
-        return True
-    ids = [id.text for id in named.strings]
-    if team.settings and any(id in team.settings.root["toolPaths"] for id in ids if id not in team.tools):
-        return True  # a tool of the team's own
-    tools = [team.tools[id] for id in ids if id in team.tools]
-    return any(entry.kind is kinds.HOOK or entry.node["transport"].text in tool.mcp_transports for tool in tools)
+def _is_overwritten_early(team: Team, item: Item) -> bool:
+    """By one of the resources that teamai shipped up to 0.25.0. Some come only with recall."""
+    if (item.kind.id, item.name) not in OVERWRITTEN or item.name == "teamai":
+        return False
+    recalls = team.settings is not None and team.settings.root["sharing"]["recall"]["enabled"].data is True
+    return recalls or item.name == "team-wiki-codebase"

@@ -19,7 +19,7 @@ from teamlint.source.store import Entry
 from teamlint.syntax.frontmatter import why_missing
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import validate
-from teamlint.team.agents import Agent
+from teamlint.team.agents import Agent, render_fault
 from teamlint.team.layout import is_copied
 from teamlint.team.workflows import reference
 from teamlint.wording import listed, quote, suggestion
@@ -196,6 +196,10 @@ def rendered_agents(ctx: RuleContext) -> Iterator[Finding]:
             message = f"{abort.message}, so every pull stops here, before the claudemd files, culture and learnings"
             span = abort.span if abort.span.start != abort.span.end else agent.node["tools"].key_span
             yield AGENT_ABORTS_PULL.at(span, message, abort.help, contexts=ctx.labels(ctx.resolver.contexts.everyone))
+        elif fault := render_fault(agent, copilot := ctx.team.tools["copilot"]):
+            is_used = copilot.id in ctx.settings.tools or "targets" in agent.node
+            message = f"{fault.message}, so the pull of a member who has Copilot stops here"
+            yield AGENT_ABORTS_PULL.at(fault.span, message, fault.help, level="fail" if is_used else "warn")
         elif header := agent.prompt_header(ctx.team.tools.values()):
             effect = "the agent loses that block" if header.rest else "the agent gets an empty prompt"
             yield PROMPT_READ_AS_FRONTMATTER.at(

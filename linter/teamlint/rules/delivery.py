@@ -19,6 +19,9 @@ SUBMODULE_NOT_FETCHED = Rule("submodule-not-fetched", "fail", "structure", "Memb
 
 @check(TOMBSTONED, BUILT_IN_NAME)
 def lost_resources(ctx: RuleContext) -> Iterator[Finding]:
+    for sweeping in ctx.team.tombstones.sweeping:
+        message = "teamai takes this line for a path, and deletes that whole folder from every member's tools"
+        yield TOMBSTONED.at(sweeping, message, "Remove it. Each line is the name of one skill.")
     for kind in (kinds.SKILL, kinds.RULE, kinds.AGENT):
         for item in ctx.team.items[kind]:
             if line := ctx.team.tombstones.of(item):

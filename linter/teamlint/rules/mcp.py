@@ -8,7 +8,7 @@ from teamlint.findings import Finding, Level, Note
 from teamlint.rules.context import RuleContext, entry_tools, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import MISSING, Node
-from teamlint.team.entries import command_texts, is_reserved, references
+from teamlint.team.entries import command_texts, is_always_set, references
 from teamlint.team.items import Item
 from teamlint.team.names import is_token
 from teamlint.wording import listed, quote, suggestion
@@ -23,7 +23,6 @@ UNFILLED_VARIABLE = Rule("unfilled-variable", "warn", "format", "teamai does not
 ENV_KEY_BREAKS_CODEX = Rule("env-key-breaks-codex", "fail", "format", "An MCP env key is not a bare key of TOML.")
 
 _TRANSPORTS = ("stdio", "http", "sse")
-_ALWAYS_SET = ("PATH", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
 
 
 @check(SERVER_NOT_ALLOWED)
@@ -126,7 +125,7 @@ def variables(ctx: RuleContext) -> Iterator[Finding]:
     for server in ctx.team.items[kinds.SERVER]:
         used = {name: text for text in reversed(command_texts(server.node)) for name in references(text.text)}
         for name, text in used.items():
-            if name in _ALWAYS_SET or is_reserved(name):
+            if is_always_set(name):
                 continue
             if not _declarations_are_readable(ctx):
                 ctx.could_not_check("the variables that MCP servers use, since an env or secrets file is invalid")

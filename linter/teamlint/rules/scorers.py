@@ -16,7 +16,7 @@ from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import Node
 from teamlint.team.items import Item
 from teamlint.team.names import is_token
-from teamlint.team.tools import JUDGE_UNCONFIRMED, model_family
+from teamlint.team.tools import model_family
 from teamlint.team.workflows import Step, Workflow, reference
 from teamlint.wording import listed, quote, suggestion
 
@@ -44,9 +44,6 @@ def judge_tools(ctx: RuleContext) -> Iterator[Finding]:
         written = scorer.node["tool"]
         id = written.string
         if not id or not is_token(id) or id in judges:
-            continue
-        if id in tools and tools[id].base in JUDGE_UNCONFIRMED:
-            ctx.could_not_check(f"whether {id} can judge")
             continue
         message = f"{quote(id)} is not a tool that can judge, so the scorer never runs on it"
         choices = f"Use one of {listed(judges, 'or', None)}."

@@ -1,12 +1,12 @@
 """What the user chose for a run: flags, over the team's `.teamlint.yaml`."""
 
-import re
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from teamlint.findings import Fault, Level
 from teamlint.leaks.model import HostPolicy
+from teamlint.releases import Version
 
 if TYPE_CHECKING:
     from teamlint.team.documents import Document
@@ -14,15 +14,8 @@ if TYPE_CHECKING:
 CONFIG_FILE = ".teamlint.yaml"
 
 Profile = Literal["fast", "standard", "strict"]
-Version = tuple[int, int, int]
 Levels = Mapping[str, Level | Literal["off"]]  # by rule id or category
 PathFilter = Callable[[str], bool]
-
-
-def parse_version(text: str) -> Version | None:
-    """The version written as `0.25`, `0.25.0` or `v0.25.0`."""
-    found = re.fullmatch(r"v?([0-9]{1,6})\.([0-9]{1,6})(?:\.([0-9]{1,6}))?", text.strip())
-    return (int(found[1]), int(found[2]), int(found[3] or 0)) if found else None
 
 
 class Override(NamedTuple):
@@ -44,6 +37,7 @@ class Flags(NamedTuple):
     select: tuple[str, ...] = ()  # rule ids and categories
     ignore: tuple[str, ...] = ()
     oldest_teamai: Version | None = None
+    teamai: Version | None = None  # load the team as this release reads it
     base: str | None = None  # report only what is new since this branch
     config_from: str | None = None  # the revision whose config, baseline and comments count
     commits_since: str | None = None  # also scan for leaks each commit that this branch lacks

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from teamlint import kinds
 from teamlint.findings import Finding, Span
+from teamlint.resolve.tools import PATH_KEYS, has_default_path
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import UNKNOWN_KEY, UNKNOWN_TOOL, reported
 from teamlint.rules.rule import Rule, check
@@ -21,11 +22,6 @@ INVALID_SESSION_POLICY = Rule("invalid-session-policy", "fail", "sessions", "`se
 MISPLACED_SETTING = Rule("misplaced-setting", "warn", "structure scorers", "A setting stands where nothing reads it.")
 INVALID_PACKAGES = Rule("invalid-packages", "fail", "structure", "`packages` has a shape that teamai cannot install.")
 TOOL_PATH_OMITTED = Rule("tool-path-omitted", "warn", "structure", "A `toolPaths` entry turns a delivery off.")
-
-# The tools that are known to have these paths by default.
-_CLAUDES = ("claude", "claude-internal", "tclaude")
-_WITH_RULES = (*_CLAUDES, "cursor", "copilot", "codebuddy", "qoder", "kiro")
-_WITH_HOOKS = (*_CLAUDES, "codex", "codex-internal", "tcodex", "cursor", "copilot", "codebuddy", "workbuddy", "qoder")
 
 
 @check(INVALID_SESSION_POLICY)
@@ -93,19 +89,15 @@ def tool_paths(ctx: RuleContext) -> Iterator[Finding]:
 
 def _omitted(ctx: RuleContext, tool: Tool, paths: Node) -> Iterator[tuple[str, str]]:
     """The key and the name of each type that the team has, and for which the entry gives no path."""
-    deliveries = (
-        (kinds.SKILL, True, ("skills",)),
-        (kinds.RULE, tool.id in _WITH_RULES, ("rules",)),
-        (kinds.AGENT, any(agent.reaches(tool) for agent in ctx.team.agents), ("agents",)),
-        (kinds.HOOK, tool.id in _WITH_HOOKS, ("hooks", "settings") if tool.id == "copilot" else ("settings", "hooks")),
-        (kinds.SERVER, bool(tool.mcp_transports), ("mcp", "mcpProject")),
-    )
-    for kind, by_default, keys in deliveries:
+    for kind, keys in PATH_KEYS.items():
+        by_default = has_default_path(tool, kind)
+        if kind is kinds.AGENT:
+            by_default = any(agent.reaches(tool) for agent in ctx.team.agents)
         # A mistyped key has its own finding.
         is_set = any(key in paths or key in paths["userScope"] or near_miss(key, paths.entries) for key in keys)
         limits = (MISSING if kind is kinds.AGENT else item.node["tools"] for item in ctx.team.items[kind])
         if by_default and not is_set and any(named.type != "list" or tool.id in named.data for named in limits):
-            yield keys[0], f"{kind.noun}s"
+            yield keys[-1 if tool.id == "copilot" and kind is kinds.HOOK else 0], f"{kind.noun}s"
 
 
 def _note_unconfirmed(ctx: RuleContext) -> None:

@@ -1,4 +1,4 @@
-"""What any text can hold by accident: invisible characters, conflict markers, and too much of it."""
+"""What any text can hold by accident: invisible characters, markers, an LFS pointer, and too much of it."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,10 @@ from teamlint.wording import counted
 
 INVISIBLE_CHARACTER = Rule("invisible-character", "warn", "safety", "Text for a model holds hidden characters.")
 CONFLICT_MARKER = Rule("merge-conflict-marker", "warn", "format", "Members get a file with a conflict marker in it.")
+LFS_POINTER = Rule("lfs-pointer", "warn", "structure", "Members may get a Git LFS pointer in place of a file.")
+MANAGED_MARKER = Rule("managed-marker", "warn", "format", "Text holds a marker that ends one of teamai's blocks.")
 
+_LFS_HEADER = b"version https://git-lfs.github.com/spec/v1"
 _DELIVERED = (*kinds.prefixes("instructions", "text"), CULTURE_FILE)
 _PROSE = (*MARKDOWN_ENDINGS, ".txt", ".yaml", ".yml")
 _MOST_RELATED = 10
@@ -87,6 +90,12 @@ def _find_excess(file: File, _: None) -> Iterator[Span]:
         yield Span(file.path)
 
 
+def _find_pointer(file: File, _: None) -> Iterator[Span]:
+    if file.size < 1024 and file.data.startswith(_LFS_HEADER) and b"oid sha256:" in file.data:
+        yield Span(file.path)
+
+
+_POINTERS = Scan(_find_pointer, _delivered_files)
 _INVISIBLE, _MARKERS = Scan(_find_invisible, _delivered_files), Scan(_find_marker, _delivered_files)
 _EXCESS = Scan(
     _find_excess, lambda ctx: ctx.files_of(_delivered_files) | dict.fromkeys(files_below(ctx.team.tree, "team-scripts"))
@@ -103,6 +112,30 @@ def conflict_markers(ctx: RuleContext) -> Iterator[Finding]:
     for _, (span,) in ctx.scan(_MARKERS):
         if all(fault.cause is not MERGE_MARKER for fault in _faults(ctx, span.path)):
             yield CONFLICT_MARKER.at(span, *MERGE_MARKER)
+
+
+@check(LFS_POINTER, scans=[_POINTERS])
+def lfs_pointers(ctx: RuleContext) -> Iterator[Finding]:
+    """One finding for all, since one setting causes them."""
+    if spans := sorted(span for _, (span,) in ctx.scan(_POINTERS)):
+        others = f", as for {counted(len(spans) - 1, 'more file')}" if spans[1:] else ""
+        yield LFS_POINTER.at(
+            spans[0],
+            f"git holds only a Git LFS pointer here{others}, and that is what a member without Git LFS gets",
+            "Store it in git itself, with `git lfs untrack` and `git add --renormalize`.",
+            related=[Note(span, "also a pointer") for span in spans[1 : _MOST_RELATED + 1]],
+        )
+
+
+@check(MANAGED_MARKER)
+def managed_markers(ctx: RuleContext) -> Iterator[Finding]:
+    """teamai replaces its block in `CLAUDE.md` up to the first end marker."""
+    blocks = {item.path: "claudemd" for item in ctx.team.items[kinds.CLAUDEMD]} | {CULTURE_FILE: "culture"}
+    for path, block in blocks.items():
+        marker, document = f"<!-- [teamai:{block}:end] -->", ctx.team.document(path)
+        if document and (at := document.text.find(marker)) >= 0:
+            message = "teamai takes this for the end of its own block, so each pull adds the rest to `CLAUDE.md` again"
+            yield MANAGED_MARKER.at(Span(path, at, at + len(marker)), message, "Remove the marker.")
 
 
 @check(LIMIT_EXCEEDED, scans=[_EXCESS])

@@ -11,6 +11,8 @@ from teamlint.engine.lint import lint_source
 from teamlint.errors import CannotRun
 from teamlint.machine.clones import teamai_clones
 from teamlint.machine.hook_config import PRE_COMMIT_CONFIG
+from teamlint.machine.programs import SearchPath, installed_teamai
+from teamlint.releases import LAST_RUN, Version, version_text
 from teamlint.rules.files import INVALID_CONFIG
 from teamlint.rules.leaks import LEAKED_CREDENTIAL
 from teamlint.rules.settings import CONFIG_FILE, Flags
@@ -29,8 +31,8 @@ version: 1
 # The AI tools that members use. With these, a model alias that misses one of them is reported.
 # tools: [claude, codex]
 
-# The oldest teamai that members run. Keys that it would reject then fail.
-# oldest-teamai: 0.28.0
+# The oldest teamai that members run. What it would reject or garble then fails.
+# oldest-teamai: {teamai}
 
 # A level for a rule or a category: fail, warn, info or off.
 # rules:
@@ -43,13 +45,15 @@ _OWN_HOST = """
 # Internal hosts that files may name. This one hosts the team's repo.
 allowed-hosts: [{host}]
 """
+_VERSION_TIMEOUT = 10
 _NO_URL = "no git URL for teamlint is known that others could install it from"
 
 
 def set_up(site: Site, pin: Pin, *, hook: bool, ci: bool, forge: Forge | None) -> int | None:
     """How many failures the team has then. None if it could not be linted."""
+    teamai = installed_teamai(SearchPath(site.top), _VERSION_TIMEOUT)
     for root in site.roots:
-        _set_up_config(site, root)
+        _set_up_config(site, root, teamai.release if teamai else None)
     if hook:
         _set_up_hook(site, pin)
     if ci:
@@ -61,7 +65,7 @@ def set_up(site: Site, pin: Pin, *, hook: bool, ci: bool, forge: Forge | None) -
     return failures
 
 
-def _set_up_config(site: Site, root: str) -> None:
+def _set_up_config(site: Site, root: str, teamai: Version | None) -> None:
     path = posixpath.join(root, CONFIG_FILE)
     if name := site.misnamed_configs[root]:
         misnamed = posixpath.join(root, name)
@@ -69,7 +73,14 @@ def _set_up_config(site: Site, root: str) -> None:
             "config", misnamed, "teamlint does not read a file of this name", NextStep(f"Rename {misnamed} to {path}.")
         )
     else:
-        site.create("config", path, _CONFIG + _allowed_hosts(site, root), "the team's settings")
+        text = _CONFIG.format(teamai=version_text(teamai) if teamai else LAST_RUN.name)
+        site.create("config", path, text + _allowed_hosts(site, root), "the team's settings")
+        if teamai and site.changes[-1].action == "wrote":
+            line = f"oldest-teamai: {version_text(teamai)}"
+            advice = (
+                f"This machine has teamai {version_text(teamai)}. Unless a member runs an older one, set in {path}:"
+            )
+            site.steps.append(NextStep(advice, line))
 
 
 def _allowed_hosts(site: Site, root: str) -> str:

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.findings import Fault, Span
+from teamlint.releases import Quirk
 from teamlint.syntax.dialects import FRONTMATTER
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.syntax.yaml import parse_yaml
 from teamlint.team.documents import Documents
 from teamlint.team.items import Item
-from teamlint.team.layout import survey
-from teamlint.team.tools import Tool
+from teamlint.team.layout import marker_of, survey
+from teamlint.team.tools import TOOLS, Tool
+
+_REQUIRED = ("name", "description", "instructions")
 
 
 class PromptHeader(NamedTuple):
@@ -29,15 +32,24 @@ class PromptHeader(NamedTuple):
 
 class Agent(Item):
     abort: Fault | None = None  # why pull stops at this agent
+    unwritten: Collection[str] = ()  # the tools that lose only this agent, on a release that goes on
 
     @property
     def is_markdown(self) -> bool:
         """teamai copies such a file as it is, and resolves no alias in it."""
         return self.path.endswith(".md")
 
+    @property
+    def model(self) -> str | None:
+        """A release that does not refuse a number writes it."""
+        model = self.node["model"]
+        return model.text if model.type in ("string", "number", "boolean") else None
+
     def reaches(self, tool: Tool) -> bool:
         if self.is_markdown:
             return tool.takes_markdown_agents
+        if tool.id in self.unwritten:
+            return False
         targets = self.node["targets"]
         if targets.type != "list" and not targets.string:  # teamai searches a text for the id, as it does a list
             return tool.takes_agents
@@ -65,14 +77,18 @@ class Agent(Item):
     def extra(self, tool: Tool, key: str) -> Node:
         """A key of the tool's own `tool_extras`, else of those that it inherits."""
         extras = MISSING if self.is_markdown else self.node["tool_extras"]
-        return extras[tool.base][key] or extras[tool.extras_parent or tool.base][key]
+        own = tool.extras_id or tool.base
+        return extras[own][key] or extras[tool.extras_parent or own][key]
 
 
 def load_agents(documents: Documents, tools: Collection[Tool]) -> Iterator[Agent]:
-    for found in survey(documents.tree, kinds.AGENT.folder, kinds.AGENT.marker):
+    quirks = documents.release.quirks
+    for found in survey(documents.tree, kinds.AGENT.folder, marker_of(kinds.AGENT, quirks)):
         if name := found.stem(".yaml"):
             document = documents.yaml(found.path, "agent")
             document.check_shape()
+            if Quirk.AGENTS_UNCHECKED in quirks and all((document.root[key].string or "").strip() for key in _REQUIRED):
+                document.soften("invalid")
         elif name := found.name if found.marker else found.stem(".md"):
             document = documents.markdown(found.marker or found.path, "markdown-agent", required=False)
             document.soften("syntax", "encoding")
@@ -83,22 +99,59 @@ def load_agents(documents: Documents, tools: Collection[Tool]) -> Iterator[Agent
             continue
         folder = found.path if found.marker else None
         agent = Agent(kinds.AGENT, name, found.namespace, Span(document.path), document.root, folder)
-        if not agent.is_markdown and document.is_valid and (abort := _abort(agent, tools)):
-            agent.abort = abort
-            spans = {abort.span, *(node.key_span for node in agent.node.entries.values() if node.span == abort.span)}
-            document.faults = [fault for fault in document.faults if fault.span not in spans]
+        if not agent.is_markdown and document.is_valid:
+            agent.abort = _abort(agent, tools, quirks)
+            if abort := agent.abort or render_fault(agent, TOOLS["copilot"]):  # which says more than its shape does
+                values = [node for node in agent.node.entries.values() if node.span == abort.span]
+                spans = {
+                    abort.span,
+                    *(span for node in values for span in (node.key_span, *(it.span for it in node.items))),
+                }
+                document.faults = [fault for fault in document.faults if fault.span not in spans]
         yield agent
 
 
-def _abort(agent: Agent, tools: Collection[Tool]) -> Fault | None:
-    """A value that teamai accepts, and then throws on as it renders the agent."""
-    targets, allowed = agent.node["targets"], agent.node["tools"]
-    if targets.type == "mapping" or (targets.type not in ("list", "string") and targets.data):
+def _abort(agent: Agent, tools: Collection[Tool], quirks: Collection[Quirk]) -> Fault | None:
+    """A value that teamai accepts, and then throws on."""
+    targets, goes_on = agent.node["targets"], Quirk.RENDER_FAULTS_SKIPPED in quirks
+    is_set = targets.type not in ("missing", "null") if goes_on else targets.type == "mapping" or targets.data
+    if is_set and targets.type not in ("list", "string"):
         return Fault("invalid", targets.span, "`targets` is not a list", "Write it as `targets: [claude, codex]`.")
-    reads_tools = (tool for tool in tools if tool.agent_format != "toml" and tool.base != "opencode")
-    if allowed.type == "null" and any(map(agent.reaches, reads_tools)):
+    # Copilot's own faults would stop few members' pulls, so they are left to a rule.
+    faults = {tool.id: fault for tool in tools if tool.id != "copilot" and (fault := render_fault(agent, tool))}
+    if goes_on:  # such a release takes each letter of a text for a tool
+        agent.unwritten = [tool.id for tool in tools if tool.id in faults or targets.type == "string"]
+        return None
+    return next(iter(faults.values()), None)
+
+
+def render_fault(agent: Agent, tool: Tool) -> Fault | None:
+    """What teamai throws on as it writes this tool's file of a YAML agent."""
+    node = agent.node
+    if not ("tools" in node or "tool_extras" in node or "---" in node["instructions"].text) or not agent.reaches(tool):
+        return None
+    allowed = node["tools"]
+    if allowed.type == "null" and tool.agent_format != "toml" and tool.base != "opencode":
         return Fault("invalid", allowed.span, "`tools` has no value", "List the tools, or remove the key.")
-    if (header := agent.prompt_header(tools)) and not header.is_parsed and not header.is_script:
+    if tool.base == "copilot" and allowed and allowed.string is None and not _is_list_of_texts(allowed):
+        return Fault("invalid", allowed.span, "`tools` is not a list of names", "Write it as `tools: [Read, Grep]`.")
+    extras = node["tool_extras"][tool.extras_id or tool.base]
+    if tool.agent_format == "toml" and (null := next(_nulls_in_lists(extras), None)):
+        return Fault("invalid", null.span, "a list for Codex holds a null, which TOML lacks", "Remove the item.")
+    if (header := agent.prompt_header([tool])) and not header.is_parsed and not header.is_script:
         message = "teamai takes the `---` that starts `instructions` for frontmatter, which does not parse"
-        return Fault("invalid", agent.node["instructions"].key_span, message, "Remove that line, or put text above it.")
+        return Fault("invalid", node["instructions"].key_span, message, "Remove that line, or put text above it.")
     return None
+
+
+def _is_list_of_texts(node: Node) -> bool:
+    return node.type == "list" and node.strings == node.items
+
+
+def _nulls_in_lists(node: Node) -> Iterator[Node]:
+    """The lists that hold one."""
+    pending = [node]
+    for each in pending:
+        pending += [*each.entries.values(), *each.items]
+        if any(item.type == "null" for item in each.items):
+            yield each

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.findings import Fault
+from teamlint.releases import Quirk
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import Node
 from teamlint.team.documents import Document, Documents
@@ -46,9 +47,10 @@ class Aliases:
             if tree.entry(path) not in (None, Entry.FOLDER):
                 self.files.append(document := documents.yaml(path, "aliases"))
                 self._load(document, namespace)
-        self.names = {*RESERVED_ALIASES, *(alias.name for alias in self.items)}
+        is_read = Quirk.NO_ALIASES not in documents.release.quirks
+        self.names = {*RESERVED_ALIASES, *(alias.name for alias in self.items)} if is_read else set()
         # While there is any, no alias loads for anyone.
-        self.broken = [file for file in self.files if not file.is_valid]
+        self.broken = [file for file in self.files if is_read and not file.is_valid]
 
     def _load(self, document: Document, namespace: str | None) -> None:
         kept: dict[str, object] = {}

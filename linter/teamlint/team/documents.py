@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from teamlint.findings import Fault, FaultKind, Level, Span
+from teamlint.releases import NEWEST, Release
 from teamlint.source.scanner import CleanFiles
 from teamlint.source.store import MAX_CHARACTERS, MAX_FILE_BYTES, NOT_IN_CLONE
 from teamlint.source.tree import File, Tree
@@ -73,8 +74,9 @@ class Document:
 class Documents:
     """The files that the team model has parsed, by path."""
 
-    def __init__(self, tree: Tree, clean: CleanFiles | None = None) -> None:
+    def __init__(self, tree: Tree, clean: CleanFiles | None = None, release: Release = NEWEST) -> None:
         self.tree = tree
+        self.release = release  # that reads them
         self._clean = clean or CleanFiles()
         self.opened: dict[str, Document] = {}
 

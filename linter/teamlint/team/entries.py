@@ -7,6 +7,7 @@ from typing import NamedTuple
 from teamlint import kinds
 from teamlint.findings import Fault, Note, Span
 from teamlint.kinds import Kind
+from teamlint.releases import Quirk
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema
 from teamlint.team.documents import Document, Documents, withhold_values
@@ -41,6 +42,7 @@ class Entries:
 
     def __init__(self, documents: Documents, kind: Kind) -> None:
         self._kind = kind
+        self._quirks = documents.release.quirks
         self._file = file = LIST_FILES[kind]
         self.files: dict[str | None, Document] = {}  # the list files, by namespace
         self.written: list[Item] = []  # with those that teamai drops
@@ -63,6 +65,12 @@ class Entries:
         self.files[namespace] = document
         entries = document.root[self._file.list_key].items
         self._check_shape(document, entries)
+        if Quirk.UNKNOWN_KEYS_IGNORED in self._quirks:
+            unread = (*self._file.removed_keys, *["roles"] * (Quirk.NO_ENTRY_ROLES in self._quirks))
+            spans = {node.span for entry in entries for key in unread for node in (entry[key], *entry[key].items)}
+            document.faults = [
+                each for each in document.faults if each.kind != "unknown-key" and each.span not in spans
+            ]
         if self._kind is kinds.SERVER and document.root.type == "null" and document.text.strip():
             message = "teamai refuses an `mcp.yaml` that holds only comments"
             document.reject(Span(document.path), message, "Add `servers: []`, or remove the file.")
@@ -86,7 +94,7 @@ class Entries:
         document.faults = faults
 
     def _folder_uses(self, entry: Node) -> Iterator[Fault]:
-        variable = self._file.folder_variable
+        variable = None if Quirk.NO_FOLDER_FORMS in self._quirks else self._file.folder_variable
         for text in command_texts(entry):
             if variable and variable in text.text:
                 message = f"{quote(variable)} exists only in folder form, so teamai refuses this file"
@@ -98,7 +106,16 @@ class Entries:
         if items:
             is_broken = any(fault.level == "fail" and fault.kind != "unknown-key" for fault in document.faults)
             keys = self._usable_keys(in_folder=bool(items[0].folder))
-            self.items += [item for item in items if item.name and (is_broken or not _is_dropped(item, keys))]
+            self.items += [item for item in items if item.name and (is_broken or not self._is_dropped(item, keys))]
+
+    def _is_dropped(self, item: Item, usable_keys: set[str]) -> bool:
+        if item.kind is kinds.PROFILE:  # an unknown key breaks its whole file instead
+            return False
+        if item.kind is kinds.VARIABLE and not is_shell_name(item.name):
+            return True
+        if item.kind is kinds.VARIABLE and is_reserved(item.name) and Quirk.NO_RESERVED_ENV not in self._quirks:
+            return True
+        return Quirk.UNKNOWN_KEYS_IGNORED not in self._quirks and not usable_keys.issuperset(item.node.entries)
 
     def _usable_keys(self, *, in_folder: bool) -> set[str]:
         if in_folder:
@@ -121,14 +138,6 @@ def command_texts(entry: Node) -> list[Node]:
     return [node for node in (entry["command"], *entry["args"].items, entry["url"], *tables) if node.string]
 
 
-def _is_dropped(item: Item, usable_keys: set[str]) -> bool:
-    if item.kind is kinds.PROFILE:  # an unknown key breaks its whole file instead
-        return False
-    if item.kind is kinds.VARIABLE and (not is_shell_name(item.name) or is_reserved(item.name)):
-        return True
-    return not usable_keys.issuperset(item.node.entries)
-
-
 def _private_values(entry: Node) -> Iterator[Node]:
     yield entry
     for key in ("value", "api_key", "base_url", "args", "env", "headers"):
@@ -148,6 +157,7 @@ def _repeated_models(profile: Node) -> Iterator[Fault]:
             seen.setdefault(model.text, model)
 
 
+_ALWAYS_SET = ("PATH", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
 _ZSH_HOOKS = ("CHPWD", "PRECMD", "PREEXEC", "PERIODIC", "ZSHADDHISTORY", "ZSHEXIT", "ZSH_DIRECTORY_NAME")
 _RESERVED = frozenset(
     (
@@ -168,6 +178,11 @@ def is_reserved(key: str) -> bool:
     if name.startswith("TEAMAI_ENV_SH_"):
         return re.fullmatch("TEAMAI_ENV_SH_[0-9A-F]{64}", name) is not None
     return name in _RESERVED or name.startswith("__TEAMAI_")
+
+
+def is_always_set(key: str) -> bool:
+    """Whether a member's machine has this variable without the team's doing."""
+    return key in _ALWAYS_SET or is_reserved(key)
 
 
 def references(text: str) -> list[str]:

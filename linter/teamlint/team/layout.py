@@ -1,9 +1,11 @@
 """Walking one type's folder: its root, its namespaces, and resources in folder form."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from teamlint.findings import Fault, Span
+from teamlint.kinds import SKILL, Kind
+from teamlint.releases import Quirk
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team.names import why_unsafe
@@ -33,12 +35,17 @@ def is_skipped(name: str) -> bool:
 
 def survey(tree: Tree, folder: str, marker: str | None = None) -> Iterator[Found]:
     """What lies at the root and in each namespace. A folder that cannot be a namespace is not entered."""
-    for found in _children(tree, folder, None, marker):
+    for found in children(tree, folder, None, marker):
         if found.entry is Entry.FOLDER and not found.marker and not why_unsafe(found.name):
             if not is_skipped(found.name):
-                yield from _children(tree, found.path, found.name, marker)
+                yield from children(tree, found.path, found.name, marker)
         else:
             yield found
+
+
+def marker_of(kind: Kind, quirks: Collection[Quirk]) -> str | None:
+    """The file that makes a folder one resource, for a release with these quirks."""
+    return None if Quirk.NO_FOLDER_FORMS in quirks and kind is not SKILL else kind.marker
 
 
 def files_named(tree: Tree, folder: str, name: str, marker: str | None = None) -> list[Found]:
@@ -74,7 +81,7 @@ def files_below(tree: Tree, folder: str) -> list[str]:
     )
 
 
-def _children(tree: Tree, folder: str, namespace: str | None, marker: str | None) -> Iterator[Found]:
+def children(tree: Tree, folder: str, namespace: str | None, marker: str | None) -> Iterator[Found]:
     for name, entry in tree.children(folder).items():
         path = f"{folder}/{name}"
         marked = marker and tree.children(path).get(marker, Entry.FOLDER) is not Entry.FOLDER

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from teamlint.findings import Fault, Note
+from teamlint.releases import Quirk, refuses_resource
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema
 from teamlint.team.documents import Document, Documents
@@ -31,24 +32,38 @@ class RoleOrProject(NamedTuple):
 
 class Manifests:
     def __init__(self, documents: Documents) -> None:
+        quirks = documents.release.quirks
         self.roles_file = _open(documents, ROLES_FILE, "roles")
         self.projects_file = _open(documents, PROJECTS_FILE, "projects")
-        self.members_file = _open(documents, MEMBERS_FILE, "members")
+        self.members_file = None if Quirk.NO_ASSIGNED_ROLES in quirks else _open(documents, MEMBERS_FILE, "members")
+        spares_entries = Quirk.INVALID_PROJECTS_SPARE_ENTRIES in quirks
+        if spares_entries and self.projects_file and not documents.tree.read(PROJECTS_FILE).size:
+            self.projects_file = None
         self.roles = _holders(self.roles_file, "role")
         self.projects = _holders(self.projects_file, "project")
-        self.holders = self.roles + self.projects
-        _check_namespaces(self.holders, documents)
+        _check_namespaces(self.roles + self.projects, documents)
+        _check_resource_keys(self.roles + self.projects, documents)
         if self.members_file:
             _check_user_names(self.members_file)
+        # An invalid file that the release gets past. Members keep its ids, which then select nothing.
+        self.ignored_roles = _if_invalid(self.roles_file) if Quirk.INVALID_ROLES_IGNORED in quirks else None
+        self.ignored_projects = _if_invalid(self.projects_file) if spares_entries else None
+        if self.ignored_roles:
+            self.roles = [role._replace(namespaces={}) for role in self.roles]
+        self.holders = self.roles + self.projects
 
     @property
     def exist(self) -> bool:
         return bool(self.roles_file or self.projects_file)
 
     @property
+    def invalid(self) -> list[Document]:
+        return list(filter(None, map(_if_invalid, (self.roles_file, self.projects_file))))
+
+    @property
     def broken(self) -> list[Document]:
         """While there is any, pull stops for everyone, and who would receive what is unknown."""
-        return [file for file in (self.roles_file, self.projects_file) if file and not file.is_valid]
+        return [file for file in self.invalid if file not in (self.ignored_roles, self.ignored_projects)]
 
     @property
     def assignments(self) -> list[Node]:
@@ -66,6 +81,10 @@ class Manifests:
         return not self.members_file.is_valid or any(
             declared.isdisjoint(role.text for role in roles.strings) for roles in self.assignments
         )
+
+
+def _if_invalid(document: Document | None) -> Document | None:
+    return document if document and not document.is_valid else None
 
 
 def _open(documents: Documents, path: str, role: str) -> Document | None:
@@ -106,12 +125,21 @@ def _check_namespaces(holders: list[RoleOrProject], documents: Documents) -> Non
         for key, names in holder.namespaces.items():
             for name in names:
                 first = spellings.setdefault((key, fold(name.text)), name)
-                if fault := _namespace_fault(key, name, first):
+                is_free = name.text and Quirk.ANY_NAMESPACE_NAME in documents.release.quirks
+                if not is_free and (fault := _namespace_fault(key, name, first)):
                     faults.setdefault(fault.message, []).append(fault)
     for fault, *repeats in faults.values():
         spans = dict.fromkeys(repeat.span for repeat in repeats if repeat.span != fault.span)
         related = (*fault.related, *(Note(span, "also listed here") for span in spans))
         documents[fault.span.path].faults.append(fault._replace(related=related))
+
+
+def _check_resource_keys(holders: list[RoleOrProject], documents: Documents) -> None:
+    for holder in holders:
+        for key, node in holder.node["resources"].entries.items():
+            if refuses_resource(documents.release, key):
+                message = f"teamai {documents.release.name} discards the whole manifest because of {quote(key)}"
+                documents[node.path].reject(node.key_span, message, "Remove it.")
 
 
 def _namespace_fault(key: str, name: Node, first: Node) -> Fault | None:

@@ -1,28 +1,31 @@
 """Resources that are mostly text: skills, rules, claudemd, prompts, docs, wiki and learnings."""
 
+import posixpath
 import re
 from collections.abc import Collection, Iterator
 
 from teamlint import kinds
 from teamlint.findings import Fault, Span
 from teamlint.kinds import Kind
+from teamlint.releases import Quirk
 from teamlint.source.store import Entry
 from teamlint.source.tree import File, Tree
 from teamlint.syntax.frontmatter import find_block
 from teamlint.team.documents import Document, open_markdown, open_text, parse_frontmatter
 from teamlint.team.items import Item
-from teamlint.team.layout import Found, files_below, is_skipped, survey
+from teamlint.team.layout import Found, children, files_below, is_skipped, marker_of, survey
 
 
-def find_items(tree: Tree, kind: Kind) -> Iterator[Item]:
+def find_items(tree: Tree, kind: Kind, quirks: Collection[Quirk] = ()) -> Iterator[Item]:
     """The items of a kind that teamai only copies."""
     if kind.is_any_file:
         yield from _any_files(tree, kind)
         return
-    for found in survey(tree, kind.folder, kind.marker):
-        if found.marker:
-            if kind.endings or not is_skipped(found.name):
-                yield Item(kind, found.name, found.namespace, Span(found.marker), folder=found.path)
+    for found in survey(tree, kind.folder, marker_of(kind, quirks)):
+        if kind is kinds.SKILL:
+            yield from _skill(found, quirks)
+        elif found.marker:
+            yield Item(kind, found.name, found.namespace, Span(found.marker), folder=found.path)
         elif name := next(filter(None, map(found.stem, kind.endings)), None):
             yield Item(kind, found.name if kind is kinds.CLAUDEMD else name, found.namespace, Span(found.path))
         elif kind.nests and found.namespace and found.entry is Entry.FOLDER:
@@ -32,14 +35,23 @@ def find_items(tree: Tree, kind: Kind) -> Iterator[Item]:
                     yield Item(kind, path.split("/", 2)[2].rpartition(".")[0], found.namespace, Span(path))
 
 
-def nested_skills(tree: Tree, namespaces: Collection[str]) -> Iterator[Item]:
-    """The skills inside a root skill. A manifest that lists its name makes it a namespace as well."""
-    for outer in survey(tree, kinds.SKILL.folder, kinds.SKILL.marker) if namespaces else ():
-        if outer.marker and outer.namespace is None and outer.name in namespaces:
-            for name in tree.children(outer.path):
-                marker = f"{outer.path}/{name}/{kinds.SKILL.marker}"
-                if tree.entry(marker) is Entry.FILE and not is_skipped(name):
-                    yield Item(kinds.SKILL, name, outer.name, Span(marker), folder=f"{outer.path}/{name}")
+def _skill(found: Found, quirks: Collection[Quirk]) -> Iterator[Item]:
+    is_taken = Quirk.ANY_FOLDER_IS_A_SKILL in quirks and found.namespace and found.entry is Entry.FOLDER
+    if (found.marker or is_taken) and not is_skipped(found.name):
+        yield Item(kinds.SKILL, found.name, found.namespace, Span(found.marker or found.path), folder=found.path)
+
+
+def listed_only_items(tree: Tree, kind: Kind, listed: Collection[str], quirks: Collection[Quirk]) -> Iterator[Item]:
+    """Those that only a manifest's listing finds: inside a root skill, or in a namespace that is written as a path."""
+    for namespace in sorted(listed) if kind in (kinds.SKILL, kinds.CLAUDEMD) else ():
+        folder = posixpath.normpath(f"{kind.folder}/{namespace}")
+        is_path = "/" in namespace and Quirk.ANY_NAMESPACE_NAME in quirks
+        if is_path or (kind.marker and f"{kind.folder}/{namespace}/{kind.marker}" in tree.entries):
+            for found in children(tree, folder, namespace, kind.marker):
+                if kind is kinds.SKILL:
+                    yield from _skill(found, quirks)
+                elif found.stem(".md"):
+                    yield Item(kind, found.name, namespace, Span(found.path))
 
 
 def _any_files(tree: Tree, kind: Kind) -> Iterator[Item]:
@@ -48,7 +60,7 @@ def _any_files(tree: Tree, kind: Kind) -> Iterator[Item]:
         name = path[len(kind.folder) + 1 :]
         if kind in (kinds.DOC, kinds.LEARNING) and "/." in path:
             continue
-        if kind is kinds.LEARNING and not name.endswith(".md"):
+        if kind is kinds.LEARNING and not name.endswith(".md") and "/" not in name:
             continue
         folder, _, rest = name.partition("/")
         if kind is kinds.PROMPT:

@@ -5,6 +5,7 @@ from functools import cache
 
 from teamlint import kinds
 from teamlint.kinds import Kind
+from teamlint.releases import NEWEST, Quirk, Release
 from teamlint.source.scanner import CleanFiles
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
@@ -14,21 +15,24 @@ from teamlint.team.documents import Document, Documents
 from teamlint.team.entries import LIST_FILES, Entries
 from teamlint.team.items import Item
 from teamlint.team.manifests import Manifests
-from teamlint.team.markdown import find_items, full_name, is_copied_kind, is_readable, nested_skills, open_copied
+from teamlint.team.markdown import find_items, full_name, is_copied_kind, is_readable, listed_only_items, open_copied
 from teamlint.team.runs import load_benchmarks, load_drivers
 from teamlint.team.scorers import Scorers
 from teamlint.team.settings import load_culture, load_settings, load_tags
 from teamlint.team.tombstones import Tombstones
-from teamlint.team.tools import TOOLS, load_instances, unknown_tool
+from teamlint.team.tools import TOOLS, absent, load_instances, tools_of, unknown_tool
 from teamlint.team.workflows import load_workflows, own_text_file, prompt_name
 
 
 class Team:
     """The model of a team. It opens every document and settles the levels of its faults; checks only read."""
 
-    def __init__(self, tree: Tree, extra_tools: Sequence[str] = (), clean: CleanFiles | None = None) -> None:
+    def __init__(
+        self, tree: Tree, extra_tools: Sequence[str] = (), clean: CleanFiles | None = None, release: Release = NEWEST
+    ) -> None:
         self.tree = tree
-        self.documents = documents = Documents(tree, clean)
+        self.release = release
+        self.documents = documents = Documents(tree, clean, release)
         parsed = kinds.parsed_prefixes()
         tree.preload(
             path
@@ -36,8 +40,11 @@ class Team:
             if entry is Entry.FILE and path.startswith(parsed) and path.endswith((".yaml", ".md"))
         )
         self.settings, self.session_faults = load_settings(documents)
-        shipped = TOOLS | {id: unknown_tool(id) for id in extra_tools if id not in TOOLS}
-        self.tools = shipped | {tool.id: tool for tool in load_instances(documents, shipped)}
+        shipped = tools_of(release) | {id: unknown_tool(id) for id in extra_tools if id not in TOOLS}
+        instances = list(load_instances(documents, shipped))
+        self.tools = shipped | {
+            tool.id: absent(tool) if Quirk.FEWER_TOOLS in release.quirks else tool for tool in instances
+        }
         self.manifests = Manifests(documents)
         self.aliases = Aliases(documents, self.tools)
         self.scorers = Scorers(documents)
@@ -52,8 +59,7 @@ class Team:
             kinds.SCORER: self.scorers.items,
             kinds.DRIVER: list(load_drivers(documents)),
         }
-        self.items = {kind: loaded[kind] if kind in loaded else list(find_items(tree, kind)) for kind in kinds.KINDS}
-        self.items[kinds.SKILL] = [*self.items[kinds.SKILL], *nested_skills(tree, self._listed(kinds.SKILL))]
+        self.items = {kind: loaded[kind] if kind in loaded else self._copied_items(kind) for kind in kinds.KINDS}
         self.tags = load_tags(documents)
         self.tombstones = Tombstones(tree)
         load_culture(documents)
@@ -83,8 +89,10 @@ class Team:
         tables = {kinds.SKILL: self.tags["skills"][item.name], kinds.RULE: self.tags["rules"][full_name(item)]}
         return {tag.text for tag in tables[item.kind].strings} if item.kind in tables else set()
 
-    def _listed(self, kind: Kind) -> set[str]:
-        return {name.text for holder in self.manifests.holders for name in holder.namespaces.get(kind.key, ())}
+    def _copied_items(self, kind: Kind) -> list[Item]:
+        listed = {name.text for holder in self.manifests.holders for name in holder.namespaces.get(kind.key, ())}
+        quirks = self.release.quirks
+        return [*find_items(self.tree, kind, quirks), *listed_only_items(self.tree, kind, listed, quirks)]
 
     def _text_files(self) -> Iterator[str]:
         """Each file that a step's `prompt_file` or `answer_file` can stand for."""

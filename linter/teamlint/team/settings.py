@@ -1,8 +1,11 @@
 """The team's own settings: `teamai.yaml`, `tags.yaml` and `culture.md`."""
 
 import re
+from functools import reduce
+from operator import getitem
 
 from teamlint.findings import Fault, Note
+from teamlint.releases import Quirk, Release
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.source.store import Entry
 from teamlint.syntax.nodes import MISSING, Node
@@ -22,7 +25,22 @@ def load_settings(documents: Documents) -> tuple[Document | None, list[Fault]]:
     faults = withhold_values(document.faults, [root["sharing"]["webhooks"]["endpoints"], *private])
     document.faults = [fault for fault in faults if not _fails_inside(fault, root["sessions"])]
     _check_shared_mcp_files(document)
+    _adapt_to_release(document, documents.release)
     return document, [fault for fault in faults if _fails_inside(fault, root["sessions"])]
+
+
+def _adapt_to_release(document: Document, release: Release) -> None:
+    for path in release.unread_settings:
+        unread = reduce(getitem, path.split("."), document.root)
+        document.faults = [fault for fault in document.faults if not _fails_inside(fault, unread)]
+    if Quirk.TOOL_PATHS_REPLACE_ALL in release.quirks:
+        for rules in null_rule_paths(document.root):
+            document.reject(rules.span, f"teamai {release.name} takes no null here", "Give it a path.")
+
+
+def null_rule_paths(settings: Node) -> list[Node]:
+    paths = (each["userScope"]["rules"] for each in settings["toolPaths"].entries.values())
+    return [rules for rules in paths if rules.type == "null"]
 
 
 def webhooks(settings: Node) -> list[Node]:

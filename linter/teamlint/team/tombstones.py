@@ -1,5 +1,6 @@
 """Tombstones: the `.removed` lists, whose names teamai deletes from members' machines after every pull."""
 
+import posixpath
 import re
 
 from teamlint import kinds
@@ -16,8 +17,14 @@ class Tombstones:
         for kind in (kinds.SKILL, kinds.RULE, kinds.AGENT):
             if tree.entry(path := f"{kind.folder}/.removed") is Entry.FILE:
                 lines = re.finditer(r"\S(?:.*\S)?", tree.read(path).text or "")
-                self._lines |= {(kind, line[0]): Span(path, *line.span()) for line in lines}
+                self._lines |= {(kind, posixpath.normpath(f"./{line[0]}")): Span(path, *line.span()) for line in lines}
 
     def of(self, item: Item) -> Span | None:
         """The line that deletes it. Only a rule keeps its namespace in the name under which it is installed."""
         return self._lines.get((item.kind, full_name(item) if item.kind is kinds.RULE else item.name))
+
+    @property
+    def sweeping(self) -> list[Span]:
+        """The lines that lead to a tool's whole folder of skills, or out of it."""
+        lines = self._lines.items()
+        return [span for (kind, name), span in lines if kind is kinds.SKILL and name.partition("/")[0] in (".", "..")]

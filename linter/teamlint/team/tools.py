@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlint.findings import Fault, Span
+from teamlint.releases import Release
 from teamlint.team.documents import Document, Documents
 from teamlint.team.layout import survey
 from teamlint.wording import listed, quote, suggestion
@@ -12,13 +13,17 @@ from teamlint.wording import listed, quote, suggestion
 
 class Tool(NamedTuple):
     id: str
+    is_known: bool = True  # to the release that reads the team
     takes_agents: bool = True
     alias_fallback: str | None = None  # whose entry it uses in an alias that has none for it
     extras_parent: str | None = None  # whose `tool_extras` it inherits
+    extras_id: str | None = None  # whose `tool_extras` it gets in place of its own
     effort_field: str | None = None
+    takes_model: bool = True  # from an agent's `model`
     takes_markdown_agents: bool = False
     runs_steps: bool = False
     judges: bool = False
+    has_launcher: bool = False  # teamlint can run it as a judge too
     mcp_transports: tuple[str, ...] = ("stdio", "http", "sse")
     agent_format: str = "markdown"  # of the file that teamai renders from a YAML agent
     hook_events: tuple[str, ...] | None = None  # the only ones that teamai 0.25.0 writes for it
@@ -31,12 +36,15 @@ class Tool(NamedTuple):
 
 
 _NO_SSE = ("stdio", "http")
-_CLAUDE = Tool("claude", effort_field="effort", takes_markdown_agents=True, runs_steps=True, judges=True)
+_CLAUDE = Tool(
+    "claude", effort_field="effort", takes_markdown_agents=True, runs_steps=True, judges=True, has_launcher=True
+)
 _CODEX = Tool(
     "codex",
     effort_field="model_reasoning_effort",
     runs_steps=True,
     judges=True,
+    has_launcher=True,
     mcp_transports=_NO_SSE,
     agent_format="toml",
 )
@@ -51,12 +59,21 @@ TOOLS: dict[str, Tool] = {
         _CODEX,
         _CODEX._replace(id="codex-internal", alias_fallback="codex", mcp_transports=()),
         _CODEX._replace(id="tcodex", alias_fallback="codex", extras_parent="codex", mcp_transports=()),
-        Tool("opencode", effort_field="variant", runs_steps=True, judges=True, mcp_transports=_NO_SSE),
-        Tool("codebuddy", effort_field="effort", takes_markdown_agents=True, runs_steps=True, judges=True),
-        Tool("workbuddy", runs_steps=True),
+        Tool(
+            "opencode", effort_field="variant", runs_steps=True, judges=True, has_launcher=True, mcp_transports=_NO_SSE
+        ),
+        Tool(
+            "codebuddy",
+            effort_field="effort",
+            takes_markdown_agents=True,
+            runs_steps=True,
+            judges=True,
+            has_launcher=True,
+        ),
+        Tool("workbuddy", runs_steps=True, judges=True),
         Tool("qoder", effort_field="effort"),
         Tool("qoder-cn", alias_fallback="qoder", effort_field="effort"),
-        Tool("cursor", hook_events=_CURSOR_EVENTS),
+        Tool("cursor", judges=True, hook_events=_CURSOR_EVENTS),
         Tool("copilot", hook_events=(*_CURSOR_EVENTS, "PreToolUse", "SessionEnd")),
         Tool("kiro", agent_format="json"),
         Tool("zcode"),
@@ -65,16 +82,24 @@ TOOLS: dict[str, Tool] = {
         Tool("muse"),
         Tool("trae"),
         Tool("trae-cn"),
-        Tool("agy", runs_steps=True),
-        Tool("pi", takes_agents=False),
+        Tool("agy", runs_steps=True, judges=True),
+        Tool("pi", takes_agents=False, judges=True),
         Tool("openclaw", takes_agents=False, mcp_transports=()),
         Tool("hermes", takes_agents=False, mcp_transports=()),
         Tool("dsh", takes_agents=False, mcp_transports=()),
     )
 }
 
-# Whether these can judge is not known.
-JUDGE_UNCONFIRMED = ("agy",)
+
+def tools_of(release: Release) -> dict[str, Tool]:
+    """Every tool, as this release delivers to it."""
+    tools = {id: tool._replace(**release.tools.get(id, {})) for id, tool in TOOLS.items()}
+    return {id: tool if tool.is_known else absent(tool) for id, tool in tools.items()}
+
+
+def absent(tool: Tool) -> Tool:
+    """The tool under a release that does not know it."""
+    return Tool(tool.id, is_known=False, takes_agents=False, mcp_transports=(), hook_events=(), extends=tool.extends)
 
 
 def unknown_tool(id: str) -> Tool:
