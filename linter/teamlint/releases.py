@@ -75,7 +75,10 @@ _V0_25 = Release(
     frozenset(Quirk) - _SINCE_0_25,
     was_run=True,
     resource_keys=("knowledge", "skills", "learnings", "agents"),
-    unread_kinds=("secret", "profile", "alias", "workflow", "scorer", "driver", "prompt"),
+    unread_kinds=(
+        *("secret", "profile", "alias", "workflow", "scorer", "prompt"),
+        *("driver", "runtime", "sandbox", "benchmark"),
+    ),
     unread_settings=(
         *("language", "workflows", "sharing.gitExclude", "sharing.mrHint", "sharing.autoCompact"),
         *("scripts.preInit", "scripts.postInit", "scripts.prePull", "scripts.postDeploy"),

@@ -4,7 +4,7 @@ import pytest
 
 from kit import ALIASES, ROLES, aliases, roles, scorer, skill
 
-SCORER, DRIVER, HOOK = "scorers/read.md", "drivers/night.yaml", "hooks/teamai-mr-hint/HOOK.yaml"
+SCORER, DRIVER = "scorers/read.md", "drivers/night.yaml"
 
 
 def driver(runtime="use: tools", name="night"):
@@ -31,14 +31,6 @@ def test_a_rule_as_file_and_folder(lint):
     assert lint({"rules/tone.md": "Be brief.\n", "rules/dev/tone/RULE.md": "Be kind.\n"}).of("name-clash") == []
 
 
-def test_a_shipped_hook_may_be_changed_but_not_rewired(lint):
-    outcome = lint({HOOK: "description: Ours.\n"})
-    assert (outcome.all, "hooks/teamai-mr-hint" in outcome.scope["notChecked"][0]) == ([], True)
-    assert lint({HOOK: "event: Stop\n"}).brief == [("fail", "invalid-hooks", HOOK, "event")]
-    (misplaced,) = lint({"hooks/dev/teamai-mr-hint/HOOK.yaml": "description: Ours.\n"}).of("skipped-entry-folder")
-    assert "top of `hooks/`" in misplaced.says
-
-
 @pytest.mark.parametrize(
     ("text", "marked"),
     [
@@ -47,6 +39,7 @@ def test_a_shipped_hook_may_be_changed_but_not_rewired(lint):
         (driver("use: fleet, through: ssh"), "ssh"),
         (driver("use: tools, sandbox: docker"), "sandbox"),
         (driver("use: a b"), "a b"),
+        (driver("use: host"), "host"),
     ],
 )
 def test_a_faulty_driver(lint, text, marked):
@@ -60,12 +53,46 @@ def test_drivers_are_named_like_workflows(lint):
     assert lint({ROLES: roles(dev={"workflows": "dev"}), "drivers/dev/night.yaml": driver()}).findings == []
 
 
-def test_what_teamai_reads_in_an_unknown_shape_is_parsed_or_named(lint):
-    files = {"benchmarks/quick/SUITE.yaml": "arms: [a]\n", "sandboxes/a/SANDBOX.yaml": "a: 1\n"}
-    outcome = lint(files | {"benchmarks/other/data.yaml": "[\n"})
-    first, second = outcome.scope["notChecked"]
-    assert (outcome.all, "benchmarks/quick" in first, "sandboxes/" in second) == ([], True, True)
-    assert lint(files | {"benchmarks/quick/tasks/one.yaml": "a: [\n"}).only.rule == "invalid-yaml"
+def test_a_runtime_names_a_command_or_a_file_of_its_own(lint):
+    files = {
+        "runtimes/grid.yaml": "protocol: 1\nentry: { command: grid }\nexec: false\n",
+        "runtimes/pool/RUNTIME.yaml": "protocol: 1\nentry: ./bin/../run\n",
+        "runtimes/pool/run": "#!/bin/sh\n",
+    }
+    outcome = lint(files)
+    assert (outcome.all, ["runtimes/" in what for what in outcome.scope["notChecked"]]) == ([], [True])
+    assert lint(files | {"runtimes/pool.yaml": files["runtimes/grid.yaml"]}).only.rule == "name-clash"
+
+
+@pytest.mark.parametrize(
+    ("name", "entry"),
+    [
+        *(("grid.yaml", entry) for entry in ("./run", "{ bin: grid }", "{ command: a, bin: b }", "{}", "3")),
+        *(("grid/RUNTIME.yaml", entry) for entry in ("./gone", "../other/run", "/bin/sh", ".", "{ command: a }")),
+    ],
+)
+def test_a_runtime_that_cannot_start(lint, name, entry):
+    found = lint({f"runtimes/{name}": f"protocol: 1\nentry: {entry}\n", "runtimes/other/run": "\n"}).only
+    assert (found.level, found.rule, found.json["line"]) == ("fail", "invalid-runtime", 2)
+
+
+@pytest.mark.parametrize("text", ["", "- docker\n", "credentials: {}\n", "profile: a\n", "max_parallel: 1\n"])
+def test_a_faulty_sandbox_profile(lint, text):
+    assert lint({"sandboxes/gpu/SANDBOX.yaml": text}).only.rule == "invalid-sandbox-profile"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("agentsmd/dev/tone.md", "Be brief.\n"),
+        ("sandboxes/gpu.yaml", "provider: docker\n"),
+        (DRIVER, driver("use: tools, options: { a: 1 }")),
+    ],
+)
+def test_what_is_not_read_is_named_in_the_scope(lint, path, text):
+    outcome = lint({path: text})
+    (gap,) = outcome.scope["notChecked"]
+    assert (outcome.all, path.partition("/")[0] + "/" in gap) == ([], True)
 
 
 @pytest.mark.parametrize(

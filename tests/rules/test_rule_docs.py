@@ -11,7 +11,7 @@ from teamlint.engine.registry import all_rules, explanations
 FILE = re.compile(r"(?ms)^`([^`\n]+)`:\n\n(`{3,})\w*\n(.*?)^\2$")
 FLAGS = re.compile(r"(?m)^With `(--[^`]+)`\.$")
 # Text cannot show a file's permissions, a link or a submodule. Other tests cover these.
-WITHOUT_EXAMPLE = {"unreadable-file", "submodule-not-fetched"}
+WITHOUT_EXAMPLE = {"unreadable-file", "submodule-not-fetched", "refused-link"}
 
 
 def example(rule, heading):

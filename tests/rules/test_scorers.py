@@ -222,7 +222,8 @@ def test_valid_override(lint, text):
         (scorer(prompt="{{ doc.pth }}"), "{{ doc.pth }}", "Did you mean `doc.path`?"),
         (scorer(prompt="{{ doc.id == 1 }}"), "{{ doc.id == 1 }}", "not a variable"),
         (scorer(prompt="See ${TEAMAI_SCORER_DIR}."), "${TEAMAI_SCORER_DIR}", "Put the text in this file"),
-        (scorer(prompt="{{ doc.id"), "{{", "never closed"),
+        (scorer(prompt="{{ inputs.doc }}"), "{{ inputs.doc }}", "not a variable"),
+        (scorer(prompt="{{ length(doc.id) }}"), "{{ length(doc.id) }}", "not a variable"),
         (changed("Each branch has a test.", "It used {{ doc.id }}"), "{{ doc.id }}", "double quotes"),
         (scorer('model: "{{ doc.id }}"'), "{{ doc.id }}", "cannot hold a variable"),
         (scorer("samplingRate: {{ doc.id }}"), "{{ doc.id }}", "is the text `{{ doc.id }}`"),
@@ -239,7 +240,10 @@ def test_an_override_cannot_be_a_folder(lint):
     assert lint({path: VALID}).brief == [("fail", "invalid-scorer", path, None)]
 
 
-def test_foreign_braces_in_an_override_are_noted_as_not_checked(lint):
-    outcome = lint({ADOPTION: scorer(prompt="Fill in {{ name }}.")})
-    assert outcome.brief == []
-    assert any(ADOPTION in what for what in outcome.scope["notChecked"])
+def test_foreign_braces_in_an_override_are_plain_text(lint):
+    outcome = lint({ADOPTION: scorer(prompt="{{ name }} {{ upper(doc.x) }} ${{ inputs.a }} \\{{ doc.x }} {{ item }}")})
+    assert (outcome.all, outcome.scope["notChecked"]) == ([], [])
+
+
+def test_an_unclosed_variable_in_an_override_warns(lint):
+    assert lint({ADOPTION: scorer(prompt="{{ doc.id }")}).brief == [("warn", "invalid-scorer", ADOPTION, "{{")]

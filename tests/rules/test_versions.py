@@ -106,3 +106,9 @@ def test_the_scope_names_what_the_last_run_release_refuses(lint):
     (gap,) = lint(files).scope["notChecked"]
     assert ("0.25.0" in gap, "`resources.scorers`" in gap, "agents" in gap) == (True, True, False)
     assert gap not in lint(files, "--oldest-teamai", "0.26.0").scope["notChecked"]
+
+
+def test_an_early_release_does_not_read_agentsmd(lint):
+    files = {"agentsmd/style.md": "Keep it short.\n"}
+    assert lint(files, "--oldest-teamai", "0.25.0").brief == [("fail", "needs-newer-teamai", "agentsmd", None)]
+    assert lint(files).brief == []

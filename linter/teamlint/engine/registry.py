@@ -10,17 +10,21 @@ from teamlint import rules
 from teamlint.rules.files import INVALID_IGNORE, UNUSED_IGNORE
 from teamlint.rules.rule import CATEGORIES, Check, Rule
 from teamlint.source.tree import Tree
+from teamlint.team.replacements import SHIPPED
 
 # Each module of `rules/` that has checks, with the folders of which a team must have one. None means every team.
 _FAMILIES: dict[str, Sequence[str] | None] = {
     "agents": ("agents", "workflows"),
+    "benchmarks": ("benchmarks",),
     "calibration": ("calibration",),
     "entries": ("env", "hooks", "mcp"),
     "env": ("env",),
+    "folders": ("benchmarks", "drivers", "hooks", "mcp", "rules", "runtimes", "sandboxes"),
     "hooks": ("hooks",),
     "mcp": ("mcp",),
     "models": ("agents", "models", "scorers", "workflows"),
     "relations": ("rules", "docs"),
+    "replacements": tuple(SHIPPED),
     "scorers": ("scorers",),
     "skills": ("skills",),
     **dict.fromkeys(("workflow.language", "workflow.references", "workflow.steps"), ("workflows",)),

@@ -16,7 +16,7 @@ from teamlint.team.settings import CULTURE_FILE, TAGS_FILE
 
 _ROOT_HOOKS = "hooks/hooks.yaml"
 _FILES = (TAGS_FILE, CULTURE_FILE, ".gitmodules")
-_FOLDERS = ("tools/", "hooks/", "mcp/", "scripts/", "team-scripts/", "benchmarks/")
+_FOLDERS = ("tools/", "hooks/", "mcp/", "scripts/", "team-scripts/")
 _INERT_NAMES = ("readme", "license", "changelog", ".gitkeep", ".gitignore")
 _RUNNERS = (kinds.HOOK, kinds.SERVER)
 _TRACED_SETTINGS = {

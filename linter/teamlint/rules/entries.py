@@ -6,21 +6,25 @@ from collections.abc import Iterator
 from teamlint import kinds
 from teamlint.findings import Finding, Span
 from teamlint.rules.context import RuleContext, readers
-from teamlint.rules.files import UNKNOWN_TOOL
+from teamlint.rules.files import INVALID_HOOKS, INVALID_MCP, UNKNOWN_TOOL
 from teamlint.rules.namespaces import UNKNOWN_ROLE
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.syntax.schema import load_schema
+from teamlint.syntax.schema_messages import expectation
 from teamlint.team.entries import LIST_FILES
 from teamlint.team.items import Item
+from teamlint.team.layout import survey
 from teamlint.team.manifests import ROLES_FILE
-from teamlint.team.names import BUILT_IN_PREFIX
+from teamlint.team.names import BUILT_IN_PREFIX, why_unsafe
 from teamlint.team.replacements import SHIPPED_HOOKS
-from teamlint.wording import listed, quote, suggestion
+from teamlint.wording import listed, near_miss, quote, suggestion
 
 PER_ENTRY_SCOPE = Rule("per-entry-scope", "fail", "format", "An entry has `roles` or `projects` of its own.")
 EMPTY_TOOL_LIST = Rule("empty-tool-list", "warn", "format", "A hook or server is for no tool.")
 SKIPPED_ENTRY_FOLDER = Rule("skipped-entry-folder", "warn", "structure", "A hook or server folder is named `teamai-*`.")
+
+_MOVE_UP = "To change teamai's hook, move it to the top of `hooks/`."
 
 
 def hooks_and_servers(ctx: RuleContext) -> list[Item]:
@@ -87,17 +91,29 @@ def folders(ctx: RuleContext) -> Iterator[Finding]:
         for path in ctx.team.entries[kind].skipped_folders:
             message = f"names that start with `{BUILT_IN_PREFIX}` are teamai's own, so it skips this {kind.noun}"
             is_misplaced = kind is kinds.HOOK and path.rpartition("/")[2] in SHIPPED_HOOKS
-            help = "To change teamai's hook, move it to the top of `hooks/`." if is_misplaced else "Rename the folder."
+            help = _MOVE_UP if is_misplaced else "Rename the folder."
             yield SKIPPED_ENTRY_FOLDER.at(Span(path), message, help)
-    if replaced := [f"hooks/{name}" for name in SHIPPED_HOOKS if ctx.team.tree.children(f"hooks/{name}")]:
-        ctx.could_not_check(f"the parameters, texts and file names in {listed(replaced)}")
+    for found in survey(ctx.team.tree, kinds.HOOK.folder, kinds.HOOK.marker):
+        if found.entry is Entry.FOLDER and not found.marker and found.namespace and found.name in SHIPPED_HOOKS:
+            yield SKIPPED_ENTRY_FOLDER.at(Span(found.path), "teamai ignores this folder in a namespace", _MOVE_UP)
+    for name, entry in ctx.team.tree.children(kinds.HOOK.folder).items():
+        folder = f"{kinds.HOOK.folder}/{name}"
+        is_plain = entry is Entry.FOLDER and kinds.HOOK.marker not in ctx.team.tree.children(folder)
+        if is_plain and name not in SHIPPED_HOOKS and (meant := near_miss(name, SHIPPED_HOOKS)):
+            message = f"teamai has no hook {quote(name)}, so this folder changes nothing"
+            yield SKIPPED_ENTRY_FOLDER.at(Span(folder), message, f"Did you mean {quote(meant)}?")
+
+
+@check(INVALID_HOOKS, INVALID_MCP)
+def folder_names(ctx: RuleContext) -> Iterator[Finding]:
     for item in hooks_and_servers(ctx):
-        if item.folder and not _is_plain_folder(ctx, item, item.folder):
-            ctx.could_not_check(f"whether teamai accepts {item.folder}, which holds a link or has an unusual name")
-
-
-def _is_plain_folder(ctx: RuleContext, item: Item, folder: str) -> bool:
-    file = LIST_FILES[item.kind]
-    name = load_schema(file.role)["properties"][file.list_key]["items"]["properties"][file.name_key]
-    is_plain = all(entry is Entry.FILE for _, entry in ctx.team.tree.below(folder))
-    return is_plain and re.fullmatch(name["pattern"], item.name) is not None
+        if item.folder and not why_unsafe(item.name):  # which is reported as such
+            file = LIST_FILES[item.kind]
+            name = load_schema(file.role)["properties"][file.list_key]["items"]["properties"][file.name_key]
+            if not re.fullmatch(name["pattern"], item.name):
+                yield (INVALID_HOOKS if item.kind is kinds.HOOK else INVALID_MCP).at(
+                    Span(item.folder),
+                    f"the folder's name must be {expectation(name)}, so {item.kind.clash}",
+                    "Rename the folder.",
+                    contexts=readers(ctx, item),
+                )

@@ -7,6 +7,7 @@ from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.team.documents import Document
+from teamlint.team.replacements import ROLE, SHIPPED
 from teamlint.wording import joined
 
 _ANY = "format structure scorers workflows models"
@@ -33,6 +34,12 @@ INVALID_PROFILES = Rule("invalid-model-profiles", "fail", "models", "A `models.y
 INVALID_INSTANCE = Rule("invalid-tool-instance", "fail", "format", "A tool instance breaks a rule.")
 INVALID_CULTURE = Rule("invalid-culture", "fail", "format", "The frontmatter of `culture.md` has the wrong shape.")
 INVALID_DRIVER = Rule("invalid-driver", "fail", "workflows", "A driver breaks a rule.")
+INVALID_RUNTIME = Rule("invalid-runtime", "fail", "workflows", "A runtime breaks a rule.")
+INVALID_SANDBOX = Rule("invalid-sandbox-profile", "fail", "workflows", "A sandbox profile breaks a rule.")
+INVALID_BENCHMARK = Rule("invalid-benchmark", "fail", "workflows", "A benchmark suite or task breaks a rule.")
+INVALID_REPLACEMENT = Rule(
+    "invalid-replacement", "fail", "structure workflows", "teamai refuses a change to one of its own folders."
+)
 INVALID_CONFIG = Rule("invalid-config", "fail", "structure", "`.teamlint.yaml` or the baseline holds a mistake.")
 NAME_MISMATCH = Rule(
     "name-mismatch", "fail", "naming workflows", "A `name` differs from its file or folder.", refuses=True
@@ -60,7 +67,7 @@ _BY_ROLE = {
     "scoring": INVALID_SCORING,
     "aliases": INVALID_ALIASES,
     "agent": INVALID_AGENT,
-    **dict.fromkeys(("workflow", "prompt", "benchmark"), INVALID_WORKFLOW),
+    **dict.fromkeys(("workflow", "prompt"), INVALID_WORKFLOW),
     "env": INVALID_ENV,
     "secrets": INVALID_SECRETS,
     **dict.fromkeys(("hooks", "hooks-folder"), INVALID_HOOKS),
@@ -69,6 +76,10 @@ _BY_ROLE = {
     "tool": INVALID_INSTANCE,
     "culture": INVALID_CULTURE,
     "driver": INVALID_DRIVER,
+    "runtime": INVALID_RUNTIME,
+    "sandbox": INVALID_SANDBOX,
+    **dict.fromkeys(("benchmark-suite", "benchmark-task"), INVALID_BENCHMARK),
+    **dict.fromkeys((ROLE, *(each.params_schema for each in SHIPPED.values())), INVALID_REPLACEMENT),
 }
 
 

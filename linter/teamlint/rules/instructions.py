@@ -47,8 +47,6 @@ _FILES = Scan(
 
 @check(INVALID_RULE, *DOCUMENT_RULES, scans=[_FILES])
 def instructions(ctx: RuleContext) -> Iterator[Finding]:
-    if ctx.team.tree.children("rules/teamai-recall"):
-        ctx.could_not_check("whether teamai accepts rules/teamai-recall in place of its own recall rule")
     return (finding for _, findings in ctx.scan(_FILES) for finding in findings)
 
 

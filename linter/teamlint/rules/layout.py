@@ -13,6 +13,7 @@ from teamlint.team.items import Item
 from teamlint.team.layout import Found, files_below, is_copied, is_generated, is_skipped, survey
 from teamlint.team.manifests import MEMBERS_FILE, PROJECTS_FILE, ROLES_FILE
 from teamlint.team.names import BUILT_IN_PREFIX, is_token, why_unsafe
+from teamlint.team.replacements import SHIPPED
 from teamlint.team.settings import TAGS_FILE
 from teamlint.team.tools import MARKER as TOOL_MARKER
 from teamlint.wording import listed, near_miss, quote
@@ -37,12 +38,38 @@ _LISTS = {
     for kind in _NAMESPACED
     if kind.list_file
 }
+# The kinds for which `refused-link` reports a link in place of a folder.
+LINK_REFUSERS = (kinds.HOOK, kinds.SERVER, kinds.RULE, kinds.DRIVER, kinds.RUNTIME, kinds.SANDBOX, kinds.SUITE)
+_SHIPPED_FOLDERS = tuple(f"{folder}/" for folder in SHIPPED)
 
 
 @check(UNREAD_FILE)
 def unread_files(ctx: RuleContext) -> Iterator[Finding]:
+    _note_unchecked(ctx)
     for fault in passed_over(ctx.team.tree):
-        yield UNREAD_FILE.at(fault.span, fault.message, fault.help, fix=fault.fix)
+        if not is_linked_folder(ctx.team.tree, fault.span.path):
+            yield UNREAD_FILE.at(fault.span, fault.message, fault.help, fix=fault.fix)
+
+
+def _note_unchecked(ctx: RuleContext) -> None:
+    """What teamai reads, and teamlint does not."""
+    items = ctx.team.items
+    if any(path.endswith(".md") for path, _ in ctx.team.tree.below("agentsmd")):
+        ctx.could_not_check("who gets agentsmd/, which newer teamai reads like claudemd/ and prefers to it")
+    if items[kinds.SANDBOX]:
+        ctx.could_not_check("the options in sandboxes/, which each provider checks for itself")
+    if items[kinds.RUNTIME]:
+        ctx.could_not_check("whether the programs in runtimes/ start, and speak each member's protocol")
+    if any(entry["options"] for driver in items[kinds.DRIVER] for entry in driver.node["runtimes"].items):
+        ctx.could_not_check("the options in drivers/, which each runtime checks for itself")
+
+
+def is_linked_folder(tree: Tree, path: str) -> bool:
+    """Whether it is a link to the folder of a resource that teamai refuses for that."""
+    if tree.entry(path) is not Entry.LINK or "/." in path:
+        return False
+    names = tree.children(tree.follow(path))
+    return any(path.startswith(f"{kind.folder}/") and kind.marker in names for kind in LINK_REFUSERS)
 
 
 @check(MISSING_SKILL_FILE)
@@ -189,7 +216,7 @@ def _beside_resources(tree: Tree, folder: str, found: Found) -> Iterator[Fault]:
 def _file_beside_resources(folder: str, path: str, entry: Entry) -> Iterator[Fault]:
     (marker, read), alike = _ONE_PER_FILE[folder], _alike(folder)
     name = path.rpartition("/")[2]
-    if entry is Entry.LINK and folder in ("rules", "agents", "workflows"):
+    if entry is Entry.LINK and folder != "tools":
         if "." not in name or name.endswith(read):
             yield _link(path)
     elif entry is Entry.FILE and name.lower().endswith(alike) and not name.endswith(read):
@@ -213,6 +240,8 @@ def _beside_lists(tree: Tree, folder: str, found: Found) -> Iterator[Fault]:
                 message = "namespaces do not nest, so teamai never reads this file"
                 yield _stray(path, message, f"Move it up to {quote(f'{folder}/{found.namespace}/')}.")
         return
+    if marker and found.entry is Entry.LINK and not found.namespace and "." not in found.name:
+        yield _link(found.path)
     if found.name in read or found.entry is not Entry.FILE or any(word in found.name for word in _SAMPLE_WORDS):
         return
     stem, _, ending = found.name.lower().rpartition(".")
@@ -260,7 +289,8 @@ def _misnamed_type_folders(tree: Tree) -> Iterator[Fault]:
 
 
 def _is_meant_to_be_read(path: str) -> bool:
-    return "/." not in path and is_copied(path) and not is_generated(path)
+    """False also inside a replacement of one of teamai's folders, which has rules of its own."""
+    return "/." not in path and is_copied(path) and not is_generated(path) and not path.startswith(_SHIPPED_FOLDERS)
 
 
 def _is_note(name: str) -> bool:

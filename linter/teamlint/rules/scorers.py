@@ -31,8 +31,6 @@ JUDGE_SAME_FAMILY = Rule(
 
 @check(STRAY_SCORER_FILE)
 def strays(ctx: RuleContext) -> Iterator[Finding]:
-    for span in ctx.team.scorers.unjudged_templates:
-        ctx.could_not_check(f"what teamai makes of a `{{{{ }}}}` in {span.path} that reads none of its variables")
     return (reported(fault, STRAY_SCORER_FILE) for fault in ctx.team.scorers.strays)
 
 

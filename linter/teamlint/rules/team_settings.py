@@ -105,11 +105,6 @@ def _note_unconfirmed(ctx: RuleContext) -> None:
     nodes = {"workflows": root["workflows"], "sharing.autoCompact": root["sharing"]["autoCompact"]}
     if keys := [key for key, node in nodes.items() if node]:
         ctx.could_not_check(f"the shape of {listed(keys)} in teamai.yaml, which is unconfirmed")
-    if suites := ctx.team.benchmarks:
-        ctx.could_not_check(f"the shape of the benchmarks in {joined(suites, most=3)}, beyond their being YAML")
-    for folder in ("runtimes", "sandboxes"):
-        if any(path.endswith(".yaml") for path, _ in ctx.team.tree.below(folder)):
-            ctx.could_not_check(f"{folder}/, which teamai reads and whose shape is unknown")
 
 
 def _settings(ctx: RuleContext) -> Node:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teamlint import kinds
-from teamlint.findings import Fault, Finding
+from teamlint.findings import Fault, Finding, Span
 from teamlint.releases import OLDEST, RELEASES, Quirk, Release, first_without, is_too_old, refuses_resource, release_of
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
@@ -88,6 +88,9 @@ def other_content(ctx: RuleContext) -> Iterator[Finding]:
         if items and kind.id in oldest.unread_kinds and kind is not kinds.PROMPT:  # those go with their workflows
             message = f"teamai {oldest.name} reads no {kind.noun}, so members on it get none"
             yield NEEDS_NEWER_TEAMAI.at(items[0].span, message, "Have those who need it upgrade.", level="info")
+    if oldest.was_run and team.tree.children("agentsmd"):
+        message = f"teamai {oldest.name} does not read this folder, so members on it get none of its instructions"
+        yield NEEDS_NEWER_TEAMAI.at(Span("agentsmd"), message, "Name it `claudemd`, or have every member upgrade.")
     if Quirk.TOOL_PATHS_REPLACE_ALL not in oldest.quirks or not team.settings:
         return
     for rules in null_rule_paths(team.settings.root):

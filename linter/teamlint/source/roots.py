@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from teamlint.errors import NoTeam
-from teamlint.kinds import DRIVER, KINDS
+from teamlint.kinds import DRIVER, KINDS, RUNTIME, SANDBOX
 from teamlint.source.store import Store, join
 from teamlint.source.tree import File
 from teamlint.wording import quote
@@ -80,7 +80,7 @@ def _telling_files() -> Iterator[tuple[str, str]]:
     """Each folder with a pattern for the files in it that only a team would hold. `docs/` alone proves nothing."""
     yield "manifest", r"(roles|projects|members)\.yaml"
     for kind in KINDS:
-        if kind is DRIVER:  # many repos have such a folder
+        if kind in (DRIVER, RUNTIME, SANDBOX):  # many repos have such a folder
             continue
         namespace = "(.+/)?" if kind.nests else "([^/]+/)?"
         names = [f"[^/]+{re.escape(ending)}" for ending in kind.endings]

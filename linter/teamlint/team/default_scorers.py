@@ -2,8 +2,10 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
+from operator import attrgetter
 
-from teamlint.findings import Span
+from teamlint.findings import Fault, Span
 from teamlint.team.documents import Document, parse_frontmatter
 from teamlint.wording import listed, quote, suggestion
 
@@ -14,36 +16,40 @@ VARIABLES = {
 }
 
 _ROOTS = r"(?<![\w.-])(?:skill|doc|task)\."
-_BRACES = r"(?<![$\\])\{\{((?:[^{}]|\}(?!\}))*)(\}\})?"
 
 
-def parse_override(document: Document, name: str) -> list[Span]:
-    """Check the template and parse its frontmatter. Returns the `{{ … }}` that could not be judged."""
-    used: list[re.Match[str]] = []
-    unjudged = []
-    for braces in re.finditer(_BRACES, document.text):
-        content = braces[1].strip()
-        if not re.search(_ROOTS, content):
-            unjudged.append(Span(document.path, *braces.span()))
-            continue
-        used.append(braces)
-        if not braces[2]:
-            opening = Span(document.path, braces.start(), braces.start() + 2)
-            document.reject(opening, "this `{{` is never closed", "End the variable with `}}`.")
-        elif content not in VARIABLES[name]:
+def parse_override(document: Document, name: str) -> None:
+    """Checks the template and parses its frontmatter."""
+    used = list(_templates(document))
+    for span in used:
+        content = document.text[span][2:-2].strip()
+        if content not in VARIABLES[name]:
             allowed = f"Use only {listed(VARIABLES[name], 'or')}, with no expression around it."
             message = f"{quote(content)} is not a variable of {quote(name)}"
-            document.reject(Span(document.path, *braces.span()), message, suggestion(content, VARIABLES[name], allowed))
-    used = [braces for braces in used if braces[2]]
+            help = suggestion(content, VARIABLES[name], allowed)
+            document.reject(Span(document.path, span.start, span.stop), message, help)
+    for opening in re.finditer(rf"(?<![$\\])\{{\{{(?=\s*+{_ROOTS}[^{{}}]*+(?!\}}\}}))", document.text):
+        message, help = "this `{{` is never closed, so the judge reads it as written", "End the variable with `}}`."
+        document.faults.append(Fault("invalid", Span(document.path, *opening.span()), message, help, "warn"))
     filled = list(document.text)
-    for braces in used:
-        filled[braces.start() : braces.end()] = "x" * len(braces[0])
+    for span in used:
+        filled[span] = "x" * (span.stop - span.start)
     parse_frontmatter(document, "".join(filled), required=True)
     _check_values(document, used)
-    return unjudged
 
 
-def _check_values(document: Document, used: list[re.Match[str]]) -> None:
+def _templates(document: Document) -> Iterator[slice]:
+    """The `{{ … }}` that teamai fills in: those of a workflow, and those that read an item. Others are plain text."""
+    from teamlint.syntax.expressions import scan  # which few teams need
+
+    for braces in scan(document.text, has_item=False):
+        span = slice(braces.start - 2, braces.end + 2)
+        as_in_a_workflow = re.sub(_ROOTS, "inputs.", document.text[span])
+        if any(each.is_template for each in scan(as_in_a_workflow, has_item=False)):
+            yield span
+
+
+def _check_values(document: Document, used: list[slice]) -> None:
     """teamai tries each variable with text that holds `: ` and ` #`, which ends an unquoted value."""
     root = document.root
     free_text = [root["check"]["run"], *root["check"]["protect"].items]
@@ -51,12 +57,12 @@ def _check_values(document: Document, used: list[re.Match[str]]) -> None:
     for node in dict.fromkeys(
         [*root.entries.values(), *free_text, *(label["score"] for label in root["labels"].items)]
     ):
-        first, last = (bisect_left(used, offset, key=re.Match.start) for offset in (node.start, node.end))
+        first, last = (bisect_left(used, offset, key=attrgetter("start")) for offset in (node.start, node.end))
         if node.type != "string" or first == last:
             continue
-        span = Span(document.path, *used[first].span())
-        for braces in used[first:last]:  # messages and comparisons need the text as written
-            node.text = node.text.replace("x" * len(braces[0]), braces[0], 1)
+        span = Span(document.path, used[first].start, used[first].stop)
+        for written in (document.text[each] for each in used[first:last]):  # for messages and comparisons
+            node.text = node.text.replace("x" * len(written), written, 1)
         if node is root["model"] or node is root["tool"]:
             document.reject(span, "this key cannot hold a variable", "Write a fixed name.")
         elif not node.style and node in free_text:

@@ -14,7 +14,7 @@ from teamlint.team.documents import Document, Documents, withhold_values
 from teamlint.team.items import Item
 from teamlint.team.layout import files_named, survey
 from teamlint.team.names import BUILT_IN_PREFIX
-from teamlint.team.replacements import SHIPPED_HOOKS, load_hook_replacement
+from teamlint.team.replacements import SHIPPED_HOOKS
 from teamlint.wording import quote
 
 
@@ -52,8 +52,8 @@ class Entries:
             self._load_list(documents.yaml(found.path, file.role), found.namespace)
         for found in survey(documents.tree, kind.folder, kind.marker) if kind.marker else ():
             if found.marker and kind is kinds.HOOK and found.name in SHIPPED_HOOKS and found.namespace is None:
-                load_hook_replacement(documents, found.marker)
-            elif found.marker and found.name.startswith(BUILT_IN_PREFIX):
+                continue  # it replaces one of teamai's own
+            if found.marker and found.name.startswith(BUILT_IN_PREFIX):
                 self.skipped_folders.append(found.path)
             elif found.marker:
                 document = documents.yaml(found.marker, f"{file.role}-folder")

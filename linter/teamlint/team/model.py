@@ -11,12 +11,14 @@ from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team.agents import load_agents
 from teamlint.team.aliases import Aliases
+from teamlint.team.benchmarks import load_suites
 from teamlint.team.documents import Document, Documents
 from teamlint.team.entries import LIST_FILES, Entries
 from teamlint.team.items import Item
 from teamlint.team.manifests import Manifests
 from teamlint.team.markdown import find_items, full_name, is_copied_kind, is_readable, listed_only_items, open_copied
-from teamlint.team.runs import load_benchmarks, load_drivers
+from teamlint.team.replacements import load_replacements
+from teamlint.team.runs import load_drivers, load_runtimes, load_sandboxes
 from teamlint.team.scorers import Scorers
 from teamlint.team.settings import load_culture, load_settings, load_tags
 from teamlint.team.tombstones import Tombstones
@@ -50,6 +52,7 @@ class Team:
         self.scorers = Scorers(documents)
         self.agents = list(load_agents(documents, self.tools.values()))
         self.workflows = list(load_workflows(documents))
+        self.suites = list(load_suites(documents))
         self.entries = {kind: Entries(documents, kind) for kind in LIST_FILES}
         loaded: dict[Kind, Sequence[Item]] = {
             kinds.AGENT: self.agents,
@@ -58,12 +61,15 @@ class Team:
             kinds.WORKFLOW: self.workflows,
             kinds.SCORER: self.scorers.items,
             kinds.DRIVER: list(load_drivers(documents)),
+            kinds.RUNTIME: list(load_runtimes(documents)),
+            kinds.SANDBOX: list(load_sandboxes(documents)),
+            kinds.SUITE: self.suites,
         }
         self.items = {kind: loaded[kind] if kind in loaded else self._copied_items(kind) for kind in kinds.KINDS}
         self.tags = load_tags(documents)
         self.tombstones = Tombstones(tree)
         load_culture(documents)
-        self.benchmarks = load_benchmarks(documents)
+        self.replacements = list(load_replacements(documents))
         for path in self._text_files():
             documents.text(path, "prompt")
         # Each of these concerns one file alone, and a cached run has no need to parse it.

@@ -1,6 +1,5 @@
 """Everything under `scorers/`: scorers and their rubrics, `scoring.yaml`, and what does not belong there."""
 
-import re
 from typing import NamedTuple
 
 from teamlint import kinds
@@ -13,6 +12,7 @@ from teamlint.team.documents import Document, Documents
 from teamlint.team.items import Item
 from teamlint.team.layout import Found, folder_faults, survey
 from teamlint.team.names import is_token, why_unsafe
+from teamlint.team.protected import check_globs
 from teamlint.wording import quote
 
 MARKER = str(kinds.SCORER.marker)
@@ -32,7 +32,6 @@ class Scorers:
         self.items: list[Item] = []
         self.settings: list[ScoringSettings] = []
         self.strays: list[Fault] = []
-        self.unjudged_templates: list[Span] = []
         for found in survey(documents.tree, "scorers", MARKER):
             if found.name == "README.md":
                 continue
@@ -67,7 +66,7 @@ class Scorers:
             message = f"{quote(name)} replaces one of teamai's own scorers, which only a single file can do"
             document.reject(Span(found.marker), message, f"Move it to {quote(found.path + '.md')}.")
         elif document.is_valid:
-            self.unjudged_templates += default_scorers.parse_override(document, name)
+            default_scorers.parse_override(document, name)
             check_rubric(document, in_folder=False)
         return document
 
@@ -105,10 +104,7 @@ def check_rubric(document: Document, *, in_folder: bool) -> None:
         return
     _check_unique_labels(document, root["labels"].items)
     _check_passing_score(document, root["labels"].items, root["passingScore"])
-    for glob in root["check"]["protect"].strings:
-        if glob.text and (reason := _why_bad_glob(glob.text)):
-            help = "Write a glob relative to the repo, such as `tests/**`."
-            document.reject(glob.span, f"the protected glob {quote(glob.text)} {reason}", help)
+    check_globs(document, root["check"]["protect"])
     if not document.body.replace("\ufeff", "").strip():
         closing = document.text.rindex("---", 0, document.body_start)
         help = "Below this line, tell the judge what to decide."
@@ -145,28 +141,3 @@ def _check_passing_score(document: Document, labels: list[Node], passing: Node) 
     outcome = "no label fails" if passing.number <= low else "no label passes"
     help = f"Choose a value above {low} and at most {high}." if low < high else "Give the labels different scores."
     document.reject(passing.span, f"with `passingScore` at {passing.text}, {outcome}", help)
-
-
-def _why_bad_glob(glob: str) -> str | None:
-    if glob.startswith(":"):
-        return "starts with `:`"
-    if "\\" in glob:
-        return "holds a backslash"
-    for segment in glob.split("/"):
-        if segment in ("", ".", ".."):
-            return "has an empty, `.` or `..` part"
-        if reason := _why_bad_class(segment):
-            return reason
-    return None
-
-
-def _why_bad_class(segment: str) -> str | None:
-    # A `]` right after the opening bracket, or after its negation, is an ordinary member.
-    for members, closing in re.findall(r"\[[!^]?(\]?[^\]]*)(\]?)", segment):
-        if not closing:
-            return "has a `[` that is not closed before the next `/`"
-        if re.search(r"\[:[A-Za-z]+:$", members):
-            return "uses a named class such as `[:alpha:]`"
-        if any(last and first > last for first, last in re.findall(r"(.)(?:-(.))?", members)):
-            return "has a range that runs backwards"
-    return None

@@ -10,18 +10,13 @@ from teamlint.team.documents import Documents
 from teamlint.team.items import Item
 from teamlint.team.layout import folder_faults, survey
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
+from teamlint.team.replacements import SHIPPED
 
 MARKER = str(kinds.WORKFLOW.marker)
 SCORE = "teamai-score"
 ACTIONS = ("command", "prompt", "prompt_file", "workflow", "answer", "answer_file")
 
-BUILT_IN_FOLDERS = frozenset(
-    BUILT_IN_PREFIX + name
-    for name in (
-        *("codebase-deep-enrich", "draft-learning-updates", "finished-sessions"),
-        *("import-from-mr", "import-from-repo", "promote-learning"),
-    )
-)
+BUILT_IN_FOLDERS = frozenset(each.name for each in SHIPPED.values() if each.kind is kinds.WORKFLOW)
 BUILT_INS = BUILT_IN_FOLDERS | {
     BUILT_IN_PREFIX + name
     for name in (

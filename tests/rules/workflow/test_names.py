@@ -42,25 +42,10 @@ def test_steps(marks, step, expected):
     assert marks(step, files={"scorers/read.md": scorer()}) == expected
 
 
-def test_a_replacement_of_teamai_score(lint):
-    path = "workflows/teamai-score.yaml"
-    outcome = lint({path: workflow("teamai-score", A, top="private: true\ninputs: { label: string }")})
-    assert outcome.brief == []
-    assert any(path in gap for gap in outcome.scope["notChecked"])
-    outcome = lint({path: workflow("teamai-score", A, top="invoke: ask")})
-    assert [found.marked for found in outcome.of("unsafe-scoring-workflow")] == ["name", "ask"]
-
-
 def test_only_a_folder_cannot_take_a_new_teamai_name(lint):
     assert lint({"workflows/teamai-x.yaml": workflow("teamai-x", A)}).brief == []
     marker = "workflows/teamai-x/WORKFLOW.yaml"
     assert lint({marker: workflow("teamai-x", A)}).brief == [("warn", "skipped-workflow-folder", marker, None)]
-
-
-def test_files_that_override_a_built_in_folder_are_not_checked(lint):
-    outcome = lint({"workflows/teamai-import-from-mr/params.yaml": "limit: 3\n"})
-    assert outcome.brief == []
-    assert any("workflows/teamai-import-from-mr" in gap for gap in outcome.scope["notChecked"])
 
 
 def test_a_link_to_a_workflow_folder(tmp_path):

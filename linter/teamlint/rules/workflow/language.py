@@ -14,6 +14,7 @@ from teamlint.rules.workflow import (
     names,
     runs,
     scope,
+    scoring,
     types,
     workspaces,
 )
@@ -56,5 +57,5 @@ def whole_runs(ctx: RuleContext) -> Iterator[Finding]:
 @check(catalog.WORKFLOW_ALIAS_CLASH, catalog.UNSAFE_SCORING_WORKFLOW, catalog.SKIPPED_WORKFLOW_FOLDER)
 def workflow_names(ctx: RuleContext) -> Iterator[Finding]:
     yield from names.alias_findings(ctx)
-    yield from names.scoring_findings(ctx)
+    yield from scoring.scoring_findings(ctx)
     yield from names.folder_findings(ctx)

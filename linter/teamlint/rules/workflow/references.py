@@ -16,10 +16,13 @@ from teamlint.syntax.nodes import Node
 from teamlint.team import default_scorers
 from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
-from teamlint.team.workflows import BUILT_IN_FOLDERS, BUILT_INS, SCORE, Step, Workflow, path_parts, reference
+from teamlint.team.replacements import SHIPPED, without_language
+from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, path_parts, reference
 from teamlint.wording import listed, near_miss, quote, shortlist, suggestion
 
-UNKNOWN_SCORER = Rule("unknown-scorer", "fail", "workflows", "A step lists a scorer that does not exist.")
+UNKNOWN_SCORER = Rule(
+    "unknown-scorer", "fail", "workflows", "A step or a benchmark lists a scorer that does not exist."
+)
 UNKNOWN_AGENT = Rule("unknown-agent", "fail", "workflows", "A step names an agent that does not exist.")
 UNKNOWN_WORKFLOW = Rule("unknown-workflow", "fail", "workflows", "A step runs a workflow that does not exist.")
 UNKNOWN_PROMPT_FILE = Rule("unknown-prompt-file", "fail", "workflows", "A step's text file cannot be found.")
@@ -55,21 +58,22 @@ def named_resources(ctx: RuleContext) -> Iterator[Finding]:
                 yield from check_scorer(ctx, workflow, scorer)
             for kind, node in ((kinds.AGENT, step.node["agent"]), (kinds.WORKFLOW, step.node["workflow"])):
                 if name := reference(node):
-                    yield from _check_name(ctx, workflow, kind, name, node)
+                    yield from check_name(ctx, workflow, kind, name, node)
 
 
-def check_scorer(ctx: RuleContext, workflow: Workflow, node: Node) -> Iterator[Finding]:
+def check_scorer(ctx: RuleContext, user: Item, node: Node) -> Iterator[Finding]:
+    """`user` is the workflow or the benchmark suite that lists it."""
     name = node.text
     if name in default_scorers.VARIABLES:
-        message = f"{quote(name)} is a template for teamai's own scorers, which a step cannot list"
+        message = f"{quote(name)} is a template for teamai's own scorers, which cannot be listed"
         yield UNKNOWN_SCORER.at(node.span, message, "List one of the team's scorers instead.")
     elif name.startswith("teamai:"):
         ctx.could_not_check(f"whether teamai generates the scorer {name}")
     elif is_token(name.replace(":", "-")):
-        yield from _check_name(ctx, workflow, kinds.SCORER, name, node)
+        yield from check_name(ctx, user, kinds.SCORER, name, node)
 
 
-def _check_name(ctx: RuleContext, workflow: Workflow, kind: Kind, name: str, node: Node) -> Iterator[Finding]:
+def check_name(ctx: RuleContext, user: Item, kind: Kind, name: str, node: Node) -> Iterator[Finding]:
     definitions = ctx.resolver.definitions(kind)
     if kind is kinds.AGENT and name in ctx.settings.extra_agents:
         return
@@ -80,7 +84,7 @@ def _check_name(ctx: RuleContext, workflow: Workflow, kind: Kind, name: str, nod
         elif name not in definitions:
             ctx.could_not_check(f"teamai's own {kind.noun} {name}, which depends on each member's release")
     elif name in definitions:
-        yield from _check_received(ctx, workflow, kind, name, node)
+        yield from _check_received(ctx, user, kind, name, node)
     elif not _is_in_broken_file(ctx, kind, name):
         rule, pattern = _UNKNOWN[kind]
         advice = f"Add {quote(pattern.format(name))}, or correct the name."
@@ -88,7 +92,7 @@ def _check_name(ctx: RuleContext, workflow: Workflow, kind: Kind, name: str, nod
         owners = (each for each in ctx.team.workflows if each.node["alias"].text == name)
         if kind is kinds.WORKFLOW and (owner := next(owners, None)):
             help = f"A step cannot run a workflow by its alias. Write {quote(owner.name)}."
-        contexts = ctx.labels(ctx.resolver.audience(workflow))
+        contexts = ctx.labels(ctx.resolver.audience(user))
         yield rule.at(node.span, f"there is no {kind.noun} {quote(name)}", help, contexts=contexts)
 
 
@@ -100,19 +104,20 @@ def _is_in_broken_file(ctx: RuleContext, kind: Kind, name: str) -> bool:
     return any(path.rpartition("/")[2].lower() == f"{name}.md".lower() for path in paths)
 
 
-def _check_received(ctx: RuleContext, workflow: Workflow, kind: Kind, name: str, node: Node) -> Iterator[Finding]:
+def _check_received(ctx: RuleContext, user: Item, kind: Kind, name: str, node: Node) -> Iterator[Finding]:
     resolution = ctx.resolver.resolve(kind, name)
-    left_out = ctx.resolver.audience(workflow) & resolution.lacking
+    left_out = ctx.resolver.audience(user) & resolution.lacking
     # teamai's review resolves workflows and prompt files for `no role or project`, but not agents.
-    harm = ctx.harm([left_out], review_fails=kind is not kinds.AGENT) if left_out else None
+    is_reviewed = user.kind is kinds.WORKFLOW and kind is not kinds.AGENT
+    harm = ctx.harm([left_out], review_fails=is_reviewed) if left_out else None
     if harm is None:
         return
     items = ctx.resolver.definitions(kind)[name]
-    is_scorer = kind is kinds.SCORER
-    effect = "the step goes unscored by it" if is_scorer else "the workflow cannot run"
+    is_scorer = kind is kinds.SCORER and user.kind is kinds.WORKFLOW  # a suite does not start without its scorer
+    effect = "the step goes unscored by it" if is_scorer else f"the {user.kind.noun} cannot run"
     yield (SCORER_NOT_RECEIVED if is_scorer else DEPENDENCY_NOT_RECEIVED).at(
         node.span,
-        f"some members get this workflow without the {kind.noun} {quote(name)}, so {effect}",
+        f"some members get this {user.kind.noun} without the {kind.noun} {quote(name)}, so {effect}",
         f"Move it to {quote(kind.folder + '/')}, or list {quote(items[0].namespace or '')} under "
         f"{quote('resources.' + kind.key)} for them.",
         level="warn" if is_scorer else harm.level,
@@ -152,9 +157,11 @@ def _check_text_file(ctx: RuleContext, workflow: Workflow, step: Step) -> Iterat
         message = f"{quote(node.text)} is absolute or holds `..`, which teamai refuses"
         yield UNKNOWN_PROMPT_FILE.at(node.span, message, "Write a plain relative path, such as `prompts/review.md`.")
     elif workflow.folder:
-        if workflow.name in BUILT_IN_FOLDERS and not ctx.resolver.text_files(workflow, step):
+        if ctx.resolver.text_files(workflow, step):
+            return
+        if _is_inherited(ctx, workflow, "/".join(parts)):
             ctx.could_not_check(f"the files that {workflow.folder} inherits from teamai's own workflow")
-        elif not ctx.resolver.text_files(workflow, step):
+        else:
             yield _missing_file(ctx, workflow, node, "/".join(parts), workflow.folder)
     elif parts[:1] != ["prompts"] or not name:
         message = f"{quote(node.text)} is not a file under `prompts/`, the only place where teamai looks"
@@ -175,6 +182,13 @@ def _check_text_file(ctx: RuleContext, workflow: Workflow, step: Step) -> Iterat
                 contexts=harm.contexts,
                 related=[Note(item.span, "found here") for item in items[:10]],
             )
+
+
+def _is_inherited(ctx: RuleContext, workflow: Workflow, name: str) -> bool:
+    """Whether teamai's own folder supplies the file. The team's copy in one language takes all of them away."""
+    shipped, base = SHIPPED.get(f"{kinds.WORKFLOW.folder}/{workflow.name}"), without_language(name)
+    own = map(without_language, ctx.team.tree.children(workflow.folder or ""))
+    return shipped is not None and base in shipped.texts and base not in own
 
 
 def _missing_file(ctx: RuleContext, workflow: Workflow, node: Node, path: str, folder: str) -> Finding:

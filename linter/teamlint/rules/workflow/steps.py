@@ -11,6 +11,7 @@ from teamlint.rules.workflow.cycles import find_cycles, spelled_out
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema
 from teamlint.syntax.schema_messages import meant_key
+from teamlint.team.durations import milliseconds
 from teamlint.team.names import is_token
 from teamlint.team.workflows import ACTIONS, Flow, Step, Workflow, reference
 from teamlint.wording import joined, listed, quote, shortlist, suggestion
@@ -41,7 +42,7 @@ _KINDS_BY_KEY = {
 }
 _FINALLY_KEYS = ("id", "needs", "if", "command", "env", "output", "timeout")
 _STANDS_ALONE = ("end", "approve", "choose")
-_MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+
 _EXCLUSIVE = (("approve", "choose"), ("approve", "for_each"))
 
 
@@ -76,10 +77,7 @@ def _yaml_aliases(root: Node) -> Iterator[Finding]:
 
 
 def _duration(node: Node) -> Iterator[Finding]:
-    text = (node.string or "").strip().lstrip("0")
-    digits = text.rstrip("mshd")
-    unit = _MILLISECONDS.get(text[len(digits) :])
-    if unit and digits.isascii() and digits.isdigit() and (len(digits) > 16 or int(digits) * unit >= 2**53):
+    if (milliseconds(node.string or "") or 0) >= 2**53:
         yield INVALID_WORKFLOW.at(node.span, f"{quote(node.text)} is longer than teamai can count", "Shorten it.")
 
 
