@@ -8,6 +8,8 @@ and the servers. Compared once: env keys, docs and learnings. Known to differ, a
 - a hook's or server's `roles` while `roles.yaml` does not parse, since `show` then knows no role;
 - a folder of rules or skills whose name is unsafe on Windows, which `show` does not enter;
 - on 0.24.0, an agent on the `.removed` list, which Codex keeps.
+
+A `hooks.yaml` of comments alone is rejected and gets no failure, since it has no hook to lose.
 """
 
 import json
@@ -22,7 +24,7 @@ from kit import TEAM, run
 from teamai.member import TOOLS
 from teamai.quirks import EXAMPLES
 from teamai.random_teams import random_scenario
-from teamai.scenarios import SCENARIOS, Scenario
+from teamai.scenarios import HOOKS, SCENARIOS, Scenario
 
 SEEDS = int(os.environ.get("SEEDS", "60"))
 CASES = {
@@ -36,6 +38,8 @@ SERVERS = {"claude": "../.claude.json", "qoder": "settings.json"}
 REJECTED = re.compile(
     r"pull error|✖ (?!.*(?:delivered|injected))|Invalid |Skipped \S+\.yaml|Could not load|Failed to sync agent"
 )
+# A failure in one of these stands for a clash, which shows only once that is fixed.
+HIDES_A_CLASH = re.compile(r"^manifest/|/AGENT\.md$|/notes$")
 
 
 def text_of(path):
@@ -130,11 +134,15 @@ def test_teamlint_agrees_with_pull(tmp_path, member, release, scenario):
     # A fault that takes a combination of roles and projects only warns, and names that combination.
     combined = [found for found in findings if any("+" in context for context in found["contexts"])]
     if "Duplicate" in said and "pull error" in said:
-        assert any("aborts" in found["message"] or "notes" in found["path"] for found in failures + combined), said
+        assert any(
+            "aborts" in found["message"] or HIDES_A_CLASH.search(found["path"]) for found in failures + combined
+        ), said
     elif "pull error" in said:
         assert rules & {"agent-aborts-pull", "invalid-agent", "older-teamai-differs"}, said
     for line in filter(REJECTED.search, said.splitlines()):
         named = re.search(r"\w+\.yaml|roles|projects", line)
+        if "hooks.yaml" in line and scenario.files[HOOKS].startswith("#"):
+            continue
         assert "pull error" in line or any(not named or named[0] in found["path"] for found in failures), line
     assert "env-key-breaks-codex" in rules or codex_config_parses(member.home)
     if scenario in SCENARIOS.values():  # these have one fault each, so a failure must have its harm too
