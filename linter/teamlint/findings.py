@@ -43,6 +43,7 @@ class Finding(NamedTuple):
     contexts: tuple[str, ...] = ()
     related: tuple[Note, ...] = ()
     fix: Fix | None = None
+    review_fails: bool = False  # it does little harm, but teamai's own review fails it, and so does that profile
 
 
 FaultKind = Literal[

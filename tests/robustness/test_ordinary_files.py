@@ -117,7 +117,7 @@ def test_typed_forms(lint_with, form, path):
 
 def test_a_look_alike_is_reported_once_and_at_the_level_of_its_effect(lint):
     found = lint({"agents/helper.yaml": agent("“helper”")}).only
-    assert (found.level, found.rule, "Curly quotes" in found.says) == ("fail", "name-mismatch", True)
+    assert (found.level, found.rule, "Curly quotes" in found.says) == ("warn", "name-mismatch", True)
     hook = "description: Checks.\nevent: Stop\ncommand: make\u00a0test\n"
     assert lint({"hooks/a/HOOK.yaml": hook}).only.brief == (
         "warn",

@@ -14,7 +14,7 @@ PATH = "agents/critic.yaml"
         (agent("critic").replace("Looks over a change.", "' '"), "fail", "invalid-agent", "' '"),
         (agent("critic", "model:"), "fail", "invalid-agent", "model"),
         (agent("critic", "model: 5.5"), "fail", "invalid-agent", "5.5"),
-        (agent("Critic"), "fail", "name-mismatch", "Critic"),
+        (agent("Critic"), "warn", "name-mismatch", "Critic"),
         (agent("critic", "tools: Read"), "warn", "invalid-agent", "Read"),
         (agent("critic", "target: [claude]"), "warn", "unknown-key", "target"),
         (agent("critic", "targets: [claude, codx]"), "warn", "unknown-tool", "codx"),
@@ -36,4 +36,4 @@ def test_a_markdown_agent_must_match_its_file_too(lint):
     (found,) = lint({path: "---\nname: judge\ndescription: Looks over a change.\n---\nList faults.\n"}).of(
         "name-mismatch"
     )
-    assert (*found.brief, found.json["check"]) == ("fail", "name-mismatch", path, "judge", "naming")
+    assert (*found.brief, found.json["check"]) == ("warn", "name-mismatch", path, "judge", "naming")

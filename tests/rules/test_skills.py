@@ -1,6 +1,6 @@
 import pytest
 
-from kit import TEAM, git, lint_folder, skill, write
+from kit import TEAM, git, lint_folder, run, skill, write
 
 SKILL = "skills/ship/SKILL.md"
 
@@ -12,8 +12,8 @@ def described(description):
 @pytest.mark.parametrize(
     ("text", "level", "rule", "marked"),
     [
-        (skill("shipping"), "fail", "name-mismatch", "shipping"),
-        (skill("Ship It"), "fail", "name-mismatch", "Ship It"),
+        (skill("shipping"), "warn", "name-mismatch", "shipping"),
+        (skill("Ship It"), "warn", "name-mismatch", "Ship It"),
         ("# Ship\n", "fail", "invalid-frontmatter", "# Ship"),
         ("\n" + skill("ship"), "fail", "invalid-frontmatter", "---"),
         ("---\n- ship\n---\nGo.\n", "warn", "invalid-skill", "- ship"),
@@ -162,3 +162,25 @@ def test_each_symbolic_link_is_reported_once(tmp_path):
         ("warn", "broken-skill-link", SKILL, "linked.md"),
         ("warn", "unread-file", "skills/ship/other.md", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("command", "config", "status"),
+    [
+        ("check", "", 0),
+        ("check --profile review", "", 1),
+        ("check", "profile: review", 1),
+        ("review", "", 1),
+        ("review", "profile: strict", 1),
+        ("review --profile standard", "", 0),
+        ("review", "rules: { name-mismatch: warn }", 0),
+    ],
+)
+def test_a_name_unlike_its_folder_fails_only_as_in_teamais_review(tmp_path, command, config, status):
+    files = {
+        "teamai.yaml": TEAM,
+        ".teamlint.yaml": f"version: 1\n{config}\n",
+        "skills/ship/SKILL.md": skill("shipping"),
+    }
+    done = run(*command.split(), cwd=write(tmp_path, files))
+    assert (done.returncode, "name-mismatch" in done.stdout) == (status, True)

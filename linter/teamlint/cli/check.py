@@ -33,7 +33,7 @@ def _revision(_context: click.Context, _option: click.Parameter, value: str | No
     return value
 
 
-_PROFILES = click.Choice(["fast", "standard", "strict"])
+_PROFILES = click.Choice(["fast", "standard", "review", "strict"])
 
 
 @click.command()
@@ -51,7 +51,9 @@ _PROFILES = click.Choice(["fast", "standard", "strict"])
     "--tools", metavar="IDS", multiple=True, callback=split_names, help="The team's tools, as in claude,codex."
 )
 @click.option("--oldest-teamai", metavar="VERSION", callback=teamai_version, help="The oldest teamai that members run.")
-@click.option("--profile", type=_PROFILES, help="Which rules run. The default is standard.")
+@click.option(
+    "--profile", type=_PROFILES, help="Which rules run. The default is standard, or for `teamlint review`, review."
+)
 @click.option(
     "--select", metavar="RULES", multiple=True, callback=split_names, help="Run only these rules or categories."
 )
@@ -99,7 +101,8 @@ def check(
         raise click.UsageError("--unsafe-fixes needs --fix or --diff.")
     if diff and (update_baseline or format_name != "text" or reports):
         raise click.UsageError("--diff prints a diff and nothing else, so it takes no report or baseline option.")
-    source, flags = Source(path, staged, branch), Flags(**choices)
+    as_review = click.get_current_context().command is review and choices["profile"] is None
+    source, flags = Source(path, staged, branch), Flags(**choices, as_review=as_review)
     if fix or diff or update_baseline:
         from teamlint.cli import fix as edit
 
@@ -118,4 +121,4 @@ def check(
 
 review = copy.copy(check)
 review.name = "review"
-review.short_help = "The same as check, under the name of teamai's command."
+review.short_help = "The same as check, with the verdicts of teamai's review."

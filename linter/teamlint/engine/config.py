@@ -69,7 +69,7 @@ class Config:
         profile: Any = root["profile"].string
         return Settings(
             tools=_texts(root["tools"]),
-            profile=profile if profile in ("fast", "strict") else "standard",
+            profile=profile if profile in ("fast", "review", "strict") else "standard",
             oldest_teamai=self._version(root["oldest-teamai"]),
             extra_tools=_texts(root["extra-tools"]),
             extra_agents=_texts(root["extra-agents"]),

@@ -50,6 +50,8 @@ class Selection:
         if settings.exclude and settings.exclude(path):
             return None
         selected = rule.id in settings.select
+        if finding.review_fails and settings.as_review:
+            finding = finding._replace(level="fail")
         level = self._configured_level(finding, path) or finding.level
         if level == "off":
             if not selected:

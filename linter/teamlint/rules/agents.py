@@ -48,7 +48,9 @@ def names(ctx: RuleContext) -> Iterator[Finding]:
                 written.span,
                 f"the {item.kind.noun} is named {quote(written.text)}, but its {holder} says {quote(item.name)}",
                 f"Write {quote(f'name: {item.name}')}, or rename the {holder}.",
+                level="warn" if isinstance(item, Agent) else "fail",
                 check="naming" if isinstance(item, Agent) else "workflows",
+                review_fails=True,
             )
 
 

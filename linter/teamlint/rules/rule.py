@@ -37,9 +37,10 @@ class Rule(NamedTuple):
         related: Iterable[Note] = (),
         check: str | None = None,
         fix: Fix | None = None,
+        review_fails: bool = False,
     ) -> Finding:
-        category = check or self.categories[0]
-        return Finding(self.id, level or self.level, category, span, message, help, contexts, tuple(related), fix)
+        level, category = level or self.level, check or self.categories[0]
+        return Finding(self.id, level, category, span, message, help, contexts, tuple(related), fix, review_fails)
 
 
 Generator = Callable[[RuleContext], Iterator[Finding]]

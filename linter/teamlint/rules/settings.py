@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 CONFIG_FILE = ".teamlint.yaml"
 
-Profile = Literal["fast", "standard", "strict"]
+Profile = Literal["fast", "standard", "review", "strict"]
 Levels = Mapping[str, Level | Literal["off"]]  # by rule id or category
 PathFilter = Callable[[str], bool]
 
@@ -43,12 +43,14 @@ class Flags(NamedTuple):
     commits_since: str | None = None  # also scan for leaks each commit that this branch lacks
     no_ignores: bool = False  # comments and baselines accept nothing
     no_cache: bool = False
+    as_review: bool = False  # keep the verdicts of teamai's review, under any profile that the config names
     member: Membership | None = None  # judge this member only
 
 
 class Settings(NamedTuple):
     tools: tuple[str, ...] = ()  # the team's tools; empty if unknown
     profile: Profile = "standard"
+    as_review: bool = False
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     oldest_teamai: Version | None = None
@@ -65,6 +67,7 @@ class Settings(NamedTuple):
     faults: tuple[Fault, ...] = ()  # of the config and the baseline
 
     def overlaid(self, flags: Flags) -> "Settings":
-        return self._replace(
+        chosen = self._replace(
             **{name: value for name, value in flags._asdict().items() if value and name in self._fields}
         )
+        return chosen._replace(as_review=chosen.as_review or chosen.profile == "review")

@@ -61,7 +61,8 @@ def _check_shape(folder: str, frontmatter: Node) -> Iterator[Finding]:
     mismatched = bool(name.string and name.text.strip() and name.text != folder)
     if mismatched:
         message = f"the skill is named {quote(name.text)}, but its folder says {quote(folder)}"
-        yield NAME_MISMATCH.at(name.span, message, f"Write {quote(f'name: {folder}')}, or rename the folder.")
+        help = f"Write {quote(f'name: {folder}')}, or rename the folder."
+        yield NAME_MISMATCH.at(name.span, message, help, level="warn", review_fails=True)
     name_is_reported = mismatched or why_unsafe(folder)
     for fault in validate(frontmatter, "skill"):
         if not (name_is_reported and fault.span == name.span and fault.without_value):
