@@ -32,6 +32,10 @@ def teamlint(options: str = "") -> Program:
     return Program("teamlint", executable, f"check {options}", f"check {options} --json", _teamlint_read)
 
 
+def teamlint_on_leaks() -> Program:
+    return teamlint("--no-cache")._replace(proof=_leaks_read)
+
+
 def next_lease() -> Program:
     can = {"judge": {"isolation": "verified", "tools": ["claude"]}}
     offer = json.dumps({"driver": {"kind": "ci", "machine": "bench", "workspace": "", "can": can}}).replace(" ", "")
@@ -91,6 +95,10 @@ def _teamlint_read(done: Done, paths: Collection[str]) -> str:
     if done.returncode:
         raise NotMeasured("the team has failures, which can cut a run short")
     return _at_least(json.loads(done.stdout)["scope"]["files"], len(paths), "files")
+
+
+def _leaks_read(done: Done, paths: Collection[str]) -> str:
+    return _at_least(json.loads(done.stdout)["counts"]["fail"], 1000, "failures")
 
 
 def _gate_read(done: Done, paths: Collection[str]) -> str:

@@ -9,9 +9,10 @@ import click
 
 from benchmarks import history, programs, teams
 from benchmarks.targets import repeat, tenfold
+from benchmarks.teams import floods
 from benchmarks.timing import Job, Result, measure
 
-ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "push", "history")
+ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "floods", "push", "history")
 
 
 def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
@@ -35,6 +36,10 @@ def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
         if tenfold(name) in rows:
             jobs.append(_our_job(name, 10, scratch))
         yield from measure(jobs, home)
+    for name in floods.LEAKY if "floods" in rows else ():
+        click.echo(f"Measuring {name}…", err=True)
+        leaky = [_our_job(name, times, scratch)._replace(program=programs.teamlint_on_leaks()) for times in (1, 10)]
+        yield from measure([*leaky, *(_our_job(floods.clean_twin(name), times, scratch) for times in (1, 10))], home)
     if "push" in rows:
         click.echo("Measuring pushes…", err=True)
         yield from measure([push_job(name, scratch) for name in ("small", "skills")], home)

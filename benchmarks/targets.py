@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from benchmarks.teams import floods
 from benchmarks.timing import Run
 
 Key = tuple[str, str]  # a team and a program
@@ -52,6 +53,13 @@ TARGETS = (
     *(
         Target(f"{team}: a push through the gate", "wall", (f"{team}, pushed", "git"), None, "under", 1)
         for team in ("small", "skills")
+    ),
+    *(
+        Target(
+            f"{name}: time over that of its clean twin", "wall", (name, "teamlint"), (twin, "teamlint"), "at most", 3
+        )
+        for team in floods.LEAKY
+        for name, twin in ((team, floods.clean_twin(team)), (tenfold(team), tenfold(floods.clean_twin(team))))
     ),
     Target("history: `score --next`, evidence aside", "wall", ("history", "teamlint"), None, "under", 1),
     *(

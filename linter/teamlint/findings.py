@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 Level = Literal["fail", "warn", "info"]
 LEVELS: tuple[Level, ...] = ("fail", "warn", "info")
 
+NESTING = "namespaces do not nest"  # a root cause that shows in manifests and in every kind's folder
+
 
 class Span(NamedTuple):
     """Code-point offsets into a file's decoded text. Without offsets, the whole file or folder."""
@@ -44,6 +46,7 @@ class Finding(NamedTuple):
     related: tuple[Note, ...] = ()
     fix: Fix | None = None
     review_fails: bool = False  # it does little harm, but teamai's own review fails it, and so does that profile
+    root_cause: str = ""  # findings that share one are reported as one
 
 
 FaultKind = Literal[
@@ -70,6 +73,7 @@ class Fault(NamedTuple):
     fix: Fix | None = None
     cause: Cause | None = None  # of a syntax error
     without_value: Cause | None = None  # for a wrong value: the words to use where it may be a secret
+    root_cause: str = ""
 
 
 class Position(NamedTuple):

@@ -27,6 +27,8 @@ class Quirk(Enum):
     NO_ROOT_CLAUDEMD = auto()
     TOOL_PATHS_REPLACE_ALL = auto()
     NO_TEAMAI_SKILL = auto()
+    EARLY_BUILT_INS = auto()  # its own wiki and recall resources overwrite a team's
+    NO_AGENTSMD = auto()
     # Agents
     NO_AGENT_NAMESPACES = auto()
     ASCII_AGENT_NAMESPACES = auto()

@@ -11,7 +11,7 @@ WITH_AN_ALIAS = {ALIASES: aliases(deep="claude: m1"), "agents/a.yaml": agent("a"
 
 @pytest.mark.parametrize(
     ("printed", "rules"),
-    [("0.25.0", ["older-teamai-differs"]), ("0.25.1-beta.2", ["older-teamai-differs"]), ("0.29.0", [])],
+    [("0.25.0", ["older-teamai-differs"]), ("0.26.0-beta.2", ["older-teamai-differs"]), ("0.29.0", [])],
 )
 def test_the_installed_release_outranks_the_config(machine, printed, rules):
     write(machine.team, WITH_AN_ALIAS | {".teamlint.yaml": "oldest-teamai: 0.24.0\n"})

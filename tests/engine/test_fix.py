@@ -148,7 +148,8 @@ def test_the_diff_is_what_fix_would_do(tmp_path, snapshot):
     done = run("--diff", "--unsafe-fixes", cwd=tmp_path)
     assert (done.returncode, contents(tmp_path)) == (1, before)
     assert done.stdout + done.stderr == snapshot
-    write(tmp_path, {"fix.patch": done.stdout})
+    write(tmp_path, {ENV: PORT.format('"8080"')})  # a patch that hides a value does not apply
+    write(tmp_path, {"fix.patch": run("--diff", "--unsafe-fixes", cwd=tmp_path).stdout})
     git(tmp_path, "apply", "fix.patch")
     assert run("--diff", "--unsafe-fixes", cwd=tmp_path).returncode == 0
 

@@ -2,14 +2,14 @@ import json
 from urllib.parse import quote
 
 from kit import made_up
-from teamlint.leaks.masking import MASK, Masker, Span, mask_spans
+from teamlint.leaks.masking import MASK, Masker, Span, mask_spans, verbatim_masker
 
 VALUE = f'{made_up(6)}/"{made_up(6, 1)}'
 ESCAPED = f"{json.dumps(VALUE)[1:-1]} {quote(VALUE, safe='')}"
 
 
 def test_a_verbatim_masker_takes_the_longest_value_and_no_escape():
-    mask = Masker.verbatim([VALUE[:4] + "!", VALUE[:4] + "!!", VALUE])
+    mask = verbatim_masker([VALUE[:4] + "!", VALUE[:4] + "!!", VALUE])
     assert mask(f"{VALUE[:4]}!! {VALUE}{VALUE} {ESCAPED}") == f"{MASK} {MASK}{MASK} {ESCAPED}"
 
 
@@ -19,7 +19,7 @@ def test_an_escaped_masker_takes_every_spelling_and_a_short_value_only_as_a_word
 
 
 def test_without_values_nothing_is_masked():
-    assert Masker.verbatim([])(VALUE) == Masker.escaped({})(VALUE) == VALUE
+    assert verbatim_masker([])(VALUE) == Masker.escaped({})(VALUE) == VALUE
 
 
 def test_overlapping_spans_become_one_marker_with_the_first_tag():

@@ -17,7 +17,7 @@ LOCALES = {
 
 
 def output(folder, format, env):
-    command = [sys.executable, "-m", "teamlint", "check", "--format", format]
+    command = [sys.executable, "-m", "teamlint", "review", "--format", format]
     done = subprocess.run(command, cwd=folder, env={**os.environ, **env}, capture_output=True)
     assert (done.returncode, done.stderr) == (1, b"")
     return done.stdout

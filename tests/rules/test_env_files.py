@@ -84,7 +84,7 @@ def test_reserved_keys(lint, key):
 
 
 def test_keys_that_only_resemble_reserved_ones(lint):
-    keys = ("NODE_ENV", "_x1", "PATH", "TEAMAI_MODE", "TEAMAI_ENV_SH_PATH")
+    keys = ("NODE_ENV", "_x1", "GOPATH", "TEAMAI_MODE", "TEAMAI_ENV_SH_PATH")
     assert lint({ENV: env(*(f"key: {key}, value: x" for key in keys))}).all == []
 
 

@@ -46,7 +46,7 @@ def test_personal_paths(lint, files, marked):
     ],
 )
 def test_other_paths(lint, text):
-    assert lint({**hook(f"run {text}"), **variable(text)}).all == []
+    assert lint({**hook(f"run {text}"), **variable(text)}).of("personal-path") == []
 
 
 def test_a_path_inside_a_container(lint):

@@ -147,3 +147,28 @@ def test_all_lfs_pointers_share_one_finding(lint):
     pointer = f"version https://git-lfs.github.com/spec/v1\r\noid sha256:{'0' * 64}\r\nsize 9\r\n"
     found = lint(dict.fromkeys(("docs/a.png", "docs/b.png", "design/c.png"), pointer)).only
     assert (found.path, "1 more file" in found.says) == ("docs/a.png", True)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "expected"),
+    [
+        ("PATH", "/opt/bin", "fail unexpanded-env-value"),
+        ("PATH", "/opt/bin:/usr/bin:/bin", ""),
+        ("KUBECONFIG", "$HOME/.kube/team", "warn unexpanded-env-value"),
+        ("WIKI", "${BASE}/wiki", "warn unexpanded-env-value"),
+        ("FORMAT", "$level: ${text}", ""),
+    ],
+)
+def test_an_env_value_that_relies_on_the_shell(lint, key, value, expected):
+    files = {ENV: f"variables: [{{ key: BASE, value: b }}, {{ key: {key}, value: '{value}' }}]\n"}
+    assert verdicts(lint(files)) == expected
+
+
+def test_yaml_that_lies_in_no_benchmark_suite(lint):
+    found = lint(dict.fromkeys(("benchmarks/s.yaml", "benchmarks/t/tasks/a.yaml"), "a: [\n")).only
+    assert (found.rule, found.path, len(found.json["related"])) == ("unread-file", "benchmarks/s.yaml", 1)
+
+
+def test_a_path_as_a_namespace_is_not_said_to_stop_the_filter(lint):
+    outcome = lint({ROLES: roles(dev={"skills": "dev/java"})}, "--oldest-teamai", "0.25.0")
+    assert verdicts(outcome) == "fail invalid-manifest"

@@ -80,7 +80,7 @@ def test_a_download_that_is_data(lint, rest):
 
 @pytest.mark.parametrize("rest", ["bash -s -- ./bin", "bash /dev/stdin a", "sh 2>/dev/null", "sh to install it"])
 def test_a_download_that_is_code(lint, rest):
-    assert lint({SKILL: skill("ship", f"{CURL} | {rest}")}).only.rule == "download-piped-to-shell"
+    assert len(lint({SKILL: skill("ship", f"{CURL} | {rest}")}).of("download-piped-to-shell")) == 1
 
 
 @pytest.mark.parametrize("path", ["tools/setup.sh", "team-scripts/guard.sh"])

@@ -1,6 +1,7 @@
 """Faults whose harm is not in the delivered names, each seen with the real teamai."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -72,3 +73,9 @@ def test_doctor_reads_the_release(tmp_path, member, team, monkeypatch, release):
     (tmp_path / "bin/teamai").symlink_to(member.program)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
     assert json.loads(run("doctor", "--json", cwd=team.clone).stdout)["teamai"]["version"] == release
+
+
+def test_a_path_is_exported_as_it_stands(tmp_path, member):
+    _, found = pulled(tmp_path, member, {"env/env.yaml": "variables: [{ key: PATH, value: '$PATH:/opt/bin' }]\n"})
+    shell = subprocess.run(["sh", "-c", ". ~/.teamai/env.sh; git --version"], capture_output=True)
+    assert (found, shell.returncode) == (["unexpanded-env-value"], 127)

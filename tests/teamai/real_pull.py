@@ -7,6 +7,8 @@ and the servers. Compared once: env keys, docs and learnings. Known to differ, a
 - an env key that no shell accepts, which is written all the same, and which `show` calls dropped;
 - a hook's or server's `roles` while `roles.yaml` does not parse, since `show` then knows no role;
 - a folder of rules or skills whose name is unsafe on Windows, which `show` does not enter;
+- a listed namespace that is a symbolic link, an agent that is not UTF-8, and `docs/node_modules`, which all arrive;
+- a YAML `!!set` in `tool_extras`, which aborts the pull and gets no failure;
 - on 0.24.0, an agent on the `.removed` list, which Codex keeps.
 
 A `hooks.yaml` of comments alone is rejected and gets no failure, since it has no hook to lose.
@@ -33,6 +35,7 @@ CASES = {
     **{f"seed {seed}": ("0.25.0", random_scenario(seed, "0.25.0")) for seed in range(SEEDS)},
     **{f"0.24.0, seed {seed}": ("0.24.0", random_scenario(-1 - seed, "0.24.0")) for seed in range(SEEDS // 4)},
 }
+ABORTING = ("agent-aborts-pull", "not-a-folder", "unusable-path")
 INSTRUCTIONS = {"claude": "CLAUDE.md", "codebuddy": "CODEBUDDY.md"}
 SERVERS = {"claude": "../.claude.json", "qoder": "settings.json"}
 REJECTED = re.compile(
@@ -61,8 +64,8 @@ def on_tool(base, tool, files):
         if (text := text_of(folder / "SKILL.md")) in ("", *files.values()):  # teamai has skills of its own
             yield "skill", folder.name, text
     if tool != "codex":  # it does not read the folder that its rules are written to
-        yield from (("rule", name.rpartition(".")[0]) for name in files_in(base / "rules"))
-    yield from (("agent", path.stem, model_in(path)) for path in base.glob("agents/*"))
+        yield from (("rule", name.rpartition(".")[0]) for name in files_in(base / "rules") if "recall" not in name)
+    yield from (("agent", path.stem, model_in(path)) for path in base.glob("agents/*") if "recall" not in path.name)
     instructions = text_of(base / INSTRUCTIONS.get(tool, ""))
     yield from (
         ("claudemd", text) for path, text in files.items() if path.startswith("claudemd/") and text in instructions
@@ -138,15 +141,20 @@ def test_teamlint_agrees_with_pull(tmp_path, member, release, scenario):
             "aborts" in found["message"] or HIDES_A_CLASH.search(found["path"]) for found in failures + combined
         ), said
     elif "pull error" in said:
-        assert rules & {"agent-aborts-pull", "invalid-agent", "older-teamai-differs"}, said
+        assert rules & {*ABORTING, "invalid-agent", "older-teamai-differs"}, said
     for line in filter(REJECTED.search, said.splitlines()):
         named = re.search(r"\w+\.yaml|roles|projects", line)
         if "hooks.yaml" in line and scenario.files[HOOKS].startswith("#"):
             continue
-        assert "pull error" in line or any(not named or named[0] in found["path"] for found in failures), line
+        assert (
+            "pull error" in line
+            or "ENOTDIR" in line
+            or any(not named or named[0] in found["path"] for found in failures)
+        ), line
     assert "env-key-breaks-codex" in rules or codex_config_parses(member.home)
     if scenario in SCENARIOS.values():  # these have one fault each, so a failure must have its harm too
-        assert ("agent-aborts-pull" in rules) == ("pull error" in said), said
+        aborts = any(found["rule"] in ABORTING and re.search("aborts|stops", found["message"]) for found in failures)
+        assert aborts == ("pull error" in said or "ENOTDIR" in said), said
         assert any(found["path"] == "culture.md" for found in failures) == ("Skipped team culture" in said)
         assert ("env-key-breaks-codex" in rules) != codex_config_parses(member.home)
         prompt_is_lost = text_of(member.home / ".claude/agents/a.md").rstrip().endswith("---")

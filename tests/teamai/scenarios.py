@@ -139,6 +139,45 @@ SCENARIOS = {
         },
         "warn tool-path-omitted",
     ),
+    "a file for a namespace": Scenario(
+        {**_DEV, **_agents(), **_BOTH, "skills/dev": "../dev\n"}, "fail not-a-folder", ("dev",)
+    ),
+    "a file for the agents": Scenario(
+        {"agents": "../agents\n", "rules/r.md": TEXT, "claudemd/c.md": TEXT}, "fail not-a-folder"
+    ),
+    "a file for the docs": Scenario({"docs": "../docs\n", "rules/r.md": TEXT, **_agents()}, "fail not-a-folder"),
+    "a file for the rules": Scenario(
+        {"rules": "../rules\n", "skills/a/SKILL.md": skill("a"), **_agents()}, "fail not-a-folder"
+    ),
+    "a file among the claudemd": Scenario(
+        {**_DEV, **_agents(), "claudemd/dev": "../dev\n"}, "fail not-a-folder", ("dev",)
+    ),
+    "a folder as the profile": Scenario(
+        {
+            **_agents(),
+            "teamai.yaml": TEAM + "sharing: { env: { shellProfilePath: ~/ } }\n",
+            ENV: "variables: [{ key: A, value: b }]\n",
+        },
+        "fail unusable-path",
+    ),
+    "a tool's path from the tilde": Scenario(
+        {
+            "teamai.yaml": TEAM + "toolPaths: { claude: { skills: ~/.claude/skills } }\n",
+            "skills/a/SKILL.md": skill("a"),
+        },
+        "warn unusable-path",
+    ),
+    "a rule that recall overwrites": Scenario(
+        {"teamai.yaml": TEAM + "sharing: { recall: { enabled: true } }\n", "rules/teamai-recall.md": TEXT},
+        "warn built-in-name",
+    ),
+    "a number as a tag": Scenario(
+        {**_DEV, "tags.yaml": "skills: { a: [2024] }\n", "skills/a/SKILL.md": skill("a")},
+        "",
+        ("dev",),
+        tags=("2024",),
+    ),
+    "no model for Codex": Scenario(_agents("model: m1\ntool_extras: { codex: { model: null } }")),
     "no subscription": Scenario(_TAGGED, roles=("dev",)),
     "a subscription": Scenario(_TAGGED, roles=("dev",), tags=("web",)),
 }

@@ -69,6 +69,7 @@ _PROFILES = click.Choice(["fast", "standard", "review", "strict"])
 @click.option("--fail-on", type=click.Choice(LEVELS), default="fail", help="The mildest level that makes it exit 1.")
 @click.option("--format", "format_name", type=click.Choice(FORMATS), help="The report's format. The default is text.")
 @json_option
+@click.option("--statistics", is_flag=True, help="Count the findings by rule, in place of listing them.")
 @click.option(
     "--report", "reports", metavar="FORMAT=FILE", multiple=True, callback=_destinations, help="Also write this."
 )
@@ -85,6 +86,7 @@ def check(
     fail_on: Level,
     format_name: str | None,
     as_json: bool,
+    statistics: bool,
     reports: list[Destination],
     verbose: bool,
     color: str,
@@ -99,7 +101,9 @@ def check(
     format_name = chosen_format(format_name, as_json)
     if unsafe_fixes and not (fix or diff):
         raise click.UsageError("--unsafe-fixes needs --fix or --diff.")
-    if diff and (update_baseline or format_name != "text" or reports):
+    if statistics and format_name not in ("text", "concise", "json"):
+        raise click.UsageError("--statistics prints text or JSON. Write another format with --report.")
+    if diff and (update_baseline or statistics or format_name != "text" or reports):
         raise click.UsageError("--diff prints a diff and nothing else, so it takes no report or baseline option.")
     as_review = click.get_current_context().command is review and choices["profile"] is None
     source, flags = Source(path, staged, branch), Flags(**choices, as_review=as_review)
@@ -114,7 +118,7 @@ def check(
         if update_baseline:
             edit.update_baseline(source, flags)
     verbose = verbose or fail_on == "info"
-    report = lint_and_print(source, flags, format_name, color, verbose=verbose)
+    report = lint_and_print(source, flags, format_name, color, verbose=verbose, statistics=statistics)
     write_reports(report, reports, verbose=verbose)
     return int(report.reaches(fail_on))
 

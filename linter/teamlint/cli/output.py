@@ -71,7 +71,13 @@ def refuse_links(path: Path) -> None:
 
 
 def lint_and_print(
-    source: Source, flags: Flags, format_name: str = "text", colour: str = "auto", *, verbose: bool = False
+    source: Source,
+    flags: Flags,
+    format_name: str = "text",
+    colour: str = "auto",
+    *,
+    verbose: bool = False,
+    statistics: bool = False,
 ) -> Report:
     """Prints the report of a source. Where that has no team, the error names the clone that teamai uses."""
     try:
@@ -80,5 +86,11 @@ def lint_and_print(
         from teamlint.machine.clones import clone_hint
 
         raise NoTeam(f"{error}{clone_hint(source.path)}") from error
-    emit(render(format_name, report, verbose=verbose), colour, for_program=format_name not in ("text", "concise"))
+    if statistics:
+        from teamlint.report.statistics import render as counts
+
+        text = counts(report, as_json=format_name == "json")
+    else:
+        text = render(format_name, report, verbose=verbose)
+    emit(text, colour, for_program=format_name not in ("text", "concise"))
     return report

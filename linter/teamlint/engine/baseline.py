@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 from teamlint.engine.results import Result, fingerprint
@@ -16,6 +17,8 @@ from teamlint.wording import quote
 
 BASELINE_FILE = ".teamlint-baseline.json"
 VERSION = 1
+
+_MOST_ALIKE = 5
 
 
 class _Entry(NamedTuple):
@@ -83,6 +86,27 @@ class Baseline:
 
         return [result for result in results if not accepts(result)]
 
+    def unaccepted_as_masked_before(
+        self, results: list[Result], other_keys: Callable[[Result], Iterable[tuple[str, str]]]
+    ) -> list[Result]:
+        """Less what it holds from a release that masked other parts of the same line."""
+        unused: dict[tuple[str, str], dict[str, _Entry]] = {}
+        for entry in self._unused:
+            unused.setdefault((entry.rule, entry.path), {})[entry.fingerprint] = entry
+
+        def accepts(result: Result) -> bool:
+            held = unused.get((result.rule, result.place.path), {})
+            # Lines that are alike now may have differed, and the other way round.
+            numbers = dict.fromkeys((result.key[-1], *map(str, range(1, min(len(held), _MOST_ALIKE) + 1))))
+            for key, number in product(dict.fromkeys(other_keys(result)) if held else (), numbers):
+                entry = held.get(fingerprint(result.rule, result.place.path, (*key, number)))
+                if entry and entry.severity <= LEVELS.index(result.level):
+                    del held[entry.fingerprint]
+                    return True
+            return False
+
+        return [result for result in results if not accepts(result)]
+
     def unaccepted_in_other_encodings(
         self, results: list[Result], tree: Tree, lint: Callable[[Tree], list[Result]]
     ) -> list[Result]:
@@ -131,7 +155,7 @@ def introduced(
     """Those of `results` that `earlier` did not have, or that have grown worse. `paths` are today's files."""
     # Each pass pairs what the one before left over: the same line, an edited line, a renamed file.
     passes: list[tuple[Callable[[Result], Hashable], Callable[[Result], bool]]] = [
-        (lambda each: (each.place.path, _cause(each), each.excerpt and each.excerpt.text.strip()), lambda _: True),
+        (lambda each: (each.place.path, _cause(each), each.key[0]), lambda _: True),
         (lambda each: (each.place.path, _cause(each)), lambda _: True),
         (_cause, lambda each: each.place.path not in paths),
     ]

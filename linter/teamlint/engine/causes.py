@@ -1,11 +1,12 @@
-"""Naming the cause of a finding when the eye cannot see it: a look-alike character, or a name's Unicode form."""
+"""One finding for each cause, and that cause named where the eye cannot see it, as with a look-alike character."""
 
 import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from teamlint.findings import Finding, Span
+from teamlint.engine.results import Related, Result
+from teamlint.findings import LEVELS, Finding, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import LOOK_ALIKE, UNKNOWN_KEY
 from teamlint.rules.settings import CONFIG_FILE
@@ -36,6 +37,29 @@ def with_causes(ctx: RuleContext, findings: Iterable[Finding]) -> list[Finding]:
         elif _names_two_forms(finding.message + finding.help):
             found[index] = finding._replace(help=_UNICODE_FORMS)
     return [finding for finding in found if finding.rule != LOOK_ALIKE.id or finding.span not in named]
+
+
+def merged(results: list[Result]) -> list[Result]:
+    """Those that share a root cause become the worst of them, which lists the others' places.
+
+    It comes after baselines, so that accepting one place accepts no other.
+    """
+    groups: dict[str, list[Result]] = {}
+    for result in results:
+        groups.setdefault(result.root_cause or result.fingerprint, []).append(result)
+    kept = {}
+    for group in groups.values():
+        first = min(group, key=lambda each: LEVELS.index(each.level))
+        others = [each for each in group if each is not first and each.place != first.place]
+        places = (
+            Related(each.place, "also here" if each.message == first.message else each.message) for each in others
+        )
+        related = dict.fromkeys((*places, *(note for each in (first, *group) for note in each.related)))
+        contexts = dict.fromkeys(label for each in (first, *group) for label in each.contexts)
+        kept[first.fingerprint] = (
+            first._replace(related=tuple(related), contexts=tuple(contexts)) if group[1:] else first
+        )
+    return [kept[result.fingerprint] for result in results if result.fingerprint in kept]
 
 
 def _look_alike_at(ctx: RuleContext, span: Span) -> LookAlike | None:

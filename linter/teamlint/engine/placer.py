@@ -1,66 +1,23 @@
 """Turning findings into results: lines and columns, masked excerpts, and fingerprints."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
+from itertools import islice, product
 from typing import Literal
 
+from teamlint.engine.excerpts import Lines, Masked, Range, cut_at_garbled, united
 from teamlint.engine.results import Excerpt, Place, Related, Result, digest, fingerprint
-from teamlint.findings import Finding, Position, Span
+from teamlint.findings import Finding, Span
 from teamlint.leaks.masking import MASK
-from teamlint.leaks.model import Leak
 from teamlint.rules.context import RuleContext
 from teamlint.rules.leaks import LEAKS
 from teamlint.source.store import Entry, join
 
-_EXCERPT_MARGIN = 60
-_LONGEST_MARK = 100
 _LONGEST_QUOTE = 120
-# How much of a line is masked before it is cut to size, so that no cut exposes half a secret.
-_MASKED_MARGIN = 4096
-
-
-def _cut_at_garbled(text: str) -> str:
-    """Text that ends at its first garbled characters, which may be the label of a secret that follows."""
-    return re.sub("(?s)(\ufffd++).+", r"\1…", text)
-
-
-class _Lines:
-    def __init__(self, text: str, credentials: list[Leak]) -> None:
-        self.text = text
-        self._credentials = credentials
-        self._starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
-
-    def position(self, offset: int) -> Position:
-        line = bisect_right(self._starts, offset)
-        return Position(line, offset - self._starts[line - 1] + 1)
-
-    def trimmed(self, start: int, end: int) -> tuple[int, int]:
-        """The span inside the text, without the line breaks that end a block."""
-        end = min(end, len(self.text))
-        start = min(start, end)
-        if start == len(self.text) and self.text.endswith("\n"):
-            start = end = len(self.text.rstrip("\r\n"))
-        return start, start + len(self.text[start:end].rstrip(" \t\r\n"))
-
-    def bounds(self, offset: int) -> tuple[int, int]:
-        """Where the line around `offset` starts and ends, without its line break."""
-        line = bisect_right(self._starts, offset)
-        start = self._starts[line - 1]
-        end = self._starts[line] - 1 if line < len(self._starts) else len(self.text)
-        return start, end - (end > start and self.text[end - 1] == "\r")
-
-    def credentials(self, start: int, end: int) -> list[Leak]:
-        first = bisect_right(self._credentials, start, key=lambda leak: leak.end)
-        return self._credentials[first : bisect_left(self._credentials, end, key=lambda leak: leak.start)]
-
-    def masked(self, start: int, end: int) -> str:
-        pieces = []
-        for leak in self.credentials(start, end):
-            pieces += [self.text[start : max(start, leak.start)], MASK]
-            start = leak.end
-        return "".join([*pieces, self.text[start:end]])
+_REST_OF_TOKEN = r"(?:[.:]?[\w%+/=~|-])*+"
+_MOST_READINGS = 300
 
 
 class Placer:
@@ -73,18 +30,27 @@ class Placer:
         self.mask = cache(ctx.secrets.masker(quoted))
         self._mask_all = cache(lambda labels: tuple(map(self._sentence, labels)))
         self._lines = cache(self._read_lines)
+        # A fingerprint hashes a line less its credentials. A report shows less: no private value either.
+        self._hashed = cache(self._without_credentials)
+        self._shown = cache(self._without_private_values)
         self._seen: Counter[tuple[str, ...]] = Counter()
 
     def result(self, finding: Finding) -> Result:
-        place, excerpt = self._place(finding.span), self._excerpt(finding.span)
-        marked = self._marked(finding.span, excerpt)
-        key = self._key(finding.rule, place.path, excerpt.text.strip() if excerpt else "", marked)
+        span, place = finding.span, self._place(finding.span)
+        line = marked = ""
+        excerpt = None
+        if span.start is not None and span.end is not None:
+            hashed, shown = self._hashed(span.path), self._shown(span.path)
+            line, marked, excerpt = _identity(hashed, span.start, span.end)
+            excerpt = excerpt if shown is hashed else shown.excerpt(span.start, span.end)
+        self._seen[finding.rule, place.path, line, marked] += 1
+        key = line, marked, str(self._seen[finding.rule, place.path, line, marked])
         return Result(
             finding.level,
             finding.check,
             finding.rule,
-            self._sentence(finding.message),
-            self._sentence(finding.help),
+            self._sentence(self._without_value(finding.message, span)),
+            self._sentence(self._without_value(finding.help, span)),
             place,
             excerpt,
             self._mask_all(finding.contexts),
@@ -94,14 +60,30 @@ class Placer:
             marked,
             key,
             "" if excerpt else self._content(finding),
+            root_cause=finding.root_cause,
         )
+
+    def other_keys(self, span: Span) -> Iterator[tuple[str, str]]:
+        """The line and mark of a finding as a release may have hashed them, whose scan took other parts for secrets."""
+        if span.start is None or span.end is None:
+            return
+        lines, hashed = self._lines(span.path), self._hashed(span.path)
+        first, last = lines.bounds(min(span.start, len(lines.text)))
+        first, last = max(first, span.start - _LONGEST_QUOTE * 2), min(last, span.end + _LONGEST_QUOTE * 2)
+        found = hashed.hidden_in(first, last)
+        words = re.compile(r"[\w!@#$%^&*+./-]{6,}").finditer(lines.text, first, last)
+        once_masked = [word.span() for word in words if not hashed.hidden_in(*word.span())]
+        readings = product([None, *once_masked], *(_shorter(lines.text, each) for each in found))
+        for ranges in islice(readings, _MOST_READINGS):
+            masked = Masked(lines, sorted(filter(None, ranges)), str)
+            own = (new for old, new in zip(found, ranges[1:], strict=True) if new and old == (span.start, span.end))
+            yield _identity(masked, *next(own, (span.start, span.end)))[:2]
 
     def path(self, path: str) -> str:
         return self.mask(join(self._ctx.team.tree.prefix, path)) or "."
 
     def masked_text(self, path: str) -> str:
-        lines = self._lines(path)
-        return lines.masked(0, len(lines.text))
+        return self._shown(path).text()
 
     def _fix(self, finding: Finding) -> Literal["safe", "unsafe"] | None:
         fix = finding.fix
@@ -109,13 +91,38 @@ class Placer:
             return None
         return "safe" if fix.safe else "unsafe"
 
-    def _read_lines(self, path: str) -> _Lines:
+    def _read_lines(self, path: str) -> Lines:
         file = self._ctx.team.tree.read(path)
-        return _Lines(file.decoded, self._ctx.secrets.credentials(file))
+        return Lines(file.decoded, is_utf8=file.is_utf8)
+
+    def _without_credentials(self, path: str) -> Masked:
+        leaks = self._ctx.secrets.credentials(self._ctx.team.tree.read(path))
+        return Masked(self._lines(path), [(leak.start, leak.end) for leak in leaks], self.mask)
+
+    def _without_private_values(self, path: str) -> Masked:
+        from teamlint.leaks.private import private_ranges  # which a run without findings never needs
+
+        hashed, text, rest = self._hashed(path), self._lines(path).text, re.compile(_REST_OF_TOKEN, re.ASCII).match
+        tokens = ((start, found.end()) for start, end in hashed.hidden if (found := rest(text, end, end + 4096)))
+        hidden = united([*tokens, *private_ranges(text, path)])
+        return hashed if hidden == hashed.hidden else Masked(hashed.lines, hidden, self.mask)
+
+    def _without_value(self, sentence: str, span: Span) -> str:
+        """The sentence, quoting no word of a value that the report hides at this place."""
+        if span.start is None or span.end is None or "`" not in sentence:
+            return sentence
+        shown = self._shown(span.path)
+        hidden = shown.hidden_in(span.start, max(span.end, span.start + 1))[:_MOST_READINGS]
+        words = {word for start, end in hidden for word in re.findall(r"[^\W_]{4,}", shown.lines.text[start:end])}
+
+        def hide(quoted: re.Match[str]) -> str:
+            return quoted[0] if words.isdisjoint(re.findall(r"[^\W_]{4,}", quoted[0])) else f"`{MASK}`"
+
+        return re.sub(r"`[^`]*`", hide, sentence) if words else sentence
 
     def _sentence(self, text: str) -> str:
         def shorten(quoted: re.Match[str]) -> str:
-            whole = f"`{_cut_at_garbled(quoted[0][1:-1])}`"
+            whole = f"`{cut_at_garbled(quoted[0][1:-1])}`"
             return whole if len(whole) <= _LONGEST_QUOTE else whole[: _LONGEST_QUOTE - 2] + "…`"
 
         return re.sub(r"`[^`]*`", shorten, self.mask(text))
@@ -126,49 +133,25 @@ class Placer:
         lines = self._lines(span.path)
         return Place(self.path(span.path), *map(lines.position, lines.trimmed(span.start, span.end)))
 
-    def _excerpt(self, span: Span) -> Excerpt | None:
-        if span.start is None or span.end is None:
-            return None
-        lines = self._lines(span.path)
-        start, end = lines.trimmed(span.start, span.end)
-        line_start, line_end = lines.bounds(start)
-        end = max(start, min(end, line_end, start + _MASKED_MARGIN))
-        for leak in lines.credentials(start, end):
-            start, end = max(line_start, min(start, leak.start)), min(line_end, max(end, leak.end))
-        before = self.mask(lines.masked(max(line_start, start - _MASKED_MARGIN), start))
-        marked = self.mask(self._plain(span, lines.masked(start, end)))
-        after = self.mask(lines.masked(end, min(line_end, end + _MASKED_MARGIN))).rstrip()
-        if not self._ctx.team.tree.read(span.path).is_utf8:  # a secret's label may be garbled, and the secret not
-            before, marked, after = "…" * bool(before), _cut_at_garbled(marked), "…" * bool(after)
-        if len(before) > 2 * _EXCERPT_MARGIN:
-            before = "…" + before[-_EXCERPT_MARGIN:]
-        if len(marked) > _LONGEST_MARK:
-            marked, after = marked[:_LONGEST_MARK], "…"
-        elif len(after) > 2 * _EXCERPT_MARGIN:
-            after = after[:_EXCERPT_MARGIN] + "…"
-        return Excerpt(before + marked + after, len(before), len(before) + len(marked))
-
-    def _marked(self, span: Span, excerpt: Excerpt | None) -> str:
-        if not excerpt or span.start is None or span.end is None:
-            return ""
-        lines = self._lines(span.path)
-        secrets = (
-            self._plain(span, lines.text[leak.start : leak.end]) for leak in lines.credentials(span.start, span.end)
-        )
-        # Sixteen bits tell a new secret from an accepted one, and are too few to recover it from.
-        return digest(excerpt.text[excerpt.start : excerpt.end], *(digest(*secret.split())[:4] for secret in secrets))
-
-    def _plain(self, span: Span, text: str) -> str:
-        """Without the NULs that UTF-16 has between its characters."""
-        return text if self._ctx.team.tree.read(span.path).is_utf8 else text.replace("\0", "")
-
-    def _key(self, rule: str, path: str, line: str, marked: str) -> tuple[str, ...]:
-        self._seen[rule, path, line, marked] += 1
-        return line, marked, str(self._seen[rule, path, line, marked])
-
     def _content(self, finding: Finding) -> str:
         path = finding.span.path
         if finding.level == "info" or self._ctx.team.tree.entry(path) is not Entry.FILE:
             return ""
         file = self._ctx.team.tree.read(path)
-        return digest(self.masked_text(path) if file.text else str(file.size))
+        return digest(self._hashed(path).text() if file.text else str(file.size))
+
+
+def _identity(masked: Masked, start: int, end: int) -> tuple[str, str, Excerpt]:
+    """The line and the digest of the marked text, of which a fingerprint is made, and the excerpt that gives them."""
+    excerpt, lines = masked.excerpt(start, end), masked.lines
+    secrets = (lines.plain(lines.text[first:last]) for first, last in masked.hidden_in(start, end))
+    # Sixteen bits tell a new secret from an accepted one, and are too few to recover it from.
+    marked = digest(excerpt.text[excerpt.start : excerpt.end], *(digest(*secret.split())[:4] for secret in secrets))
+    return excerpt.text.strip(), marked, excerpt
+
+
+def _shorter(text: str, secret: Range) -> list[Range | None]:
+    """A secret as it is found now, as unseen, and as ending at one of its own signs."""
+    start, end = secret
+    signs = islice(re.compile(r"[^\w\s]").finditer(text, start + 1, end), 12)
+    return [secret, None, *((start, at) for sign in signs for at in sign.span() if at < end)]

@@ -20,7 +20,7 @@ _FAMILIES: dict[str, Sequence[str] | None] = {
     "entries": ("env", "hooks", "mcp"),
     "env": ("env",),
     "folders": ("benchmarks", "drivers", "hooks", "mcp", "rules", "runtimes", "sandboxes"),
-    "hooks": ("hooks",),
+    **dict.fromkeys(("hooks", "quoting"), ("hooks",)),
     "mcp": ("mcp",),
     "models": ("agents", "models", "scorers", "workflows"),
     "relations": ("rules", "docs"),

@@ -41,6 +41,7 @@ class Result(NamedTuple):
     key: tuple[str, ...] = ()  # what the fingerprint is made of, after the rule and the path
     content: str = ""  # for a finding about a whole file, a digest of that file
     commit: str | None = None  # for a leak in history: its place is in this commit's version of the file
+    root_cause: str = ""
 
 
 def digest(*parts: str) -> str:

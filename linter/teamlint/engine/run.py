@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from teamlint.engine.baseline import Baseline, introduced
-from teamlint.engine.causes import with_causes
+from teamlint.engine.causes import merged, with_causes
 from teamlint.engine.config import Config
 from teamlint.engine.placer import Placer
 from teamlint.engine.registry import Registry
@@ -184,6 +184,8 @@ def new_results(
     ctx = run.ctx
     baseline = Baseline(None if flags.no_ignores else trusted)
     results = baseline.unaccepted(run.results, tree)
+    spans = {result.fingerprint: finding.span for finding, result in zip(run.findings, run.results, strict=True)}
+    results = baseline.unaccepted_as_masked_before(results, lambda each: run.placer.other_keys(spans[each.fingerprint]))
     results = baseline.unaccepted_in_other_encodings(
         results, tree, lambda copy: Run(copy, flags, trusted, Scanner(copy, clean)).results
     )
@@ -192,7 +194,7 @@ def new_results(
             new = _introduced(run, Run(old, flags, its_trusted, Scanner(old, clean)))
             results = [result for result in results if result.fingerprint in new]
     skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
-    return results, Scope(
+    return merged(results), Scope(
         source="",
         files=len(tree.entries) - len(skipped),
         contexts=len(ctx.resolver.contexts) if flags.member is None else 1,

@@ -1,7 +1,7 @@
 """The masker, which keeps secrets out of the linter's reports, scoring's evidence and what a judge prints."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 MASK = "[redacted]"
@@ -44,12 +44,6 @@ class Masker:
         self._searches = tuple(searches)
 
     @classmethod
-    def verbatim(cls, values: Iterable[str]) -> "Masker":
-        """A masker of these values as they are spelt. Fingerprints hash its output, so that must stay as it is."""
-        pattern = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
-        return cls([_Search("", pattern, "")] if pattern else [])
-
-    @classmethod
     def escaped(cls, tags: Mapping[str, str]) -> "Masker":
         """A masker of these values, each with its tag, however JSON, a URL, XML or Windows has escaped them.
 
@@ -69,6 +63,28 @@ class Masker:
             for match in re.finditer(pattern, text, re.ASCII)
         ]
         return sorted(found, key=lambda span: span.start - span.end)
+
+
+def verbatim_masker(values: Collection[str]) -> Callable[[str], str]:
+    """Masks these values as they are spelt, longest first. Fingerprints hash its output, so that must stay as it is."""
+    if not values:
+        return str
+    from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+    patterns = [value.encode("utf-8", "surrogatepass") for value in values]
+    automaton = BytesAhoCorasick(patterns, MatchKind.LeftmostLongest, Implementation.NoncontiguousNFA)
+
+    def mask(text: str) -> str:
+        data = text.encode("utf-8", "surrogatepass")
+        bounds = [
+            0,
+            *(at for _, start, end in automaton.find_matches_as_indexes(data) for at in (start, end)),
+            len(data),
+        ]
+        kept = (data[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+        return MASK.encode().join(kept).decode("utf-8", "surrogatepass")
+
+    return mask
 
 
 def redact(text: str) -> str:

@@ -86,7 +86,10 @@ class Teamai(NamedTuple):
 
     @property
     def release(self) -> releases.Version | None:
-        return releases.parse_version((self.version.number or "").partition("-")[0])
+        """One before its first final release still refuses what the one before does."""
+        number, _, stage = (self.version.number or "").partition("-")
+        version = releases.parse_version(number)
+        return (version[0], version[1] - 1, 0) if version and stage and version[1] and not version[2] else version
 
 
 def installed_teamai(search_path: SearchPath, timeout: float) -> Teamai | None:

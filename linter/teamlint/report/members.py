@@ -158,7 +158,7 @@ def release_note(release: Data | None) -> list[str]:
 
 
 def hold_subject(hold: Data) -> str:
-    if hold["type"] == "agent" and hold["reason"] == "aborted" and not hold["name"]:
+    if hold["type"] == "agent" and hold["reason"] == "aborted" and not hold["name"] and "agents/" in hold["causes"][0]:
         return "later agents"
     return "scoring" if hold["type"] == "scoring" else f"all {plural(hold['type'])}"
 

@@ -10,7 +10,7 @@ from teamlint.machine.files import shown
 from teamlint.report import json as json_report
 from teamlint.report.details import tally, worst_first
 from teamlint.report.terminal import bold, log_json, log_safe
-from teamlint.report.text import finding_lines
+from teamlint.report.text import finding_lines, folded, repeat_notes
 from teamlint.wording import counted, joined, quote
 
 VERSION = 1
@@ -41,15 +41,15 @@ def as_json(verdict: HookResult) -> str:
 
 
 def _findings(ref: CheckedRef, verdict: HookResult) -> Iterator[str]:
-    results = worst_first([result for result in ref.report.results if result.level != "info"])
-    for result in results[:_MOST_FINDINGS]:
+    results = folded(worst_first([result for result in ref.report.results if result.level != "info"]))
+    for result, repeats in results[:_MOST_FINDINGS]:
         original = verdict.originals.get(result.place.path)
         # `--fix` works on a checkout, and teamai's copy is gone by now.
         result = result._replace(fix=None) if verdict.by_teamai else result
-        notes = [("your file", shown(original))] if original else []
+        notes = [*repeat_notes(result, repeats), *([("your file", shown(original))] if original else [])]
         yield "\n".join(finding_lines(result, ref.report.scope, notes=notes))
-    if len(results) > _MOST_FINDINGS:
-        yield f"{counted(len(results) - _MOST_FINDINGS, 'more finding')} not listed; `teamlint check` lists them all."
+    if hidden := sum(1 + len(repeats) for _, repeats in results[_MOST_FINDINGS:]):
+        yield f"{counted(hidden, 'more finding')} not listed; `teamlint check` lists them all."
 
 
 def _ending(verdict: HookResult) -> Iterator[str]:

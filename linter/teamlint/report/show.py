@@ -13,7 +13,7 @@ from teamlint.resolve.contexts import listed_users
 from teamlint.resolve.delivery import Delivery, Received, Withheld
 from teamlint.resolve.resolver import Resolver
 from teamlint.resolve.withheld import WithheldReason
-from teamlint.team.manifests import MEMBERS_FILE, Manifests
+from teamlint.team.manifests import MEMBERS_FILE, ROLES_FILE, Manifests
 from teamlint.wording import counted
 
 
@@ -116,7 +116,9 @@ def _team(team: Data, source: str, group_tools: bool, verbose: bool) -> Iterator
         holds = [[words.hold_subject(hold), words.hold_cause(hold, safe)] for hold in team["held"]]
         yield _section("Held: the member keeps what they had", holds, "red")
         yield from _received(team["received"], verbose)
-        yield _withheld_lines(team["withheld"], verbose)
+        yield _withheld_lines(
+            team["withheld"], verbose, any(path.endswith(ROLES_FILE) for path in team["ignoredFiles"])
+        )
         steps = [
             [f"step {safe(each['name'])}", f"runs without scorer {safe(each['scorer'])}"] for each in team["unscored"]
         ]
@@ -155,21 +157,24 @@ def _remarks(item: Data) -> Iterator[str]:
             yield f"not on {names(tools, safe, 3)} ({cause})"
 
 
-def _withheld_lines(withheld: list[Data], verbose: bool) -> Iterator[str]:
+def _withheld_lines(withheld: list[Data], verbose: bool, is_manifest_ignored: bool) -> Iterator[str]:
     """Faults come first. What merely belongs to others is routine, and is cut short."""
     faults = [item for item in withheld if item["reason"] != "not-listed"]
     unlisted = sorted((item for item in withheld if item["reason"] == "not-listed"), key=lambda i: bool(i["listedBy"]))
     shown = unlisted if verbose or len(unlisted) <= _MOST_UNLISTED + 1 else unlisted[:_MOST_UNLISTED]
-    rows = [[f"{NOUNS[item['type']]} {safe(item['name'])}", safe(item["path"]), _why(item)] for item in faults + shown]
+    rows = [
+        [f"{NOUNS[item['type']]} {safe(item['name'])}", safe(item["path"]), _why(item, is_manifest_ignored)]
+        for item in faults + shown
+    ]
     return _section("Withheld", rows, "yellow", len(unlisted) - len(shown))
 
 
-def _why(item: Data) -> str:
+def _why(item: Data, is_manifest_ignored: bool) -> str:
     if item["reason"] != "not-listed":
         return words.why_withheld(item, safe)
     if item["listedBy"]:
         return f"listed only by {names(item['listedBy'], safe, 2)}"
-    return f"no role or project lists {safe(item['namespace'])}"
+    return f"no role or project lists {safe(item['namespace'])}" + " in a valid manifest" * is_manifest_ignored
 
 
 def _setting(setting: Data) -> list[str]:

@@ -1,24 +1,53 @@
 """The report for people: each finding under its source line, then one line on the scope."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from teamlint.engine.results import Report, Result, Scope
-from teamlint.report.details import COLOURS, MOST_CONTEXTS, affected, gaps, location, scope_line
+from teamlint.report.details import COLOURS, MOST_CONTEXTS, affected, gaps, location, scope_line, shown
 from teamlint.report.terminal import bold, log_safe, width
+from teamlint.wording import joined
 
 _MOST_RELATED = 4
+_MOST_IN_FULL = 3  # of one rule in one file
+_MOST_REPEATS = 5
 
 
 def render(report: Report, *, verbose: bool = False) -> str:
     """The report as text, with colour codes that the caller strips where they are unwanted."""
+    results = shown(report, verbose)
     blocks = [
-        "\n".join(finding_lines(result, report.scope, verbose))
-        for result in report.results
-        if verbose or result.level != "info"
+        "\n".join(finding_lines(result, report.scope, verbose, repeat_notes(result, repeats)))
+        for result, repeats in (((each, []) for each in results) if verbose else folded(results))
     ]
     if verbose and (unchecked := list(gaps(report.scope))):
         blocks.append("\n".join(map(log_safe, unchecked)))
     return "\n\n".join([*blocks, scope_line(report, verbose=verbose)]) + "\n"
+
+
+def folded(results: list[Result]) -> list[tuple[Result, list[Result]]]:
+    """The findings to show in full, each with its repeats: those of its rule and file that bring no other advice."""
+    blocks: list[tuple[Result, list[Result]]] = []
+    in_full: dict[tuple[object, ...], dict[tuple[object, ...], list[Result]]] = {}
+    for result in results:
+        by_advice = in_full.setdefault((result.level, result.rule, result.place.path, result.commit), {})
+        advice = result.help, result.contexts, result.related
+        if advice in by_advice or len(by_advice) == _MOST_IN_FULL:
+            by_advice.get(advice, next(reversed(by_advice.values()))).append(result)
+        else:
+            blocks.append((result, by_advice.setdefault(advice, [])))
+    return blocks
+
+
+def repeat_notes(first: Result, repeats: Sequence[Result]) -> Iterator[tuple[str, str]]:
+    by_message: dict[str, list[Result]] = {}
+    for result in repeats:
+        by_message.setdefault(result.message, []).append(result)
+    for message, results in list(by_message.items())[:_MOST_REPEATS]:
+        places = [f"{each.place.start.line}:{each.place.start.column}" for each in results if each.place.start]
+        where = f"at {joined(places, most=_MOST_REPEATS)}" if places else ""
+        yield "also", ": ".join(filter(None, [where, message if message != first.message or not where else ""]))
+    if hidden := sum(map(len, list(by_message.values())[_MOST_REPEATS:])):
+        yield "also", f"{hidden:,} more in this file (-v lists them)"
 
 
 def finding_lines(
@@ -45,6 +74,8 @@ def _notes(result: Result, scope: Scope, verbose: bool) -> Iterator[tuple[str, s
         yield "affects", who
     for place, message in result.related[: None if verbose else _MOST_RELATED]:
         yield "see", f"{location(place)}: {message}"
+    if not verbose and (hidden := len(result.related[_MOST_RELATED:])):
+        yield "see", f"{hidden:,} more (-v lists them)"
     yield "help", result.help
     if result.fix:
         yield "fix", "--fix" if result.fix == "safe" else "--fix --unsafe-fixes, which changes what members receive"

@@ -12,7 +12,7 @@ from teamlint.releases import Quirk
 from teamlint.resolve.audience import Audience, Context, singles_of
 from teamlint.resolve.resolver import Resolver, scan_order
 from teamlint.resolve.scoring import readers
-from teamlint.resolve.withheld import Barrier, WithheldReason, barrier_of
+from teamlint.resolve.withheld import Barrier, WithheldReason, barrier_of, false_folders
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.team.agents import Agent
 from teamlint.team.documents import Document
@@ -20,7 +20,7 @@ from teamlint.team.entries import command_texts, is_always_set, references
 from teamlint.team.features import dated_workflow_keys
 from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
-from teamlint.team.settings import TAGS_FILE
+from teamlint.team.settings import TAGS_FILE, folder_as_profile
 from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, prompt_name, reference
 
 T = TypeVar("T")
@@ -178,6 +178,10 @@ class Members:
             sources = [*(earlier if Quirk.CLASH_ABORTS in self.quirks else ()), kind]
             names = [(each, name) for each in sources if each.is_held_whole for name in self.resolver.definitions(each)]
             files = [(Hold(WithheldReason.INVALID, None, (path,)), who) for path, who in self._broken_files(kind)]
+            stops = (each for each in false_folders(self.resolver) if each[0] in (*earlier, kind))
+            files += [(Hold(WithheldReason.ABORTED, None, (path,)), who) for _, path, who in stops]
+            if kinds.VARIABLE in earlier and self.team.items[kinds.VARIABLE] and folder_as_profile(self.team.settings):
+                files.append((Hold(WithheldReason.ABORTED, None, (SETTINGS_FILE,)), self.contexts.everyone.allowed))
             for agent in self.team.agents if kinds.AGENT in (*earlier, kind) else ():
                 if agent.abort and self.resolver.is_read(agent):
                     # Pull also renders other roles' agents, to look for their copies, but only after the member's own.
@@ -339,8 +343,8 @@ class Member:
         holds = self.holds(item.kind)
         if item.kind is not kinds.AGENT or any(hold.why is not WithheldReason.ABORTED or hold.name for hold in holds):
             return False
-        aborting = {path for hold in holds for path in hold.causes}
-        return all(scan_order(item) < scan_order(each) for each in self.members.team.agents if each.path in aborting)
+        later = {each.path for each in self.members.team.agents if each.abort and scan_order(item) < scan_order(each)}
+        return all(later.issuperset(hold.causes) for hold in holds)
 
     def lacking_variables(self, server: Item) -> list[str]:
         """Those without which teamai skips a server, until the member sets them. A declared secret is asked for."""

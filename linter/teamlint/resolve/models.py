@@ -53,7 +53,7 @@ def choose_agent_model(agent: Agent, tool: Tool, aliases: Aliases, alias: Alias 
         return Choice(Reason.LITERAL, value) if value else Choice(Reason.UNSET)
     own_effort = agent.extra(tool, tool.effort_field).string if tool.effort_field else None
     if pinned := agent.extra(tool, "model"):
-        return Choice(Reason.EXTRAS, pinned.text, own_effort)
+        return Choice(Reason.EXTRAS, None if pinned.type == "null" else pinned.text, own_effort)
     choice = choose_model(value, tool, aliases, alias) if tool.takes_model or not value else Choice(Reason.DROPPED)
     return choice._replace(effort=own_effort) if own_effort else choice
 

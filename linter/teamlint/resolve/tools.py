@@ -9,6 +9,7 @@ from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team.agents import Agent
 from teamlint.team.items import Item
 from teamlint.team.model import Team
+from teamlint.team.settings import is_below_home
 from teamlint.team.tools import Tool, unknown_tool
 
 # The keys of a `toolPaths` entry that say where a kind goes. Any one of them is enough.
@@ -98,4 +99,5 @@ def _has_path(team: Team, tool: Tool, kind: Kind) -> bool:
     if kind is kinds.SERVER and replaces_all and not any(paths[key].string for key in ("skills", "settings", "agents")):
         return False  # it tells by these whether the tool is installed
     keys = PATH_KEYS[kind][:1] if kind is kinds.HOOK and replaces_all and tool.id != "copilot" else PATH_KEYS[kind]
-    return any((paths["userScope"][key] or paths[key]).string for key in keys)
+    written = filter(None, ((paths["userScope"][key] or paths[key]).string for key in keys))
+    return any(is_below_home(path) or not replaces_all for path in written)

@@ -5,16 +5,27 @@ from collections.abc import Iterator
 
 from teamlint import kinds
 from teamlint.findings import Finding, Note, Span
+from teamlint.resolve.withheld import false_folders
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.team.items import Item
+from teamlint.team.markdown import is_installed_flat
 from teamlint.team.names import OVERWRITTEN
 from teamlint.wording import quote
 
 TOMBSTONED = Rule("tombstoned-resource", "fail", "structure", "A `.removed` list names a resource that the team has.")
 BUILT_IN_NAME = Rule("built-in-name", "fail", "naming", "teamai overwrites a resource with one of its own.")
 SUBMODULE_NOT_FETCHED = Rule("submodule-not-fetched", "fail", "structure", "Members get an empty submodule.")
+NOT_A_FOLDER = Rule("not-a-folder", "fail", "structure", "A file stands where teamai opens a folder.")
+
+
+@check(NOT_A_FOLDER)
+def files_for_folders(ctx: RuleContext) -> Iterator[Finding]:
+    for kind, path, _ in false_folders(ctx.resolver):
+        effect = "no claudemd file arrives" if kind is kinds.CLAUDEMD else "the pull aborts"
+        help = "Remove it, or make it a folder. Git on Windows may have turned a symbolic link into this file."
+        yield NOT_A_FOLDER.at(Span(path), f"teamai opens this file as a folder, so {effect}", help)
 
 
 @check(TOMBSTONED, BUILT_IN_NAME)
@@ -31,8 +42,10 @@ def lost_resources(ctx: RuleContext) -> Iterator[Finding]:
                     f"Remove this line to deliver it, or delete {quote(item.folder or item.path)}.",
                     contexts=ctx.labels(ctx.resolver.audience(item)),
                     related=[Note(item.span, f"the {kind.noun}")],
+                    root_cause=repr(line),
                 )
-            elif (is_certain := OVERWRITTEN.get((kind.id, item.name))) is not None and not _is_copy(ctx, item):
+            elif (kind.id, item.name) in OVERWRITTEN and is_installed_flat(item) and not _is_copy(ctx, item):
+                is_certain = OVERWRITTEN[kind.id, item.name]
                 writer = "teamai installs" if is_certain else "teamai 0.25.0 may install"
                 yield BUILT_IN_NAME.at(
                     Span(item.folder or item.path),

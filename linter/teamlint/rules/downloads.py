@@ -10,6 +10,7 @@ from teamlint.rules.context import RuleContext, Scan, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.source.tree import File
+from teamlint.syntax.markdown import MARKDOWN_ENDINGS
 from teamlint.team.layout import files_below
 
 PIPED_DOWNLOAD = Rule("download-piped-to-shell", "warn", "safety", "A download is handed straight to a shell.")
@@ -56,7 +57,16 @@ def downloads(ctx: RuleContext) -> Iterator[Finding]:
             span,
             "this runs whatever the server sends at that moment, on each member's machine",
             "Keep the script in the repo, or download a fixed version and verify its checksum before running it.",
+            level="info" if _is_install_line(ctx, span) else "warn",
         )
+
+
+def _is_install_line(ctx: RuleContext, span: Span) -> bool:
+    """Whether prose shows how a vendor says to install its tool. Nothing runs it unasked."""
+    if not span.path.lower().endswith((*MARKDOWN_ENDINGS, ".txt")):
+        return False
+    command = ctx.team.tree.read(span.path).opening[span.start : span.end]
+    return not re.search(r"http://|://\d+\.\d|\s(?:-[a-zA-Z]*k|--insecure|--no-check-certificate)\b", command)
 
 
 def _in_files(ctx: RuleContext) -> Iterator[Span]:

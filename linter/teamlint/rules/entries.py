@@ -62,7 +62,9 @@ def filtered_roles(ctx: RuleContext) -> Iterator[Finding]:
             if role.text not in declared:
                 message = f"there is no role {quote(role.text)}, so naming it gives this {item.kind.noun} to nobody"
                 help = suggestion(role.text, declared, f"Declare it in `{ROLES_FILE}`.")
-                yield UNKNOWN_ROLE.at(role.span, message, help, level="warn", check="structure")
+                yield UNKNOWN_ROLE.at(
+                    role.span, message, help, level="warn", check="structure", root_cause=f"role {role.text}"
+                )
 
 
 @check(UNKNOWN_TOOL, EMPTY_TOOL_LIST)

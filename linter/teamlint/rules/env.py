@@ -1,17 +1,44 @@
-"""Env variables that no member's shell gets."""
+"""Env variables that no member's shell gets, or gets otherwise than meant."""
 
+import re
 from collections.abc import Iterator
 
 from teamlint import kinds
 from teamlint.findings import Finding, Note
 from teamlint.rules.context import RuleContext, readers
 from teamlint.rules.rule import Rule, check
-from teamlint.team.entries import is_reserved, is_shell_name
+from teamlint.team.entries import is_always_set, is_reserved, is_shell_name
 from teamlint.wording import quote
 
 INVALID_ENV_KEY = Rule("invalid-env-key", "fail", "naming", "An env key is not a name that a shell accepts.")
 RESERVED_ENV_KEY = Rule("reserved-env-key", "fail", "naming", "An env key is one that teamai keeps for itself.")
 ENV_KEY_IS_SECRET = Rule("env-key-is-secret", "fail", "duplicates", "An env key is also declared as a secret.")
+UNEXPANDED_VALUE = Rule(
+    "unexpanded-env-value", "fail", "format", "An env value relies on the shell, which never sees it."
+)
+
+_REFERENCE = r"\$\{([A-Za-z_]\w*)(?:\}|:?-)|(?<![^\s:/=])\$([A-Za-z_]\w*)"
+
+
+@check(UNEXPANDED_VALUE)
+def unexpanded_values(ctx: RuleContext) -> Iterator[Finding]:
+    declared = {item.name for kind in (kinds.VARIABLE, kinds.SECRET) for item in ctx.team.items[kind]}
+    for item in ctx.team.items[kinds.VARIABLE]:
+        value = item.node["value"]
+        names = [braced or bare for braced, bare in re.findall(_REFERENCE, value.text)]
+        if item.name == "PATH" and (names or "/usr/bin" not in value.text):
+            message = (
+                "teamai exports this as it stands, in place of each member's `PATH`, so their shells find no command"
+            )
+            help = "Remove it. Each member extends `PATH` in their own profile."
+            yield UNEXPANDED_VALUE.at(value.span, message, help, contexts=readers(ctx, item))
+        # Any other word after a `$` may be part of a password or a template.
+        elif any(name in declared or is_always_set(name) for name in names):
+            message = (
+                f"teamai exports the value of {quote(item.name)} in single quotes, so no shell fills in its variable"
+            )
+            help = "Write the value out, or leave this variable for each member to set."
+            yield UNEXPANDED_VALUE.at(value.span, message, help, level="warn", contexts=readers(ctx, item))
 
 
 @check(INVALID_ENV_KEY, RESERVED_ENV_KEY)

@@ -117,7 +117,7 @@ def settings_exist(ctx: RuleContext) -> Iterator[Finding]:
         yield MISSING_TEAMAI_YAML.at(
             Span(SETTINGS_FILE),
             f"this folder holds team resources but no `{SETTINGS_FILE}`, so teamai delivers none of them",
-            f"Add `{SETTINGS_FILE}` with the keys `team` and `repo`.",
+            "If this is a template, `teamai init` writes the file. Otherwise add it, with the keys `team` and `repo`.",
         )
 
 
@@ -125,7 +125,16 @@ def reported(fault: Fault, rule: Rule, category: str | None = None) -> Finding:
     # What only warns is delivered today, so fixing it changes what members receive.
     fix = fault.fix and fault.fix._replace(safe=fault.fix.safe and fault.level == "fail")
     span, message, help = fault.span, fault.message, fault.help
-    return rule.at(span, message, help, level=fault.level, related=fault.related, check=category, fix=fix)
+    return rule.at(
+        span,
+        message,
+        help,
+        level=fault.level,
+        related=fault.related,
+        check=category,
+        fix=fix,
+        root_cause=fault.root_cause,
+    )
 
 
 @check(INVALID_CONFIG)

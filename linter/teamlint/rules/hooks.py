@@ -1,21 +1,21 @@
-"""Hooks that never fire, or whose command is not the one that their author meant."""
+"""Hooks that never fire, or never block."""
 
+import posixpath
 import re
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import Literal, NamedTuple
 
 from teamlint import kinds
-from teamlint.findings import Finding, Note
+from teamlint.findings import Finding, Note, Span
 from teamlint.rules.context import RuleContext, entry_tools, readers, span_of
 from teamlint.rules.rule import Rule, check
-from teamlint.syntax.shell import Part, Unclosed, Unsure, Word, split_words
+from teamlint.source.store import Entry
 from teamlint.team.entries import LIST_FILES
+from teamlint.team.items import Item
 from teamlint.wording import listed, near_miss, quote, suggestion
 
 UNKNOWN_EVENT = Rule("unknown-hook-event", "warn", "format", "A hook's event is not a known one.")
 UNSUPPORTED_EVENT = Rule("unsupported-hook-event", "warn", "format", "A tool does not get hooks of this event.")
-BROKEN_QUOTING = Rule("broken-quoting", "fail", "format", "The shell reads a hook's quotes otherwise than meant.")
+HOOK_BLOCKS_NOTHING = Rule("hook-blocks-nothing", "warn", "safety", "A guard exits 1, where only 2 blocks.")
 HOOK_NOT_ALLOWED = Rule("hook-not-allowed", "fail", "format", "`requireTeamScripts` drops a hook.", refuses=True)
 
 _COMMON_EVENTS = ("SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
@@ -28,11 +28,6 @@ _EVENTS = (
     *("Interrupt", "PreModelSwitch", "PostModelSwitch", "DirectoryAdded", "MessageDisplay", "PreSkillShellCommand"),
 )
 _TEAM_SCRIPTS = ".teamai/team-scripts/"
-_MISQUOTES = {
-    "unclosed": "this quote is never closed, so the shell refuses the command",
-    "split": "the inner quotes end the outer ones, so the shell splits this code and runs only its start",
-    "stripped": "the inner quotes end the outer ones, so the shell removes them from this text",
-}
 
 
 @check(UNKNOWN_EVENT)
@@ -72,22 +67,6 @@ def tools_without_event(ctx: RuleContext) -> Iterator[Finding]:
             )
 
 
-@check(BROKEN_QUOTING)
-def quoting(ctx: RuleContext) -> Iterator[Finding]:
-    for hook in ctx.team.entries[kinds.HOOK].written:
-        command = hook.node["command"]
-        if found := find_misquote(command.string or ""):
-            is_open = found.effect == "unclosed"
-            help = "Use the other kind of quote inside, or move the command into a script."
-            yield BROKEN_QUOTING.at(
-                span_of(ctx, command, command.text[found.start : found.end]),
-                _MISQUOTES[found.effect],
-                "Close it, or escape it with `\\`." if is_open else help,
-                level="fail" if is_open else "warn",
-                contexts=readers(ctx, hook),
-            )
-
-
 @check(HOOK_NOT_ALLOWED)
 def team_scripts(ctx: RuleContext) -> Iterator[Finding]:
     settings = ctx.team.settings
@@ -107,149 +86,46 @@ def team_scripts(ctx: RuleContext) -> Iterator[Finding]:
             )
 
 
-_WORDING = {
-    "json": (
-        "this JSON is not in quotes, so the shell removes the quotes inside it",
-        "Put the whole JSON in single quotes.",
-    ),
-    "curly": (
-        "curly quotes quote nothing, so the shell splits this text at its spaces and passes them on",
-        "Use straight quotes.",
-    ),
-}
+_BLOCKABLE = ("PreToolUse", "UserPromptSubmit", "PermissionRequest", "Stop", "SubagentStop")
+_MEANS_TO_BLOCK = (
+    r"(?i)(?<![a-z])(?<!non-)(?<!not )(?<!never )(?<!without )(?<!code )"
+    r"(?:block|den(?:y|ie)|refus|reject|prevent|forbid|disallow|not allowed|guard)|(?<!不)(?:禁止|阻止|拦截|拒绝|阻断)"
+)
+_EXITS_1 = r"(?m)^(?![ \t]*(?:#|//)).*?\b(?P<exit>exit[ (]1\b\)?)"
+# Any status but 0 and 1 may be 2, and JSON on standard output can block too.
+_MAY_BLOCK = r"""\bexit[ (](?![01]\b|\))|SystemExit|exitCode|permissionDecision|["'\\]?(?:decision|continue)["'\\]*:"""
 
 
-@check(BROKEN_QUOTING)
-def missing_quotes(ctx: RuleContext) -> Iterator[Finding]:
-    for hook in ctx.team.entries[kinds.HOOK].written:
-        command = hook.node["command"]
-        if found := find_unquoted(command.string or ""):
-            span = span_of(ctx, command, command.text[found.start : found.end])
-            yield BROKEN_QUOTING.at(span, *_WORDING[found.what], level="warn", contexts=readers(ctx, hook))
+@check(HOOK_BLOCKS_NOTHING)
+def guards(ctx: RuleContext) -> Iterator[Finding]:
+    for hook in ctx.team.items[kinds.HOOK]:
+        command, event = hook.node["command"], hook.node["event"].text
+        # Copilot takes any failure for a refusal.
+        if event not in _BLOCKABLE or hook.node["tools"].data == ["copilot"]:
+            continue
+        scripts = {path: ctx.team.tree.read(path).opening for path in _scripts(ctx, hook)}
+        code = "\n".join([command.text, *scripts.values()])
+        says_so = re.search(_MEANS_TO_BLOCK, f"{hook.name} {hook.node['description'].text} {command.text}")
+        on_a_match = event == "PreToolUse" and re.search(r"\bgrep\b[^;]*(?:&&|; *then\b)[^|]*\bexit 1\b", command.text)
+        if not (says_so or on_a_match) or re.search(_MAY_BLOCK, code):
+            continue
+        exits = [span_of(ctx, command, found["exit"]) for found in re.finditer(_EXITS_1, command.text)]
+        exits += [
+            Span(path, *found.span("exit")) for path, text in scripts.items() for found in re.finditer(_EXITS_1, text)
+        ]
+        if exits:
+            yield HOOK_BLOCKS_NOTHING.at(
+                exits[0],
+                f"the hook {quote(hook.name)} exits 1, which tools take for an error and go on; only exit 2 blocks",
+                "Exit 2, and print the reason to standard error.",
+                contexts=readers(ctx, hook),
+            )
 
 
-_QUOTES = ("'", '"')
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
-# The options after which each program takes its code as one argument.
-_CODE_OPTIONS = {
-    **dict.fromkeys(_SHELLS, r"-[a-z]{0,6}c[a-z]{0,6}"),
-    "python": "-c",
-    "node": "-e|-p|--eval|--print",
-    **dict.fromkeys(("ruby", "perl", "osascript"), "-e"),
-}
-_CURLY = {"“": "”", "‘": "’", "”": "”"}
-_PRINTERS = ("echo", "printf", "say")
-_WINDOWS = r"(?i)\b(?:powershell|pwsh|cmd(?:\.exe)? /[a-z])|\b[a-z]:\\|%[a-z_]+%\\"
-
-
-class Misquote(NamedTuple):
-    effect: Literal["unclosed", "split", "stripped"]
-    start: int
-    end: int
-
-
-class Unquoted(NamedTuple):
-    what: Literal["json", "curly"]
-    start: int
-    end: int
-
-
-def find_unquoted(command: str) -> Unquoted | None:
-    """Bare JSON, or text in curly quotes. Not where nested quotes are the cause."""
-    if not any(clue in command for clue in ("{", *_CURLY)) or re.search(_WINDOWS, command) or find_misquote(command):
-        return None
-    try:
-        words = split_words(command)
-    except (Unclosed, Unsure):
-        return None
-    program = ""
-    for word in words:
-        start, end = word[0].start, word[-1].end
-        text = command[start:end]
-        program = "" if word[0].kind == "operator" else program or text.rpartition("/")[2]
-        # jq reads its keys as well without quotes.
-        if program not in ("jq", "yq") and re.match(r"""(?:[\w-]++=|-\w)?\[?\{"[^"]*+":""", text):
-            return Unquoted("json", start, max(end, command.find("}", end - 1) + 1))
-        if program not in _PRINTERS and (opener := re.match(r"(?:[\w-]++=)?([“”‘])", text)):
-            closer = command.find(_CURLY[opener[1]], start + opener.end())
-            return Unquoted("curly", start + opener.start(1), closer + 1 or end)
-    return None
-
-
-def find_misquote(command: str) -> Misquote | None:
-    if not any(quote in command for quote in _QUOTES) or re.search(_WINDOWS, command):
-        return None
-    try:
-        words = split_words(command)
-    except Unclosed as error:
-        return Misquote("unclosed", error.at, len(command.rstrip()))
-    except Unsure:
-        return None
-    return next(_misquotes(command, words), None)
-
-
-def _misquotes(command: str, words: list[Word]) -> Iterator[Misquote]:
-    program = option = ""
-    for index, word in enumerate(words):
-        text, first = command[word[0].start : word[-1].end], word[0]
-        is_code = bool(program) and re.fullmatch(_CODE_OPTIONS[program], option) is not None
-        is_json = first.kind == '"' and text.lstrip('"[ ').startswith("{") and command[first.end - 2] in "{ "
-        if first.kind in _QUOTES and (is_code or is_json):
-            if is_code and (closer := _stray_closer(command, words, index)):
-                yield Misquote("split", first.start, closer.end)
-            elif is_code and word[-1].kind == "bare" and command.startswith("(", word[-1].end):
-                yield Misquote("split", first.start, max(command.rfind(first.kind), word[-1].end) + 1)
-            elif _loses_quotes(command, word, in_shell=is_code and program in _SHELLS) or _exposes(command, word):
-                yield Misquote("stripped", first.start, word[-1].end)
-        name = text.rpartition("/")[2].rstrip("0123456789.")
-        if name in _CODE_OPTIONS:
-            program = name
-        elif is_code or not text.startswith("-"):
-            program = ""
-        option = text
-
-
-def _stray_closer(command: str, words: list[Word], index: int) -> Part | None:
-    """The quotation in a later word that the author took for the rest of the code."""
-    code = words[index]
-    quote = code[0].kind
-    later = ((words[at], part) for at in range(index + 1, len(words)) for part in words[at] if part.kind == quote)
-    word, part = next(later, (code, None))
-    if part is None:
-        return None
-    inside = command[part.start + 1 : part.end - 1]
-    if code[-1].kind == quote:
-        # As in `sh -c 'cut -d' ' -f1'`. No real argument after the code starts with a blank.
-        return part if part is words[index + 1][0] and inside.startswith(" ") else None
-    # A quote that opens something starts its word, follows an `=`, or gives an option a separator.
-    lead = command[word[0].start : part.start]
-    opens = not lead or lead.endswith("=") or (lead.startswith("-") and len(inside) in (1, 2))
-    closes = not opens and inside[:1] in " );|&,]}"
-    return part if closes and code[-1].kind in ("bare", "special") else None
-
-
-def _loses_quotes(command: str, word: Word, *, in_shell: bool) -> bool:
-    """Whether plain text stands between two quotations, where the quotes around it mattered."""
-    quote = word[0].kind
-    other = "'" if quote == '"' else '"'
-    inner_quotes = 0
-    for (before, middle), (_, after) in pairwise(pairwise(word)):
-        if before.kind == quote:
-            inner_quotes += command.count(other, before.start, before.end)
-            # An inner shell would have dropped the quotes too, unless they stood inside its own.
-            if middle.kind == "bare" and after.kind == quote and (inner_quotes % 2 or not in_shell):
-                return True
-    return False
-
-
-def _exposes(command: str, word: Word) -> bool:
-    """Whether JSON, a program or a glob stands between two quotations, where the shell rewrites it."""
-    quotations = [index for index, part in enumerate(word) if part.kind == word[0].kind]
-    for before, after in pairwise(quotations):
-        between = word[before + 1 : after]
-        # A variable or an escaped quote that is spliced in on purpose comes first.
-        if between and between[0].kind == "bare":
-            bare = "".join(command[part.start : part.end] for part in between if part.kind == "bare")
-            if "*" in bare or (len(between) > 1 and ("{" in bare or "[" in bare)):
-                return True
-    return False
+def _scripts(ctx: RuleContext, hook: Item) -> Iterator[str]:
+    """The files of the repo that its command names."""
+    homes = {_TEAM_SCRIPTS: "team-scripts/", "TEAMAI_HOOK_DIR}/": f"{hook.folder}/", "team-repo/": ""}
+    for prefix, folder in homes.items():
+        for name in re.findall(rf"{re.escape(prefix)}([\w./-]+)", hook.node["command"].text.replace('}"/', "}/")):
+            if ctx.team.tree.entry(path := posixpath.normpath(folder + name)) is Entry.FILE:
+                yield path

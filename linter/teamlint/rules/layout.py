@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from teamlint import kinds
-from teamlint.findings import Fault, Finding, Fix, Level, Span
+from teamlint.findings import NESTING, Fault, Finding, Fix, Level, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry, join
 from teamlint.source.tree import Tree
 from teamlint.syntax.markdown import MARKDOWN_ENDINGS
+from teamlint.team.benchmarks import MARKERS
 from teamlint.team.items import Item
 from teamlint.team.layout import Found, files_below, is_copied, is_generated, is_skipped, survey
 from teamlint.team.manifests import MEMBERS_FILE, PROJECTS_FILE, ROLES_FILE
@@ -48,7 +49,7 @@ def unread_files(ctx: RuleContext) -> Iterator[Finding]:
     _note_unchecked(ctx)
     for fault in passed_over(ctx.team.tree):
         if not is_linked_folder(ctx.team.tree, fault.span.path):
-            yield UNREAD_FILE.at(fault.span, fault.message, fault.help, fix=fault.fix)
+            yield UNREAD_FILE.at(fault.span, fault.message, fault.help, fix=fault.fix, root_cause=fault.root_cause)
 
 
 def _note_unchecked(ctx: RuleContext) -> None:
@@ -75,7 +76,9 @@ def is_linked_folder(tree: Tree, path: str) -> bool:
 @check(MISSING_SKILL_FILE)
 def skill_folders(ctx: RuleContext) -> Iterator[Finding]:
     for fault in skills_without_marker(ctx.team.tree):
-        yield MISSING_SKILL_FILE.at(fault.span, fault.message, fault.help, level=fault.level)
+        yield MISSING_SKILL_FILE.at(
+            fault.span, fault.message, fault.help, level=fault.level, root_cause=fault.root_cause
+        )
 
 
 @check(UNSAFE_NAME)
@@ -113,6 +116,7 @@ def passed_over(tree: Tree) -> Iterator[Fault]:
     yield from _misplaced_settings(tree)
     yield from _misnamed_type_folders(tree)
     yield from _loose_skills(tree)
+    yield from _outside_suites(tree)
     for folder in _ONE_PER_FILE:
         for found in survey(tree, folder, _ONE_PER_FILE[folder][0]):
             if not found.marker and _is_meant_to_be_read(found.path):
@@ -143,7 +147,7 @@ def skills_without_marker(tree: Tree) -> Iterator[Fault]:
             names = listed([path.split("/")[-2] for path in deeper], most=3)
             message = f"namespaces do not nest, so teamai does not find {names} in this folder"
             help = f"Move each skill up to {quote(f'skills/{found.namespace}/<name>/')}."
-            yield _stray(found.path, message, help, "fail")
+            yield _stray(found.path, message, help, "fail")._replace(root_cause=NESTING)
         elif any(entry is not Entry.SUBMODULE for _, entry in tree.below(found.path)):
             help = f"Add {quote(f'{found.path}/{_SKILL_FILE}')}, or move the files into a skill."
             if not any(_SKILL_FILE in tree.children(path) for path in _children(tree, f"skills/{found.namespace}")):
@@ -184,6 +188,21 @@ def _loose_skills(tree: Tree) -> Iterator[Fault]:
                 yield _stray(found.path, message, f"{'Move' if ending == 'md' else 'Unpack'} it to {quote(home)}.")
 
 
+def _outside_suites(tree: Tree) -> Iterator[Fault]:
+    paths = [path for path in files_below(tree, kinds.SUITE.folder) if _is_meant_to_be_read(path)]
+    suites = tuple(
+        f"{path.rpartition('/')[0]}/" for path in paths if _same_but_case(path.rpartition("/")[2], MARKERS[0])
+    )
+    for path in paths:
+        is_meant = path.count("/") == 1 or "/tasks/" in path  # other files there may serve anything
+        if is_meant and path.endswith(_YAML) and not path.startswith(suites):
+            message = f"no folder above this file has a {quote(MARKERS[0])}, so teamai never reads it"
+            fault = _stray(
+                path, message, f"A suite is {quote(f'benchmarks/<name>/{MARKERS[0]}')}, with `tasks/` beside it."
+            )
+            yield fault._replace(root_cause="no suite")
+
+
 def _alike(folder: str) -> tuple[str, ...]:
     """The endings of the files that were meant to be read there. Codex's own agents are TOML."""
     others = (".toml",) if folder == kinds.AGENT.folder else ()
@@ -210,7 +229,9 @@ def _beside_resources(tree: Tree, folder: str, found: Found) -> Iterator[Fault]:
         if lost := [path for path in files if not _is_note(path.rpartition("/")[2]) or path.endswith(f"/{marker}")]:
             more = f" and {len(lost) - 1:,} more in {quote(found.path + '/')}" if len(lost) > 1 else ""
             message = f"namespaces do not nest, so teamai never reads this file{more}"
-            yield _stray(lost[0], message, f"Move it up to {quote(f'{folder}/{found.namespace}/')}.")
+            yield _stray(lost[0], message, f"Move it up to {quote(f'{folder}/{found.namespace}/')}.")._replace(
+                root_cause=NESTING
+            )
 
 
 def _file_beside_resources(folder: str, path: str, entry: Entry) -> Iterator[Fault]:
@@ -238,7 +259,9 @@ def _beside_lists(tree: Tree, folder: str, found: Found) -> Iterator[Fault]:
                 yield _misnamed(path, marker)
             elif name in (*read, marker):
                 message = "namespaces do not nest, so teamai never reads this file"
-                yield _stray(path, message, f"Move it up to {quote(f'{folder}/{found.namespace}/')}.")
+                yield _stray(path, message, f"Move it up to {quote(f'{folder}/{found.namespace}/')}.")._replace(
+                    root_cause=NESTING
+                )
         return
     if marker and found.entry is Entry.LINK and not found.namespace and "." not in found.name:
         yield _link(found.path)

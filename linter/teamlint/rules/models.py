@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 from teamlint import kinds
 from teamlint.findings import Finding, Note
@@ -117,7 +118,8 @@ def mistyped_aliases(ctx: RuleContext) -> Iterator[Finding]:
 
     @cache
     def meant(written: str) -> str | None:
-        return next((name for name in sorted(names) if one_typo_apart(written, name)), None)
+        narrow = normalize("NFKC", written)  # an input method may have given it full-width letters
+        return next((name for name in sorted(names) if name == narrow or one_typo_apart(narrow, name)), None)
 
     for subject in ModelUses(ctx).subjects():
         written = subject.model.string

@@ -1,6 +1,7 @@
 """Namespaces, roles and folders that the manifests fail to connect, and resources that so reach nobody or everybody."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from teamlint import kinds
@@ -95,7 +96,11 @@ def undelivered_folders(ctx: RuleContext) -> Iterator[Finding]:
     if not ctx.resolver.contexts.known:
         return
     listings = Listings(ctx)
-    for path, (kind, name) in _namespace_folders(ctx).items():
+    folders = _namespace_folders(ctx)
+    # A name that has several folders and that nobody lists was dropped or renamed as a whole.
+    sizes = Counter(name for _, name in folders.values())
+    in_use = {node.text for key in listings.keys for node in listings.names(key)}
+    for path, (kind, name) in folders.items():
         if ctx.resolver.listers(kind, name):
             continue
         spelling = next((node for node in listings.names(kind.key) if fold(node.text) == fold(name)), None)
@@ -112,7 +117,8 @@ def undelivered_folders(ctx: RuleContext) -> Iterator[Finding]:
         elif kind is kinds.SKILL and _is_all_tagged(ctx, name):
             continue  # subscribers get these
         elif ctx.team.manifests.holders or kind.unfiltered is Unfiltered.ROOT_ONLY:
-            yield _unlisted(ctx, listings, kind, name)
+            is_dropped = sizes[name] > 2 and name not in in_use
+            yield _unlisted(ctx, listings, kind, name)._replace(root_cause=f"namespace {name}" * is_dropped)
 
 
 def _namespace_folders(ctx: RuleContext) -> dict[str, tuple[Kind, str]]:
@@ -220,6 +226,7 @@ def root_skills(ctx: RuleContext) -> Iterator[Finding]:
             help,
             level="info" if skill.name in public else "warn",
             contexts=ctx.labels(lacking),
+            root_cause="root skills" * (len(skills) > 2 and skill.name not in public),
         )
 
 
@@ -293,14 +300,22 @@ def unknown_roles(ctx: RuleContext) -> Iterator[Finding]:
         for role in roles.strings:
             if is_unknown(role.text):
                 message = f"there is no role {quote(role.text)}, so teamai drops this assignment"
-                yield UNKNOWN_ROLE.at(role.span, message, advice(role.text), check="structure")
+                yield UNKNOWN_ROLE.at(
+                    role.span, message, advice(role.text), check="structure", root_cause=f"role {role.text}"
+                )
     for workflow in ctx.team.workflows:
         written = [workflow.node["defaults"]["role"], *(_role(step) for step in workflow.steps)]
         for role in filter(None, written):
             name = (role.string or "").strip()
             if name and "{{" not in name and is_unknown(name):
                 contexts = ctx.labels(ctx.resolver.audience(workflow))
-                yield UNKNOWN_ROLE.at(role.span, f"there is no role {quote(name)}", advice(name), contexts=contexts)
+                yield UNKNOWN_ROLE.at(
+                    role.span,
+                    f"there is no role {quote(name)}",
+                    advice(name),
+                    contexts=contexts,
+                    root_cause=f"role {name}",
+                )
 
 
 def _role(step: Step) -> Node | None:

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from teamlint import kinds
 from teamlint.findings import Finding, Span
@@ -10,6 +11,7 @@ from teamlint.rules.context import RuleContext, Scan, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.source.tree import File
+from teamlint.syntax.markdown import MARKDOWN_ENDINGS, language_finder
 from teamlint.syntax.nodes import Node
 from teamlint.team.entries import LIST_FILES, command_texts
 from teamlint.team.layout import copied_files, is_generated
@@ -23,6 +25,9 @@ MISSING_SCRIPT = Rule("missing-script", "fail", "structure", "A script that team
 _SCRIPTS = ("preInit", "postInit", "prePull", "postPull", "postDeploy")
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".pl", ".ps1")
 _MOST_PER_FILE = 20
+_OUTPUT = ("", "text", "txt", "plain", "plaintext", "log", "output", "console", "pytb", "traceback", "diff")
+_PROGRAMS = "sudo|cd|ls|cat|cp|mv|rm|ln|mkdir|open|source|export|bash|sh|python3?|node|npm|npx|uv|git"
+_COMMAND_LINE = rf"\s*(?:[$%] |\w+=|\./|(?:{_PROGRAMS}) )"
 _PERSONAL = "this is one person's home folder, which other members do not have"
 _INSTEAD = {
     kinds.HOOK: "Start it with `$HOME`.",
@@ -64,12 +69,27 @@ def _instructions(ctx: RuleContext) -> dict[str, None]:
     return dict.fromkeys(path for path in paths if not is_generated(path))
 
 
-def _first_homes(file: File, _: None) -> Iterable[Span]:
+def _first_homes(file: File, _: None) -> Iterable[tuple[Span, bool]]:
+    """Where each first stands, and whether the file only ever quotes it."""
     first: dict[str, Span] = {}
+    followed = set()
+    language = cache(lambda: language_finder(file.opening))
     for home in homes_in_prose(file.opening) if file.has_any("/home/", "Users") else ():
         if not _is_harmless(file.path, home):
             first.setdefault(home[1], Span(file.path, *home.span()))
-    return first.values()
+            if home[1] not in followed and not _is_quoted(file.path, home, language):
+                followed.add(home[1])
+    return [(span, name not in followed) for name, span in first.items()]
+
+
+def _is_quoted(path: str, home: re.Match[str], language: Callable[[], Callable[[int], str | None]]) -> bool:
+    """Whether it stands in a program's output or in a comment, which nobody runs."""
+    before = _around(home)[0]
+    if not path.lower().endswith(MARKDOWN_ENDINGS):
+        return path.endswith(".log") or re.match(r"\s*(?:#(?!!)|//|/?\* )", before) is not None
+    if (written_in := language()(home.start())) is None:
+        return before.startswith(">") and "`" not in before
+    return written_in in _OUTPUT and not re.match(_COMMAND_LINE, before)
 
 
 _HOMES = Scan(_first_homes, _instructions)
@@ -80,8 +100,9 @@ def personal_paths_in_prose(ctx: RuleContext) -> Iterator[Finding]:
     for file, found in ctx.scan(_HOMES):
         if len(found) > _MOST_PER_FILE:
             ctx.could_not_check(f"{file.path} names {len(found):,} home folders; {_MOST_PER_FILE} are listed")
-        for span in found[:_MOST_PER_FILE]:
-            yield PERSONAL_PATH.at(span, _PERSONAL, "Throughout the file, write `~`, `$HOME` or a relative path.")
+        for span, is_quoted in found[:_MOST_PER_FILE]:
+            help = "Throughout the file, write `~`, `$HOME` or a relative path."
+            yield PERSONAL_PATH.at(span, _PERSONAL, help, level="info" if is_quoted else "warn")
 
 
 def _is_harmless(path: str, home: re.Match[str]) -> bool:

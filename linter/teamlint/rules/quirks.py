@@ -13,9 +13,12 @@ from teamlint.resolve.tools import named_tools
 from teamlint.rules.context import RuleContext, entry_tools, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.rules.versions import refused_keys
+from teamlint.team.documents import Documents
 from teamlint.team.entries import command_texts, is_reserved, is_shell_name, references, role_filter
 from teamlint.team.items import Item
+from teamlint.team.manifests import Manifests
 from teamlint.team.names import is_token
+from teamlint.team.replacements import SHIPPED
 from teamlint.team.settings import null_rule_paths
 from teamlint.team.tools import tools_of
 from teamlint.wording import joined, listed, quote
@@ -93,7 +96,7 @@ def _agent_namespaces(ctx: RuleContext, release: Release) -> Iterator[Effect]:
 
 def _folder_forms(ctx: RuleContext, release: Release) -> Iterator[Effect]:
     for rule in ctx.team.items[kinds.RULE]:
-        if rule.folder and rule.namespace is None and ctx.team.manifests.holders:
+        if rule.folder and not rule.namespace and ctx.team.manifests.holders and rule.folder not in SHIPPED:
             what = f"takes the folder {quote(rule.name)} for a namespace, so no role or project gets this rule"
             yield Effect(rule.span, what, f"Move it to {quote(f'{rule.folder}.md')}")
     for kind in (kinds.HOOK, kinds.SERVER, kinds.AGENT):
@@ -107,7 +110,9 @@ def _folder_forms(ctx: RuleContext, release: Release) -> Iterator[Effect]:
 
 def _invalid_roles(ctx: RuleContext, release: Release) -> Iterator[Effect]:
     manifests = ctx.team.manifests
-    if (file := manifests.roles_file) and not file.is_valid:
+    file = manifests.roles_file
+    # The release takes names that the newest source refuses.
+    if file and not file.is_valid and Manifests(Documents(ctx.team.tree, release=release)).ignored_roles:
         what = "ignores an invalid `roles.yaml`, and gives every member the content of every role"
         if manifests.projects:
             what = "ignores an invalid `roles.yaml`, and deletes the skills, rules and agents that roles gave members"
@@ -123,9 +128,10 @@ def _invalid_lists(ctx: RuleContext, release: Release) -> Iterator[Effect]:
 
 
 def _mistyped_limits(ctx: RuleContext, release: Release) -> Iterator[Effect]:
-    for kind in (kinds.HOOK, kinds.SERVER):
+    for kind in (kinds.VARIABLE, kinds.HOOK, kinds.SERVER):
+        keys = ("role", "project", "projects", "roles" if kind is kinds.VARIABLE else "tool")
         for item in ctx.team.entries[kind].written:
-            for key in ("role", "project", "projects", "tool") if item.namespace is None and not item.folder else ():
+            for key in keys if item.namespace is None and not item.folder else ():
                 if key in item.node:
                     what = f"ignores {quote(key)}, and delivers the {kind.noun} {quote(item.name)} without that limit"
                     yield Effect(item.node[key].key_span, what, "Correct the key", readers(ctx, item))

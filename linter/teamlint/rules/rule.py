@@ -38,9 +38,11 @@ class Rule(NamedTuple):
         check: str | None = None,
         fix: Fix | None = None,
         review_fails: bool = False,
+        root_cause: str = "",
     ) -> Finding:
         level, category = level or self.level, check or self.categories[0]
-        return Finding(self.id, level, category, span, message, help, contexts, tuple(related), fix, review_fails)
+        notes = tuple(related)
+        return Finding(self.id, level, category, span, message, help, contexts, notes, fix, review_fails, root_cause)
 
 
 Generator = Callable[[RuleContext], Iterator[Finding]]

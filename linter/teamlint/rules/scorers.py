@@ -78,6 +78,7 @@ def unapplied_settings(ctx: RuleContext) -> Iterator[Finding]:
                 Span(document.path),
                 f"no role or project lists {quote(namespace)} under `scorers`, so none of them gets these settings",
                 "List the folder under `resources.scorers`, or move the settings to `scorers/scoring.yaml`.",
+                root_cause=f"namespace {namespace}",
             )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from teamlint.leaks.masking import Masker, redact
+from teamlint.leaks.masking import redact, verbatim_masker
 from teamlint.leaks.model import HostPolicy, Leak
 from teamlint.source.scanner import Scanner
 from teamlint.source.tree import File
@@ -46,7 +46,7 @@ class Secrets:
                 value = value_of(leak, file)
                 # A message quotes a value as YAML reads it: without escapes, and folded into one line.
                 values |= {value, *value.split(), *re.split(r"\\.|''", value)}
-        known = Masker.verbatim(value for value in values if len(value) >= _SHORTEST_MASKED)
+        known = verbatim_masker([value for value in values if len(value) >= _SHORTEST_MASKED])
         return lambda text: redact(known(text))
 
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from teamlint import kinds
@@ -18,7 +19,7 @@ from teamlint.rules.layout import UNREAD_FILE
 from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.source.tree import File, Tree
-from teamlint.syntax.markdown import Link, code_finder, relative_links
+from teamlint.syntax.markdown import Link, code_finder, language_finder, relative_links
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import validate
 from teamlint.team.items import Item
@@ -89,6 +90,14 @@ _USUAL_NAMES = (
     *("license", "licence", "notice", "readme", "changelog", "makefile", "dockerfile"),
     *("references", "reference", "scripts", "assets", "examples", "templates", "docs"),
 )
+_OWN_FOLDERS = ("references", "scripts", "assets", "./references")
+_NAMED_FILE = r"(?<![\[`])`(?:\./)?((?:references|scripts|assets)/[\w./-]*\w\.[A-Za-z]\w*)(?:#[^`\s]*)?`(?!\])"
+# The line speaks of a file that some skill might have, or that is yet to be written.
+_SUPPOSED = (
+    r"(?i)\be\.g\.|\b(?:for example|example:|examples\**:|such as|like `|creat(?:e|ing)\b|generat|sav(?:e|ed|ing)\b"
+    r"|writ(?:e|ing|ten) (?:\w+ ){0,3}to|if (?:it |one |that file )?(?:exists|is present|present|available)|optional)"
+    r"|例如|比如|如 ?`|创建|新建|生成|写入|保存|如果?存在|若存在"
+)
 # Comparing names is slow, and a skill that lacks this many files does not suffer from typos.
 _MOST_SUGGESTIONS = 50
 
@@ -111,6 +120,15 @@ class _Layout:
             path: skill for skill in ctx.team.items[kinds.SKILL] for path, _ in self.tree.below(skill.folder or "")
         }
 
+    @cached_property
+    def in_lower_case(self) -> set[str]:
+        return set(map(str.lower, self.owners))
+
+    @cached_property
+    def inner_paths(self) -> set[str]:
+        """Those of all skills' files, each from its own skill."""
+        return {path[len(skill.folder or "") + 1 :] for path, skill in self.owners.items()}
+
     def __repr__(self) -> str:
         entries = self.tree.entries
         return repr((list(entries), {path: entry for path, entry in entries.items() if entry is not Entry.FILE}))
@@ -128,13 +146,49 @@ def _markdown_files(ctx: RuleContext) -> dict[str, _Layout]:
 def _find_links(file: File, layout: _Layout) -> Iterator[tuple[Link, _Problem]]:
     """The first link to each target that has a problem."""
     path, text = file.path, file.opening
-    suspects = [(link, problem) for link in relative_links(text) if (problem := _follow(layout, path, link.target))]
+    suspects = [(link, problem) for link in relative_links(text) if (problem := _problem(layout, path, link.target))]
     is_code = code_finder(text) if suspects else bool
     reported = set()
     for link, problem in suspects:
         if not (link.target in reported or is_code(link.start) or _is_placeholder(layout.tree, path, link.target)):
             reported.add(link.target)
             yield link, problem
+    for link, problem in (
+        _named_files(layout, path, text) if file.has_any(*(f"`{each}/" for each in _OWN_FOLDERS)) else ()
+    ):
+        if link.target not in reported:
+            reported.add(link.target)
+            yield link, problem
+
+
+def _problem(layout: _Layout, source: str, target: str) -> _Problem | None:
+    """A model reads a path from the file or from the skill's root, whichever leads somewhere."""
+    if not (problem := _follow(layout, source, target)) or problem.rule is not BROKEN_SKILL_LINK:
+        return problem
+    from_root = _follow(layout, layout.owners[source].path, target)
+    return problem if from_root and from_root.rule is BROKEN_SKILL_LINK else from_root
+
+
+def _named_files(layout: _Layout, source: str, text: str) -> Iterator[tuple[Link, _Problem]]:
+    """Files of the skill that its prose names in backticks, and that it lacks."""
+    home, language = layout.owners[source].folder, cache(lambda: language_finder(text))
+    for named in re.finditer(_NAMED_FILE, text):
+        target = named[1]
+        problem = _problem(layout, source, target)
+        if (
+            not (problem and problem.missing)
+            or re.search(_PLACEHOLDER, target)
+            or language()(named.start()) is not None
+        ):
+            continue
+        in_any_case = f"{home}/{target}".lower() in layout.in_lower_case
+        line = _with_lead_in(text, named.start())
+        # The other folders are as often those of the user's project, and another skill may have the file.
+        is_own = (
+            target.startswith("references/") and target not in layout.inner_paths and not re.search(_SUPPOSED, line)
+        )
+        if in_any_case or is_own:
+            yield Link(target, *named.span(1)), problem
 
 
 _LINKS = Scan(_find_links, _markdown_files)
@@ -157,7 +211,22 @@ def skill_links(ctx: RuleContext) -> Iterator[Finding]:
         yield UNREAD_FILE.at(Span(path), message, "Replace it with a copy of what it stands for.")
 
 
+def _with_lead_in(text: str, offset: int) -> str:
+    """The line at an offset. For an item of a list, also the line that opens the list."""
+    *above, line = text[max(0, offset - 1000) : offset].split("\n")
+    item = re.compile(r"\s*[-*] ").match
+    lead_in = next((each for each in reversed(above) if each.strip() and not item(each)), "") if item(line) else ""
+    return f"{lead_in} {line}" + text[offset : offset + 200].partition("\n")[0]
+
+
 def _is_placeholder(tree: Tree, source: str, target: str) -> bool:
+    first = target.partition("/")[0]
+    if (
+        "." not in target
+        and "/" in target.rstrip("/")
+        and first not in (*_USUAL_NAMES, *tree.children(posixpath.dirname(source)))
+    ):
+        return True  # such as `wiki/runbook`, in a template
     if "." in target or "/" in target:
         return re.search(_PLACEHOLDER, target) is not None
     siblings = (name.lower().partition(".")[0] for name in tree.children(posixpath.dirname(source)))
@@ -171,7 +240,7 @@ def _follow(layout: _Layout, source: str, target: str) -> _Problem | None:
     first, _, rest = inside.partition("/")
     if first != "..":
         return _arrive(tree, home, inside, target)
-    name, _, inside = rest.partition("/")
+    name, _, inside = rest.removeprefix("../skills/").partition("/")  # as every tool calls their folder
     if name == skill.name:
         return _arrive(tree, home, inside, target)
     if others := layout.skills.get(name):

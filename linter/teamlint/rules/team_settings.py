@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from teamlint import kinds
-from teamlint.findings import Finding, Span
+from teamlint.findings import Finding, Level, Span
+from teamlint.releases import LAST_RUN, Quirk, release_of
 from teamlint.resolve.tools import PATH_KEYS, has_default_path
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import UNKNOWN_KEY, UNKNOWN_TOOL, reported
@@ -15,12 +16,14 @@ from teamlint.team.items import Item
 from teamlint.team.layout import survey
 from teamlint.team.markdown import full_name, skill_submodules
 from teamlint.team.names import BUILT_IN_PREFIX
+from teamlint.team.settings import folder_as_profile, is_below_home
 from teamlint.team.tools import TOOLS, Tool
 from teamlint.wording import joined, listed, near_miss, quote, suggestion
 
 INVALID_SESSION_POLICY = Rule("invalid-session-policy", "fail", "sessions", "`sessions.publish` is unusable.")
 MISPLACED_SETTING = Rule("misplaced-setting", "warn", "structure scorers", "A setting stands where nothing reads it.")
 INVALID_PACKAGES = Rule("invalid-packages", "fail", "structure", "`packages` has a shape that teamai cannot install.")
+UNUSABLE_PATH = Rule("unusable-path", "fail", "structure", "teamai cannot write to a path in `teamai.yaml`.")
 TOOL_PATH_OMITTED = Rule("tool-path-omitted", "warn", "structure", "A `toolPaths` entry turns a delivery off.")
 
 
@@ -85,6 +88,25 @@ def tool_paths(ctx: RuleContext) -> Iterator[Finding]:
             )
     if ("trae" in overrides) != ("trae-cn" in overrides):
         ctx.could_not_check("whether `trae` and `trae-cn` agree on their MCP files, since one keeps its defaults")
+
+
+@check(UNUSABLE_PATH)
+def unusable_paths(ctx: RuleContext) -> Iterator[Finding]:
+    if profile := folder_as_profile(ctx.team.settings):
+        message = "this is a folder, so pull aborts as it writes the team's env there, before any agent"
+        level: Level = "fail" if ctx.team.items[kinds.VARIABLE] else "warn"
+        yield UNUSABLE_PATH.at(profile.span, message, "Name a file, such as `~/.zshrc`.", level=level)
+    is_certain = Quirk.TOOL_PATHS_REPLACE_ALL in release_of(ctx.settings.oldest_teamai).quirks
+    for id, tool in _settings(ctx)["toolPaths"].entries.items():
+        paths = (path for scope in (tool, tool["userScope"]) for path in scope.entries.values() if path.string)
+        # One that lies in a person's home has a finding of its own.
+        if path := next((each for each in paths if not is_below_home(each.text) and each.text[0] in "~$%"), None):
+            yield UNUSABLE_PATH.at(
+                path.span,
+                f"teamai {LAST_RUN.name} takes this path as it stands, so {quote(id)} gets nothing there",
+                "Write it from the home folder, as in `.claude/skills`.",
+                level="fail" if is_certain else "warn",
+            )
 
 
 def _omitted(ctx: RuleContext, tool: Tool, paths: Node) -> Iterator[tuple[str, str]]:

@@ -88,7 +88,7 @@ def other_content(ctx: RuleContext) -> Iterator[Finding]:
         if items and kind.id in oldest.unread_kinds and kind is not kinds.PROMPT:  # those go with their workflows
             message = f"teamai {oldest.name} reads no {kind.noun}, so members on it get none"
             yield NEEDS_NEWER_TEAMAI.at(items[0].span, message, "Have those who need it upgrade.", level="info")
-    if oldest.was_run and team.tree.children("agentsmd"):
+    if Quirk.NO_AGENTSMD in oldest.quirks and team.tree.children("agentsmd"):
         message = f"teamai {oldest.name} does not read this folder, so members on it get none of its instructions"
         yield NEEDS_NEWER_TEAMAI.at(Span("agentsmd"), message, "Name it `claudemd`, or have every member upgrade.")
     if Quirk.TOOL_PATHS_REPLACE_ALL not in oldest.quirks or not team.settings:
@@ -104,7 +104,7 @@ def other_content(ctx: RuleContext) -> Iterator[Finding]:
             f"on teamai {oldest.name}, `toolPaths` replaces the defaults of every tool, "
             f"so nothing reaches {joined(map(quote, left_out), 'or', 3)}",
             "List the paths of each tool that members use.",
-            level="warn",
+            level="warn" if overrides.entries else "fail",
         )
 
 

@@ -79,29 +79,41 @@ def code_finder(text: str) -> Callable[[int], bool]:
     """Tells whether an offset lies in a code block, a code span or an HTML comment."""
     bounds: list[int] = []
     prose_start = 0
-    for start, end in [*_code_blocks(text), (len(text), len(text))]:
+    for start, end, _ in [*_code_blocks(text), (len(text), len(text), "")]:
         bounds += _inline_bounds(text, prose_start, start)
         bounds += (start, end)
         prose_start = end
     return lambda offset: bisect_right(bounds, offset) % 2 == 1
 
 
-def _code_blocks(text: str) -> Iterator[tuple[int, int]]:
-    """Each line of fenced or indented code."""
+def language_finder(text: str) -> Callable[[int], str | None]:
+    """Tells the language of the code block at an offset: empty if it names none, and None outside any."""
+    lines = list(_code_blocks(text))
+
+    def language(offset: int) -> str | None:
+        index = bisect_right(lines, offset, key=lambda line: line[0]) - 1
+        return lines[index][2] if index >= 0 and offset < lines[index][1] else None
+
+    return language
+
+
+def _code_blocks(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each line of fenced or indented code, with its language."""
+    language = ""
     fence, margin, may_indent, end = "", 0, True, 0
     for line in text.split("\n"):
         start, end = end, end + len(line) + 1
         marker = re.match(_FENCE, line) if "```" in line or "~~~" in line else None
         if fence:
             fence = "" if marker and marker[1].startswith(fence) and not marker[2].strip() else fence
-            yield start, end
+            yield start, end, language
         elif marker and "`" not in marker[2]:
-            fence = marker[1]
-            yield start, end
+            fence, language = marker[1], marker[2].strip().partition(" ")[0].lower()
+            yield start, end, language
         elif not line.strip():
             may_indent = True
         elif may_indent and line.expandtabs(4).startswith(" " * (margin + 4)):
-            yield start, end
+            yield start, end, ""
         else:
             if item := re.match(_LIST_ITEM, line):
                 margin = len(item[0].expandtabs(4))

@@ -128,7 +128,10 @@ def _abort(agent: Agent, tools: Collection[Tool], quirks: Collection[Quirk]) -> 
 def render_fault(agent: Agent, tool: Tool) -> Fault | None:
     """What teamai throws on as it writes this tool's file of a YAML agent."""
     node = agent.node
-    if not ("tools" in node or "tool_extras" in node or "---" in node["instructions"].text) or not agent.reaches(tool):
+    is_plain = not (
+        "tools" in node or "tool_extras" in node or node["model"].items or "---" in node["instructions"].text
+    )
+    if is_plain or not agent.reaches(tool):
         return None
     allowed = node["tools"]
     if allowed.type == "null" and tool.agent_format != "toml" and tool.base != "opencode":
@@ -136,7 +139,7 @@ def render_fault(agent: Agent, tool: Tool) -> Fault | None:
     if tool.base == "copilot" and allowed and allowed.string is None and not _is_list_of_texts(allowed):
         return Fault("invalid", allowed.span, "`tools` is not a list of names", "Write it as `tools: [Read, Grep]`.")
     extras = node["tool_extras"][tool.extras_id or tool.base]
-    if tool.agent_format == "toml" and (null := next(_nulls_in_lists(extras), None)):
+    if tool.agent_format == "toml" and (null := next(_nulls_in_lists(extras, node["model"]), None)):
         return Fault("invalid", null.span, "a list for Codex holds a null, which TOML lacks", "Remove the item.")
     if (header := agent.prompt_header([tool])) and not header.is_parsed and not header.is_script:
         message = "teamai takes the `---` that starts `instructions` for frontmatter, which does not parse"
@@ -148,9 +151,9 @@ def _is_list_of_texts(node: Node) -> bool:
     return node.type == "list" and node.strings == node.items
 
 
-def _nulls_in_lists(node: Node) -> Iterator[Node]:
+def _nulls_in_lists(*nodes: Node) -> Iterator[Node]:
     """The lists that hold one."""
-    pending = [node]
+    pending = list(nodes)
     for each in pending:
         pending += [*each.entries.values(), *each.items]
         if any(item.type == "null" for item in each.items):

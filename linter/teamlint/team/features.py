@@ -33,7 +33,7 @@ def dated_workflow_keys(workflow: Workflow) -> Iterator[tuple[str, Node, Quirk]]
 
 def undated_features(team: Team, oldest: Release) -> Iterator[str]:
     """What the team uses that `oldest` may or may not know, with repeats."""
-    if not oldest.was_run:
+    if not oldest.unread_kinds:  # a release that lacks whole kinds has findings for these
         for holder in team.manifests.holders:
             yield from _present("resources.", holder.node["resources"], UNDATED_RESOURCES)
         yield from ("model aliases" for _ in team.aliases.items[:1])

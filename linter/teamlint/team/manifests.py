@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from teamlint.findings import Fault, Note
+from teamlint.findings import NESTING, Fault, Note
 from teamlint.releases import Quirk, refuses_resource
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema
@@ -149,7 +149,7 @@ def _namespace_fault(key: str, name: Node, first: Node) -> Fault | None:
     if reason:
         message = f"{quote(name.text)} cannot be a namespace: it {reason}"
         help = "List the plain name of one folder. Until then, pull stops for every member."
-        return Fault("invalid", name.span, message, help)
+        return Fault("invalid", name.span, message, help, root_cause=NESTING * ("/" in name.text.strip("/")))
     if name.text != first.text:
         message = f"the namespaces {quote(name.text)} and {quote(first.text)} {how_alike(name.text, first.text)}"
         help = f"Spell it {quote(first.text)} everywhere. Until then, pull stops for every member."

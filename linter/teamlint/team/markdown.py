@@ -76,6 +76,11 @@ def full_name(item: Item) -> str:
     return f"{item.namespace}/{item.name}" if item.namespace else item.name
 
 
+def is_installed_flat(item: Item) -> bool:
+    """Whether it is installed under its name alone. A rule keeps its namespace, and a folder may replace teamai's."""
+    return item.kind is not kinds.RULE or not (item.namespace or item.folder)
+
+
 def skill_submodules(tree: Tree) -> list[Found]:
     """Skills, or at the root whole namespaces, whose files are in another repository."""
     return [found for found in survey(tree, kinds.SKILL.folder, kinds.SKILL.marker) if found.entry is Entry.SUBMODULE]

@@ -93,7 +93,7 @@ class Team:
 
     def tags_of(self, item: Item) -> set[str]:
         tables = {kinds.SKILL: self.tags["skills"][item.name], kinds.RULE: self.tags["rules"][full_name(item)]}
-        return {tag.text for tag in tables[item.kind].strings} if item.kind in tables else set()
+        return {tag.text for tag in tables[item.kind].items if tag.text} if item.kind in tables else set()
 
     def _copied_items(self, kind: Kind) -> list[Item]:
         listed = {name.text for holder in self.manifests.holders for name in holder.namespaces.get(kind.key, ())}

@@ -45,4 +45,5 @@ OVERWRITTEN = {
     ("skill", "team-wiki-codebase"): False,
     ("skill", "teamai-share-learnings"): False,
     ("agent", "teamai-recall"): False,
+    ("rule", "teamai-recall"): False,
 }

@@ -43,6 +43,18 @@ def null_rule_paths(settings: Node) -> list[Node]:
     return [rules for rules in paths if rules.type == "null"]
 
 
+def folder_as_profile(settings: Document | None) -> Node | None:
+    """A `shellProfilePath` that is a folder. Pull throws as it writes the team's env there."""
+    env = settings.root["sharing"]["env"] if settings else MISSING
+    is_folder = re.fullmatch(r"~|\.|.*/\.?", env["shellProfilePath"].string or "")
+    return env["shellProfilePath"] if is_folder and env["injectShellProfile"].data is not False else None
+
+
+def is_below_home(tool_path: str) -> bool:
+    """Whether it works when it is joined to the home folder, as teamai 0.25.0 does with no expansion."""
+    return re.match(r"[~$%/\\]|[A-Za-z]:", tool_path) is None
+
+
 def webhooks(settings: Node) -> list[Node]:
     return settings["sharing"]["webhooks"]["endpoints"].items
 

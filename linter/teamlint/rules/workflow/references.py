@@ -93,7 +93,9 @@ def check_name(ctx: RuleContext, user: Item, kind: Kind, name: str, node: Node) 
         if kind is kinds.WORKFLOW and (owner := next(owners, None)):
             help = f"A step cannot run a workflow by its alias. Write {quote(owner.name)}."
         contexts = ctx.labels(ctx.resolver.audience(user))
-        yield rule.at(node.span, f"there is no {kind.noun} {quote(name)}", help, contexts=contexts)
+        yield rule.at(
+            node.span, f"there is no {kind.noun} {quote(name)}", help, contexts=contexts, root_cause=f"{kind.id} {name}"
+        )
 
 
 def _is_in_broken_file(ctx: RuleContext, kind: Kind, name: str) -> bool:
