@@ -42,7 +42,7 @@ class Quirk(Enum):
     NO_ENTRY_ROLES = auto()
     INVALID_LIST_REMOVES = auto()
     UNKNOWN_KEYS_IGNORED = auto()
-    NO_RESERVED_ENV = auto()
+    ANY_ENV_KEY = auto()
     FIRST_LINE_OF_VARIABLES = auto()
     CODEX_DOLLARS = auto()  # `$` sequences are taken for those of JavaScript's `replace`
     # Workflows

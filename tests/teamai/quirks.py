@@ -125,11 +125,18 @@ EXAMPLES = {
         ((_SETTINGS, "echo guard"),),
     ),
     "a reserved key": Example(
-        Quirk.NO_RESERVED_ENV,
+        Quirk.ANY_ENV_KEY,
         {**_DEV, ENV: "variables: [{ key: IFS, value: x }]\n"},
         "fail",
         "exports `IFS`",
         ((".teamai/env.sh", "export IFS="),),
+    ),
+    "a key that no shell accepts": Example(
+        Quirk.ANY_ENV_KEY,
+        {**_DEV, ENV: "variables: [{ key: MY-KEY, value: x }]\n"},
+        "fail",
+        "every new shell fails",
+        ((".teamai/env.sh", "export MY-KEY="),),
     ),
     "an alias": Example(
         Quirk.NO_ALIASES,

@@ -4,11 +4,9 @@ Compared for each tool: which copy of each skill, the rules, each agent with its
 and the servers. Compared once: env keys, docs and learnings. Known to differ, and so left out of the teams:
 
 - a server that `requires` a program, which `show` lists since a member may have it;
-- an env key that no shell accepts, which is written all the same, and which `show` calls dropped;
 - a hook's or server's `roles` while `roles.yaml` does not parse, since `show` then knows no role;
 - a folder of rules or skills whose name is unsafe on Windows, which `show` does not enter;
 - a listed namespace that is a symbolic link, an agent that is not UTF-8, and `docs/node_modules`, which all arrive;
-- a YAML `!!set` in `tool_extras`, which aborts the pull and gets no failure;
 - on 0.24.0, an agent on the `.removed` list, which Codex keeps.
 
 A `hooks.yaml` of comments alone is rejected and gets no failure, since it has no hook to lose.
@@ -84,7 +82,7 @@ def installed(home, files):
     data = home / ".teamai"
     return {
         *((tool, *thing) for tool in TOOLS for thing in on_tool(home / f".{tool}", tool, files)),
-        *(("env", key) for key in re.findall(r"(?m)^export (\w+)=", text_of(data / "env.sh"))),
+        *(("env", key) for key in re.findall(r"(?m)^export ([^=]+)=", text_of(data / "env.sh"))),
         *((type, name) for type in ("doc", "learning") for name in files_in(data / f"{type}s")),
     }
 

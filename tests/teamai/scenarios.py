@@ -178,6 +178,7 @@ SCENARIOS = {
         tags=("2024",),
     ),
     "no model for Codex": Scenario(_agents("model: m1\ntool_extras: { codex: { model: null } }")),
+    "a set for Claude": Scenario(_agents("tool_extras: { claude: { x: !!set { a } } }"), _ABORTS),
     "no subscription": Scenario(_TAGGED, roles=("dev",)),
     "a subscription": Scenario(_TAGGED, roles=("dev",), tags=("web",)),
 }

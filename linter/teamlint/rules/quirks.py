@@ -141,6 +141,8 @@ def _reserved_env(ctx: RuleContext, release: Release) -> Iterator[Effect]:
     for item in ctx.team.entries[kinds.VARIABLE].written:
         if item.namespace is None and is_shell_name(item.name) and is_reserved(item.name):
             yield Effect(item.span, f"exports {quote(item.name)} into every member's shell", "Remove it")
+        elif item.namespace is None and not is_shell_name(item.name):
+            yield Effect(item.span, "writes this key into `env.sh`, where every new shell fails on it", "Rename it")
 
 
 def _aliases(ctx: RuleContext, release: Release) -> Iterator[Effect]:
@@ -236,7 +238,7 @@ DIFFERENCES = {
     Quirk.INVALID_LIST_REMOVES: Difference(_invalid_lists),
     Quirk.UNKNOWN_KEYS_IGNORED: Difference(_mistyped_limits),
     Quirk.NO_ENTRY_ROLES: Difference(_entry_roles),
-    Quirk.NO_RESERVED_ENV: Difference(_reserved_env),
+    Quirk.ANY_ENV_KEY: Difference(_reserved_env),
     Quirk.FIRST_LINE_OF_VARIABLES: Difference(_cut_variables, "a server's variable of several lines"),
     Quirk.CODEX_DOLLARS: Difference(_dollars, "a `$` in a server's command"),
     Quirk.NO_ALIASES: Difference(_aliases, "model aliases"),

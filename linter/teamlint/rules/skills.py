@@ -84,7 +84,7 @@ def _check_description(description: Node) -> Iterator[Finding]:
         yield INVALID_SKILL.at(description.key_span, message, "Move the details into the skill's text.")
 
 
-_PLACEHOLDER = r"(?i)[{$<*|^…]|\.\.\.|(?:\A|/)(?:path[/_-]to[/_-]|your[_-]|x{3,}\b|路径/|文件名\.)"
+_PLACEHOLDER = r"(?i)[{$<*|^…]|\.\.\.|(?:\A|/)(?:path[/_-]to[/_-]|your[_-]|x{3,}\b|filename\.|路径/|文件名\.)"
 # Any other word without a `.` or a `/` is taken for a placeholder, an argument or a part of a pattern.
 _USUAL_NAMES = (
     *("license", "licence", "notice", "readme", "changelog", "makefile", "dockerfile"),
@@ -94,7 +94,8 @@ _OWN_FOLDERS = ("references", "scripts", "assets", "./references")
 _NAMED_FILE = r"(?<![\[`])`(?:\./)?((?:references|scripts|assets)/[\w./-]*\w\.[A-Za-z]\w*)(?:#[^`\s]*)?`(?!\])"
 # The line speaks of a file that some skill might have, or that is yet to be written.
 _SUPPOSED = (
-    r"(?i)\be\.g\.|\b(?:for example|example:|examples\**:|such as|like `|creat(?:e|ing)\b|generat|sav(?:e|ed|ing)\b"
+    r"(?i)\be\.g\.|\b(?:for example|example:|examples\**:|such as|would|could|like `"
+    r"|creat(?:e|ing)\b|generat|sav(?:e|ed|ing)\b"
     r"|writ(?:e|ing|ten) (?:\w+ ){0,3}to|if (?:it |one |that file )?(?:exists|is present|present|available)|optional)"
     r"|例如|比如|如 ?`|创建|新建|生成|写入|保存|如果?存在|若存在"
 )

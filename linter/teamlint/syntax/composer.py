@@ -168,6 +168,7 @@ class Composer:
             node.items, node.data = [], []
         if event.tag:
             self._check_tag(event)
+            node.style = str(event.tag).replace(_STANDARD_TAG, "!!")
         self._open.append(_Open(node, event, self._values))
         self._count(1, node)
         self._check_depth(0, node)

@@ -38,7 +38,7 @@ class Node:
         self.end = end
         self.data = data  # as JSON; None for a date or a number that is not finite
         self.text = text  # a scalar's text, whatever its type
-        self.style = ""  # a scalar's quote or block indicator
+        self.style = ""  # a scalar's quote or block indicator, or a collection's tag
         self.entries = _NO_ENTRIES
         self.items = _NO_ITEMS
         self.key: Node | None = None  # for a value in a mapping

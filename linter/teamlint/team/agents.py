@@ -139,8 +139,11 @@ def render_fault(agent: Agent, tool: Tool) -> Fault | None:
     if tool.base == "copilot" and allowed and allowed.string is None and not _is_list_of_texts(allowed):
         return Fault("invalid", allowed.span, "`tools` is not a list of names", "Write it as `tools: [Read, Grep]`.")
     extras = node["tool_extras"][tool.extras_id or tool.base]
-    if tool.agent_format == "toml" and (null := next(_nulls_in_lists(extras, node["model"]), None)):
-        return Fault("invalid", null.span, "a list for Codex holds a null, which TOML lacks", "Remove the item.")
+    for value in _with_inner(extras, node["model"]):
+        if tool.agent_format == "toml" and any(item.type == "null" for item in value.items):
+            return Fault("invalid", value.span, "a list for Codex holds a null, which TOML lacks", "Remove the item.")
+        if tool.agent_format == "markdown" and value.style in ("!!set", "!!omap"):
+            return Fault("invalid", value.span, f"teamai cannot write a `{value.style}`", "Write a list or a mapping.")
     if (header := agent.prompt_header([tool])) and not header.is_parsed and not header.is_script:
         message = "teamai takes the `---` that starts `instructions` for frontmatter, which does not parse"
         return Fault("invalid", node["instructions"].key_span, message, "Remove that line, or put text above it.")
@@ -151,10 +154,8 @@ def _is_list_of_texts(node: Node) -> bool:
     return node.type == "list" and node.strings == node.items
 
 
-def _nulls_in_lists(*nodes: Node) -> Iterator[Node]:
-    """The lists that hold one."""
-    pending = list(nodes)
-    for each in pending:
-        pending += [*each.entries.values(), *each.items]
-        if any(item.type == "null" for item in each.items):
-            yield each
+def _with_inner(*nodes: Node) -> list[Node]:
+    found = list(nodes)
+    for each in found:
+        found += [*each.entries.values(), *each.items]
+    return found

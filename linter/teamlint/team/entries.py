@@ -111,9 +111,8 @@ class Entries:
     def _is_dropped(self, item: Item, usable_keys: set[str]) -> bool:
         if item.kind is kinds.PROFILE:  # an unknown key breaks its whole file instead
             return False
-        if item.kind is kinds.VARIABLE and not is_shell_name(item.name):
-            return True
-        if item.kind is kinds.VARIABLE and is_reserved(item.name) and Quirk.NO_RESERVED_ENV not in self._quirks:
+        is_refused = item.kind is kinds.VARIABLE and (not is_shell_name(item.name) or is_reserved(item.name))
+        if is_refused and Quirk.ANY_ENV_KEY not in self._quirks:
             return True
         return Quirk.UNKNOWN_KEYS_IGNORED not in self._quirks and not usable_keys.issuperset(item.node.entries)
 
