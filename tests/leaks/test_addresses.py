@@ -9,7 +9,7 @@ from teamlint.leaks.scan import find_leaks
     "address",
     [
         *("10.42.7.19", "172.16.0.9", "172.31.255.1", "192.168.10.10"),
-        *("wiki.harbor.corp", "db.corp.example.com", "nas.lan", "billing.internal", "DB.HARBOR.CORP"),
+        *("wiki.harbor.corp", "db.corp.harbor.com", "nas.lan", "billing.internal", "DB.HARBOR.CORP"),
         *("ip-10-0-0-1.ec2.internal", "api.internal.harbor.cn", "config.prod.internal"),
     ],
 )
@@ -38,6 +38,8 @@ def test_internal_addresses(line, address):
         "## 10.1.2.3 Retries",
         "Chrome/10.0.64.204",
         "Oracle 10.2.0.4",
+        "curand_cu12-10.3.5.147-py3-none-any.whl",
+        '<path d="M12 2c-5.5 0-10 4.5-10 10 10.2.3.4 1.5.5z"/>',
     ],
 )
 def test_lookalikes(text):
@@ -50,9 +52,9 @@ def test_in_program_code_a_host_stands_in_a_string():
 
 
 def test_kind_and_label():
-    assert find_leaks("10.1.2.3 nas.lan") == [
-        Leak("address", "private IP address", 0, 8),
-        Leak("address", "internal host name", 9, 16),
+    assert find_leaks("10.42.7.19 nas.lan") == [
+        Leak("address", "private IP address", 0, 10),
+        Leak("address", "internal host name", 11, 18, is_doubtful=True),
     ]
 
 

@@ -13,7 +13,7 @@ def test_a_variable_and_localhost_are_no_leaks(lint):
 
 
 def test_an_internal_label_need_not_end_the_host(lint):
-    found = lint({RULE: "The database is at db.corp.example.com.\n"}).only
+    found = lint({RULE: "The database is at db.corp.harbor.com.\n"}).only
     assert found.brief[:3] == ("fail", "internal-address", RULE)
     assert found.marked.startswith("db.corp")
 

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from functools import cache
 from itertools import pairwise
 
 import pytest
@@ -7,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kit import github_token
-from leaks.made_up import HEX, KEY_PLACES, PASSWORD_PLACES, PLAIN_PASSWORD_PLACES, Maker, found, split
+from leaks.made_up import HEX, KEY_PLACES, PASSWORD_PLACES, PLAIN_PASSWORD_PLACES, VENDORS, Maker, found, split
+from leaks.test_pasted import KEYS, PASSWORDS, places
 from teamlint.leaks import addresses
 from teamlint.leaks.masking import MASK, redact
 from teamlint.leaks.model import regex
-from teamlint.leaks.prefilter import WINDOW
+from teamlint.leaks.prefilter import WINDOW, Prefilter
 from teamlint.leaks.scan import DETECTORS, MOST_ADDRESSES, find_leaks
 
 TOKEN = "ghp_" + Maker(1)(36)
@@ -82,15 +84,28 @@ def test_detect_secrets_is_loaded_only_for_its_own_candidates():
     assert imports_detect_secrets("SK" + Maker(8)(32, HEX))
 
 
+@cache
+def prefilter_of(triggers):
+    return Prefilter([*triggers, "\0"])  # the automaton needs a trigger of its own
+
+
+def at_triggers(detector, text):
+    hits = prefilter_of(detector.triggers).hits(text)
+    return (regex(detector.pattern).match(text, start) for window in hits for _, start, _ in window)
+
+
 def test_an_outline_hides_nothing_from_its_pattern():
     """A detector consults its outline only until that first matches, so other tests seldom reach it."""
     texts = [before + Maker(9)(24) + after for before, after in map(split, PLACES)]
     texts += [f"BEGIN {kind}PRIVATE KEY-----\n{Maker(9)(64)}" for kind in ("", "RSA ", "ENCRYPTED ", "SSH2 ENCRYPTED ")]
     texts += ["10.0.0.1", "172.31.255.1", "192.168.100.200", "--pwd x", '"--secretkey_base_staging", "x"']
+    texts += [place.replace("@@", Maker(9)(24), 1) for _, place in places(PASSWORDS) + places(KEYS)]
+    texts += [around.format(secret_of(Maker(seed))) for _, around, secret_of in VENDORS for seed in range(5)]
+    texts += [f"https://mcp.example.com/{Maker(9)(24)}", f"Basic {Maker(9)(24)}"]
     for detector in (*DETECTORS, *addresses.detectors(())):
         if detector.outline:
-            matches = [match for text in texts for match in regex(detector.pattern).finditer(text)]
-            assert matches
+            matches = [match for text in texts for match in at_triggers(detector, text) if match]
+            assert matches, detector.triggers
             assert [each for each in matches if not regex(detector.outline).match(each.string, each.start())] == []
 
 

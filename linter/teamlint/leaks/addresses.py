@@ -1,22 +1,15 @@
-"""Private IPv4 addresses and internal host names, apart from those that every machine has or a team allows."""
+"""Private IPv4 addresses and internal host names, told apart from versions and from names in code."""
 
 import re
 from collections.abc import Iterator
 
-from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex, word_set
+from teamlint.leaks import hosts, samples
+from teamlint.leaks.model import Detector, Document, Leak, regex, word_set
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _PRIVATE_IP = (
     r"(?:(?<![A-Za-z0-9])(?<!\w\.)|(?<=\\[nt]))"
     rf"(?:10\.{_OCTET}|172\.(?:1[6-9]|2\d|3[01])|192\.168)\.{_OCTET}\.{_OCTET}(?![A-Za-z0-9]|\.\d)"
-)
-_RANGE_BOUNDS = (
-    "10.0.0.0",
-    "10.255.255.255",
-    "172.16.0.0",
-    "172.31.255.255",
-    "192.168.0.0",
-    "192.168.255.255",
 )
 
 _INTERNAL_LABELS = ("internal", "corp", "lan")
@@ -63,24 +56,29 @@ def detectors(internal_domains: tuple[str, ...]) -> Iterator[Detector]:
 
 
 def _read_ip(document: Document, match: re.Match[str]) -> Iterator[Leak]:
-    if (
-        match[0] not in _RANGE_BOUNDS
-        and not _is_version_or_section(document, *match.span())
-        and not _is_allowed(match[0], document.hosts)
-    ):
-        yield Leak("address", "private IP address", *match.span())
+    if _is_reported(match[0], document) and not _is_other_number(document, *match.span()):
+        prefix = regex(r"/([12]?\d|3[012])(?![\w/])").match(document.text, match.end())
+        is_textbook = hosts.is_textbook_ip(match[0], int(prefix[1]) if prefix else None)
+        is_doubtful = is_textbook or samples.is_called_example(document, match.start())
+        yield Leak("address", "private IP address", *match.span(), is_doubtful)
+
+
+def _is_reported(host: str, document: Document) -> bool:
+    return not hosts.is_well_known(host) and not hosts.is_allowed(host, document.hosts)
 
 
 def _read_team_host(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     start = _name_start(document, match.start())
-    if not _is_allowed(document.text[start : match.end()], document.hosts):
+    if not hosts.is_allowed(document.text[start : match.end()], document.hosts):
         yield Leak("address", "internal host name", start, match.end())
 
 
 def _read_host(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     start, end = _name_start(document, match.start()), match.end()
-    if _is_host(document, start, end) and not _is_allowed(document.text[start:end], document.hosts):
-        yield Leak("address", "internal host name", start, end)
+    name = document.text[start:end]
+    if "." in name and _is_host(document, start, end) and _is_reported(name, document):
+        in_sample = samples.is_sample_file(document.path) or samples.is_fenced(document, start)
+        yield Leak("address", "internal host name", start, end, hosts.is_textbook_name(name, in_sample=in_sample))
 
 
 def _name_start(document: Document, position: int) -> int:
@@ -104,7 +102,7 @@ def _is_host(document: Document, start: int, end: int) -> bool:
         return False  # a file such as app.internal.ts, or a member of a package
     if regex(r"(?://|\w@)$").search(before[-2:]) or regex(r":\d{2,5}\b(?!:\d)").match(after):
         return True
-    if document.is_syntax(start) or labels[0] in ("self", "this"):
+    if document.is_syntax(start) or labels[0] in ("self", "this") or samples.is_fenced_syntax(document, start):
         return False
     if regex(_HOST_LABEL).search(before[-24:]):
         return True
@@ -140,64 +138,31 @@ def _is_code_name(document: Document, name: str, before: str, after: str) -> boo
     return not (name.islower() or name.isupper() or is_capitalised_in_prose)
 
 
-_WELL_KNOWN_DOMAINS = (
-    ".docker.internal",
-    ".containers.internal",
-    ".minikube.internal",
-    ".lima.internal",
-    ".k3d.internal",
-    ".orb.internal",
-    ".rancher-desktop.internal",
-    ".testcontainers.internal",
-)
-_WELL_KNOWN_HOSTS = ("metadata.google.internal", "google.internal", "compute.internal", "ec2.internal")
-
-
-def _is_allowed(host: str, policy: HostPolicy) -> bool:
-    host = host.lower()
-    if host in _WELL_KNOWN_HOSTS or f".{host}".endswith(_WELL_KNOWN_DOMAINS):
-        return True
-    return any(_covers(entry.strip().lower(), host) for entry in policy.allowed)
-
-
-def _covers(entry: str, host: str) -> bool:
-    if entry.startswith("*."):
-        return f".{host}".endswith(entry[1:])
-    if "/" in entry:
-        return _in_range(entry, host)
-    return entry == host
-
-
-def _in_range(network: str, host: str) -> bool:
-    import ipaddress  # few teams list a range, and the import costs milliseconds
-
-    try:
-        return ipaddress.ip_address(host) in ipaddress.ip_network(network, strict=False)
-    except ValueError:  # a host name, or a malformed range: neither allows anything
-        return False
-
-
 _BEFORE_VERSION = (
     r"(?:(?i:version|\bver\.?|firmware|section|clause|chapter|版本号?|章节|§|第)[\s\"'`*_:：=为是]{0,6}"
     r"|(?i:bump|upgrade|patch|update(?= v8)) \S+ to |\w[=~<>]="
     r"|(?:Chrome|Firefox|Safari|Opera|Edge?|Version|(?i:mozilla/|user-agent).*[A-Za-z])/)$"
 )
 _AFTER_VERSION = (
-    r"[-+~.](?:alpha|beta|rc|dev|post|dfsg|SNAPSHOT|RELEASE|Final|jar|tar|tgz|zip|whl)|-\d\)"
+    r"[-+~.](?:alpha|beta|rc|dev|post|dfsg|SNAPSHOT|RELEASE|Final|jar|tar|tgz|zip|whl|nupkg|exe|dll|msi|deb|rpm)|-\d\)"
+    r"|-(?:py|cp)\d|[-_.](?:x86|x64|amd64|arm64|aarch64|linux|win|noarch|el\d)"
     r"| ?(?:小?节(?!点)|章|条款|版本)"
 )
 # These also label machines, so they count only before a number with small parts.
 _PERHAPS_BEFORE_VERSION = r"(?i:(?:release|oracle|windows)[\s\"'`*_:：=]{0,6}|build[ \"'`*_]{1,3})$"
 _SMALL_PARTS = r"10\.1?\d\.1?\d\.\d+"
 _SECTION = r"10(?:\.(?:[1-9]|1\d)){3}\.?[ \t]++[^\s(（]"  # with its title
+# An SVG path drops the space before a fraction, so that `10.2 .3 .4` reads as an address.
+_PATH_DATA = r"(?:\bd=[\"']|^(?=.{60}))(?=.*[A-Za-z])[\d., MmLlHhVvCcSsQqTtAaZz-]++$"
 
 
-def _is_version_or_section(document: Document, start: int, end: int) -> bool:
-    """Whether four numbers are a version or a section's number, and no address."""
+def _is_other_number(document: Document, start: int, end: int) -> bool:
+    """Whether four numbers are a version, a section's number or part of a drawing, and no address."""
     text, before = document.text, document.line_before(start, 80)
     return bool(
         regex(_BEFORE_VERSION).search(before)
         or regex(_AFTER_VERSION).match(text, end)
+        or regex(_PATH_DATA).search(before)
         or (regex(_SMALL_PARTS).match(text, start) and regex(_PERHAPS_BEFORE_VERSION).search(before))
         or (before.startswith("#") and regex("#{1,6} ").fullmatch(before) and regex(_SECTION).match(text, start))
     )

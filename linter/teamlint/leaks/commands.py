@@ -4,16 +4,21 @@ import re
 from collections.abc import Iterator
 
 from teamlint.leaks import names
-from teamlint.leaks.literals import PASSWORD, ValuePlace, secret_at
-from teamlint.leaks.model import Detector, Document, Leak, regex
+from teamlint.leaks.literals import GENERATED_PASSWORD, MIXED_WORD, PASSWORD, ValuePlace, secret_at
+from teamlint.leaks.model import Detector, Document, Leak, credential, regex
+from teamlint.leaks.values import JUDGED_LENGTH, is_secret
 
 # From one argument to the next: a block list, a flow list or JSON array, a continued line, a space.
 _NEXT = (
     r"[\"']?(?:(?:[ \t]*+(?:#[^\n]{0,200}+)?\r?\n){1,8}+[ \t]*+-[ ]++|,(?:\s{0,80}+#[ ][^\n]{0,200}+)?\s{0,80}+"
     r"|[ ]++\\\r?\n[ \t]*+|[ \t]++)"
 )
-_FLAG = rf"(?P<word>-(?i:api|access|secret)?{names.LAST_WORD}){_NEXT}(?!--|-[a-zA-Z]\s)"
-_FLAG_TRIGGERS = ("-pass", "-pw", "-secret", "-token", "-key", "-apikey", "-accesskey", "-accesstoken")
+_JOINED_WORD = r"(?i:api|access|secret|auth|(?:src|dest)?(?:store|key)(?=pass))?"  # as in `-storepass`
+_FLAG = rf"(?P<word>-{_JOINED_WORD}{names.LAST_WORD}){_NEXT}(?!--|-[a-zA-Z]\s)"
+_FLAG_TRIGGERS = (
+    *("-pass", "-pw", "-secret", "-token", "-key", "-apikey", "-accesskey", "-accesstoken", "-auth", "-pat ", "-cred"),
+    *("-storepass", "-srcstorepass", "-deststorepass", "-srckeypass", "-destkeypass"),
+)
 
 # These letters mean many things, so the arguments around them decide.
 _SHORT_FLAG = rf"(?<![\w-])-(?P<letter>[ps]){_NEXT}(?=[\"']?[^\s\"',-][^\s\"',]{{5}})"
@@ -28,6 +33,33 @@ _NAME_OR_COMMIT = r"[\"']?(?:[0-9a-f]++|[a-z0-9]++(?:[-_.][a-z0-9]++)++)(?![^\s\
 # The arguments before an option, on one line or continued over several.
 _ARGUMENTS = r"(?:[^ \"'\n|;&\\]{0,200}+(?:[ \"']++|\\\r?\n\s*+|\\)){1,40}?"
 _USER = r"[^\s:\"']{1,80}+:"
+_WORD = r"[^\s|;&]{1,200}+[ ]++"
+
+# After any program, these flags take a password if the command also names a user.
+_ANY_FLAG = (
+    rf"(?<![\w-])(?:-(?:u|U|a|-user|-auth)[ =][\"']?[\w.@\\-]{{1,80}}+[:%,]|-(?P<letter>[pPwWa])[ =]|/p:)"
+    rf"(?={MIXED_WORD})"
+)
+_ANY_FLAG_TRIGGERS = ("-p ", "-p=", "-w ", "-a ", "-u ", "--user ", "--user=", "--auth ", "--auth=", "/p:")
+_ANY_USER_FLAG = r"(?<![\w-])(?:-[uUDln]|--user(?:name)?|--login|/u:)[ =]?\S|\blogin\b"
+
+# A secret on standard input, and the programs that read one there.
+_READS_SECRET = (
+    r"(?i:pass(?:word|wd|phrase|\b)|token|secret|api[_-]?key"
+    r"|\blogin\b|\bkinit\b|cryptsetup|openconnect)|sudo(?: -\w)* -k?S"
+)
+_PIPED = (
+    r"(?:echo(?:[ ]-[ne]++)?|printf(?:[ ][\"']%s(?:\\n)?[\"'])?)[ ]++(?P<quote>[\"']?)(?:[\w-]{1,32}+:(?!/))?"
+    r"(?P<secret>[!#-&(-{}~]{6,2000}?)(?:\\n)?(?P=quote)"
+    r"[ ]*+(?:\\\s++)?(?:\||>>?)(?P<reader>(?:\\\s++|[^\n;&]){1,200}+)"
+)
+
+
+def _takes(programs: str, flags: str) -> tuple[tuple[str, ...], str]:
+    """Programs whose password follows a flag."""
+    triggers = tuple(name if name.endswith("_") else f"{name} " for name in programs.split())
+    return triggers, rf"(?<![\w-])[\w-]++{_ARGUMENTS}-(?:{flags}){_NEXT}(?!-)"
+
 
 # Programs with a way of their own to take a password, each up to where the password starts.
 _PROGRAMS = {
@@ -42,12 +74,37 @@ _PROGRAMS = {
         r"(?i:auth ?= ?|(?:basic|digest)auth)\(\s{0,40}+[^,()\n]{1,80}+,\s{0,40}+(?=[\"'])"
     ),
     ("requirepass", "masterauth"): r"(?:requirepass|masterauth) +",
-}
+    ("identified with",): r"(?i:identified with \w++ by) (?=[\"'])",
+    ("create user", "alter user", "create role", "alter role"): (
+        r"(?i:\w++ \w++ [^\n;]{1,120}?(?:password (?=[\"'])|identified by (?=\w)))"
+    ),
+    ("7z ", "7za ", "rar "): rf"\w++(?=[ ]){_ARGUMENTS}-h?p(?=[!-~])",
+    (" pass:",): r"(?:(?<=-pass)|(?<=-passin)|(?<=-passout)|(?<=-password))[ ]pass:",
+    ("convertto-securestring",): r"(?i:convertto-securestring(?: -string| -asplaintext| -force)*+) (?=[\"'])",
+    ("add_user ", "change_password "): rf"(?<=rabbitmqctl )\w++ {_WORD}",
+    ("htpasswd -",): rf"htpasswd(?: -\w)?? -(?=\w{{0,3}}b)(?:(?=\w{{0,3}}n)\w++ |\w++(?: -\w)? {_WORD}){_WORD}",
+    ("mc alias set ", "mc config host add "): rf"mc (?:alias set|config host add) (?:{_WORD}){{3}}",
+    ("vault login ", "nuget setapikey "): r"\w++ \w++ (?![\w-]++=|-)",
+    ("> auth ", "-cli auth "): r"(?:(?<=\d)>|-cli) (?i:auth) (?:\w++ (?=\S))?",  # at Redis's prompt
+    ("net user ",): rf"net user {_WORD}(?![/*])",
+    ("signtool",): rf"signtool{_ARGUMENTS}/p ",
+    ("net use ",): rf"net use (?:{_WORD}){{1,3}}?/user:{_WORD}(?!/)",
+    ("secret set ",): rf"secret set{_ARGUMENTS}(?:-b|--body|--value){_NEXT}",
+    **dict((
+        _takes("sqlcmd bcp osql tsql isql ipmitool mosquitto_ zip unzip", "P"),
+        _takes("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd add-generic-password", "w"),
+        _takes("cqlsh cypher-shell beeline unlock-keychain", "p"),
+        _takes("ssh-keygen", "[NP]"),
+        _takes("openssl nuget", "k"),
+        _takes("snmpwalk snmpget", "[cAX]"),
+    )),
+}  # fmt: skip
 
 
 def _read_flag(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     lead, flag = names.split_name(document.line_before(match.start()), match["word"])
-    if flag.startswith("-") and (place := names.place_of(flag)):
+    place = names.POSSIBLE_KEY._replace(needs_random=True) if flag == "--key" else names.place_of(flag)
+    if flag.startswith("-") and place:
         yield from secret_at(document, match.end(), place, _lead(document, match, lead))
 
 
@@ -68,6 +125,37 @@ def _place_after_short_flag(text: str, match: re.Match[str]) -> ValuePlace | Non
     return None if regex(_NAME_OR_COMMIT).match(text, match.end()) else PASSWORD._replace(expect="key")
 
 
+def _read_any_flag(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    text, before = document.text, document.line_before(match.start())
+    command = text[max(0, match.start() - _NEARBY) : match.end() + _NEARBY].replace("\\\r\n", "").replace("\\\n", "")
+    command = next((line for line in command.split("\n") if match[0] + text[match.end() : match.end() + 6] in line), "")
+    if not match["letter"] or regex(_ANY_USER_FLAG).search(command):
+        is_login = match["letter"] == "p" and regex(r"\blogin ").search(before)
+        if not regex(_PORT_OR_PATH + "|" + _NAME_OR_COMMIT).match(text, match.end()):
+            place = PASSWORD if is_login else GENERATED_PASSWORD
+            yield from secret_at(document, match.end(), place, document.line_before(match.end()))
+
+
+def _read_key_as_user(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    if is_secret(match["key"][:JUDGED_LENGTH], "maybe"):
+        yield credential("API key", *match.span("key"))
+
+
+def _read_piped(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    is_read = regex(_READS_SECRET).search(match["reader"])
+    # A filter or a file may only mention a secret, so for them the value has to look generated.
+    is_program = regex(r"stdin|sudo|passwd|login|kinit").search(match["reader"])
+    place = PASSWORD if is_program else GENERATED_PASSWORD._replace(label="secret")
+    if is_read and not regex("=[^=]|:.*:|://").search(match["secret"]) and place.holds(match["secret"][:JUDGED_LENGTH]):
+        yield credential(place.label, *match.span("secret"))
+
+
+def _read_here_string(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    before = document.line_before(match.start())
+    if regex(_READS_SECRET).search(before):
+        yield from secret_at(document, match.end(), GENERATED_PASSWORD._replace(label="secret"), before)
+
+
 def _read_program(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     yield from secret_at(document, match.end(), PASSWORD, document.line_before(match.end()))
 
@@ -81,4 +169,10 @@ DETECTORS = (
     Detector(_FLAG_TRIGGERS, _FLAG, _read_flag, outline=r"-[\w-]{2,80}+[\s\"',]"),
     Detector(("-s ", *_LISTED_SHORT_FLAGS), _SHORT_FLAG, _read_short_flag, outline=_SHORT_OUTLINE),
     *(Detector(triggers, pattern, _read_program) for triggers, pattern in _PROGRAMS.items()),
+)
+GUESSES = (
+    Detector(_ANY_FLAG_TRIGGERS, _ANY_FLAG, _read_any_flag, outline=r"[-/\w]++[ =:]\S{6}"),
+    Detector(("-u ",), r"-u [\"']?(?P<key>[\w-]{20,}+):(?:[xX]|api_token)?(?![^\s\"'])", _read_key_as_user),
+    Detector(("echo ", "printf "), _PIPED, _read_piped, outline=r"[^\n|]{11,2100}?(?:[|>]|\\\s)"),
+    Detector(("<<<",), rf"<<<[ ]?(?={MIXED_WORD})", _read_here_string, outline=r"<<< ?[!-;=-~]{6}"),
 )

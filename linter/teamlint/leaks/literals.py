@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from teamlint.leaks.model import Document, Leak, credential, regex
+from teamlint.leaks.samples import is_fenced_syntax
 from teamlint.leaks.values import JUDGED_LENGTH, MIN_LENGTH, Expect, is_password_of_words, is_secret
+from teamlint.leaks.words import is_random, is_strong_password
 
 
 class ValuePlace(NamedTuple):
@@ -14,19 +16,34 @@ class ValuePlace(NamedTuple):
     expect: Expect
     is_certain: bool = False  # a setting, not a sentence, so that even words are a password
     is_guess: bool = False  # the name may be an attribute's, so that numbers and words are none
+    needs_random: bool = False  # the value is merely near the name, so it has to look like nothing else
+    other: str = ""  # the pattern of something else that goes by this name
 
     def holds(self, value: str) -> bool:
+        if self.other and regex(self.other).fullmatch(value):
+            return False
+        if self.needs_random:
+            is_word = is_secret(value, self.expect) and not regex(r"[ (){}<>]").search(value)
+            return is_word and (is_random(value) or (self.expect == "password" and is_strong_password(value)))
         if self.is_guess:
             return not value.isdigit() and is_secret(value, self.expect)
         if is_secret(value, self.expect):
             return True
         return self.is_certain and self.expect == "password" and is_password_of_words(value)
 
+    def in_table(self) -> "ValuePlace":
+        """Tables also list design tokens, names of headers and ticket numbers."""
+        return self._replace(other=r"[A-Z]{2,5}-\d+") if self.expect == "password" else self._replace(needs_random=True)
+
     def certain(self) -> "ValuePlace":
-        return ValuePlace(self.label, self.expect, True, self.is_guess)  # several times as fast as _replace
+        return ValuePlace(self.label, self.expect, True, *self[3:])  # several times as fast as _replace
 
 
 PASSWORD = ValuePlace("password", "password")
+GENERATED_PASSWORD = ValuePlace("password", "password", needs_random=True)
+
+# The start of a value with digits or capitals among its letters. It lets a pattern pass over plain words.
+MIXED_WORD = r"(?:[\"'`“「]|\*\*)?(?=[!-~]{6})[!-~]{0,40}?(?:[A-Za-z][!-/@_]?\d|\d[A-Za-z]|[a-z][A-Z]{2})"
 
 _QUOTED_BY_OPENER = {
     '"': r'"""([^"\n]++)"""|"((?:[^"\\\n]|\\.)*+)"',
@@ -66,7 +83,17 @@ def secret_at(document: Document, position: int, place: ValuePlace, lead: str) -
                 yield credential(place.label, start, end)
             return
     if not document.is_syntax(position):
-        yield from _bare_secret(text, position, place, lead)
+        yield from (leak for leak in _bare_secret(text, position, place, lead) if not _is_code(document, leak))
+
+
+def _is_code(document: Document, leak: Leak) -> bool:
+    """Whether a bare value is an expression. People also paste settings under any language, so a random word is not."""
+    value = document.text[leak.start : min(leak.end, leak.start + JUDGED_LENGTH)]
+    is_expression = regex(r"[(\[{]|[A-Za-z_$][\w$]*+(?:[(\[<)}]|(?:\??\.|::?|->)[A-Za-z_]{2})").match(value)
+    is_identifier = value.rstrip(",;)").isidentifier() and not is_random(value)
+    if is_expression and document.is_code and document.is_minified(leak.start):
+        return True
+    return bool(is_expression or is_identifier) and is_fenced_syntax(document, leak.start)
 
 
 def _bare_secret(text: str, start: int, place: ValuePlace, lead: str) -> Iterator[Leak]:

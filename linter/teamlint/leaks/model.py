@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Literal, NamedTuple
 
+_LONGEST_LINE = 500
+
 
 class Leak(NamedTuple):
     """A secret value or an internal address, as code-point offsets into the text."""
@@ -13,6 +15,7 @@ class Leak(NamedTuple):
     label: str
     start: int
     end: int
+    is_doubtful: bool = False  # a credential that may be a sample, or an address that any tutorial might use
 
 
 class HostPolicy(NamedTuple):
@@ -28,10 +31,15 @@ class Document(NamedTuple):
     text: str
     is_code: bool  # a programming language, where a bare word is an identifier
     hosts: HostPolicy
+    path: str = ""
 
     def line_before(self, position: int, limit: int = 160) -> str:
         """The end of the line so far. The limit keeps work on one huge line linear."""
         return self.text[position - limit if position > limit else 0 : position].rpartition("\n")[2]
+
+    def is_minified(self, position: int) -> bool:
+        """Whether the line is so long that its quotes no longer tell a string from code."""
+        return len(self.line_before(position, _LONGEST_LINE)) == _LONGEST_LINE
 
     def is_syntax(self, position: int) -> bool:
         """Whether the position lies in program code, outside its strings and comments."""

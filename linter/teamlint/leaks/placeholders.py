@@ -21,14 +21,16 @@ _SAMPLES = (
     *("ABC-DEF1234", "AAHdqTcvCH", "AAFD39kkdp"),  # Telegram
     *("z8krbsJ5yK", "Gu5t9xGARN"),  # Tencent Cloud
     *("693a91f6-7", "caecc734c2", "dskLLdkasd"),  # WeCom, Feishu
+    "dGhlIHNhbXBsZS",  # RFC 6455
     "b21lIjoicGF5bG9h",  # PyJWT
     "h480djs93h",  # OAuth MAC tokens
+    *("ac0974bec39a", "edd1c9f03433", "OB4BZ-D4W3U"),  # Hardhat's first account, APISIX, Tencent Maps
     "JBSWY3DPEH",  # Google Authenticator
 )
 
 # A run of A is no mask: it is how Base64 spells the zero bytes in real keys.
 _MASKED = (
-    r"X{5}|\*{4}|\*{3}$|\.{3}|([0-9B-Za-z#])\1{7}"
+    r"X{5}|\*{3}|\\\*\\\*|\.{3}|([0-9B-Za-z#])\1{7}|^(\w{2,4})\2{3,}$"
     r"|(?:\b|_)(?:xxx|XXX)(?:\b|_)|^.{0,9}(?:xxxx?|XXXX?).{0,3}$"
 )
 
@@ -36,17 +38,18 @@ _MASKED = (
 _STOCK_WORDS = (
     "passphrase|password|passwd|pass|pwd|secret|token|key|api|access|auth|your|my|the|some|here|goes|"
     "changeme|changeit|change|replace|insert|enter|this|me|example|sample|placeholder|dummy|fake|mock|"
-    "demo|testing|test|redacted|todo|foo|bar|baz|super|top|word|very|secure|strong|new|old|wrong|invalid|valid|"
+    "update|demo|testing|test|redacted|todo|foo|bar|baz|super|top|word|very|secure|strong|new|old|wrong|invalid|valid|"
     "username|user|hunter|qwerty|asdf|blah|deadbeef|letmein|hello|world|abcd|abc|xyz|xxx|yyy|db"
 )
 _INSTRUCTION = r"your|example|placeholder|change_?-?(?:me|this)|replace|redacted|dummy|fake|sample"
+_SAMPLE_WORDS = "pass|secret|token|admin|user|test|demo|mock|fake|dummy|sample|example|value|secure"
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
 
 def is_placeholder(value: str) -> bool:
     return (
         any(fragment in value for fragment in _SAMPLES)
-        or value.endswith("example")
+        or value.endswith(("example", ".signature"))
         or is_masked(value)
         or _is_redacted(value)
         or is_counting(value)
@@ -54,6 +57,34 @@ def is_placeholder(value: str) -> bool:
         or _is_instruction(value)
         or is_pointer(value)
     )
+
+
+def has_sample_marks(value: str) -> bool:
+    """Whether it has a stock word or a counting run, as `AdminPass1` and `harbor123` do."""
+    return has_sample_word(value) or regex("123|456|789|abc|xyz|key").search(value.lower()) is not None
+
+
+def has_sample_word(value: str) -> bool:
+    return any(regex(_SAMPLE_WORDS).search(spelling) for spelling in (value.lower(), value.lower().translate(_LEET)))
+
+
+def is_prefix_and_counting(value: str) -> bool:
+    """Whether it is the sample of a vendor's key, such as `pk_live_abc123`, and too short for a real one."""
+    sample = r"[a-z]{2,4}[-_](?:(?:live|test|proj|ant)[-_])?(?:abc|xyz)(?:abc|def|xyz|123|456|789|\d\b)++"
+    return len(value) < 16 and regex(sample).fullmatch(value) is not None
+
+
+def decoded(value: str) -> str | None:
+    """The printable text that a value spells in Base64, if it does."""
+    if not regex(r"[A-Za-z0-9+/]{8,}+={0,2}").fullmatch(value):
+        return None
+    import binascii  # few teams need it
+
+    try:
+        text = binascii.a2b_base64(value + "==").decode()
+    except ValueError:
+        return None
+    return text.rstrip("\n") if text.rstrip("\n").isprintable() else None
 
 
 def is_masked(value: str) -> bool:

@@ -1,15 +1,17 @@
-"""Secrets whose name stands apart from their value: in a record, a Markdown table or `env/secrets.yaml`."""
+"""Secrets whose name stands apart from their value: in a record, a Kubernetes secret or `env/secrets.yaml`."""
 
+import re
 from collections.abc import Iterator
 
 from teamlint.leaks.literals import ValuePlace, secret_at
-from teamlint.leaks.model import Document, Leak, credential, regex
+from teamlint.leaks.model import Detector, Document, Leak, credential, regex
+from teamlint.leaks.names import is_attribute
 from teamlint.leaks.placeholders import is_placeholder
 
-_NAME_FIELD = r"[\"']?\b(?i:key|name|ParameterKey)[\"']?[ ]*[:=][ ]*[\"']?$"
+_NAME_FIELD = r"[\"']?\b(?i:key|name|ParameterKey|(?:param|option|setting)_?name)[\"']?[ ]*[:=][ ]*[\"']?$"
 
 _REACH = 1000
-_VALUE_FIELD = r"[\"']?\b(?i:value|default|ParameterValue)[\"']?[ ]*[:=][ ]*"
+_VALUE_FIELD = r"[\"']?\b(?:android:)?(?i:value|val|default|(?:Parameter|default|current)Value)[\"']?[ ]*[:=][ ]*"
 _SCALAR = r"""(?>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')|[^,{}\n]*+|[^\n]++(?=\n)"""
 _GAP = r"(?:[\s,]|#[^\n]*+)++"
 # A list dash, a brace or a second name is no field, so none of these chains leaves its record.
@@ -96,21 +98,21 @@ def _lines_before(text: str, start: int) -> Iterator[int]:
             yield start
 
 
-_TABLE_RULE = r"[ |:]*+-[- |:]*+\r?\n"
+_KIND_SECRET = (
+    r"(?<![\w-])kind: Secret\r?\n(?:(?!---|```)[^\n]{0,400}+\n){0,30}?(?P<indent>[ ]*+)(?:stringD|d)ata:[ \r]*+\n"
+)
 
 
-def rows_below(document: Document, position: int) -> int | None:
-    """Where the first row starts, if the position lies in a table's heading."""
-    heading = regex(rf"[^\n]{{0,300}}+\n{_TABLE_RULE}").match(document.text, position, position + 2000)
-    return heading.end() if heading else None
+def _read_kubernetes_secret(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    """Any entry of such an object may be the secret, whatever its name."""
+    entry, position = regex(rf"{match['indent']}[ ]++(?P<name>[\w.-]++):[ ]++(?P<value>[^\n]*+)\n?"), match.end()
+    while found := entry.match(document.text, position):
+        if not is_attribute(found["name"]) and not regex(r"(?i)c(?:e?rt|a)\b").search(found["name"]):
+            yield from secret_at(document, found.start("value"), ValuePlace("secret", "maybe", needs_random=True), "")
+        position = found.end()
 
 
-def secrets_in_column(document: Document, position: int, column: int, place: ValuePlace) -> Iterator[Leak]:
-    row_pattern = regex(rf"(?!{_TABLE_RULE})[ \t]*+\|?+(?:[^|\n]*+\|){{{column}}}[ \t]*+(?P<rest>[^\n]*+)\n?")
-    while (row := row_pattern.match(document.text, position)) and "|" in row[0]:
-        yield from secret_at(document, row.start("rest"), place, "|")
-        position = row.end()
-
+DETECTORS = (Detector(("kind: secret",), _KIND_SECRET, _read_kubernetes_secret),)
 
 _DECLARED_FIELD = r"(?m)(?:^[ ]*+(?:-[ ]++)?|(?P<flow>[{,])[ ]*+)[\"']?value[\"']?[ ]*+:(?=[\s\"'])[ \t]*+"
 _PREAMBLE = r"(?:(?:&[\w-]++|!!\w++)[ ]++)?(?:(?:[|>][-+\d]{0,2})?[ \r]*+\n[ ]++(?![\w\"'-]++:\s|[-#]))?"

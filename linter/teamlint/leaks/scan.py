@@ -1,45 +1,75 @@
 """The scan: runs every detector where its triggers occur, and settles what overlaps."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
-from teamlint.leaks import addresses, assignments, commands, detect_secrets, tokens, urls
-from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex, word_set
+from teamlint.leaks import (
+    addresses,
+    assignments,
+    calls,
+    columns,
+    commands,
+    detect_secrets,
+    nearby,
+    records,
+    sentences,
+    tokens,
+    urls,
+)
+from teamlint.leaks.doubt import weighed
+from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex
 from teamlint.leaks.prefilter import Prefilter
-from teamlint.leaks.records import declared_secrets
+from teamlint.leaks.samples import is_program
+from teamlint.leaks.team_yaml import TeamYaml, is_team_yaml
+from teamlint.leaks.words import is_wordy
 
 # More say nothing new about a file. The search for credentials goes on to its end.
 MOST_ADDRESSES = 10_000
 
 # Most specific first: where findings overlap, the earlier detector gives the label.
-DETECTORS = (
-    *tokens.DETECTORS,
-    *detect_secrets.DETECTORS,
+_BY_SHAPE = (*tokens.DETECTORS, *detect_secrets.DETECTORS)
+_BY_PLACE = (
     *urls.DETECTORS,
     *commands.DETECTORS,
     *assignments.DETECTORS,
+    urls.ENCODED_LOGIN,
+    *columns.DETECTORS,
+    *records.DETECTORS,
 )
+# These are less sure where a value starts and ends, so they count only where no other finds anything.
+_BY_CONTEXT = (*commands.GUESSES, *calls.DETECTORS, *sentences.DETECTORS, *nearby.DETECTORS)
+DETECTORS = (*_BY_SHAPE, *_BY_PLACE, *_BY_CONTEXT)
+_GUESSES = range(len(DETECTORS) - len(_BY_CONTEXT), len(DETECTORS))
 
-_CODE_SUFFIXES = word_set(
-    "c cc cjs cpp cs cts dart ex exs go gradle groovy h hpp java js jsx kt kts lua m mjs mts php pl pm "
-    "py pyi r rb rs scala svelte swift tf ts tsx vue"
-)
+# What continues a token. After an escape or a sign that may also end one, what follows must not read as words.
+_JOINED = r"(?:%(?i:2[bf]|3[ad]|7[ce])|[+_~-]++(?=[A-Za-z0-9%])|=)++[A-Za-z0-9]*+|(?<==)[A-Za-z0-9]++"
+_PERHAPS_JOINED = r"(?:%[0-9A-Fa-f]{2}|[./:|!$*#^])++(?P<run>[A-Za-z0-9]{8,}+)"
 
 
 def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy()) -> list[Leak]:  # noqa: B008
     """Every credential and internal address, in order and without overlap.
 
-    `path` only tells whether the text is program code, or the declaration of a team's secrets.
+    `path` tells what sort of text it is: program code, a test, or one of teamai's own files.
     """
     scanner, document = _scanner(tuple(hosts.internal_domains)), _document(text, path, hosts)
-    found = [*scanner.scan(document), *((len(DETECTORS), leak) for leak in declared_secrets(text, path))]
+    found, by_format = (
+        list(scanner.scan(document)),
+        [*records.declared_secrets(text, path), *columns.secrets_by_file_name(document)],
+    )
+    if is_team_yaml(path):
+        yaml = TeamYaml(document)
+        by_format += yaml.leaks()
+        if unfolded := yaml.unfolded():
+            found += scanner.scan(document._replace(text=unfolded))
+    found += ((len(DETECTORS), leak) for leak in by_format)
     if "\ufffd" in text:
         found += _scan_double_byte(scanner, document)
     if "\0" in text:
         found += _scan_utf16(scanner, document)
-    return _merge(found)
+    return _settled(document, found) if found else []
 
 
 def find_leaks_in_binary(data: str, path: str, hosts: HostPolicy) -> list[Leak]:
@@ -48,18 +78,18 @@ def find_leaks_in_binary(data: str, path: str, hosts: HostPolicy) -> list[Leak]:
     Elsewhere, labels and addresses occur by chance. `data` has a character for each byte.
     """
     scanner = _scanner(tuple(hosts.internal_domains))
-    found = list(_scan_utf16(scanner, _document(data, path, hosts)))
+    document = _document(data, path, hosts)
+    found = [(0, leak) for leak in _settled(document, list(_scan_utf16(scanner, document)))]
     head, tail = data.find("\0"), data.rfind("\0") + 1
     for at, text in ((0, data[:head]), (tail, data[tail:])):
         found += (
             (0, leak._replace(start=at + leak.start, end=at + leak.end)) for leak in find_leaks(text, path, hosts)
         )
-    return _merge(found)
+    return [leak for _, leak in _merge(found)]
 
 
 def _document(text: str, path: str, hosts: HostPolicy) -> Document:
-    _, dot, suffix = path.rpartition(".")
-    return Document(text, bool(dot) and suffix.lower() in _CODE_SUFFIXES, hosts)
+    return Document(text, is_program(path), hosts, path)
 
 
 class _Runner:
@@ -139,14 +169,42 @@ def _scan_utf16(scanner: DetectorSet, document: Document) -> Iterator[tuple[int,
                     yield rank, leak._replace(start=at + width * leak.start, end=at + width * (leak.end - 1) + 1)
 
 
-def _merge(found: list[tuple[int, Leak]]) -> list[Leak]:
+def _settled(document: Document, found: list[tuple[int, Leak]]) -> list[Leak]:
+    sure = _merge([each for each in found if each[0] not in _GUESSES])
+    ends = [leak.end for _, leak in sure]
+
+    def is_new(guess: Leak) -> bool:
+        following = bisect_right(ends, guess.start)
+        return following == len(sure) or sure[following][1].start >= guess.end
+
+    merged = _merge(sure + [(rank, leak) for rank, leak in found if rank in _GUESSES and is_new(leak)])
+    limits = [leak.start for _, leak in merged[1:]] + [len(document.text)]
+    whole = (
+        (_to_end_of_token(document.text, leak, limit), rank < len(_BY_SHAPE))
+        for (rank, leak), limit in zip(merged, limits, strict=False)
+    )
+    return list(weighed(document, whole))
+
+
+def _to_end_of_token(text: str, leak: Leak, limit: int) -> Leak:
+    """The leak with the rest of its token, which a detector's alphabet may have cut off."""
+    end = leak.end
+    while leak.kind == "credential" and (more := regex(f"{_JOINED}|{_PERHAPS_JOINED}").match(text, end, limit)):
+        if more["run"] and is_wordy(more["run"][:64]):
+            break
+        end = more.end()
+    return leak._replace(end=end)
+
+
+def _merge(found: list[tuple[int, Leak]]) -> list[tuple[int, Leak]]:
     """Joins overlapping findings, so that no part of a secret is left outside its span."""
     merged: list[tuple[int, Leak]] = []
     for rank, leak in sorted(found, key=lambda ranked: (ranked[1].start, ranked[0])):
         if merged and leak.start < merged[-1][1].end:
             earlier = merged.pop()
             start, end = earlier[1].start, max(earlier[1].end, leak.end)
+            is_doubtful = earlier[1].is_doubtful and leak.is_doubtful
             rank, leak = min(earlier, (rank, leak))
-            leak = leak._replace(start=start, end=end)
+            leak = leak._replace(start=start, end=end, is_doubtful=is_doubtful)
         merged.append((rank, leak))
-    return [leak for _, leak in merged]
+    return merged

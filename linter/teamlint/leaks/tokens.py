@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from teamlint.leaks.model import Detector, Document, Leak, credential, regex
 from teamlint.leaks.placeholders import is_masked
+from teamlint.leaks.prefilter import LONG_WORD
 from teamlint.leaks.values import is_token_body
 from teamlint.leaks.words import is_counting, is_wordy
 
@@ -27,10 +28,11 @@ class Token(NamedTuple):
     # The body that the scoring protocol redacts even where it looks like a placeholder, if there is one.
     protocol_body: str = ""
     has_marker: bool = False  # the prefix only stands before the secret, and is no part of it
+    head: str = ""  # what the token has before its prefix, of a fixed length
 
     @property
     def triggers(self) -> tuple[str, ...]:
-        return tuple(self.prefixes.lower().split())
+        return tuple(self.prefixes.lower().split()) or (LONG_WORD,)
 
     @property
     def prefix_pattern(self) -> str:
@@ -44,6 +46,14 @@ def _in_protocol(label: str, prefixes: str, body: str, tag: str = "provider", pr
 
 def _after(label: str, markers: str, secret: str, tag: str = "provider") -> Token:
     return Token(label, markers, secret, tag, has_marker=True)
+
+
+def _alnum(least: int) -> str:
+    return f"{_ALNUM}{{{least},}}+"
+
+
+def _base64(least: int) -> str:
+    return rf"[\w+/-]{{{least},}}+=*+"
 
 
 _WORD_16, _WORD_20, _ALNUM_16 = f"{_WORD}{{16,}}+", f"{_WORD}{{20,}}+", f"{_ALNUM}{{16,}}+"
@@ -93,6 +103,78 @@ TOKENS = (
     Token("Alibaba Cloud access key ID", "LTAI", f"{_ALNUM}{{12,26}}+"),
     Token("DingTalk signing secret", " ".join(f"SEC{digit:x}" for digit in range(16)), f"{_HEX}{{63}}"),
     Token("Feishu access token", "t-g10", f"{_ALNUM}{{32,}}+"),
+    Token("1Password service account token", "ops_eyJ", _base64(100)),
+    Token("age secret key", "AGE-SECRET-KEY-1", "[A-Z0-9]{58}"),
+    Token("Airtable token", "", f"{_HEX}{{64}}", head=rf"pat{_ALNUM}{{14}}\."),
+    Token("Amazon Bedrock API key", "ABSK bedrock-api-key-", _base64(100)),
+    Token("Apify token", "apify_api_", _alnum(30)),
+    Token("Atlassian token", "ATATT3 ATCTT3", r"[\w=-]{40,}+"),
+    Token("Azure client secret", "Q~", r"[\w~.-]{31,34}(?<!\.)", head=r"[\w~.]{3}\d"),
+    Token("Baidu Qianfan API key", "bce-v3/ALTAK-", f"{_alnum(16)}/{_alnum(30)}"),
+    Token("Bitbucket app password", "ATBB", _alnum(28)),
+    Token("Brave Search API key", "BSA", f"{_WORD}{{28,29}}(?!{_WORD})"),
+    Token("Brevo API key", "xkeysib-", f"{_HEX}{{64}}-{_ALNUM_16}"),
+    Token("Browserbase API key", "bb_live_", _WORD_20),
+    Token("Buildkite token", "bkua_", _alnum(40)),
+    Token("Cerebras API key", "csk-", _alnum(40)),
+    Token("CircleCI token", "CCIPAT_ CCIPRJ_", r"\w{40,}+"),
+    Token("Contentful token", "CFPAT-", f"{_WORD}{{40,}}+"),
+    Token("Context7 API key", "ctx7sk-", _WORD_20),
+    Token("Databricks token", "dapi", rf"{_HEX}{{32}}(?:-\d)?"),
+    Token("DigitalOcean token", "doo_v1_ dor_v1_", f"{_HEX}{{64}}"),
+    Token("Docker Hub token", "dckr_pat_ dckr_oat_", _WORD_20),
+    Token("Doppler token", "dp.pt. dp.st. dp.sa. dp.ct.", rf"(?:[\w-]{{2,35}}\.)?{_alnum(40)}"),
+    Token("Dynatrace token", "dt0c01.", rf"{_alnum(24)}\.{_alnum(64)}"),
+    Token("E2B API key", "e2b_", _alnum(32)),
+    Token("ElevenLabs API key", "sk_", f"{_HEX}{{48}}"),
+    Token("Figma token", "figd_ figu_", f"{_WORD}{{30,}}+"),
+    Token("Firecrawl API key", "fc-", f"{_HEX}{{32}}"),
+    Token("Fly.io token", "fm2_ fm1r_ fm1a_", _base64(80)),
+    Token("Google OAuth token", "1//0", f"{_WORD}{{40,}}+", "gcp_oauth"),
+    Token("Grafana token", "glsa_", rf"{_alnum(32)}_\w{{8}}"),
+    Token("Grafana token", "glc_", _base64(32)),
+    Token("Heroku API key", "HRKU-", f"{_WORD}{{36,}}+"),
+    Token("HubSpot token", "pat-na1- pat-na2- pat-eu1-", _UUID),
+    Token("Jina API key", "jina_", f"{_WORD}{{50,}}+"),
+    Token("LangSmith API key", "lsv2_pt_ lsv2_sk_", r"\w{32,}+"),
+    Token("Langfuse secret key", "sk-lf-", _UUID),
+    Token("Linear API key", "lin_api_ lin_oauth_", _alnum(32)),
+    Token("Mailgun API key", "key-", f"(?<![\\w-]key-){_HEX}{{32}}"),
+    Token("Mapbox secret token", "sk.eyJ", rf"{_WORD_20}\.{_WORD_16}"),
+    Token("Neon API key", "napi_", _alnum(48)),
+    Token("Netlify token", "nfp_", _alnum(32)),
+    Token("New Relic API key", "NRAK-", "[A-Z0-9]{27}"),
+    Token("Notion token", "ntn_", _alnum(36)),
+    Token("Notion token", "secret_", f"{_ALNUM}{{43}}"),
+    Token("OpenShift token", "sha256~", f"{_WORD}{{43}}"),
+    Token("Pinecone API key", "pcsk_", r"\w{40,}+"),
+    Token("PlanetScale token", "pscale_tkn_ pscale_pw_ pscale_oauth_", f"{_WORD}{{32,}}+"),
+    Token("PostHog personal API key", "phx_", _alnum(40)),
+    Token("Postman API key", "PMAK-", f"{_HEX}{{24}}-{_HEX}{{34}}"),
+    Token("Pulumi token", "pul-", f"{_HEX}{{40}}"),
+    Token("Render API key", "rnd_", f"{_ALNUM}{{28,32}}"),
+    Token("Resend API key", "re_", f"{_ALNUM}{{8}}_{_ALNUM}{{24}}"),
+    Token("RubyGems API key", "rubygems_", f"{_HEX}{{48}}"),
+    Token("Sentry token", "sntrys_ sntryu_ sntrya_ sntryi_", r"[\w+/=]{40,}+"),
+    Token("Shopify token", "shpca_ shppa_ shpss_", _alnum(32)),
+    Token("SonarQube token", "squ_ sqp_ sqa_", f"{_HEX}{{40}}"),
+    Token("Sourcegraph token", "sgp_", r"\w{40,}+"),
+    Token("Square token", "sq0atp-", _WORD_20),
+    Token("Supabase token", "sbp_", f"(?:v0_|oauth_)?{_alnum(40)}"),
+    Token("Supabase secret key", "sb_secret_", _WORD_20),
+    Token("Tailscale key", "tskey-", f"[a-z]{{3,8}}-{_WORD_20}"),
+    Token("Tavily API key", "tvly-", f"(?:dev-|prod-)?{_alnum(20)}{_WORD}*+"),
+    Token("Terraform Cloud token", ".atlasv1.", f"{_WORD}{{50,}}+", head=f"{_ALNUM}{{14}}"),
+    Token("Trello token", "ATTA", _alnum(60)),
+    Token("Vault token", "hvs. hvb. hvr.", f"{_WORD}{{24,}}+"),
+    Token("Vercel token", "vcp_ vck_", _alnum(40)),
+    Token("Volcengine access key ID", "AKLT", _alnum(40)),
+    Token("Zhipu API key", "", rf"{_HEX}{{32}}\.{_ALNUM}{{16}}"),
+    _after("Teams webhook", "/IncomingWebhook/", f"{_HEX}{{32}}/{_UUID}"),
+    _after("Zapier MCP key", "actions.zapier.com/mcp/", _WORD_20),
+    _after("Infura API key", ".infura.io/v3/", f"{_HEX}{{32}}"),
+    _after("Alchemy API key", ".alchemy.com/v2/", _WORD_20),
+    _after("cookie", "JSESSIONID= PHPSESSID= SESSDATA= BDUSS= connect.sid=", r"[\w%.*~-]{20,}+(?<!\.)", "authz"),
     _after("Slack webhook", "hooks.slack.com/services/", r"[\w/]{20,}+", "slackhook"),
     _after("Slack webhook", "hooks.slack.com/workflows/ hooks.slack.com/triggers/", r"[\w/]{20,}+", "slackhook"),
     _after(
@@ -105,6 +187,7 @@ TOKENS = (
     _after("npm token", ":_authToken=", _UUID),
 )
 
+_OUTLINE = _WORD_START + r"[\w.~/+=-]{15}"
 _LONGEST_EXCERPT = 32
 _ENCODED_DATA = r"(?:sha\d{1,3}[=-](?:[\w+/-]*[+/_-])?|(?<![\w+/])[A-Za-z0-9+/]{60,}+(?:\r?\n[\w+/]*)?(?<=[+/]))\Z"
 
@@ -116,14 +199,16 @@ def is_encoded_data(text: str, position: int) -> bool:
 
 def _read_token(token: Token, document: Document, match: re.Match[str]) -> Iterator[Leak]:
     body = match["body"]
-    is_excerpt = len(body) < _LONGEST_EXCERPT and regex(r"\.\.\.|…|\*{3}").match(document.text, match.end())
+    is_excerpt = len(body) < _LONGEST_EXCERPT and regex(r"\.\.\.|…|(?:\\?\*){3}").match(document.text, match.end())
     if not is_excerpt and is_token_body(body) and not is_encoded_data(document.text, match.start()):
-        yield credential(token.label, *match.span("body" if token.has_marker else 0))
+        yield credential(token.label, match.start("body" if token.has_marker else "head"), match.end())
 
 
 def _detector(token: Token) -> Detector:
-    pattern = f"{'' if token.has_marker else _WORD_START}{token.prefix_pattern}(?P<body>{token.body})(?!{_ALNUM})"
-    return Detector(token.triggers, pattern, partial(_read_token, token))
+    start = f"(?<={'' if token.has_marker else _WORD_START}(?P<head>{token.head}))"
+    pattern = f"{start}{token.prefix_pattern}(?P<body>{token.body})(?!{_ALNUM})"
+    outline = "" if token.has_marker else r"\S{33}" if token.head or not token.prefixes else _OUTLINE
+    return Detector(token.triggers, pattern, partial(_read_token, token), outline)
 
 
 # Between the lines of a key: line ends, real or escaped, and the quotes and marks that embed it.
@@ -150,8 +235,17 @@ def _read_private_key(document: Document, match: re.Match[str]) -> Iterator[Leak
         yield credential("private key", start, end)
 
 
+def _read_encoded_key(document: Document, match: re.Match[str]) -> Iterator[Leak]:
+    """A PEM file in Base64, as a kubeconfig or a Kubernetes secret holds it."""
+    import binascii  # few teams need it
+
+    if b"PRIVATE KEY" in binascii.a2b_base64(match[0][:64]) and not is_masked(match[0][:256]):
+        yield credential("private key", *match.span())
+
+
 DETECTORS = (
     Detector(("begin ",), _PEM, _read_private_key, outline="BEGIN.{1,25}PRIVATE"),
     Detector(("private-lines: ",), _PUTTY, _read_private_key),
+    Detector(("ls0tls1crudjti",), r"LS0tLS1CRUdJTi[A-Za-z0-9+/]{120,}+=*+", _read_encoded_key),
     *map(_detector, TOKENS),
 )

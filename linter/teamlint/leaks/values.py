@@ -31,10 +31,17 @@ _NOT_A_SECRET = "|".join((
     r"[\w.+-]+@[a-z0-9.-]+\.(?:com|org|net|cn|io)$|.*\[[^\]]*(?:a-z|A-Z|0-9)",
     # Escaped markup, alternatives, bit masks, tags, regular expressions, interpolated calls
     r"&(?:lt|#x3C);|\([\w-]+(?:\|[\w-]+)+\)$|0x[0-9a-fA-F]{1,8}$",
-    r"(?:</[a-z]+>)+$|.*(?:\(\?(?::|P<)|\\[wd][+{]|\\w/)|\{\w+\([\w.]*\)\}$",
+    r"(?:</[a-z]+>)+$|.*(?:\(\?(?::|P<)|\\[wd][+{]|\\w/|\[\\[wds]|\]\{\d+,?\d*\}|\.\*=|\.\*\[)|\{\w+\([\w.]*\)\}$",
+    r".*\[\^[^\]]{1,6}\][+*]|\\[wsd]\]|\w+\|\w+\)|(?:\\[\"'`])+\\?\$\{?[A-Za-z_]|\$\(\(\w|\(\w+-\w+\)\.|f?'?[\w-]*\$?\{[\w.'\"]+\(.*\}",
+    # Other settings, JSON, links, LaTeX, escapes, markers, CSS, headers, standards
+    r"[a-z_-]{3,}=(?:\"[\w -]*\"|\d+)$|[a-z]+=[\w-]+,[a-z]+=|[A-Z]+(?:_[A-Z]+)+=|\{\\?[\"']\w+\\?[\"'](?:[:,]|$)",
+    r"\[[\w. -]+\]\([\w./#:-]+\)|\\[a-z]{3,}\{\w|(?:\\u[\dA-Fa-f]{4})+$|([=#-])\1\1[A-Z\d_ ]+\1{3}$| {2}",
+    r"[#.][a-z]{2,}(?:[-_][a-z]+)+\d?$|X(?:-[A-Z][A-Za-z]+){2,}$|(?:RFC|ISO|CVE|CWE|FIPS|NIST)-?\d+(?:-\w+)*$",
+    r"eyJ[\w-]+\.eyJ[\w-]+\.?$",  # a JSON Web Token without its signature
 ))  # fmt: skip
 _SERIAL_NUMBER = r"[A-Z]{1,5}[-_]?\d[\d-]{5,18}"  # of a voucher or a ticket
-_SLUG = r"(?:[a-z]{2,12}|[a-z]\d[a-z]?)(?:[-_./](?:[a-z]{1,12}|\d{1,8}|[a-z\d]{2,3})){2,}"  # such as a model's name
+# Such as a model's name.
+_SLUG = r"(?:[a-z]{2,12}|[a-z]\d[a-z]?)(?:[-_./:](?:[a-z]{1,12}(?:\d[a-z]{0,6})?|\d{1,8}|[a-z\d]{2,3})){2,}"
 _CALL = r"[!&*(\[{$@]*(?P<callee>(?:[A-Za-z_]\w*(?:\??\.|::|->))*[A-Za-z_]\w{2,})!?[(\[<]"
 # A number that belongs to a term, as in `sha256`, `AES-128` or `base64Key`.
 _TECHNICAL_NUMBER = (
@@ -86,6 +93,12 @@ def _is_name(value: str) -> bool:
 def _is_code_or_path(value: str) -> bool:
     call = regex(_CALL).match(value)
     if call and word_share(call["callee"]) >= 0.75 and (len(call["callee"]) > 4 or word_share(value) > 0.3):
+        return True
+    if regex(
+        r"[a-z]{3,}(?:-[a-z]+)*:(?:[A-Z][a-z]{2,}){2,}|(?:[a-z]+\.[A-Za-z]+|[a-z]{3,})\((?:\)|[a-z_]+[.()]|\".*\"\))\S*"
+    ).fullmatch(value):
+        return True  # a cloud's permission, or a call of something with a short name
+    if regex(r"[a-z][\w.-]{8,}\((?:\)|\{)").fullmatch(value):
         return True
     if regex(r"[\w.~$-]*(?:/[\w.@-]+)+/?").fullmatch(value):
         return word_share(value) >= 0.5 or regex(r"/[a-z]{3,}/[a-z.]{3,}[/_.-]").match(value) is not None

@@ -17,7 +17,7 @@ _FOLLOWERS = {
 
 # Words and abbreviations that those pairs would miss.
 _JARGON = word_set(
-    "aes aws azure bcrypt cbc cfg cmd conf ctx db dsn ecdsa env gcm gcp github gitlab gpg hmac http https "
+    "aes aws azure bcrypt behalf cbc cfg cmd conf csrf ctx db dsn ecdsa env gcm gcp github gitlab gpg hmac http https "
     "id json jwt k8s kms kwargs ldap mysql my npm oauth pbkdf pgp pkcs postgresql pwd pypi rsa sdk sha smtp "
     "sql src ssh ssl tls tmp txt utf uuid xml yaml yml your"
 )
@@ -56,6 +56,27 @@ def is_counting(value: str) -> bool:
     ]
     counting = sum(step in (0, 1, -9) for step in steps)  # -9 is from 9 to 0
     return len(steps) >= 4 and counting >= 0.78 * len(steps)
+
+
+_SHORTEST_RANDOM = 12
+_RUNS = "abcdefghijklmnopqrstuvwxyz 01234567890 9876543210 qwertyuiop"
+
+
+def is_random(value: str) -> bool:
+    """Whether a generator made it: half of it remains without its words, years and counting runs."""
+    if len(value) < _SHORTEST_RANDOM or len(set(value)) < 6 or is_counting(value):
+        return False
+    if value.islower() and not regex(r"\d").search(value):
+        return False  # words that run together
+    rest = regex(_PIECE).sub(lambda piece: " " if len(piece[0]) > 3 and is_word(piece[0].lower()) else piece[0], value)
+    rest = regex(r"20[12]\d|[-_. ]").sub("", rest.lower())
+    counting = {at + step for at in range(len(rest) - 2) if rest[at : at + 3] in _RUNS for step in range(3)}
+    return len(rest) - len(counting) >= max(8, len(value) / 2)
+
+
+def is_strong_password(value: str) -> bool:
+    """Whether it is what people choose where a capital, a digit and a symbol are required: `Harbor@2024`."""
+    return regex(r"[A-Z][A-Za-z]{2,}+(?:[@$%&*!]\d{3,}+|#20\d\d|\d{2,}+[!@#$%&*])\S{0,8}").fullmatch(value) is not None
 
 
 _PHRASE = r"[A-Za-z][a-z]++(?:-[A-Za-z][a-z]*+)*+|(?:[A-Z][a-z]++[._]?)++"

@@ -20,6 +20,7 @@ INTERNAL_ADDRESS = Rule("internal-address", "fail", "leaks", "A file names a pri
 COMMITTED_JUDGE_DATA = Rule("committed-judge-data", "warn", "safety", "Judge reasoning or labels are in the repo.")
 
 _MOST_PER_FILE = 1000
+_SHORTEST_REVIEWED = 16  # from this length, teamai's own review fails a credential, sample or not
 _STARTS_AS_UTF16 = rb"\A(?:\xff\xfe|\xfe\xff|\0?(?:[\t-~]\0){4})"
 
 _REASONING = "a judge's reasoning, which quotes the judged work and is never meant to be shared"
@@ -55,6 +56,7 @@ def leaks(ctx: RuleContext) -> Iterator[Finding]:
         for kind in ("credential",) if file.path == CONFIG_FILE else ("credential", "address"):
             of_kind = [leak for leak in found if leak.kind == kind]
             if len(of_kind) > _MOST_PER_FILE:
+                of_kind.sort(key=lambda leak: leak.is_doubtful)  # so that warnings crowd out no failure
                 ctx.could_not_check(f"{file.path} past its first {_MOST_PER_FILE:,} leaks of one kind")
             yield from (_finding(file, leak) for leak in of_kind[:_MOST_PER_FILE])
 
@@ -81,8 +83,18 @@ def _is_own_host(ctx: RuleContext, file: File, leak: Leak) -> bool:
 def _finding(file: File, leak: Leak) -> Finding:
     span = Span(file.path, leak.start, leak.end)
     if leak.kind == "address":
-        help = "Use a placeholder, or a variable that each member sets."
+        allow = f"list it under `allowed-hosts` in `{CONFIG_FILE}`"
+        if leak.is_doubtful:
+            message = f"this {leak.label} looks like a textbook example, but may be real"
+            help = f"If it is real, use a variable that each member sets. If not, {allow}."
+            return INTERNAL_ADDRESS.at(span, message, help, level="warn", review_fails=True)
+        help = f"Use a placeholder, or a variable that each member sets. If it may be shared, {allow}."
         return INTERNAL_ADDRESS.at(span, f"this {leak.label} is visible to everyone who gets the repo", help)
+    if leak.is_doubtful:
+        message = f"this {leak.label} may be a sample, but everyone who gets the repo can read it"
+        help = "If it is real, revoke it and refer to a variable. If not, write a placeholder such as `<your-key>`."
+        is_long = len(value_of(leak, file)) >= _SHORTEST_REVIEWED
+        return LEAKED_CREDENTIAL.at(span, message, help, level="warn", review_fails=is_long)
     help = "Revoke it if it was ever pushed. Refer to a variable instead, and declare that in `env/secrets.yaml`."
     return LEAKED_CREDENTIAL.at(span, f"this {leak.label} is readable by everyone who gets the repo", help)
 
