@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from kit import github_token
 from leaks.made_up import HEX, KEY_PLACES, PASSWORD_PLACES, PLAIN_PASSWORD_PLACES, VENDORS, Maker, found, split
 from leaks.test_pasted import KEYS, PASSWORDS, places
+from leaks.test_team_yaml import PLACES as YAML_PLACES
 from teamlint.leaks import addresses
 from teamlint.leaks.masking import MASK, redact
 from teamlint.leaks.model import regex
@@ -64,6 +65,19 @@ def test_any_text_gives_ordered_spans_and_loses_no_token(before, after):
     assert all(0 <= leak.start < leak.end <= len(text) for leak in leaks)
     assert all(first.end <= second.start for first, second in pairwise(leaks))
     assert TOKEN[4:] not in redact(text)
+
+
+PASTED = sorted({part for _, place in places(PASSWORDS) + places(KEYS) + YAML_PLACES for part in split(place)})
+PATHS = ("a.md", "a.py", "a.csv", ".pgpass", "token", "env/env.yaml", "env/secrets.yaml", "mcp/mcp.yaml")
+
+
+@settings(derandomize=True, max_examples=500, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PASTED) | st.just(Maker(7)(32)) | st.text(max_size=3)), st.sampled_from(PATHS))
+def test_any_file_gives_ordered_spans(parts, path):
+    text = "".join(parts)
+    leaks = find_leaks(text, path)
+    assert all(0 <= leak.start < leak.end <= len(text) for leak in leaks)
+    assert all(first.end <= second.start for first, second in pairwise(leaks))
 
 
 def imports_detect_secrets(text):

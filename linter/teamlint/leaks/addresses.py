@@ -119,7 +119,7 @@ def _ends_like_a_host(labels: list[str]) -> bool:
 
 def _is_in_code_or_path(before: str, after: str) -> bool:
     return bool(
-        before.endswith(("/", "$", "!", ").", "].", "?."))
+        before.endswith(("/", "$", "!", ").", "].", "?.", "`@"))
         or regex(r"\s*+(?:import|from|package|using|namespace)(?: static)? ").fullmatch(before)
         or regex(r"[(\[](?![^\0-~])| ?[=!]==?| = |\.\*").match(after)
     )
@@ -139,7 +139,7 @@ def _is_code_name(document: Document, name: str, before: str, after: str) -> boo
 
 
 _BEFORE_VERSION = (
-    r"(?:(?i:version|\bver\.?|firmware|section|clause|chapter|版本号?|章节|§|第)[\s\"'`*_:：=为是]{0,6}"
+    r"(?:(?i:version|\bver\.?|firmware|tensorrt|cudnn|section|clause|chapter|版本号?|章节|§|第)[\s\"'`*_:：=为是]{0,6}"
     r"|(?i:bump|upgrade|patch|update(?= v8)) \S+ to |\w[=~<>]="
     r"|(?:Chrome|Firefox|Safari|Opera|Edge?|Version|(?i:mozilla/|user-agent).*[A-Za-z])/)$"
 )

@@ -120,6 +120,8 @@ def _secrets_after_double_label(document: Document, position: int, place: ValueP
 
 
 def _place(lead: str, name: str) -> ValuePlace | None:
+    if name == "token" and regex(r"alt=media\\?&(?:amp;|#x26;)?$").search(lead[-20:]):
+        return None  # Firebase's link to a published file
     # A bare `key` is an API's in a query, and in a Chinese sentence.
     is_api_key = name.lower() == "key" and (lead.endswith(("?", "&")) or not lead.rstrip()[-1:].isascii())
     return names.POSSIBLE_KEY if is_api_key else names.place_of(name)

@@ -1,10 +1,9 @@
-"""Secrets in program code that no name precedes: a call's arguments, and fallbacks and defaults."""
+"""Secrets as the arguments of a function that logs in, signs or encrypts."""
 
 import re
 from collections.abc import Iterator
 
-from teamlint.leaks import names
-from teamlint.leaks.literals import MIXED_WORD, PASSWORD, ValuePlace, secret_at
+from teamlint.leaks.literals import PASSWORD, ValuePlace
 from teamlint.leaks.model import Detector, Document, Leak, credential, regex
 from teamlint.leaks.words import is_random
 
@@ -19,6 +18,7 @@ _STRING = r"\"(?:[^\"\\\n]|\\.){0,300}+\"|'(?:[^'\\\n]|\\.){0,300}+'"
 _EXPRESSION = rf"(?:[^,()\"'\n]|{_STRING}|\([^()\n]{{0,80}}+\)){{1,200}}+"
 _ARGUMENT = rf"\s{{0,80}}+(?:[br]?(?P<string>{_STRING})(?:\.\w++\(\))?|{_EXPRESSION})\s{{0,80}}+(?P<end>[,)])"
 _MOST_ARGUMENTS = 6
+_WITH_SYMBOL = r"[A-Za-z]\w*+[!@#$%^&*]"
 _CALL = r"[\w.]++\((?=[^)]{0,300}?[\"'][^\s\"']{0,60}?(?:[A-Za-z][!-/@_]?\d|\d[A-Za-z]|[a-z][A-Z]{2}))"
 
 
@@ -36,7 +36,7 @@ def _arguments(text: str, position: int) -> Iterator[tuple[int, int, int]]:
 
 def _read_login(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     # These also connect signals and sockets, or take a database's name last.
-    is_login = not regex("(?i)connect|pdo|mysqli").match(match[0])
+    chosen = _WITH_SYMBOL if regex("(?i)connect|pdo|mysqli").match(match[0]) else _WITH_SYMBOL + r"|[A-Za-z]{3,}\d"
     for index, start, end in _arguments(document.text, match.end()):
         value = document.text[start:end]
         if regex(r"\s|://|\.[a-z]{2,}(?::\d+)?$|[;,]\w+=").search(value) or not PASSWORD.holds(value):
@@ -47,9 +47,7 @@ def _read_login(document: Document, match: re.Match[str]) -> Iterator[Leak]:
             index, start = 1, start + user.end()
         if index == 0 and document.text.startswith(",", end + 1):
             continue  # the user, or a key's id
-        if is_random(value) or (
-            index > 0 and regex(r"[A-Za-z]\w*+[!@#$%^&*]" + r"|[A-Za-z]{3,}\d" * is_login).match(value)
-        ):
+        if is_random(value) or (index > 0 and regex(chosen).match(value)):
             yield credential(PASSWORD.label, start, end)
 
 
@@ -62,51 +60,7 @@ def _read_keyed(document: Document, match: re.Match[str]) -> Iterator[Leak]:
             yield credential(_SECRET.label, start, end)
 
 
-# What introduces the value to use when a lookup gives none.
-_OPERATORS = ("|| ", "?? ", "?: ", " or ", " else ", "| default ")
-_METHODS = ("unwrap_or(", "unwrap_or_else(", "orelse(", "default(", "default=", "defaultvalue(")
-_FALLBACK = rf"(?:\|\||\|[ ]default|\?[?:]|[ ]?[A-Za-z_]++)[ =(](?:\|_?\|[ ])?(?=[\"']{MIXED_WORD})"
-_FIELDS = ("default:", "default =", "default  ", 'default":', 'defaultvalue":', "value:", "value =", 'value":')
-_FIELD = rf"(?<![\w.-])[A-Za-z]++\"?[ ]*+[:=][ ]*+(?={MIXED_WORD})"
-_NAME = r"[A-Za-z][\w.-]*+"
-_HEADING = r"[ \t]*+(?:[a-z_]++[ ]++)?[\"']?([\w.-]++)[\"']?[ ]*+(?::|[:=]?[ ]*+\{)[ \t\r]*+"
-_BLOCK_REACH = 600
-
-
-def _read_fallback(document: Document, match: re.Match[str]) -> Iterator[Leak]:
-    before = document.line_before(match.start())
-    if len(before.strip()) < 2:  # the expression began a line earlier
-        before = document.line_before(max(0, match.start() - len(before) - 1))
-    statement = regex(r"""(?:help|description)=(?:"[^"]*+"|'[^']*+')""").sub("", before.rpartition(";")[2])
-    # The nearest name decides, unless it only reads the value, as `get` and `env` do.
-    for name in reversed(regex(_NAME).findall(statement)[-6:]):
-        if place := names.place_of(name):
-            yield from secret_at(document, match.end(), place, before)
-            return
-        if names.is_attribute(name) and not regex(r"(?i)env|config|field|type|var|param|process|[.:]get").search(name):
-            return
-
-
-def _read_field(document: Document, match: re.Match[str]) -> Iterator[Leak]:
-    """A `default` or `value` in a block that is named for a secret, as in Terraform and most schemas."""
-    before = document.line_before(match.start()).removesuffix('"')
-    if before.strip():
-        heading = regex("[,{]").split(before.rpartition("{")[0])[-1] + "{"
-    else:
-        lines = document.text[max(0, match.start() - _BLOCK_REACH) : match.start()].split("\n")[:-1]
-        heading = next((line for line in reversed(lines) if line[: len(before)].strip()), "")
-    if (named := regex(_HEADING).fullmatch(heading)) and (place := names.place_of(named[1])):
-        yield from secret_at(document, match.end(), place, before)
-
-
 DETECTORS = (
     Detector(tuple(f"{name}(" for name in _LOGINS.split()), _CALL, _read_login),
     Detector(tuple(f"{name}(" for name in _KEYED.split()), _CALL, _read_keyed),
-    Detector(
-        (*(operator + quote for operator in _OPERATORS for quote in "\"'"), *_METHODS),
-        _FALLBACK,
-        _read_fallback,
-        outline=r"[^\n\"']{2,20}+[\"'][^\s\"']{6}",
-    ),
-    Detector(_FIELDS, _FIELD, _read_field, outline=r"\w++\"?[ ]*+[:=][ ]*+(?=\S{6})\S{0,48}?[\dA-Z]"),
 )

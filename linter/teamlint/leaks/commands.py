@@ -43,17 +43,6 @@ _ANY_FLAG = (
 _ANY_FLAG_TRIGGERS = ("-p ", "-p=", "-w ", "-a ", "-u ", "--user ", "--user=", "--auth ", "--auth=", "/p:")
 _ANY_USER_FLAG = r"(?<![\w-])(?:-[uUDln]|--user(?:name)?|--login|/u:)[ =]?\S|\blogin\b"
 
-# A secret on standard input, and the programs that read one there.
-_READS_SECRET = (
-    r"(?i:pass(?:word|wd|phrase|\b)|token|secret|api[_-]?key"
-    r"|\blogin\b|\bkinit\b|cryptsetup|openconnect)|sudo(?: -\w)* -k?S"
-)
-_PIPED = (
-    r"(?:echo(?:[ ]-[ne]++)?|printf(?:[ ][\"']%s(?:\\n)?[\"'])?)[ ]++(?P<quote>[\"']?)(?:[\w-]{1,32}+:(?!/))?"
-    r"(?P<secret>[!#-&(-{}~]{6,2000}?)(?:\\n)?(?P=quote)"
-    r"[ ]*+(?:\\\s++)?(?:\||>>?)(?P<reader>(?:\\\s++|[^\n;&]){1,200}+)"
-)
-
 
 def _takes(programs: str, flags: str) -> tuple[tuple[str, ...], str]:
     """Programs whose password follows a flag."""
@@ -141,21 +130,6 @@ def _read_key_as_user(document: Document, match: re.Match[str]) -> Iterator[Leak
         yield credential("API key", *match.span("key"))
 
 
-def _read_piped(document: Document, match: re.Match[str]) -> Iterator[Leak]:
-    is_read = regex(_READS_SECRET).search(match["reader"])
-    # A filter or a file may only mention a secret, so for them the value has to look generated.
-    is_program = regex(r"stdin|sudo|passwd|login|kinit").search(match["reader"])
-    place = PASSWORD if is_program else GENERATED_PASSWORD._replace(label="secret")
-    if is_read and not regex("=[^=]|:.*:|://").search(match["secret"]) and place.holds(match["secret"][:JUDGED_LENGTH]):
-        yield credential(place.label, *match.span("secret"))
-
-
-def _read_here_string(document: Document, match: re.Match[str]) -> Iterator[Leak]:
-    before = document.line_before(match.start())
-    if regex(_READS_SECRET).search(before):
-        yield from secret_at(document, match.end(), GENERATED_PASSWORD._replace(label="secret"), before)
-
-
 def _read_program(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     yield from secret_at(document, match.end(), PASSWORD, document.line_before(match.end()))
 
@@ -173,6 +147,4 @@ DETECTORS = (
 GUESSES = (
     Detector(_ANY_FLAG_TRIGGERS, _ANY_FLAG, _read_any_flag, outline=r"[-/\w]++[ =:]\S{6}"),
     Detector(("-u ",), r"-u [\"']?(?P<key>[\w-]{20,}+):(?:[xX]|api_token)?(?![^\s\"'])", _read_key_as_user),
-    Detector(("echo ", "printf "), _PIPED, _read_piped, outline=r"[^\n|]{11,2100}?(?:[|>]|\\\s)"),
-    Detector(("<<<",), rf"<<<[ ]?(?={MIXED_WORD})", _read_here_string, outline=r"<<< ?[!-;=-~]{6}"),
 )

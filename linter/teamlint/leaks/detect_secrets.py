@@ -82,7 +82,8 @@ def _is_base64_line(text: str, word: re.Match[str]) -> bool:
 
 def _read_word(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     before = document.line_before(match.start(), 80)
-    if is_encoded_data(document.text, match.start()) or _is_base64_line(document.text, match):
+    is_sequence = match[0].isalpha() and match[0].isupper()  # of a protein, which may start as Artifactory's do
+    if is_sequence or is_encoded_data(document.text, match.start()) or _is_base64_line(document.text, match):
         return
     for vendor in (*_VENDORS, _TELEGRAM):
         if regex(vendor.outline).fullmatch(match[0]):

@@ -46,7 +46,6 @@ def _in_range(network: str, host: str) -> bool:
 # The networks that tutorials and products' defaults use, whichever host of them is meant.
 _TUTORIAL_NETWORK = r"192\.168\.|10\.0\.[0-3]\.|172\.16\.[0-2]\.|172\.1[789]\.0\.|10\.(?:8|96)\.0\.|10\.244\.\d\."
 _ROUND = frozenset((*range(6), 10, 11, 20, 30, 40, 50, 99, 100, 101, 150, 200, 250, 254, 255))
-_FIRST_HOSTS = 12
 
 
 def is_textbook_ip(address: str, prefix_length: int | None) -> bool:
@@ -55,7 +54,7 @@ def is_textbook_ip(address: str, prefix_length: int | None) -> bool:
     host_bits = 8 if prefix_length is None else 32 - prefix_length
     is_range = host_bits > 0 and (second << 16 | third << 8 | last) % (1 << min(host_bits, 8)) == 0
     is_round_network = second in (_ROUND if first == 10 else (16, 20, 31)) and third in _ROUND
-    is_made_up = is_round_network and (last in _ROUND or last <= _FIRST_HOSTS)
+    is_made_up = is_round_network and (last in _ROUND or last <= (25 if second == 0 else 12))
     return is_range or is_made_up or (third, last) == (0, 1) or regex(_TUTORIAL_NETWORK).match(address) is not None
 
 

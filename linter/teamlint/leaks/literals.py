@@ -105,7 +105,9 @@ def _bare_secret(text: str, start: int, place: ValuePlace, lead: str) -> Iterato
         return
     if place.is_certain and regex(_MORE_WORDS).match(text, head.end()):
         place = place._replace(is_certain=False)
-    if place.holds(_trim(head[0], lead, ".,;:")):
+    # In a document inside a string, an escaped line end or quote is no part of the value.
+    judged = regex(r"\\(?:n|\\*+\")").split(head[0], 1)[0] if "\\n" in lead else head[0]
+    if judged and place.holds(_trim(judged, lead, ".,;:")):
         whole = (pattern.match(text, start) or head)[0]
         # In a sentence a final stop or comma is punctuation; in a setting it is part of the value.
         is_setting = regex(r"\s*(?:- |export |set |ENV )?").fullmatch(lead)

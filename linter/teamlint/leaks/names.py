@@ -93,7 +93,8 @@ _HARMLESS_KEY = (
 _LOOKUP_KEYS = word_set(
     "primary foreign partition sort row object storage idempotency routing site gpg pgp anon publishable ssh unique "
     "resource dedup lookup group grouping range shard item entry record issue task job event node component flag "
-    "feature translation data meta doc chat thread media video form page index map lock biz kms s oss socket short"
+    "feature translation data meta doc chat thread media video form page index map lock biz kms s oss socket short "
+    "experiment run dataset trace conversation workflow template field property product"
 )
 _HINTS = r"\b(?:auth\w*|cookies?|sess\w*|sid|jwt|bearer|sign\w*|salt|pepper|licen[cs]e|seed|keys?|login|access)\b"
 

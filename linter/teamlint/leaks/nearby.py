@@ -31,7 +31,7 @@ _PASSWORD_CUES = (
 )
 # The rest of the line, and the next one too if the cue is a heading or a prompt.
 _AFTER_CUE = r"[^\s\"':*|]{0,12}+[\"':*：\r ]{0,6}+\n\s{0,40}+(?:```\w*+\r?\n)?[^\n]{0,100}+|[^\n]{0,200}+"
-_DIGIT_IN_WORD = r"\d(?:(?<=[A-Za-z]\d)|(?<=[A-Za-z][!@#_]\d)|[A-Za-z])"
+_DIGIT_IN_WORD = r"[0-9](?:(?<=[A-Za-z].)|(?<=[A-Za-z][!-/@^_].)|[A-Za-z])"
 _WORD = r"(?<![!#-&)-+\--=?-_a-~])[A-Za-z0-9][\w!@#$%^&*+~?-]{7,63}+(?![/=(\[…]|\\(?![nr]\W)|[.:][\w.])"
 
 
@@ -118,8 +118,8 @@ def _speaks_of_key(document: Document, start: int, end: int, before: str) -> boo
     if regex(_OTHER_THING).search(before[-20:]) or document.is_minified(start) or "|" in before:
         return False
     # A name such as `page_token` or `token_id` says that the line is about something else.
-    line = regex(r"[^\W_]++_\w++|[\"'][\w-]++[\"']:").sub("", f"{before} {text[end : end + 30].partition(chr(10))[0]}")
-    return regex(_KEY_CUE).search(line) is not None
+    words = regex(r"[^\W_]++_\w++|[\"'][\w-]++[\"']:").sub("", before)
+    return bool(regex(_KEY_CUE).search(words) or regex(r"[`\"']? to (?:authenticate|log in|sign in)").match(text, end))
 
 
 def _is_key(word: str) -> bool:

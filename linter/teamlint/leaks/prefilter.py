@@ -40,7 +40,7 @@ class Prefilter:
             if not window.isascii():
                 found += sorted(self._chinese_hits(window), key=itemgetter(1))
             if self._finds_long_words:
-                found += self._long_words(folded)
+                found += self._long_words(window, folded)
             if len(text) > WINDOW:
                 found = [(index, offset + at, offset + end) for index, at, end in found if at < WINDOW]
             yield found
@@ -54,9 +54,12 @@ class Prefilter:
                     if window.startswith(trigger, start):
                         yield index, start, start + len(trigger)
 
-    def _long_words(self, folded: bytes) -> Iterator[Hit]:
+    def _long_words(self, window: str, folded: bytes) -> Iterator[Hit]:
         shape = folded.translate(_WORDS_AS_W) + b" "
         end = 0
         while (start := shape.find(_LONG_RUN, end)) >= 0:
             end = shape.index(b" ", start)
-            yield len(self.triggers) - 1, start, end
+            # Most are names in one case, such as `max_retries_per_request`.
+            letters = window[start:end].replace("_", "").replace("-", "")
+            if len(letters) > end - start - 2 or not (letters.isalpha() and (letters.islower() or letters.isupper())):
+                yield len(self.triggers) - 1, start, end

@@ -15,7 +15,7 @@ _LANGUAGES = _CODE_SUFFIXES | word_set(
 _FENCE = r"(?m)^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+|~{3,}+)[ ]?([\w#+]*+)([^`\n]*+)$"
 _SAMPLE_FOLDERS = word_set("test tests spec testdata fixtures mocks example examples sample samples demo evals")
 _SAMPLE_NAME = r"(?i)(?:^|[._-])(?:test|spec|example|sample|template|mock)s?(?![a-z])"
-_EXAMPLE = r"(?i)\bexamples?\b(?!\.\w)|\be\.g\.|\bsuch as\b|\bfor instance\b|示例|例如|比如|样例|举例"
+_EXAMPLE = r"(?i)\bexamples?\b(?!\.\w)|\be\.g\.|\bsuch as\b|\bfor instance\b|示例|例[如：:]|比如|样例|举例"
 _RESPONSE = r"(?i)(?:example|sample)[ \w]{0,16}response|response (?:example|sample)|(?:返回|响应)[^\n]{0,4}[示样]例"
 
 
@@ -44,6 +44,8 @@ def is_shown_as_code(document: Document, position: int) -> bool:
     if is_fenced(document, position):
         return True
     before = document.line_before(position)
+    if "\\n" in before and document.is_minified(position):  # a whole document inside a string of JSON
+        return True
     return not document.is_code and before.count("`") % 2 == 1 and not before.endswith("`")
 
 

@@ -1,7 +1,6 @@
 """The scan: runs every detector where its triggers occur, and settles what overlaps."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -12,10 +11,13 @@ from teamlint.leaks import (
     calls,
     columns,
     commands,
+    defaults,
     detect_secrets,
     nearby,
+    pipes,
     records,
     sentences,
+    spans,
     tokens,
     urls,
 )
@@ -24,7 +26,6 @@ from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex
 from teamlint.leaks.prefilter import Prefilter
 from teamlint.leaks.samples import is_program
 from teamlint.leaks.team_yaml import TeamYaml, is_team_yaml
-from teamlint.leaks.words import is_wordy
 
 # More say nothing new about a file. The search for credentials goes on to its end.
 MOST_ADDRESSES = 10_000
@@ -40,13 +41,16 @@ _BY_PLACE = (
     *records.DETECTORS,
 )
 # These are less sure where a value starts and ends, so they count only where no other finds anything.
-_BY_CONTEXT = (*commands.GUESSES, *calls.DETECTORS, *sentences.DETECTORS, *nearby.DETECTORS)
+_BY_CONTEXT = (
+    *commands.GUESSES,
+    *pipes.DETECTORS,
+    *calls.DETECTORS,
+    *defaults.DETECTORS,
+    *sentences.DETECTORS,
+    *nearby.DETECTORS,
+)
 DETECTORS = (*_BY_SHAPE, *_BY_PLACE, *_BY_CONTEXT)
 _GUESSES = range(len(DETECTORS) - len(_BY_CONTEXT), len(DETECTORS))
-
-# What continues a token. After an escape or a sign that may also end one, what follows must not read as words.
-_JOINED = r"(?:%(?i:2[bf]|3[ad]|7[ce])|[+_~-]++(?=[A-Za-z0-9%])|=)++[A-Za-z0-9]*+|(?<==)[A-Za-z0-9]++"
-_PERHAPS_JOINED = r"(?:%[0-9A-Fa-f]{2}|[./:|!$*#^])++(?P<run>[A-Za-z0-9]{8,}+)"
 
 
 def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy()) -> list[Leak]:  # noqa: B008
@@ -55,10 +59,8 @@ def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy()) -> l
     `path` tells what sort of text it is: program code, a test, or one of teamai's own files.
     """
     scanner, document = _scanner(tuple(hosts.internal_domains)), _document(text, path, hosts)
-    found, by_format = (
-        list(scanner.scan(document)),
-        [*records.declared_secrets(text, path), *columns.secrets_by_file_name(document)],
-    )
+    found = list(scanner.scan(document))
+    by_format = [*records.declared_secrets(text, path), *columns.secrets_by_file_name(document)]
     if is_team_yaml(path):
         yaml = TeamYaml(document)
         by_format += yaml.leaks()
@@ -85,7 +87,7 @@ def find_leaks_in_binary(data: str, path: str, hosts: HostPolicy) -> list[Leak]:
         found += (
             (0, leak._replace(start=at + leak.start, end=at + leak.end)) for leak in find_leaks(text, path, hosts)
         )
-    return [leak for _, leak in _merge(found)]
+    return [leak for _, leak in spans.merged(found)]
 
 
 def _document(text: str, path: str, hosts: HostPolicy) -> Document:
@@ -170,41 +172,7 @@ def _scan_utf16(scanner: DetectorSet, document: Document) -> Iterator[tuple[int,
 
 
 def _settled(document: Document, found: list[tuple[int, Leak]]) -> list[Leak]:
-    sure = _merge([each for each in found if each[0] not in _GUESSES])
-    ends = [leak.end for _, leak in sure]
-
-    def is_new(guess: Leak) -> bool:
-        following = bisect_right(ends, guess.start)
-        return following == len(sure) or sure[following][1].start >= guess.end
-
-    merged = _merge(sure + [(rank, leak) for rank, leak in found if rank in _GUESSES and is_new(leak)])
-    limits = [leak.start for _, leak in merged[1:]] + [len(document.text)]
-    whole = (
-        (_to_end_of_token(document.text, leak, limit), rank < len(_BY_SHAPE))
-        for (rank, leak), limit in zip(merged, limits, strict=False)
-    )
-    return list(weighed(document, whole))
-
-
-def _to_end_of_token(text: str, leak: Leak, limit: int) -> Leak:
-    """The leak with the rest of its token, which a detector's alphabet may have cut off."""
-    end = leak.end
-    while leak.kind == "credential" and (more := regex(f"{_JOINED}|{_PERHAPS_JOINED}").match(text, end, limit)):
-        if more["run"] and is_wordy(more["run"][:64]):
-            break
-        end = more.end()
-    return leak._replace(end=end)
-
-
-def _merge(found: list[tuple[int, Leak]]) -> list[tuple[int, Leak]]:
-    """Joins overlapping findings, so that no part of a secret is left outside its span."""
-    merged: list[tuple[int, Leak]] = []
-    for rank, leak in sorted(found, key=lambda ranked: (ranked[1].start, ranked[0])):
-        if merged and leak.start < merged[-1][1].end:
-            earlier = merged.pop()
-            start, end = earlier[1].start, max(earlier[1].end, leak.end)
-            is_doubtful = earlier[1].is_doubtful and leak.is_doubtful
-            rank, leak = min(earlier, (rank, leak))
-            leak = leak._replace(start=start, end=end, is_doubtful=is_doubtful)
-        merged.append((rank, leak))
-    return merged
+    sure = [each for each in found if each[0] not in _GUESSES]
+    guesses = [each for each in found if each[0] in _GUESSES]
+    whole = spans.to_end_of_tokens(document.text, spans.merged(sure + spans.apart_from(sure, guesses)))
+    return list(weighed(document, ((leak, rank < len(_BY_SHAPE)) for rank, leak in whole)))

@@ -56,7 +56,7 @@ def _read_told(document: Document, match: re.Match[str]) -> Iterator[Leak]:
 def _is_meant(document: Document, leak: Leak, *, may_be_chosen: bool) -> bool:
     """Prose is full of terms with digits, so a chosen password needs a year or a symbol beside its word."""
     value = document.text[leak.start : min(leak.end, leak.start + 256)]
-    if regex(r"[\s(){}<>=]").search(value):
+    if regex(r"[\s(){}<>=\\]").search(value):
         return False
     chosen = r"[A-Za-z][A-Za-z\d_]++[!@#$%^&*]\S*+|[A-Za-z]{3,}+_?\d{2,}+\S*+"
     return is_random(value) or (may_be_chosen and regex(chosen).fullmatch(value) is not None)

@@ -32,7 +32,7 @@ _NOT_A_SECRET = "|".join((
     # Escaped markup, alternatives, bit masks, tags, regular expressions, interpolated calls
     r"&(?:lt|#x3C);|\([\w-]+(?:\|[\w-]+)+\)$|0x[0-9a-fA-F]{1,8}$",
     r"(?:</[a-z]+>)+$|.*(?:\(\?(?::|P<)|\\[wd][+{]|\\w/|\[\\[wds]|\]\{\d+,?\d*\}|\.\*=|\.\*\[)|\{\w+\([\w.]*\)\}$",
-    r".*\[\^[^\]]{1,6}\][+*]|\\[wsd]\]|\w+\|\w+\)|(?:\\[\"'`])+\\?\$\{?[A-Za-z_]|\$\(\(\w|\(\w+-\w+\)\.|f?'?[\w-]*\$?\{[\w.'\"]+\(.*\}",
+    r".*\[\^[^\]]{1,6}\][+*]|\\[wsd]\]|\w+\|\w+\)|\\+[\"'`]\\*\$\{?[A-Za-z_]|.*\{[A-Z_]{4,}\}|\$\(\(\w|\(\w+-\w+\)\.|f?'?[\w-]*\$?\{[\w.'\"]+\(.*\}",
     # Other settings, JSON, links, LaTeX, escapes, markers, CSS, headers, standards
     r"[a-z_-]{3,}=(?:\"[\w -]*\"|\d+)$|[a-z]+=[\w-]+,[a-z]+=|[A-Z]+(?:_[A-Z]+)+=|\{\\?[\"']\w+\\?[\"'](?:[:,]|$)",
     r"\[[\w. -]+\]\([\w./#:-]+\)|\\[a-z]{3,}\{\w|(?:\\u[\dA-Fa-f]{4})+$|([=#-])\1\1[A-Z\d_ ]+\1{3}$| {2}",
@@ -98,8 +98,10 @@ def _is_code_or_path(value: str) -> bool:
         r"[a-z]{3,}(?:-[a-z]+)*:(?:[A-Z][a-z]{2,}){2,}|(?:[a-z]+\.[A-Za-z]+|[a-z]{3,})\((?:\)|[a-z_]+[.()]|\".*\"\))\S*"
     ).fullmatch(value):
         return True  # a cloud's permission, or a call of something with a short name
-    if regex(r"[a-z][\w.-]{8,}\((?:\)|\{)").fullmatch(value):
-        return True
+    if regex(r"[a-z][\w.-]{8,}\((?:\)|\{)|(?:[a-z]{3,}\.)+[a-z]{3,}(?:[A-Z][a-z]{2,})+|\*\*[A-Z]+\*\*").fullmatch(
+        value
+    ):
+        return True  # a call without arguments, a member, or emphasis
     if regex(r"[\w.~$-]*(?:/[\w.@-]+)+/?").fullmatch(value):
         return word_share(value) >= 0.5 or regex(r"/[a-z]{3,}/[a-z.]{3,}[/_.-]").match(value) is not None
     return False
