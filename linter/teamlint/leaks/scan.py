@@ -5,41 +5,73 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
-from teamlint.leaks import addresses, assignments, commands, detect_secrets, tokens, urls
-from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex, word_set
+from teamlint.leaks import (
+    addresses,
+    assignments,
+    calls,
+    columns,
+    commands,
+    defaults,
+    detect_secrets,
+    nearby,
+    pipes,
+    records,
+    sentences,
+    spans,
+    tokens,
+    urls,
+)
+from teamlint.leaks.doubt import weighed
+from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex
 from teamlint.leaks.prefilter import Prefilter
-from teamlint.leaks.records import declared_secrets
+from teamlint.leaks.samples import is_program
+from teamlint.leaks.team_yaml import TeamYaml, is_team_yaml
 
 # More say nothing new about a file. The search for credentials goes on to its end.
 MOST_ADDRESSES = 10_000
 
 # Most specific first: where findings overlap, the earlier detector gives the label.
-DETECTORS = (
-    *tokens.DETECTORS,
-    *detect_secrets.DETECTORS,
+_BY_SHAPE = (*tokens.DETECTORS, *detect_secrets.DETECTORS)
+_BY_PLACE = (
     *urls.DETECTORS,
     *commands.DETECTORS,
     *assignments.DETECTORS,
+    urls.ENCODED_LOGIN,
+    *columns.DETECTORS,
+    *records.DETECTORS,
 )
-
-_CODE_SUFFIXES = word_set(
-    "c cc cjs cpp cs cts dart ex exs go gradle groovy h hpp java js jsx kt kts lua m mjs mts php pl pm "
-    "py pyi r rb rs scala svelte swift tf ts tsx vue"
+# These are less sure where a value starts and ends, so they count only where no other finds anything.
+_BY_CONTEXT = (
+    *commands.GUESSES,
+    *pipes.DETECTORS,
+    *calls.DETECTORS,
+    *defaults.DETECTORS,
+    *sentences.DETECTORS,
+    *nearby.DETECTORS,
 )
+DETECTORS = (*_BY_SHAPE, *_BY_PLACE, *_BY_CONTEXT)
+_GUESSES = range(len(DETECTORS) - len(_BY_CONTEXT), len(DETECTORS))
 
 
 def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy()) -> list[Leak]:  # noqa: B008
     """Every credential and internal address, in order and without overlap.
 
-    `path` only tells whether the text is program code, or the declaration of a team's secrets.
+    `path` tells what sort of text it is: program code, a test, or one of teamai's own files.
     """
     scanner, document = _scanner(tuple(hosts.internal_domains)), _document(text, path, hosts)
-    found = [*scanner.scan(document), *((len(DETECTORS), leak) for leak in declared_secrets(text, path))]
+    found = list(scanner.scan(document))
+    by_format = [*records.declared_secrets(text, path), *columns.secrets_by_file_name(document)]
+    if is_team_yaml(path):
+        yaml = TeamYaml(document)
+        by_format += yaml.leaks()
+        if unfolded := yaml.unfolded():
+            found += scanner.scan(document._replace(text=unfolded))
+    found += ((len(DETECTORS), leak) for leak in by_format)
     if "\ufffd" in text:
         found += _scan_double_byte(scanner, document)
     if "\0" in text:
         found += _scan_utf16(scanner, document)
-    return _merge(found)
+    return _settled(document, found) if found else []
 
 
 def find_leaks_in_binary(data: str, path: str, hosts: HostPolicy) -> list[Leak]:
@@ -48,18 +80,18 @@ def find_leaks_in_binary(data: str, path: str, hosts: HostPolicy) -> list[Leak]:
     Elsewhere, labels and addresses occur by chance. `data` has a character for each byte.
     """
     scanner = _scanner(tuple(hosts.internal_domains))
-    found = list(_scan_utf16(scanner, _document(data, path, hosts)))
+    document = _document(data, path, hosts)
+    found = [(0, leak) for leak in _settled(document, list(_scan_utf16(scanner, document)))]
     head, tail = data.find("\0"), data.rfind("\0") + 1
     for at, text in ((0, data[:head]), (tail, data[tail:])):
         found += (
             (0, leak._replace(start=at + leak.start, end=at + leak.end)) for leak in find_leaks(text, path, hosts)
         )
-    return _merge(found)
+    return [leak for _, leak in spans.merged(found)]
 
 
 def _document(text: str, path: str, hosts: HostPolicy) -> Document:
-    _, dot, suffix = path.rpartition(".")
-    return Document(text, bool(dot) and suffix.lower() in _CODE_SUFFIXES, hosts)
+    return Document(text, is_program(path), hosts, path)
 
 
 class _Runner:
@@ -139,14 +171,8 @@ def _scan_utf16(scanner: DetectorSet, document: Document) -> Iterator[tuple[int,
                     yield rank, leak._replace(start=at + width * leak.start, end=at + width * (leak.end - 1) + 1)
 
 
-def _merge(found: list[tuple[int, Leak]]) -> list[Leak]:
-    """Joins overlapping findings, so that no part of a secret is left outside its span."""
-    merged: list[tuple[int, Leak]] = []
-    for rank, leak in sorted(found, key=lambda ranked: (ranked[1].start, ranked[0])):
-        if merged and leak.start < merged[-1][1].end:
-            earlier = merged.pop()
-            start, end = earlier[1].start, max(earlier[1].end, leak.end)
-            rank, leak = min(earlier, (rank, leak))
-            leak = leak._replace(start=start, end=end)
-        merged.append((rank, leak))
-    return [leak for _, leak in merged]
+def _settled(document: Document, found: list[tuple[int, Leak]]) -> list[Leak]:
+    sure = [each for each in found if each[0] not in _GUESSES]
+    guesses = [each for each in found if each[0] in _GUESSES]
+    whole = spans.to_end_of_tokens(document.text, spans.merged(sure + spans.apart_from(sure, guesses)))
+    return list(weighed(document, ((leak, rank < len(_BY_SHAPE)) for rank, leak in whole)))
