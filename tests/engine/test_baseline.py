@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from kit import PROJECTS, ROLES, TEAM, git, github_token, lint_folder, projects, roles, run, write
+from kit import PROJECT, PROJECTS, ROLES, TEAM, git, github_token, lint_folder, projects, roles, run, write
+from leaks.made_up import Maker
 
 BASELINE = ".teamlint-baseline.json"
 FAULTS = {"docs/a.md": f"Use db.orchard.corp.\nUse {github_token()}\n", "scorers/notes.txt": ""}
@@ -131,3 +132,26 @@ def test_a_partial_run_cannot_replace_it(team, flags):
     before = (team / BASELINE).read_bytes()
     assert run("--update-baseline", *flags, cwd=team).returncode == 2
     assert (team / BASELINE).read_bytes() == before
+
+
+def lines_masked_otherwise(seed):
+    """The lines for which the first release wrote `fixtures/baseline-format-1/other-masking.json`."""
+    make = Maker(seed)
+    host = f"10.42.{seed}.19"
+    return {
+        "docs/cut-short.md": f"Authorization: Bearer {make(24)}%3D{make(12)} for {host}\n",
+        "docs/started-late.md": f"Use sk.{make.jwt()} on {host}\n",
+        "docs/too-much.py": f'password = SecretStr("{make(14)}")  # {host}\n',
+        "docs/unseen.sh": f"sqlcmd -S {host} -U sa -P '{make(14)}'\n",
+    }
+
+
+def test_a_released_baseline_accepts_lines_that_are_masked_otherwise_now(lint):
+    baseline = {BASELINE: (PROJECT / "fixtures/baseline-format-1/other-masking.json").read_bytes()}
+    assert (
+        len(lint(lines_masked_otherwise(7)).findings) == len(lint(lines_masked_otherwise(8) | baseline).findings) == 8
+    )
+    assert [(found.rule, found.path) for found in lint(lines_masked_otherwise(7) | baseline).findings] == [
+        ("leaked-credential", "docs/too-much.py"),  # which that release did not find
+        ("leaked-credential", "docs/unseen.sh"),
+    ]

@@ -17,6 +17,7 @@ from teamlint.source.store import Entry, join
 
 _LONGEST_QUOTE = 120
 _REST_OF_TOKEN = r"(?:[.:]?[\w%+/=~|-])*+"
+_ONCE_MASKED = r"[\w!@#$%^&*+./-]{6,}", r"\S{6,}", r"[^\s=]{6,}"
 _MOST_READINGS = 300
 
 
@@ -71,11 +72,12 @@ class Placer:
         first, last = lines.bounds(min(span.start, len(lines.text)))
         first, last = max(first, span.start - _LONGEST_QUOTE * 2), min(last, span.end + _LONGEST_QUOTE * 2)
         found = hashed.hidden_in(first, last)
-        words = re.compile(r"[\w!@#$%^&*+./-]{6,}").finditer(lines.text, first, last)
-        once_masked = [word.span() for word in words if not hashed.hidden_in(*word.span())]
+        once_masked = dict.fromkeys(
+            word.span() for pattern in _ONCE_MASKED for word in re.compile(pattern).finditer(lines.text, first, last)
+        )
         readings = product([None, *once_masked], *(_shorter(lines.text, each) for each in found))
         for ranges in islice(readings, _MOST_READINGS):
-            masked = Masked(lines, sorted(filter(None, ranges)), str)
+            masked = Masked(lines, united(filter(None, ranges)), str)
             own = (new for old, new in zip(found, ranges[1:], strict=True) if new and old == (span.start, span.end))
             yield _identity(masked, *next(own, (span.start, span.end)))[:2]
 
@@ -151,7 +153,8 @@ def _identity(masked: Masked, start: int, end: int) -> tuple[str, str, Excerpt]:
 
 
 def _shorter(text: str, secret: Range) -> list[Range | None]:
-    """A secret as it is found now, as unseen, and as ending at one of its own signs."""
+    """A secret as it is found now, as unseen, and as ending or starting at one of its own signs."""
     start, end = secret
     signs = islice(re.compile(r"[^\w\s]").finditer(text, start + 1, end), 12)
-    return [secret, None, *((start, at) for sign in signs for at in sign.span() if at < end)]
+    cuts = [at for sign in signs for at in sign.span() if at < end]
+    return [secret, None, *((start, at) for at in cuts), *((at, end) for at in cuts[:2])]
