@@ -82,7 +82,7 @@ _LONG_KEY = (
 )
 _KEY_CUE = (
     r"(?i)(?<![a-z])(?:tokens?|secrets?|(?:api|access|private|licen[cs]e)[ _-]?keys?|auth|authenticate|credentials?"
-    r"|login|jwt|bearer|cookies?)(?![a-z])|令牌|密钥|秘钥|凭证"
+    r"|login|jwt|cookies?)(?![a-z])|令牌|密钥|秘钥|凭证"
 )
 _KEY_NAME = r"(?i)(?:^|[_.-])(?:jwt|bearer|cookie|salt|pepper|login|secret-string)$"
 _API_NEARBY = r"(?i)\bapi|endpoint|base_?url|auth|secret|openai|azure|params|headers"
@@ -98,6 +98,8 @@ def _read_long_word(document: Document, match: re.Match[str]) -> Iterator[Leak]:
         if not regex(r"/(?:token|api_?key|key|secret)/$").search(before):
             return
         key = key.partition("/")[0]
+    if before.endswith("earer "):
+        return  # the commonest case, which has a detector of its own
     if _speaks_of_key(document, start, match.end(), before) and _is_key(key) and not document.is_syntax(start):
         yield credential("secret", start, start + len(key))
 
