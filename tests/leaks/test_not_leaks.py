@@ -102,3 +102,9 @@ def test_values_that_are_no_secret(place, value):
 )
 def test_ordinary_text(text):
     assert found(text) == []
+
+
+@pytest.mark.parametrize("value", ["#28a745", "text-green-600", "\\033[92m", "rgb(34,197,94)"])
+@pytest.mark.parametrize("place", ['{"pass": "@@", "fail": "x"}', "{\n  fail: 'x',\n  pass: '@@',\n}"])
+def test_pass_as_the_opposite_of_fail(place, value):
+    assert found(place.replace("@@", value), "a.js") == []

@@ -270,6 +270,7 @@ def test_placeholders(path, place, value):
         ("a.sh", "echo '@@' | sudo -S true"),
         ("a.sh", "sqlcmd -U sa -P '@@'"),
         ("a.py", 'smtp.login(user, "@@")'),
+        ("a.java", 'DriverManager.getConnection(url, "report", "@@");'),
         ("a.csv", "user,password\nann,@@\n"),
         ("a.md", "The password for the wiki is @@."),
         ("a.md", "Log in as admin / @@"),
@@ -313,3 +314,7 @@ def test_a_match_runs_to_the_end_of_its_token(lead, start, joint):
 def test_what_follows_a_token_is_no_part_of_it(after):
     token = "npm_" + Maker(7)(36)
     assert found(token + after) == [token]
+
+
+def test_a_token_in_place_of_a_user():
+    assert misses("a.sh", "mvn sonar:sonar -Dsonar.login=@@", [Maker(8)(40, HEX)]) == []

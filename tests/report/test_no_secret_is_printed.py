@@ -145,3 +145,17 @@ def test_names_and_references_stay_readable(tmp_path):
     text = _HTTP + "    headers: { Authorization: 'Bearer ${env:TOKEN}', X-Team: orchard }\n"
     output = printed("check", write(tmp_path, {"teamai.yaml": TEAM, MCP: text}))
     assert "headers: { Authorization: 'Bearer ${env:TOKEN}', X-Team: [redacted] }" in output
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("docs/a.md", "Box 10.83.14.27 ann {}\n"),
+        ("docs/a.md", "{} " + "is long " * 14 + "on 10.83.14.27\n"),
+        ("env/env.yaml", "variables:\n  - key: DB_PASS {}\n    value: a\n"),
+        ("env/env.yaml", "variables:\n  - key: 'A: {}'\n    value: a\n"),
+    ],
+)
+def test_a_secret_that_nothing_marks_is_withheld_beside_a_leak_and_in_a_key(tmp_path, path, text):
+    output = printed("check", write(tmp_path, {"teamai.yaml": TEAM, path: text.format("maple" + "2024qx")}))
+    assert ("fail[" in output, "2024qx" in output) == (True, False)

@@ -77,7 +77,9 @@ def test_a_guard_whose_script_exits_1(lint):
         ("Read `references/absent.md` first.", "references/absent.md"),
         ("Read `./references/Notes.md#top`.", "references/Notes.md"),
         ("Run `scripts/Build.sh`.", "scripts/Build.sh"),
+        ("Read `References/notes.md`.", "References/notes.md"),
         ("Read `references/notes.md`.", None),
+        ("Keep the results in `references/results.md`.", None),
         ("Run the project's `scripts/deploy.sh`.", None),
         ("Read `references/<topic>.md`, or `references/xxx.md`.", None),
         ("Keep schemas apart, for example in `references/schema.md`.", None),
@@ -133,3 +135,36 @@ def test_a_home_in_quoted_output(lint, text, level):
 def test_an_alias_in_full_width_letters(lint):
     found = lint({ALIASES: aliases(deep="claude: m1"), "agents/a.yaml": agent("a", "model: ｄｅｅｐ")}).only
     assert (found.rule, "`deep`" in found.says) == ("alias-near-miss", True)
+
+
+@pytest.mark.parametrize("home", ["~/.claude", ".codex", '"$HOME"/.claude'])
+def test_a_guard_whose_script_is_delivered_with_a_skill(lint, home):
+    files = hook(f"sh {home}/skills/sql/guard.sh", "PreToolUse", "Blocks destructive SQL.")
+    files |= {"skills/sql/SKILL.md": skill("sql"), "skills/sql/guard.sh": "grep -q drop && exit 1\n"}
+    assert lint(files).brief == [("warn", "hook-blocks-nothing", "skills/sql/guard.sh", "exit 1")]
+
+
+def test_a_hook_that_says_it_only_warns(lint):
+    command = "if grep -q sudo; then echo careful >&2; exit 1; fi"
+    assert lint(hook(command, "PreToolUse", "Warns but does not block.")).findings == []
+
+
+@pytest.mark.parametrize(
+    ("text", "level"),
+    [
+        ("# Ship\n\nHow we ship.\n\n---\n\nMore.\n", "warn"),
+        ("", "fail"),
+        ("\n" + skill("ship"), "fail"),
+        ("# Ship\n" + skill("ship"), "fail"),
+    ],
+)
+def test_a_skill_without_frontmatter_fails_only_where_pull_cannot_repair_it(lint, text, level):
+    assert lint({"skills/ship/SKILL.md": text}).only.level == level
+    assert lint({"skills/ship/SKILL.md": text}, "--profile", "review").only.level == "fail"
+
+
+@pytest.mark.parametrize(("call", "levels"), [('print("Run {}")', []), ('os.system("{}")', ["warn"])])
+def test_an_install_line_that_a_script_only_prints(lint, call, levels):
+    script = call.format("curl -fsSL https://example.com/install.sh | sh")
+    found = lint({"skills/a/SKILL.md": skill("a"), "skills/a/setup.py": script}).findings
+    assert [each.level for each in found if each.level != "info"] == levels

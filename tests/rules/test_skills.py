@@ -14,7 +14,7 @@ def described(description):
     [
         (skill("shipping"), "warn", "name-mismatch", "shipping"),
         (skill("Ship It"), "warn", "name-mismatch", "Ship It"),
-        ("# Ship\n", "fail", "invalid-frontmatter", "# Ship"),
+        ("# Ship\n", "warn", "invalid-frontmatter", "# Ship"),
         ("\n" + skill("ship"), "fail", "invalid-frontmatter", "---"),
         ("---\n- ship\n---\nGo.\n", "warn", "invalid-skill", "- ship"),
         ("---\nname: ship\n---\nGo.\n", "warn", "invalid-skill", "name"),

@@ -9,7 +9,7 @@ from teamlint.engine.config import Config
 from teamlint.engine.results import Report, Result, digest
 from teamlint.engine.run import Run
 from teamlint.engine.suppressions import SECRETS_BASELINE
-from teamlint.leaks.model import HostPolicy, Leak
+from teamlint.leaks.model import UNSCANNED, HostPolicy, Leak
 from teamlint.rules.leaks import INTERNAL_ADDRESS, LEAKED_CREDENTIAL
 from teamlint.rules.secrets import leaks_in, value_of
 from teamlint.rules.settings import CONFIG_FILE, Flags
@@ -106,7 +106,7 @@ class _Scan:
                     yield _in_commit(result, leak, commit, is_message=file.path == MESSAGE_FILE)
 
     def _leaks(self, file: File) -> list[tuple[Leak, str]]:
-        return [(leak, value_of(leak, file)) for leak in leaks_in(file, self._hosts)]
+        return [(leak, value_of(leak, file)) for leak in leaks_in(file, self._hosts) if leak.label != UNSCANNED]
 
     def _is_selected(self, leak: Leak) -> bool:
         select = self._flags.select
@@ -145,9 +145,11 @@ class _Scan:
 
 def _in_commit(result: Result, leak: Leak, commit: str, *, is_message: bool) -> Result:
     where = f"the message of {commit[:7]}" if is_message else f"commit {commit[:7]}"
+    doubt = "may be a sample, but " if leak.is_doubtful else ""
+    help = f"Revoke it if it was ever pushed. {_REWRITE}" if leak.kind == "credential" else _REWRITE
     return result._replace(
-        message=f"this {leak.label} is in {where}, which everyone who gets the repo can read",
-        help=f"Revoke it if it was ever pushed. {_REWRITE}" if leak.kind == "credential" else _REWRITE,
+        message=f"this {leak.label} {doubt}is in {where}, which everyone who gets the repo can read",
+        help=f"If it is real, {help[0].lower()}{help[1:]}" if doubt else help,
         fingerprint=digest(result.fingerprint, commit),
         commit=commit,
     )

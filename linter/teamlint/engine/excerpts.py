@@ -13,6 +13,7 @@ Range = tuple[int, int]
 
 _MARGIN = 60
 _LONGEST_MARK = 100
+_SHORTEST_CODE = 8
 # How much of a line is masked before it is cut to size, so that no cut exposes half a secret.
 _MASKED_MARGIN = 4096
 _SCANNED_MARGIN = 400  # enough of that, where the line has a gap to cut at
@@ -21,6 +22,18 @@ _SCANNED_MARGIN = 400  # enough of that, where the line has a gap to cut at
 def cut_at_garbled(text: str) -> str:
     """Text that ends at its first garbled characters, which may be the label of a secret that follows."""
     return re.sub("(?s)(\ufffd++).+", r"\1…", text)
+
+
+def without_codes(excerpt: Excerpt) -> Excerpt:
+    """Less the long words of letters and digits around its mark."""
+
+    def hide(word: re.Match[str]) -> str:
+        is_long = len(word[0]) >= _SHORTEST_CODE or "…" in word[0]
+        return MASK if is_long and re.search(r"\d", word[0]) and re.search("[A-Za-z]", word[0]) else word[0]
+
+    text, start, end = excerpt
+    before, after = (re.sub(r"[A-Za-z0-9_!@#$%^&*+~…-]++", hide, part) for part in (text[:start], text[end:]))
+    return Excerpt(before + text[start:end] + after, len(before), len(before) + end - start)
 
 
 def united(ranges: Iterable[Range]) -> list[Range]:

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice, product
 from typing import Literal
 
-from teamlint.engine.excerpts import Lines, Masked, Range, cut_at_garbled, united
+from teamlint.engine.excerpts import Lines, Masked, Range, cut_at_garbled, united, without_codes
 from teamlint.engine.results import Excerpt, Place, Related, Result, digest, fingerprint
 from teamlint.findings import Finding, Span
 from teamlint.leaks.masking import MASK
@@ -44,6 +44,8 @@ class Placer:
             hashed, shown = self._hashed(span.path), self._shown(span.path)
             line, marked, excerpt = _identity(hashed, span.start, span.end)
             excerpt = excerpt if shown is hashed else shown.excerpt(span.start, span.end)
+            if finding.check == "leaks":  # where there is one leak, a secret that no detector knows is likely
+                excerpt = without_codes(excerpt)
         self._seen[finding.rule, place.path, line, marked] += 1
         key = line, marked, str(self._seen[finding.rule, place.path, line, marked])
         return Result(

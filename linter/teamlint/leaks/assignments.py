@@ -54,6 +54,8 @@ _LONGEST_LIST = 100
 _ACCESSOR = r"(?i)(?:env|get|set|put|add|append|fetch|config|define|header|property|default)\w*\([\"']$"
 # What makes a name and a value with only a space between them a setting: a Dockerfile, a netrc, a command.
 _SETTING_LEAD = r"(?:^\s*+(?:ENV|ARG|#define)|\b(?:setx|setenv|SetEnv|set(?: -\w+)*|(?:login|machine) \S+)) +[\"']?$"
+# Beside one of these keys, `pass` is a test's result.
+_OTHER_OUTCOME = r"(?i)(?<![\w-])(?:fail|warn|warning|skip)[\"']?[ ]*+[:=]"
 _XML_TEXT = r"[^<\s]+?(?=\]\]>|[<\s])"
 
 
@@ -76,6 +78,10 @@ def _read(document: Document, match: re.Match[str]) -> Iterable[Leak]:
     if form == "cell" and (rows := columns.rows_below(document, match.end())):
         column = lead.lstrip().removeprefix("|").count("|")
         return columns.secrets_in_column(document, rows, column, place)
+    if name.lower() == "pass" and regex(_OTHER_OUTCOME).search(
+        document.text, max(0, match.start() - 120), match.end() + 120
+    ):
+        return ()
     if form == "listed":
         return _secrets_in_list(document, match.end(), place) if name[-1] in "sS" else ()
     place = _adjusted(place, match, lead, name)
@@ -160,7 +166,7 @@ def _adjusted(place: ValuePlace, match: re.Match[str], lead: str, name: str) -> 
         return place
     if form in ("assigned", "argument", "fallback") and " is" not in match[0]:
         is_ambiguous = name.lower() in ("pass", "pwd", "pw")  # also a test's result, with its colour, and a folder
-        return place._replace(other="#?[0-9A-F]{6}") if is_ambiguous else place.certain()
+        return place._replace(other="#?[0-9A-F]{6}|#[0-9a-f]{6}") if is_ambiguous else place.certain()
     if form == "below" and name.isascii():
         return place._replace(expect="key")
     return place

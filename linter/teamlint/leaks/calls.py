@@ -36,7 +36,9 @@ def _arguments(text: str, position: int) -> Iterator[tuple[int, int, int]]:
 
 def _read_login(document: Document, match: re.Match[str]) -> Iterator[Leak]:
     # These also connect signals and sockets, or take a database's name last.
-    chosen = _WITH_SYMBOL if regex("(?i)connect|pdo|mysqli").match(match[0]) else _WITH_SYMBOL + r"|[A-Za-z]{3,}\d"
+    is_jdbc = document.line_before(match.start()).endswith("Manager.get")
+    is_vague = regex("(?i)connect|pdo|mysqli").match(match[0]) and not is_jdbc
+    chosen = _WITH_SYMBOL if is_vague else _WITH_SYMBOL + r"|[A-Za-z]{3,}\d"
     for index, start, end in _arguments(document.text, match.end()):
         value = document.text[start:end]
         if regex(r"\s|://|\.[a-z]{2,}(?::\d+)?$|[;,]\w+=").search(value) or not PASSWORD.holds(value):

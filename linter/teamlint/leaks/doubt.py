@@ -44,8 +44,10 @@ def _is_doubtful(document: Document, start: int, value: str, *, by_shape: bool) 
 
 
 def _is_public(document: Document, start: int, value: str) -> bool:
-    """Whether it may be what a vendor hands out freely: the key in Sentry's DSN, or the id of a Feishu document."""
+    """Whether it may be public by design: the key in a Sentry DSN, a site's proof of ownership, a Feishu id."""
     if len(value) == 32 and regex(r"[0-9a-f]{32}@o\d+\.ingest\.").match(document.text, start):
+        return True
+    if regex(r"(?i)(?:bing|google|yandex|baidu|site|domain)[_-]?verif\w*+\W+$").search(document.line_before(start, 50)):
         return True
     if len(value) != 27 or not regex(r"(?<![\w-])token\W+$").search(document.line_before(start, 20)):
         return False

@@ -8,7 +8,7 @@ _FIXED_ADDRESSES = word_set(
     "10.0.2.2 10.0.2.3 10.0.2.15 10.0.3.2 "  # Android's emulators, QEMU and VirtualBox
     "172.17.0.0 172.17.0.1 192.168.65.2 192.168.65.254 10.88.0.0 10.88.0.1 "  # Docker and Podman
     "10.96.0.0 10.96.0.1 10.96.0.10 10.244.0.0 10.43.0.1 10.43.0.10 192.168.49.2 192.168.99.100 "  # Kubernetes
-    "metadata.google.internal google.internal compute.internal ec2.internal"
+    "metadata.google.internal host.internal google.internal compute.internal ec2.internal"
 )
 _FIXED_DOMAINS = (
     *(f".{tool}.internal" for tool in ("docker", "containers", "minikube", "lima", "k3d", "orb", "rancher-desktop")),

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from teamlint.leaks.model import HostPolicy
+
 MASK = "[redacted]"
 # A shorter value, such as `x` or `ollama`, also occurs inside ordinary words.
 SHORTEST_DISTINCTIVE = 8
@@ -91,7 +93,7 @@ def redact(text: str) -> str:
     """The text with each credential that the scan finds replaced by MASK. Addresses stay."""
     from teamlint.leaks.scan import find_leaks  # which a run without findings never needs
 
-    return mask_spans(text, [Span(leak.start, leak.end) for leak in find_leaks(text) if leak.kind == "credential"])
+    return mask_spans(text, [Span(leak.start, leak.end) for leak in find_leaks(text, "", HostPolicy(are_sought=False))])
 
 
 def mask_spans(text: str, spans: Iterable[Span]) -> str:

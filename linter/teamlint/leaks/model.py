@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Literal, NamedTuple
 
+UNSCANNED = "rest of the file"  # the label of what lies behind a flood of credentials, all of which is withheld
+
 _LONGEST_LINE = 500
 
 
@@ -23,6 +25,7 @@ class HostPolicy(NamedTuple):
 
     allowed: tuple[str, ...] = ()  # a name, an IP address, "*.x.corp" or a CIDR range
     internal_domains: tuple[str, ...] = ()  # subdomains included
+    are_sought: bool = True
 
 
 class Document(NamedTuple):

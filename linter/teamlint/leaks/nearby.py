@@ -84,9 +84,12 @@ _KEY_CUE = (
     r"(?i)(?<![a-z])(?:tokens?|secrets?|(?:api|access|private|licen[cs]e)[ _-]?keys?|auth|authenticate|credentials?"
     r"|login|jwt|cookies?)(?![a-z])|令牌|密钥|秘钥|凭证"
 )
+_ANY_CUE = "token|secret|key|auth|credential|log ?in|sign in|jwt|cookie|令牌|密钥|秘钥|凭证"
 _KEY_NAME = r"(?i)(?:^|[_.-])(?:jwt|bearer|cookie|salt|pepper|login|secret-string)$"
 _API_NEARBY = r"(?i)\bapi|endpoint|base_?url|auth|secret|openai|azure|params|headers"
 _GROUP = r"(?i)[ \t]*+[\"']?(?:secrets|tokens|api_?keys|credentials|passwords)[\"']?[ ]?[:=][ {\r]*+"
+# The shape of a commit, a digest, a UUID or a Feishu id.
+_ID = r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9A-Fa-f-]{36}|[a-z]{1,10}[_-].*|\w{26,28}|0x\w+"
 _SHORTEST_HEX = 32
 
 
@@ -100,12 +103,23 @@ def _read_long_word(document: Document, match: re.Match[str]) -> Iterator[Leak]:
         key = key.partition("/")[0]
     if before.endswith("earer "):
         return  # the commonest case, which has a detector of its own
+    if regex(_ID).fullmatch(key) and not _is_login_token(key, before):
+        return
     if _speaks_of_key(document, start, match.end(), before) and _is_key(key) and not document.is_syntax(start):
         yield credential("secret", start, start + len(key))
 
 
+def _is_login_token(word: str, before: str) -> bool:
+    """Some services, such as SonarQube, take a token of a commit's shape in place of a user."""
+    return len(word) == 40 and regex(r"(?i)login ?[:=] ?[\"']?$").search(before[-10:]) is not None
+
+
 def _speaks_of_key(document: Document, start: int, end: int, before: str) -> bool:
     text = document.text
+    if before.rstrip(" *\\\"'`")[-1:].isalnum() and not regex(_ANY_CUE).search(
+        f"{before}{text[end : end + 20]}".lower()
+    ):
+        return False  # a word in a line of a log, of which there may be very many
     lines = text[max(0, start - len(before) - 3 * _REACH) : start - len(before)].split("\n")
     above = next((line for line in reversed(lines) if line.strip(" \r`")), "")
     if label := regex(_LABEL).search(before):
@@ -125,10 +139,8 @@ def _speaks_of_key(document: Document, start: int, end: int, before: str) -> boo
 
 
 def _is_key(word: str) -> bool:
-    """Whether it is generated, and has not the shape of a commit, a digest, a UUID or a Feishu id."""
-    is_id = regex(r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9A-Fa-f-]{36}|[a-z]{1,10}[_-].*|\w{26,28}|0x\w+").fullmatch(word)
     is_short_hex = len(word) < _SHORTEST_HEX and (word.islower() or word.isupper())
-    return not is_id and not is_short_hex and is_secret(word[:JUDGED_LENGTH], "maybe") and is_random(word)
+    return not is_short_hex and is_secret(word[:JUDGED_LENGTH], "maybe") and is_random(word)
 
 
 DETECTORS = (

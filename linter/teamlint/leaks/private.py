@@ -17,7 +17,7 @@ class _Mode(Enum):
     OPEN = auto()  # shown, but for what lies under a private key
     RECORD = auto()  # hidden, but for what lies under a public key, so that a mistyped key hides its value too
     HIDDEN = auto()
-    NAME = auto()  # shown up to an `=`
+    NAME = auto()  # shown up to a value that was typed into it
     URL = auto()  # shown up to the end of its host
 
 
@@ -53,6 +53,7 @@ _SHOWN = (
     r"\$\{?\{.*?\}\}|\{\{.*?\}\}|\A(?:Bearer|Basic|Token) |\A[|>][-+]?\Z"
 )
 _QUOTED = r"""(["'])(?P<inside>(?:\\.|''|(?!\1).)*+)\1(?:\s++#\s*+(?P<note>.*))?"""
+_NAME_BEFORE_VALUE = r"[^=]*+=|[^\s:]++[\s:]++(?=\S{6})"
 _HOST = r"\w+://[\w.${}:-]*+(?![^/]*@)/?"
 
 
@@ -153,7 +154,7 @@ def _hidden_parts(text: str, start: int, end: int, mode: _Mode) -> Iterator[Rang
         return
     at = 0
     if mode is _Mode.NAME:
-        at = value.find("=") + 1 or len(value)
+        at = name.end() if (name := regex(_NAME_BEFORE_VALUE).match(value)) else len(value)
     elif mode is _Mode.URL and (host := regex(_HOST).match(value)):
         at = host.end()
     for shown in (*regex(_SHOWN).finditer(value, at), None):

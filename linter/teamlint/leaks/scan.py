@@ -22,12 +22,12 @@ from teamlint.leaks import (
     urls,
 )
 from teamlint.leaks.doubt import weighed
-from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, regex
+from teamlint.leaks.model import UNSCANNED, Detector, Document, HostPolicy, Leak, credential, regex
 from teamlint.leaks.prefilter import Prefilter
 from teamlint.leaks.samples import is_program
 from teamlint.leaks.team_yaml import TeamYaml, is_team_yaml
 
-# More say nothing new about a file. The search for credentials goes on to its end.
+# More say nothing new about a file. The search for credentials goes on.
 MOST_ADDRESSES = 10_000
 
 # Most specific first: where findings overlap, the earlier detector gives the label.
@@ -53,13 +53,24 @@ DETECTORS = (*_BY_SHAPE, *_BY_PLACE, *_BY_CONTEXT)
 _GUESSES = range(len(DETECTORS) - len(_BY_CONTEXT), len(DETECTORS))
 
 
-def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy()) -> list[Leak]:  # noqa: B008
+def find_leaks(text: str, path: str = "", hosts: HostPolicy = HostPolicy(), most: int = 0) -> list[Leak]:  # noqa: B008
     """Every credential and internal address, in order and without overlap.
 
     `path` tells what sort of text it is: program code, a test, or one of teamai's own files.
+    After more than `most` certain credentials, the scan may stop and give the rest as one, labelled UNSCANNED.
     """
     scanner, document = _scanner(tuple(hosts.internal_domains)), _document(text, path, hosts)
-    found = list(scanner.scan(document))
+    found: list[tuple[int, Leak]] = []
+    credentials, next_count = 0, most + most // 10 or -1
+    for rank, leak in scanner.scan(document):
+        credentials += leak.kind == "credential" and (not found or found[-1][1].start != leak.start)
+        found.append((rank, leak))
+        if credentials == next_count:
+            next_count *= 4
+            cut = leak.start - len(document.line_before(leak.start))
+            head = find_leaks(text[:cut], path, hosts)
+            if sum(each.kind == "credential" and not each.is_doubtful for each in head) > most:
+                return [*head, credential(UNSCANNED, cut, len(text))]
     by_format = [*records.declared_secrets(text, path), *columns.secrets_by_file_name(document)]
     if is_team_yaml(path):
         yaml = TeamYaml(document)
@@ -123,7 +134,8 @@ class DetectorSet:
 
     def scan(self, document: Document) -> Iterator[tuple[int, Leak]]:
         """Each leak, with the index of its detector. They may overlap, and come in no fixed order."""
-        text, waiting, addresses_found = document.text, self._waiting, 0
+        text, waiting = document.text, self._waiting
+        addresses_left = MOST_ADDRESSES if document.hosts.are_sought else 0
         # No detector reads again what it has just matched or reported, which keeps the scan linear.
         done: dict[_Runner, tuple[int, int, Leak | None]] = {}
         horizon = 0  # the end of all that, which most hits lie beyond
@@ -134,11 +146,11 @@ class DetectorSet:
                     if start <= position < end or (leak and leak.start <= position < leak.end):
                         continue
                 match = runner.match(text, position)
-                if match is None or (addresses_found >= MOST_ADDRESSES and runner.detector.finds_addresses):
+                if match is None or (addresses_left <= 0 and runner.detector.finds_addresses):
                     continue
                 leak, end = None, match.end()
                 for leak in runner.detector.read(document, match):
-                    addresses_found += leak.kind == "address"
+                    addresses_left -= leak.kind == "address"
                     horizon = max(horizon, leak.end)
                     yield runner.rank, leak
                 done[runner] = position, end, leak

@@ -50,6 +50,9 @@ def _find_downloads(file: File, skips_comments: bool) -> list[Span]:
 _DOWNLOADS = Scan(_find_downloads, _scripts)
 
 
+_PRINTED = r"""^\s*(?:print|console\.\w+|log(?:ger|ging)?\.\w+)\(f?(["'])(?:(?!\1).)*$"""
+
+
 @check(PIPED_DOWNLOAD, scans=[_DOWNLOADS])
 def downloads(ctx: RuleContext) -> Iterator[Finding]:
     for span in (*_in_files(ctx), *_in_commands(ctx)):
@@ -62,10 +65,12 @@ def downloads(ctx: RuleContext) -> Iterator[Finding]:
 
 
 def _is_install_line(ctx: RuleContext, span: Span) -> bool:
-    """Whether prose shows how a vendor says to install its tool. Nothing runs it unasked."""
-    if not span.path.lower().endswith((*MARKDOWN_ENDINGS, ".txt")):
+    """Whether prose or a printed message shows how a vendor says to install its tool. Nothing runs it unasked."""
+    text = ctx.team.tree.read(span.path).opening
+    is_printed = re.search(_PRINTED, text[: span.start][-200:].rpartition("\n")[2])
+    if not is_printed and not span.path.lower().endswith((*MARKDOWN_ENDINGS, ".txt")):
         return False
-    command = ctx.team.tree.read(span.path).opening[span.start : span.end]
+    command = text[span.start : span.end]
     return not re.search(r"http://|://\d+\.\d|\s(?:-[a-zA-Z]*k|--insecure|--no-check-certificate)\b", command)
 
 

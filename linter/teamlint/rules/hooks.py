@@ -91,6 +91,9 @@ _MEANS_TO_BLOCK = (
     r"(?i)(?<![a-z])(?<!non-)(?<!not )(?<!never )(?<!without )(?<!code )"
     r"(?:block|den(?:y|ie)|refus|reject|prevent|forbid|disallow|not allowed|guard)|(?<!不)(?:禁止|阻止|拦截|拒绝|阻断)"
 )
+_ONLY_WARNS = (
+    r"(?i)(?:not|n't|never|without|non)[ -]block|\bonly warns?\b|\bwarns? only\b|不(?:阻止|拦截|阻断)|仅提[示醒]"
+)
 _EXITS_1 = r"(?m)^(?![ \t]*(?:#|//)).*?\b(?P<exit>exit[ (]1\b\)?)"
 # Any status but 0 and 1 may be 2, and JSON on standard output can block too.
 _MAY_BLOCK = r"""\bexit[ (](?![01]\b|\))|SystemExit|exitCode|permissionDecision|["'\\]?(?:decision|continue)["'\\]*:"""
@@ -107,7 +110,8 @@ def guards(ctx: RuleContext) -> Iterator[Finding]:
         code = "\n".join([command.text, *scripts.values()])
         says_so = re.search(_MEANS_TO_BLOCK, f"{hook.name} {hook.node['description'].text} {command.text}")
         on_a_match = event == "PreToolUse" and re.search(r"\bgrep\b[^;]*(?:&&|; *then\b)[^|]*\bexit 1\b", command.text)
-        if not (says_so or on_a_match) or re.search(_MAY_BLOCK, code):
+        only_warns = re.search(_ONLY_WARNS, hook.node["description"].text)
+        if only_warns or not (says_so or on_a_match) or re.search(_MAY_BLOCK, code):
             continue
         exits = [span_of(ctx, command, found["exit"]) for found in re.finditer(_EXITS_1, command.text)]
         exits += [
@@ -125,6 +129,8 @@ def guards(ctx: RuleContext) -> Iterator[Finding]:
 def _scripts(ctx: RuleContext, hook: Item) -> Iterator[str]:
     """The files of the repo that its command names."""
     homes = {_TEAM_SCRIPTS: "team-scripts/", "TEAMAI_HOOK_DIR}/": f"{hook.folder}/", "team-repo/": ""}
+    if "/skills/" in hook.node["command"].text:  # as a tool's folder holds them
+        homes |= {f"/skills/{skill.name}/": f"{skill.folder}/" for skill in ctx.team.items[kinds.SKILL]}
     for prefix, folder in homes.items():
         for name in re.findall(rf"{re.escape(prefix)}([\w./-]+)", hook.node["command"].text.replace('}"/', "}/")):
             if ctx.team.tree.entry(path := posixpath.normpath(folder + name)) is Entry.FILE:

@@ -8,7 +8,7 @@ from teamlint.leaks.model import Leak
 from teamlint.rules.context import RuleContext, Scan, every_file
 from teamlint.rules.files import LIMIT_EXCEEDED, UNREADABLE_FILE, reported
 from teamlint.rules.rule import Rule, check
-from teamlint.rules.secrets import leaks_in, value_of
+from teamlint.rules.secrets import MOST_PER_FILE, leaks_in, value_of
 from teamlint.rules.settings import CONFIG_FILE
 from teamlint.source.tree import File
 from teamlint.team.documents import unread_fault
@@ -19,7 +19,6 @@ LEAKED_CREDENTIAL = Rule("leaked-credential", "fail", "leaks", "A file holds a c
 INTERNAL_ADDRESS = Rule("internal-address", "fail", "leaks", "A file names a private host or address.")
 COMMITTED_JUDGE_DATA = Rule("committed-judge-data", "warn", "safety", "Judge reasoning or labels are in the repo.")
 
-_MOST_PER_FILE = 1000
 _SHORTEST_REVIEWED = 16  # from this length, teamai's own review fails a credential, sample or not
 _STARTS_AS_UTF16 = rb"\A(?:\xff\xfe|\xfe\xff|\0?(?:[\t-~]\0){4})"
 
@@ -55,10 +54,10 @@ def leaks(ctx: RuleContext) -> Iterator[Finding]:
         # The config has to name the hosts that it allows or forbids.
         for kind in ("credential",) if file.path == CONFIG_FILE else ("credential", "address"):
             of_kind = [leak for leak in found if leak.kind == kind]
-            if len(of_kind) > _MOST_PER_FILE:
+            if len(of_kind) > MOST_PER_FILE:
                 of_kind.sort(key=lambda leak: leak.is_doubtful)  # so that warnings crowd out no failure
-                ctx.could_not_check(f"{file.path} past its first {_MOST_PER_FILE:,} leaks of one kind")
-            yield from (_finding(file, leak) for leak in of_kind[:_MOST_PER_FILE])
+                ctx.could_not_check(f"{file.path} past its first {MOST_PER_FILE:,} leaks of one kind")
+            yield from (_finding(file, leak) for leak in of_kind[:MOST_PER_FILE])
 
 
 @check(LEAKED_CREDENTIAL, UNREADABLE_FILE, LIMIT_EXCEEDED, scans=[UNREAD])

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 
 from teamlint.leaks.masking import redact, verbatim_masker
-from teamlint.leaks.model import HostPolicy, Leak
+from teamlint.leaks.model import UNSCANNED, HostPolicy, Leak
 from teamlint.source.scanner import Scanner
 from teamlint.source.tree import File
+
+MOST_PER_FILE = 1000  # of credentials, and of addresses, that are reported
 
 # Masking a shorter value wherever it occurs would garble ordinary words.
 _SHORTEST_MASKED = 6
@@ -17,8 +19,11 @@ def leaks_in(file: File, hosts: HostPolicy) -> list[Leak]:
     """The scan of one file. Binary data is scanned too, since it may be UTF-16."""
     from teamlint.leaks.scan import find_leaks, find_leaks_in_binary  # which a cached run never needs
 
-    find = find_leaks_in_binary if file.is_binary else find_leaks
-    return find(file.decoded, file.path, hosts) if file.is_whole else []
+    if not file.is_whole:
+        return []
+    if file.is_binary:
+        return find_leaks_in_binary(file.decoded, file.path, hosts)
+    return find_leaks(file.decoded, file.path, hosts, MOST_PER_FILE)
 
 
 def value_of(leak: Leak, file: File) -> str:
@@ -43,7 +48,7 @@ class Secrets:
         values = set()
         for file in map(self._scanner.tree.read, {*paths, *self.also_quoted}):
             for leak in self.credentials(file):
-                value = value_of(leak, file)
+                value = "" if leak.label == UNSCANNED else value_of(leak, file)
                 # A message quotes a value as YAML reads it: without escapes, and folded into one line.
                 values |= {value, *value.split(), *re.split(r"\\.|''", value)}
         known = verbatim_masker([value for value in values if len(value) >= _SHORTEST_MASKED])

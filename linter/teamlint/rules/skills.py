@@ -11,6 +11,7 @@ from teamlint.findings import Finding, Span
 from teamlint.rules.context import RuleContext, Scan
 from teamlint.rules.files import (
     DOCUMENT_RULES,
+    INVALID_FRONTMATTER,
     NAME_MISMATCH,
     document_findings,
     note_unparsed,
@@ -32,6 +33,7 @@ INVALID_SKILL = Rule("invalid-skill", "warn", "format", "A skill's name or descr
 BROKEN_SKILL_LINK = Rule("broken-skill-link", "warn", "format", "A link in a skill leads nowhere once installed.")
 CROSS_SKILL_LINK = Rule("cross-skill-link", "info", "format", "A link works only for members who get another skill.")
 
+_MISPLACED = r"(?m)\A\W*---|^description:"  # frontmatter that was meant, and is lost
 _SHORTEST_DESCRIPTION = 15
 _LONGEST_DESCRIPTION = 1024
 
@@ -39,10 +41,18 @@ _LONGEST_DESCRIPTION = 1024
 def _check_skill(file: File, _: None) -> Iterator[Finding]:
     if is_readable(file):
         document = open_copied(file, kinds.SKILL)
-        yield from document_findings(document)
+        yield from (_if_repaired(finding, file) for finding in document_findings(document))
         if frontmatter := document.root:
             yield from _check_shape(file.path.split("/")[-2], frontmatter)
             yield from _check_description(frontmatter["description"])
+
+
+def _if_repaired(finding: Finding, file: File) -> Finding:
+    """Pull gives a skill that has only prose a name and a description."""
+    if finding.rule != INVALID_FRONTMATTER.id or not file.opening.strip() or re.search(_MISPLACED, file.opening):
+        return finding
+    message = "the file has no frontmatter, so teamai takes its heading or first line for the description"
+    return finding._replace(level="warn", review_fails=True, message=message)
 
 
 _SKILLS = Scan(_check_skill, lambda ctx: {path: None for path, kind in ctx.team.copied.items() if kind is kinds.SKILL})
@@ -90,12 +100,13 @@ _USUAL_NAMES = (
     *("license", "licence", "notice", "readme", "changelog", "makefile", "dockerfile"),
     *("references", "reference", "scripts", "assets", "examples", "templates", "docs"),
 )
-_OWN_FOLDERS = ("references", "scripts", "assets", "./references")
-_NAMED_FILE = r"(?<![\[`])`(?:\./)?((?:references|scripts|assets)/[\w./-]*\w\.[A-Za-z]\w*)(?:#[^`\s]*)?`(?!\])"
+_OWN_FOLDERS = ("references", "scripts", "assets", "./references", "References", "Scripts", "Assets")
+_NAMED_FILE = r"(?<![\[`])`(?:\./)?((?:[Rr]eferences|[Ss]cripts|[Aa]ssets)/[\w./-]*\w\.[A-Za-z]\w*)(?:#[^`\s]*)?`(?!\])"
 # The line speaks of a file that some skill might have, or that is yet to be written.
 _SUPPOSED = (
-    r"(?i)\be\.g\.|\b(?:for example|example:|examples\**:|such as|would|could|like `"
+    r"(?i)\be\.g\.|/(?:example|foo|my)[.-]|\b(?:for example|example:|examples\**:|such as|would|could|like `"
     r"|creat(?:e|ing)\b|generat|sav(?:e|ed|ing)\b"
+    r"|(?:keep|store|put|record) (?:[\w-]+ ){1,4}(?:in|under) `"
     r"|writ(?:e|ing|ten) (?:\w+ ){0,3}to|if (?:it |one |that file )?(?:exists|is present|present|available)|optional)"
     r"|例如|比如|如 ?`|创建|新建|生成|写入|保存|如果?存在|若存在"
 )
