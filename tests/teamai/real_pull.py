@@ -7,6 +7,8 @@ and the servers. Compared once: env keys, docs and learnings. Known to differ, a
 - a hook's or server's `roles` while `roles.yaml` does not parse, since `show` then knows no role;
 - a folder of rules or skills whose name is unsafe on Windows, which `show` does not enter;
 - a listed namespace that is a symbolic link, an agent that is not UTF-8, and `docs/node_modules`, which all arrive;
+- a Codex config that an env key breaks, where `show` lists the server and `check` fails;
+- a hook's event named `constructor`, and a `docs.localDir` that is the clone's own `docs/`;
 - on 0.24.0, an agent on the `.removed` list, which Codex keeps.
 
 A `hooks.yaml` of comments alone is rejected and gets no failure, since it has no hook to lose.

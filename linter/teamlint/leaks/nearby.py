@@ -78,6 +78,7 @@ def _read_after_user(document: Document, match: re.Match[str]) -> Iterator[Leak]
 
 # Keys are long enough for the prefilter to find, so the search starts from the word.
 _LONG_KEY = (
+    r"(?![a-z]{1,10}[_-])"  # an id, such as `req_…`
     r"(?=[\w-]{0,40}?\d[A-Za-z]{1,8}\d|[\w-]{0,40}?[a-z][A-Z]{2})(?P<key>[\w+/-]{24,200}+={0,2})(?![\w(…]|\.[\w.])"
 )
 _KEY_CUE = (
@@ -89,7 +90,7 @@ _KEY_NAME = r"(?i)(?:^|[_.-])(?:jwt|bearer|cookie|salt|pepper|login|secret-strin
 _API_NEARBY = r"(?i)\bapi|endpoint|base_?url|auth|secret|openai|azure|params|headers"
 _GROUP = r"(?i)[ \t]*+[\"']?(?:secrets|tokens|api_?keys|credentials|passwords)[\"']?[ ]?[:=][ {\r]*+"
 # The shape of a commit, a digest, a UUID or a Feishu id.
-_ID = r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9A-Fa-f-]{36}|[a-z]{1,10}[_-].*|\w{26,28}|0x\w+"
+_ID = r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9A-Fa-f-]{36}|\w{26,28}|0x\w+"
 _SHORTEST_HEX = 32
 
 

@@ -29,6 +29,7 @@ from teamlint.leaks.team_yaml import TeamYaml, is_team_yaml
 
 # More say nothing new about a file. The search for credentials goes on.
 MOST_ADDRESSES = 10_000
+_MOST_REAL_HOSTS = 1100  # which are more than a report lists
 
 # Most specific first: where findings overlap, the earlier detector gives the label.
 _BY_SHAPE = (*tokens.DETECTORS, *detect_secrets.DETECTORS)
@@ -136,6 +137,7 @@ class DetectorSet:
         """Each leak, with the index of its detector. They may overlap, and come in no fixed order."""
         text, waiting = document.text, self._waiting
         addresses_left = MOST_ADDRESSES if document.hosts.are_sought else 0
+        real_hosts: set[str] = set()
         # No detector reads again what it has just matched or reported, which keeps the scan linear.
         done: dict[_Runner, tuple[int, int, Leak | None]] = {}
         horizon = 0  # the end of all that, which most hits lie beyond
@@ -145,12 +147,15 @@ class DetectorSet:
                     start, end, leak = done[runner]
                     if start <= position < end or (leak and leak.start <= position < leak.end):
                         continue
-                match = runner.match(text, position)
-                if match is None or (addresses_left <= 0 and runner.detector.finds_addresses):
+                if (addresses_left <= 0 and runner.detector.finds_addresses) or not (
+                    match := runner.match(text, position)
+                ):
                     continue
                 leak, end = None, match.end()
                 for leak in runner.detector.read(document, match):
-                    addresses_left -= leak.kind == "address"
+                    if leak.kind == "address":
+                        real_hosts.update(() if leak.is_doubtful else [text[leak.start : leak.end]])
+                        addresses_left = addresses_left - 1 if len(real_hosts) < _MOST_REAL_HOSTS else 0
                     horizon = max(horizon, leak.end)
                     yield runner.rank, leak
                 done[runner] = position, end, leak
