@@ -33,7 +33,7 @@ def scanned(monkeypatch):
     paths, find_leaks = [], scan.find_leaks
 
     def counting(text, *path_and_hosts):
-        paths.extend(path_and_hosts[:1])
+        paths.extend(filter(None, path_and_hosts[:1]))  # a message is scanned under no path
         return find_leaks(text, *path_and_hosts)
 
     monkeypatch.setattr(scan, "find_leaks", counting)

@@ -2,9 +2,7 @@
 
 import re
 from collections import Counter
-
-from hypothesis import Phase, given, note, settings
-from hypothesis import strategies as st
+from random import Random
 
 from kit import lint_folder, write
 from resolve.oracle import NOBODY, UNASSIGNED, Member, Oracle, members_of
@@ -64,19 +62,12 @@ def compare_deliveries(team, folder):
 
 def test_findings_and_deliveries_match_a_visit_to_every_member(tmp_path_factory):
     seen = Counter()
-
-    # A smaller seed is no smaller team, so there is nothing to shrink.
-    @settings(derandomize=True, database=None, deadline=None, max_examples=250, phases=[Phase.generate])
-    @given(st.randoms(use_true_random=True))
-    def compare(rng):
-        team = random_team(rng)
+    for seed in (*range(250), 589, 906, 1136):  # few teams have a fault that takes three roles and projects
+        team = random_team(Random(seed))
         files = files_of(team)
-        folder = write(tmp_path_factory.mktemp("team"), files)
-        note(f"the team is in {folder}, with the tools {team.tools}")
+        folder = write(tmp_path_factory.mktemp(f"team-{seed}-"), files)
         for found in compare_findings(team, files, folder):
             seen.update([found.rule, found.level, *found.contexts, *(label.count("+") + 1 for label in found.contexts)])
         compare_deliveries(team, folder)
-
-    compare()
     # The teams must be rich enough to reach every rule, level and size of combination.
     assert RULES | {"fail", "warn", "info", *NOBODY, *UNASSIGNED, 1, 2, 3} <= set(seen)
