@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from kit import TEAM, lint_folder, write
+from kit import TEAM, commit, lint_folder, write
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,3 +28,14 @@ def lint(tmp_path_factory):
         return lint_folder(write(tmp_path_factory.mktemp("team"), {"teamai.yaml": TEAM, **files}), *arguments)
 
     return lint_files
+
+
+@pytest.fixture
+def lint_change(tmp_path_factory):
+    """Commits a new team made of `before`, writes `edits` over it, and lints what they change."""
+
+    def lint_edits(before, edits, *arguments):
+        folder = write(commit(tmp_path_factory.mktemp("team"), {"teamai.yaml": TEAM, **before}), edits)
+        return lint_folder(folder, "--base", "main", *arguments)
+
+    return lint_edits

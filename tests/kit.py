@@ -108,6 +108,16 @@ def git(folder, *arguments, check=True):
     return subprocess.run(["git", *map(str, arguments)], cwd=folder, check=check, capture_output=True, encoding="utf-8")
 
 
+def commit(folder, files=()):
+    """Writes the files and commits everything, in a new repository if there is none."""
+    write(folder, dict(files))
+    if not (folder / ".git").exists():
+        git(folder, "init")
+    git(folder, "add", "-A")
+    git(folder, "commit", "--allow-empty", "-m", "Change the team")
+    return folder
+
+
 def made_up(length, seed=0):
     """Random letters and digits, for a secret that must not be in the source."""
     return "".join(random.Random(seed).choices(string.ascii_letters + string.digits, k=length))

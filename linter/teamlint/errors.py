@@ -14,6 +14,10 @@ class NoTeam(CannotRun):
         return error is not None and (isinstance(error, cls) or cls.caused(error.__cause__))
 
 
+class NotInClone(CannotRun):
+    """The error for a version of a file that a partial or damaged clone lacks."""
+
+
 def reason_of(error: OSError) -> str:
     """The cause of an error, worded to follow a colon in a message."""
     return (error.strerror or str(error)).lower()

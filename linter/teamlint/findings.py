@@ -35,6 +35,13 @@ class Fix(NamedTuple):
     safe: bool = True
 
 
+class Transition(NamedTuple):
+    """What a change replaces, and with what. Neither holds an env value or a secret."""
+
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+
 class Finding(NamedTuple):
     rule: str
     level: Level
@@ -47,6 +54,7 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     review_fails: bool = False  # it does little harm, but teamai's own review fails it, and so does that profile
     root_cause: str = ""  # findings that share one are reported as one
+    transition: Transition | None = None  # set if it is about a change, and not about the tree
 
 
 FaultKind = Literal[

@@ -8,6 +8,7 @@ from kit import (
     TEAM,
     agent,
     aliases,
+    commit,
     git,
     github_token,
     lint_folder,
@@ -26,12 +27,6 @@ START = {
     LAND: workflow("land", "id: a, prompt: Go, scorers: [tests]"),
     **OLD_FAULT,
 }
-
-
-def commit(folder, files):
-    write(folder, files)
-    git(folder, "add", "-A")
-    git(folder, "commit", "-m", "Change", "--allow-empty")
 
 
 @pytest.fixture

@@ -192,7 +192,7 @@ BESIDE = RUNNERS | {
 def test_what_may_matter_is_never_called_no_change(change, path, addition):
     found = change(BESIDE, {path: addition and BESIDE.get(path, "") + addition})
     assert (found.report["changed"], found.report["complete"], found.team["untraced"]) == (True, False, [path])
-    assert found.text.startswith(f"Members may be affected by changes that cannot be traced: {path}.\n")
+    assert f"Members may be affected by changes that cannot be traced: {path}.\n" in found.text
 
 
 def test_a_traced_change_does_not_hide_an_untraced_one_in_its_file(change):

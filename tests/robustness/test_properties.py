@@ -81,5 +81,7 @@ def test_working_tree_index_and_commit_agree(clone, seed):
     git(clone, "add", "--all")
     git(clone, "commit", "--allow-empty", "--message", "Damage")
     outcomes = [lint_folder(clone, *source) for source in [(), ("--staged",), ("--branch", "main")]]
-    views = [([found.json for found in each.all], {**each.scope, "source": None}) for each in outcomes]
+    views = [
+        ([found.json for found in each.all], {**each.scope, "source": None, "compared": None}) for each in outcomes
+    ]
     assert views[0] == views[1] == views[2]

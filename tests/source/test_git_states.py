@@ -84,7 +84,9 @@ def test_a_blobless_clone_says_what_to_fetch(blobless, command, status):
 
 def test_a_blobless_clone_needs_no_base_for_a_branch_without_findings(blobless):
     write(blobless, {"skills/ship/SKILL.md": skill("ship")})
-    assert run("--base", "main", cwd=blobless).returncode == 0
+    done = run("--base", "main", "--json", cwd=blobless)
+    assert done.returncode == 0
+    assert "breaking and risky changes. This partial clone lacks" in json.loads(done.stdout)["scope"]["notChecked"][0]
 
 
 @pytest.fixture(params=[(), ("--sparse-index",), ("--no-cone",)])

@@ -19,7 +19,9 @@ def lint_everywhere(top, links=None):
     git(top, "add", "--all")
     git(top, "commit", "--allow-empty", "--message", "More")
     outcomes = [lint_folder(top, *source) for source in SOURCES]
-    views = [([found.json for found in each.all], {**each.scope, "source": None}) for each in outcomes]
+    views = [
+        ([found.json for found in each.all], {**each.scope, "source": None, "compared": None}) for each in outcomes
+    ]
     assert views[0] == views[1] == views[2]
     return outcomes[0]
 

@@ -40,7 +40,9 @@ _PROFILES = click.Choice(["fast", "standard", "review", "strict"])
 @click.argument("path", type=click.Path(path_type=Path, readable=False), default=".")
 @click.option("--staged", is_flag=True, help="Lint exactly what the next commit would hold.")
 @click.option("--branch", metavar="REF", help="Lint REF, or else origin/REF, without checking it out.")
-@click.option("--base", metavar="REF", callback=_revision, help="Report only what is new since this branch left REF.")
+@click.option(
+    "--base", metavar="REF", callback=_revision, help="Report what is new, breaking or risky since it left REF."
+)
 @click.option(
     "--config-from", metavar="REF", callback=_revision, help="Take the config, baselines and ignore comments from REF."
 )
@@ -110,7 +112,7 @@ def check(
     if fix or diff or update_baseline:
         from teamlint.cli import fix as edit
 
-        edit.require_working_tree(source, flags, update_baseline=update_baseline)
+        edit.require_working_tree(source, flags, fixes=fix or diff, update_baseline=update_baseline)
         if diff:
             return int(edit.preview(source, flags, color, unsafe=unsafe_fixes))
         if fix:

@@ -1,5 +1,7 @@
 """The parts of `teamlint check` that change the working copy. Imported only when one is asked for."""
 
+from contextlib import ExitStack
+
 import click
 
 from teamlint.cli.output import emit
@@ -11,14 +13,16 @@ from teamlint.rules.files import INVALID_CONFIG
 from teamlint.rules.settings import Flags
 from teamlint.source.atomic import replace_file
 from teamlint.source.open import Source, open_trees
+from teamlint.source.revisions import merge_base, repository_at, trees_at
 from teamlint.source.store import join
 from teamlint.wording import counted
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def require_working_tree(source: Source, flags: Flags, *, update_baseline: bool) -> None:
-    if source.staged or {source.branch, flags.base, flags.config_from, flags.commits_since} != {None}:
+def require_working_tree(source: Source, flags: Flags, *, fixes: bool, update_baseline: bool) -> None:
+    base = None if update_baseline and not fixes else flags.base
+    if source.staged or {source.branch, base, flags.config_from, flags.commits_since} != {None}:
         others = "--staged, --branch, --base, --commits-since and --config-from"
         raise click.UsageError(f"Fixes and the baseline are made from the working tree: leave out {others}.")
     if update_baseline and (flags.select or flags.ignore or flags.no_ignores):
@@ -45,9 +49,14 @@ def preview(source: Source, flags: Flags, colour: str, *, unsafe: bool) -> bool:
 
 
 def update_baseline(source: Source, flags: Flags) -> None:
-    with open_trees(source) as trees:
+    """With `--base`, it also records the findings about the change."""
+    with ExitStack() as stack:
+        trees, base = stack.enter_context(open_trees(source)), {}
+        if flags.base is not None:
+            commit = merge_base(source.path, flags.base)
+            base = stack.enter_context(trees_at(repository_at(source.path, flags.base), source.path, commit))
         for tree in trees:
-            found = Run(tree, flags, tree).results
+            found = Run(tree, flags, tree, compared=[base[tree.prefix]] if tree.prefix in base else None).results
             results = [result for result in found if result.level != "info" and result.rule != INVALID_CONFIG.id]
             replace_file(tree.on_disk(BASELINE_FILE), render_baseline(results).encode())
             path = inert(join(tree.prefix, BASELINE_FILE))

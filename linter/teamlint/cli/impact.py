@@ -8,10 +8,12 @@ import click
 from teamlint.cli.options import chosen_format, colour_option, json_option
 from teamlint.cli.output import emit
 from teamlint.cli.team_choices import chosen_tools, require_known, teamai_option, tools_option
-from teamlint.engine.members import members_of, prepare
+from teamlint.engine.members import changes_to_review, members_of, prepare
 from teamlint.impact.compare import Impact
 from teamlint.releases import Version, release_of
-from teamlint.report.impact import is_changed, render, render_markdown, team_data
+from teamlint.report import impact_markdown
+from teamlint.report.impact import render
+from teamlint.report.impact_json import is_changed, team_data
 from teamlint.report.members import VERSION, Writer, release_data
 from teamlint.report.terminal import log_json
 from teamlint.rules.settings import Flags
@@ -49,7 +51,7 @@ def impact(
     verbose: bool,
     color: str,
 ) -> None:
-    """Show whom a change affects, and how.
+    """Show whom a change affects and how, with what is breaking or risky first.
 
     Compares HEAD, or else the working tree, with the commit where it left BASE, as a pull request does. BASE..HEAD
     and BASE...HEAD mean the same. Env values are never printed.
@@ -69,7 +71,7 @@ def impact(
         for old, new, touched in pairs:
             ids = chosen_tools(tools, new, old)
             found = Impact(members_of(old, new), members_of(new, old), touched, ids)
-            teams.append(team_data(found, ids, Writer(new, old)))
+            teams.append(team_data(found, changes_to_review(old, new, touched), ids, Writer(new, old)))
     document = {
         "version": VERSION,
         "base": {"ref": base, "commit": comparison.base_id},
@@ -82,7 +84,7 @@ def impact(
     if format_name == "json":
         emit(log_json(document))
     elif format_name == "markdown":
-        emit(render_markdown(document, verbose=verbose), for_program=True)
+        emit(impact_markdown.render(document, verbose=verbose), for_program=True)
     else:
         emit(render(document, verbose=verbose), color)
 

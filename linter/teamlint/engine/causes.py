@@ -17,6 +17,12 @@ _UNICODE_FORMS = (
     "The two names look the same, but one is decomposed Unicode, with accents as separate characters. "
     "Write both in the composed form (NFC)."
 )
+# By id, since a run loads only the rules that it needs.
+_TOLD_BY = {
+    "alias-near-miss": "alias-removed",
+    "unknown-rule": "enforced-rule-removed",
+}
+_DANGLING = ("unknown-agent", "dependency-not-received", "broken-skill-link", "dangling-relation")
 
 
 def with_causes(ctx: RuleContext, findings: Iterable[Finding]) -> list[Finding]:
@@ -24,9 +30,10 @@ def with_causes(ctx: RuleContext, findings: Iterable[Finding]) -> list[Finding]:
     found = list(findings)
     too_new = {finding.span for finding in found if finding.rule == NEEDS_NEWER_TEAMAI.id}
     found = [finding for finding in found if finding.rule != UNKNOWN_KEY.id or finding.span not in too_new]
+    found = _without_echoes(found)
     named: set[Span] = set()
     for index, finding in enumerate(found):
-        if finding.rule == LOOK_ALIKE.id or finding.check in ("leaks", "safety"):
+        if finding.rule == LOOK_ALIKE.id or finding.check in ("leaks", "safety") or finding.transition:
             continue
         if cause := _look_alike_at(ctx, finding.span):
             # A fix for the symptom, such as renaming the key, could drop the value that hides in it.
@@ -37,6 +44,25 @@ def with_causes(ctx: RuleContext, findings: Iterable[Finding]) -> list[Finding]:
         elif _names_two_forms(finding.message + finding.help):
             found[index] = finding._replace(help=_UNICODE_FORMS)
     return [finding for finding in found if finding.rule != LOOK_ALIKE.id or finding.span not in named]
+
+
+def _without_echoes(found: list[Finding]) -> list[Finding]:
+    """Of a finding about a change and one about the tree that it leaves, only the one that says more."""
+    changes = {(each.rule, each.span) for each in found if each.transition}
+    if not changes:
+        return found
+    reported: dict[str, list[range]] = {}
+    for each in found:
+        if each.rule in _DANGLING and each.span.start is not None:
+            reported.setdefault(each.span.path, []).append(range(each.span.start, each.span.end or 0))
+    return [
+        each
+        for each in found
+        if (_TOLD_BY.get(each.rule), each.span) not in changes
+        and not (
+            each.rule == "resource-removed" and any(each.span.start in it for it in reported.get(each.span.path, ()))
+        )
+    ]
 
 
 def merged(results: list[Result]) -> list[Result]:

@@ -70,6 +70,9 @@ class Draft:
             change = self.changes.get(path)
             yield Blob.of(change.after) if change else self._tree.blob(path)
 
+    def object_id(self, path: str) -> str | None:
+        return None
+
     def close(self) -> None:
         """The tree's own store stays open."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, nullcontext
+from functools import cache
 from typing import NamedTuple
 
 from teamlint.engine.cache import open_cache
@@ -10,7 +11,7 @@ from teamlint.leaks.model import HostPolicy
 from teamlint.rules.secrets import leaks_in
 from teamlint.rules.settings import Flags
 from teamlint.source.open import Source, open_trees
-from teamlint.source.revisions import base_commits, trees_at, unmerged_commits
+from teamlint.source.revisions import merge_base, parents, repository_at, trees_at, unmerged_commits
 from teamlint.source.scanner import CleanFiles, Scanner
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
@@ -23,9 +24,13 @@ class Revisions(NamedTuple):
 
     earlier: Sequence[Teams] = ()  # a finding that any of these has is not reported
     trusted: Teams | None = None  # its config, baselines and ignore comments count, in place of the tree's own
+    compared: Sequence[Teams] | None = None  # the rules about a change compare with these; None if none was asked for
 
     def earlier_of(self, root: str) -> list[Tree]:
         return [teams[root] for teams in self.earlier if root in teams]
+
+    def compared_of(self, root: str) -> list[Tree] | None:
+        return None if self.compared is None else [teams[root] for teams in self.compared if root in teams]
 
     def trusted_for(self, tree: Tree) -> Tree | None:
         return tree if self.trusted is None else self.trusted.get(tree.prefix)
@@ -33,21 +38,26 @@ class Revisions(NamedTuple):
 
 def lint_source(source: Source, flags: Flags) -> Report:
     with ExitStack() as stack:
+        trees = stack.enter_context(open_trees(source))
+        first = flags.base or flags.config_from or flags.commits_since or "HEAD"
+        repository = cache(lambda: repository_at(source.path, first))
 
         def teams_at(ref: str) -> Teams:
-            return stack.enter_context(trees_at(source.path, ref))
+            return stack.enter_context(trees_at(repository(), source.path, ref))
 
-        trees = stack.enter_context(open_trees(source))
-        revisions = Revisions(
-            [] if flags.base is None else list(map(teams_at, base_commits(source.path, flags.base, source.branch))),
-            None if flags.config_from is None else teams_at(flags.config_from),
-        )
+        compared = None
+        if flags.base is not None and (flags.base != "HEAD" or source.branch is not None):
+            compared = [teams_at(merge_base(source.path, flags.base, source.branch))]
+        elif flags.base is not None or source.staged:
+            compared = list(map(teams_at, parents(repository())))
+        trusted = None if flags.config_from is None else teams_at(flags.config_from)
+        revisions = Revisions((flags.base and compared) or (), trusted, compared)
         report = lint_trees(source, trees, flags, revisions)
         if flags.commits_since is None:
             return report
         from teamlint.engine.commits import Area, with_commit_leaks
 
-        repository, (commits, boundary) = unmerged_commits(source.path, flags.commits_since, source.branch)
+        commits, boundary = unmerged_commits(repository(), flags.commits_since, source.branch)
         before = Revisions([teams_at(commit) for commit in boundary])
         areas = [
             Area(
@@ -55,7 +65,7 @@ def lint_source(source: Source, flags: Flags) -> Report:
             )
             for tree in trees
         ]
-        return with_commit_leaks(report, repository, commits, areas, flags)
+        return with_commit_leaks(report, repository(), commits, areas, flags)
 
 
 def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: Revisions) -> Report:
@@ -71,6 +81,7 @@ def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: R
         {path: reason for scope in scopes for path, reason in scope.skipped.items()},
         list(dict.fromkeys(what for scope in scopes for what in scope.not_checked)),
         flags.base,
+        compared=any(scope.compared for scope in scopes),
     )
     return Report(source.branch, [result for results, _ in parts for result in results], scope)
 
@@ -84,4 +95,4 @@ def _lint_tree(tree: Tree, flags: Flags, revisions: Revisions, clean: CleanFiles
         from teamlint.engine.run import new_results
 
         earlier = [(each, revisions.trusted_for(each)) for each in revisions.earlier_of(tree.prefix)]
-        return new_results(scanner, flags, revisions.trusted_for(tree), earlier)
+        return new_results(scanner, flags, revisions.trusted_for(tree), earlier, revisions.compared_of(tree.prefix))

@@ -1,10 +1,13 @@
-"""A team loaded for the commands that ask what members receive, and report no findings."""
+"""A team loaded for the commands that ask what members receive."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from teamlint.engine.registry import checks_for
+from teamlint.engine.causes import merged
+from teamlint.engine.placer import Placer
+from teamlint.engine.registry import change_checks, checks_for
+from teamlint.engine.results import Result
 from teamlint.engine.run import load
-from teamlint.findings import Span
+from teamlint.findings import LEVELS, Span
 from teamlint.resolve.member import Members
 from teamlint.rules.context import RuleContext
 from teamlint.rules.settings import Flags
@@ -27,3 +30,17 @@ def members_of(ctx: RuleContext, *other_versions: RuleContext) -> Members:
     # An agent that members have from elsewhere is theirs in every version, whichever config says so.
     own_agents = {name for each in (ctx, *other_versions) for name in each.settings.extra_agents}
     return Members(ctx.resolver, refusals, own_agents)
+
+
+def changes_to_review(old: RuleContext, new: RuleContext, touched: Collection[str]) -> list[Result]:
+    """What is breaking, then what is risky. A reviewer sees it whatever the config or a comment accepts."""
+    from teamlint.rules.changes.diff import Diff
+
+    if not (touched and old.team.tree.entries and new.team.tree.entries):
+        return []
+    new.diffs = [Diff(new, old.team.tree, touched)]
+    findings = sorted(
+        dict.fromkeys(finding for check in change_checks() for finding in check.run(new)),
+        key=lambda each: (each.check, LEVELS.index(each.level), each.span.path, each.span.start or 0),
+    )
+    return merged(list(map(Placer(new, findings).result, findings)))

@@ -9,7 +9,7 @@ from typing import Literal
 
 from teamlint.engine.excerpts import Lines, Masked, Range, cut_at_garbled, united, without_codes
 from teamlint.engine.results import Excerpt, Place, Related, Result, digest, fingerprint
-from teamlint.findings import Finding, Span
+from teamlint.findings import Finding, Span, Transition
 from teamlint.leaks.masking import MASK
 from teamlint.rules.context import RuleContext
 from teamlint.rules.leaks import LEAKS
@@ -46,13 +46,18 @@ class Placer:
             excerpt = excerpt if shown is hashed else shown.excerpt(span.start, span.end)
             if finding.check == "leaks":  # where there is one leak, a secret that no detector knows is likely
                 excerpt = without_codes(excerpt)
+        # A finding about a change names hosts on purpose, which may share a word with the hidden rest of their URL.
+        message = self._sentence(finding.message if finding.transition else self._without_value(finding.message, span))
+        transition = finding.transition and Transition(*(tuple(map(self.mask, side)) for side in finding.transition))
+        if transition:  # a baseline accepts this change, and no later one at the same place
+            marked = digest(marked, message, *transition.after, self._content(finding))
         self._seen[finding.rule, place.path, line, marked] += 1
         key = line, marked, str(self._seen[finding.rule, place.path, line, marked])
         return Result(
             finding.level,
             finding.check,
             finding.rule,
-            self._sentence(self._without_value(finding.message, span)),
+            message,
             self._sentence(self._without_value(finding.help, span)),
             place,
             excerpt,
@@ -64,6 +69,7 @@ class Placer:
             key,
             "" if excerpt else self._content(finding),
             root_cause=finding.root_cause,
+            transition=transition,
         )
 
     def other_keys(self, span: Span) -> Iterator[tuple[str, str]]:

@@ -31,6 +31,8 @@ _FAMILIES: dict[str, Sequence[str] | None] = {
     **dict.fromkeys(("clashes", "delivery", "downloads", "files", "instructions", "layout", "namespaces", "paths")),
     **dict.fromkeys(("quirks", "team_settings", "text", "timeouts", "versions", "leaks")),
 }
+# These need an earlier revision.
+_CHANGES = [f"changes.{name}" for name in ("commands", "hosts", "labels", "limits", "permissions", "removals")]
 
 
 class Registry:
@@ -39,10 +41,11 @@ class Registry:
     def __init__(self, tree: Tree, plugins: Sequence[Check] = ()) -> None:
         self.plugins = plugins
         self._tree = tree
+        self.has_change = False
 
     @cached_property
     def checks(self) -> list[Check]:
-        return [*self.plugins, *checks_for(self._tree)]
+        return [*self.plugins, *checks_for(self._tree), *(change_checks() if self.has_change else ())]
 
     @cached_property
     def _rules(self) -> dict[str, Rule]:
@@ -65,8 +68,12 @@ def checks_for(tree: Tree) -> list[Check]:
     return [check for family in families for check in _checks_of(family)]
 
 
+def change_checks() -> list[Check]:
+    return [check for family in _CHANGES for check in _checks_of(family)]
+
+
 def all_checks() -> list[Check]:
-    return [check for family in _FAMILIES for check in _checks_of(family)]
+    return [*(check for family in _FAMILIES for check in _checks_of(family)), *change_checks()]
 
 
 @cache

@@ -3,7 +3,7 @@
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from teamlint.findings import LEVELS, Level, Position
+from teamlint.findings import LEVELS, Level, Position, Transition
 
 
 class Excerpt(NamedTuple):
@@ -42,6 +42,7 @@ class Result(NamedTuple):
     content: str = ""  # for a finding about a whole file, a digest of that file
     commit: str | None = None  # for a leak in history: its place is in this commit's version of the file
     root_cause: str = ""
+    transition: Transition | None = None
 
 
 def digest(*parts: str) -> str:
@@ -62,6 +63,7 @@ class Scope(NamedTuple):
     not_checked: list[str]
     base: str | None = None  # findings that this branch already had count as suppressed
     commits: int = 0  # scanned for leaks, one by one
+    compared: bool = False  # with an earlier revision, so that the rules about a change ran
 
 
 class Report(NamedTuple):

@@ -1,13 +1,13 @@
 """Running the rules over one team root."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from teamlint.engine.baseline import Baseline, introduced
 from teamlint.engine.causes import merged, with_causes
 from teamlint.engine.config import Config
 from teamlint.engine.placer import Placer
-from teamlint.engine.registry import Registry
+from teamlint.engine.registry import Registry, all_rules
 from teamlint.engine.results import Result, Scope
 from teamlint.engine.selection import Selection
 from teamlint.engine.suppressions import COMMENTS, Acceptance
@@ -18,7 +18,7 @@ from teamlint.resolve.audience import bits
 from teamlint.rules.context import MemberContext, RuleContext
 from teamlint.rules.files import INVALID_IGNORE, LIMIT_EXCEEDED, UNUSED_IGNORE
 from teamlint.rules.leaks import UNREAD
-from teamlint.rules.rule import Check, Rule
+from teamlint.rules.rule import CHANGE_CATEGORIES, Check, Rule
 from teamlint.rules.settings import Flags, Settings
 from teamlint.source.git import host_of
 from teamlint.source.scanner import Scanner
@@ -34,12 +34,25 @@ MAX_INFO = 25_000
 
 
 class Run:
-    """The findings of one tree. `trusted` supplies the config and comments that count; None means the defaults."""
+    """The findings of one tree.
 
-    def __init__(self, tree: Tree, flags: Flags, trusted: Tree | None, scanner: Scanner | None = None) -> None:
+    `trusted` supplies the config and comments that count; None means the defaults. `compared` are the revisions that
+    the rules about a change compare with; None if no comparison was asked for.
+    """
+
+    def __init__(
+        self,
+        tree: Tree,
+        flags: Flags,
+        trusted: Tree | None,
+        scanner: Scanner | None = None,
+        compared: Sequence[Tree] | None = None,
+    ) -> None:
         self.ctx, self._registry = ctx, registry = load(tree, flags, trusted, scanner)
+        _compare(ctx, compared)
+        registry.has_change = bool(ctx.diffs)
         self._selection = Selection(ctx.settings, registry, tree)
-        self._acceptance = Acceptance(tree, None if flags.no_ignores else trusted, ctx.could_not_check)
+        self._acceptance = Acceptance(tree, None if flags.no_ignores else trusted, ctx.could_not_check, ctx.diffs)
         _note_gaps(ctx)
         # One finding can explain another, so `--select` only filters what teamlint's own checks find.
         checks = [
@@ -77,7 +90,7 @@ class Run:
         def has_run(rule: Rule) -> bool:
             is_own = all(rule not in check.rules for check in self._registry.plugins)
             is_checked = rule not in (INVALID_IGNORE, UNUSED_IGNORE) and selection.may_report(rule, unselected=is_own)
-            return complete and is_checked
+            return complete and is_checked and not rule.compares
 
         paths = sorted(file.path for file, _ in ctx.scan(COMMENTS) if self._was_parsed(file.path))
         yield from filter(None, map(selection.apply, acceptance.faults(paths, self._registry, has_run)))
@@ -134,6 +147,26 @@ def _own_host(team: Team, trusted: Tree | None) -> str | None:
     return host_of(settings.root["repo"].text) if settings else None
 
 
+def _compare(ctx: RuleContext, compared: Sequence[Tree] | None) -> None:
+    if compared:
+        touched = [ctx.team.tree.touched_since(base) for base in compared]
+        if all(touched):
+            from teamlint.rules.changes.diff import Diff
+
+            ctx.diffs = [Diff(ctx, base, paths) for base, paths in zip(compared, touched, strict=True)]
+    elif compared is not None:
+        ctx.could_not_check(
+            "breaking and risky changes, since there is no earlier revision of the team to compare with"
+        )
+    elif any(
+        name in CHANGE_CATEGORIES or (name in all_rules() and all_rules()[name].compares)
+        for name in ctx.settings.select
+    ):
+        ctx.could_not_check(
+            "breaking and risky changes, since there is nothing to compare with: give --base or --staged"
+        )
+
+
 def _order(finding: Finding) -> tuple[str, int, int, str, str]:
     start = -1 if finding.span.start is None else finding.span.start
     return finding.span.path, start, LEVELS.index(finding.level), finding.rule, finding.message
@@ -176,11 +209,15 @@ def _introduced(run: Run, earlier: Run) -> set[str]:
 
 
 def new_results(
-    scanner: Scanner, flags: Flags, trusted: Tree | None, earlier: Iterable[tuple[Tree, Tree | None]]
+    scanner: Scanner,
+    flags: Flags,
+    trusted: Tree | None,
+    earlier: Iterable[tuple[Tree, Tree | None]],
+    compared: Sequence[Tree] | None,
 ) -> tuple[list[Result], Scope]:
     """What neither the baseline nor an earlier revision has. Each of those comes with the tree that it trusts."""
     tree, clean = scanner.tree, scanner.clean
-    run = Run(tree, flags, trusted, scanner)
+    run = Run(tree, flags, trusted, scanner, compared)
     ctx = run.ctx
     baseline = Baseline(None if flags.no_ignores else trusted)
     results = baseline.unaccepted(run.results, tree)
@@ -190,7 +227,7 @@ def new_results(
         results, tree, lambda copy: Run(copy, flags, trusted, Scanner(copy, clean)).results
     )
     for old, its_trusted in earlier:
-        if results:
+        if not all(result.transition for result in results):
             new = _introduced(run, Run(old, flags, its_trusted, Scanner(old, clean)))
             results = [result for result in results if result.fingerprint in new]
     skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
@@ -201,4 +238,5 @@ def new_results(
         suppressed=run.suppressed + len(run.results) - len(results),
         skipped=skipped,
         not_checked=[run.placer.mask(what) for what in ctx.not_checked],
+        compared=bool(compared),
     )

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import islice
-from typing import NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
 
 from teamlint.engine.registry import Registry
 from teamlint.findings import Finding, Span
@@ -15,6 +16,9 @@ from teamlint.rules.rule import Rule
 from teamlint.source.store import MAX_CHARACTERS, Entry, join
 from teamlint.source.tree import File, Tree
 from teamlint.wording import quote, suggestion
+
+if TYPE_CHECKING:
+    from teamlint.rules.changes.diff import Diff
 
 CREDENTIAL_RULE = "leaked-credential"
 MAX_COMMENTS = 2500
@@ -32,6 +36,7 @@ class Comment(NamedTuple):
     covers: tuple[int, int] | None  # the offsets of a line; None for the whole file
     is_pragma: bool
     wording: str  # its line and the line that it covers, by which another revision recognises it
+    text: str  # from its start to the end of its line, so with any reason that it gives
 
     def accepts(self, finding: Finding) -> bool:
         if finding.rule not in self.rules or self.covers is None:
@@ -80,7 +85,8 @@ def _comment(
         covered = _line_around(text, min(below, len(text)))
     lines = [own] if whole_file else [own, covered]
     wording = "\n".join(text[start : min(end, start + 10 * _MARGIN)].strip() for start, end in lines)
-    return Comment(Span(path, *found.span(1)), rules, None if whole_file else covered, is_pragma, wording)
+    own_text = text[found.start(1) : min(own[1], found.end() + _MARGIN)].strip()
+    return Comment(Span(path, *found.span(1)), rules, None if whole_file else covered, is_pragma, wording, own_text)
 
 
 def _line_around(text: str, offset: int) -> tuple[int, int]:
@@ -167,9 +173,11 @@ class Acceptance:
     `trusted` is the revision that decides what is accepted: `tree` itself, an earlier one, or none.
     """
 
-    def __init__(self, tree: Tree, trusted: Tree | None, note: Callable[[str], None]) -> None:
+    def __init__(self, tree: Tree, trusted: Tree | None, note: Callable[[str], None], diffs: Sequence["Diff"]) -> None:
         self._tree = tree
         self._trusted = trusted
+        self._diffs = diffs
+        self._fresh = cache(self._written_by_the_change)
         self._known_secrets = KnownSecrets(tree, trusted, note)
         self._comments: dict[str, list[Comment]] = {}
         self._used: set[tuple[object, str]] = set()
@@ -177,6 +185,8 @@ class Acceptance:
 
     def accepts(self, finding: Finding, *, counts: bool) -> bool:
         comments = [comment for comment in self._in(finding.span.path) if comment.accepts(finding)]
+        if finding.transition and comments:
+            comments = [comment for comment in comments if comment.span in self._fresh(finding.span.path)]
         self._used |= {(comment.span, finding.rule) for comment in comments}
         accepted = any(map(self._is_trusted, comments)) or self._known_secrets.accepts(finding)
         self.accepted += accepted and counts
@@ -204,6 +214,23 @@ class Acceptance:
         if path not in self._comments:
             self._comments[path] = _comments_of(self._tree, path)
         return self._comments[path]
+
+    def _written_by_the_change(self, path: str) -> set[Span]:
+        """The comments that it adds or rewords. Only those accept a change, so that none accepts the next one too."""
+        fresh: set[Span] = set()
+        for diff in self._diffs:
+            base, own = diff.base_tree, list(self._in(path))
+            origins = [path] if path in base.entries else [it for it in diff.touched if it not in self._tree.entries]
+            old = [comment for origin in origins for comment in _comments_of(base, origin)]
+            # Of several with the same text, those that stayed on their line pair first.
+            for key in (attrgetter("text", "wording"), attrgetter("text")):
+                for comment in list(old):
+                    if twin := next((each for each in own if key(each) == key(comment)), None):
+                        own.remove(twin)
+                        old.remove(comment)
+            spans = {comment.span for comment in own}
+            fresh = spans if diff is self._diffs[0] else fresh & spans
+        return fresh
 
     def _is_trusted(self, comment: Comment) -> bool:
         if self._trusted is None or self._trusted is self._tree:

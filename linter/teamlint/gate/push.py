@@ -85,7 +85,8 @@ class _Gate:
         else:
             before = [tip]
         default = self._teams(self._default) if self._default else {}
-        revisions = Revisions([self._teams(commit) for commit in before], default if self._on_server else None)
+        earlier = [self._teams(commit) for commit in before]
+        revisions = Revisions(earlier, default if self._on_server else None, earlier)
         trees = [] if before == [tip] else self._trees(tip, revisions.earlier)
         report = lint_trees(Source(self._repository.top, branch=update.name), trees, Flags(), revisions)
         linted = len(report.scope.not_checked)

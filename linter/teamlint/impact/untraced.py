@@ -12,12 +12,12 @@ from teamlint.syntax.yaml import parse_yaml
 from teamlint.team.entries import command_texts
 from teamlint.team.layout import is_copied
 from teamlint.team.model import Team
+from teamlint.team.scripts import is_inert, lifecycle_scripts
 from teamlint.team.settings import CULTURE_FILE, TAGS_FILE
 
 _ROOT_HOOKS = "hooks/hooks.yaml"
 _FILES = (TAGS_FILE, CULTURE_FILE, ".gitmodules")
 _FOLDERS = ("tools/", "hooks/", "mcp/", "scripts/", "team-scripts/")
-_INERT_NAMES = ("readme", "license", "changelog", ".gitkeep", ".gitignore")
 _RUNNERS = (kinds.HOOK, kinds.SERVER)
 _TRACED_SETTINGS = {
     ("description",),
@@ -29,7 +29,7 @@ Keys = tuple[str, ...]
 
 
 def untraced_files(base: Team, head: Team, touched: Collection[str]) -> list[str]:
-    scripts = {posixpath.normpath(path) for team in (base, head) for path in _lifecycle_scripts(team)}
+    scripts = {posixpath.normpath(path.text) for team in (base, head) for path in lifecycle_scripts(team).values()}
     # A script may read whatever lies beside it.
     folders = (*_FOLDERS, *(f"{folder}/" for path in scripts if (folder := posixpath.dirname(path))))
     entries = [team.entries[kind] for team in (base, head) for kind in _RUNNERS]
@@ -45,20 +45,10 @@ def untraced_files(base: Team, head: Team, touched: Collection[str]) -> list[str
         if path in lists or path.startswith(own_folders) or not is_copied(path):
             return False
         is_used = path in scripts or path in _FILES or path.endswith("/.removed") or _is_named(path, commands)
-        is_beside = path.startswith(folders) and not _is_inert(path)
+        is_beside = path.startswith(folders) and not is_inert(path)
         return (is_used or is_beside) and not _has_same_data(base, head, path)
 
     return sorted(filter(may_matter, touched))
-
-
-def _lifecycle_scripts(team: Team) -> list[str]:
-    scripts = team.settings.root["scripts"].entries.values() if team.settings else ()
-    return [path for script in scripts if (path := script["path"].string)]
-
-
-def _is_inert(path: str) -> bool:
-    name = posixpath.basename(path).lower()
-    return name in _INERT_NAMES or (name.endswith((".md", ".txt")) and name.partition(".")[0] in _INERT_NAMES)
 
 
 def _is_named(path: str, commands: str) -> bool:

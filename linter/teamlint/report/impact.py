@@ -1,130 +1,22 @@
-"""The report of `teamlint impact`: as JSON, for a terminal, or as Markdown for a pull request."""
+"""The words of `teamlint impact`, drawn from its JSON, and its report for a terminal."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from click import style
 
-from teamlint.impact.changes import (
-    Change,
-    ClashChange,
-    Edit,
-    Group,
-    HoldChange,
-    ItemChange,
-    ModelChange,
-    ScorerChange,
-    SettingChange,
-)
-from teamlint.impact.compare import Impact
 from teamlint.kinds import KINDS
 from teamlint.report import members as words
-from teamlint.report.markdown import code
-from teamlint.report.members import NOUNS, Data, Mark, Writer, aligned, names, type_of
+from teamlint.report.impact_json import has_known_change
+from teamlint.report.members import NOUNS, Data, Mark, aligned, names
 from teamlint.report.terminal import log_line
-from teamlint.resolve.contexts import NOBODY_LABEL, UNASSIGNED_LABEL, Reassignment
+from teamlint.resolve.contexts import NOBODY_LABEL, UNASSIGNED_LABEL
 from teamlint.team.manifests import MEMBERS_FILE
 from teamlint.wording import counted, joined
 
-
-def team_data(impact: Impact, tools: list[str], write: Writer) -> Data:
-    def groups(groups: list[Group]) -> list[Data]:
-        return [
-            {"contexts": write.texts(contexts), "changes": [_change(change, write) for change in changes]}
-            for contexts, changes in groups
-        ]
-
-    existed, exists = (bool(side.team.tree.entries) for side in (impact.base, impact.head))
-    assigning = impact.head.team.manifests.members_file
-    reason = "invalid" if assigning and not assigning.is_valid else None
-    return {
-        "root": write.root,
-        "status": "kept" if existed and exists else "added" if exists else "removed",
-        "compared": impact.compared,
-        "complete": impact.compared and not impact.untraced,
-        "stoppedBy": {"before": write.paths(impact.stopped_before), "after": write.paths(impact.stopped_after)},
-        "ignoredFiles": {"before": write.paths(impact.ignored_before), "after": write.paths(impact.ignored_after)},
-        "contexts": write.texts(impact.everyone),
-        "tools": write.texts(tools),
-        "groups": groups(impact.groups),
-        "combinations": groups(impact.combinations),
-        "appeared": groups(impact.appeared),
-        "vanished": groups(impact.vanished),
-        "assignments": [_assignment(each, write) | {"reason": reason} for each in impact.reassigned],
-        "untraced": write.paths(impact.untraced),
-        "otherFiles": write.paths(impact.other_files),
-    }
-
-
-def is_changed(team: Data) -> bool:
-    """What could not be compared or traced is never called unchanged."""
-    return has_known_change(team) or not team["complete"]
-
-
-def has_known_change(team: Data) -> bool:
-    stopped = team["stoppedBy"]
-    found = any(team[key] for key in ("groups", "combinations", "appeared", "vanished", "assignments"))
-    return (
-        found
-        or any(files["before"] != files["after"] for files in (stopped, team["ignoredFiles"]))
-        or team["status"] != "kept"
-    )
-
-
-def _assignment(change: Reassignment, write: Writer) -> Data:
-    user, before, after = change
-    return {
-        "user": write.optional(user),
-        "before": None if before is None else write.texts(before),
-        "after": None if after is None else write.texts(after),
-    }
-
-
-def _change(change: Change, write: Writer) -> Data:
-    match change:
-        case ItemChange(action, item, previous, edits, why, causes, need):
-            return {
-                "change": action,
-                **write.item(item),
-                "previousPath": write.path(previous.path) if previous and previous.path != item.path else None,
-                "edits": [_edit(edit, write) for edit in edits],
-                "reason": why.value if why else None,
-                "causes": write.paths(causes),
-                "needs": write.need(need),
-            }
-        case ScorerChange(action, workflow, scorer):
-            return {"change": action, **write.unscored(workflow, scorer)}
-        case HoldChange(action, what, hold):
-            return {"change": action, **write.hold(what, hold)}
-        case ClashChange(action, what, name, causes):
-            return {
-                "change": action,
-                "type": type_of(what),
-                "name": write.name(what, name),
-                "causes": write.paths(causes),
-            }
-        case SettingChange(name, old, new):
-            sides = {"before": write.setting(old), "after": write.setting(new)}
-            return {"change": "setting", "type": "scoring", "name": name, **sides}
-        case ModelChange(type, name, path, tools, before, after):
-            return {
-                "change": "model",
-                "type": type,
-                "name": write.text(name),
-                "path": write.path(path),
-                "tools": write.texts(tools),
-                "before": before and write.cell(before),
-                "after": after and write.cell(after),
-            }
-
-
-def _edit(edit: Edit, write: Writer) -> Data:
-    added, removed = edit.lines or (None, None)
-    name = write.path(edit.name) if edit.part == "prompt" else write.optional(edit.name)
-    return {"part": edit.part, "name": name, "change": edit.action, "linesAdded": added, "linesRemoved": removed}
-
-
 _HELD_WHOLE = {kind.id for kind in KINDS if kind.is_held_whole}
+MARKS = {"breaking": "BREAKING", "risk": "RISKY"}
 _MOST_CONTEXTS = 6
 _MOST_PARTS = 4
 _VERBS = {"added": "added", "removed": "removed", "altered": "changed"}
@@ -187,15 +79,36 @@ class Wording:
         if team["assignments"]:
             yield Section("Assigned roles", [self._assignment(each) for each in team["assignments"]])
         for group in team["groups"]:
-            yield Section(self._title(group["contexts"], team["contexts"]), self._lines(group))
+            people = self._people(group) if len(group["contexts"]) < len(team["contexts"]) else ""
+            yield Section(self._title(group["contexts"], team["contexts"]) + people, self._lines(group))
         for group in team["combinations"]:
             yield Section(f"Only in combination: {self._contexts(group['contexts'])}", self._lines(group))
         for key, title, verb in (("appeared", "New", "Has"), ("vanished", "Gone", "Had")):
             for group in team[key]:
-                lines = self._lines(group)
-                yield Section(f"{title}: {self._contexts(group['contexts'])}", lines, f"{verb} only what is shared.")
+                who = self._contexts(group["contexts"]) + self._people(group)
+                yield Section(f"{title}: {who}", self._lines(group), f"{verb} only what is shared.")
+
+    def reach(self, entry: Data, team: Data) -> str:
+        """Whom a breaking or risky change reaches."""
+        appeared = (context for group in team["appeared"] for context in group["contexts"])
+        if set(entry["contexts"]).issuperset([*team["contexts"], *appeared]):
+            return "every member"
+        return self._contexts(entry["contexts"]) + self._people(entry)
+
+    def _people(self, group: Data) -> str:
+        users = group["users"] or []
+        listed = [self._mark(user) for user in users if user is not None]
+        people = [joined(listed, most=self._most_contexts)] * bool(listed) + ["all who are not listed"] * (
+            None in users
+        )
+        return f" ({'; '.join(people)})" if people else ""
 
     def verdict(self, team: Data) -> str:
+        kinds = Counter(entry["category"] for entry in team["review"])
+        tally = [counted(kinds[key], f"{word.lower()} change") for key, word in MARKS.items() if kinds[key]]
+        return f"{joined(tally)}. " * bool(tally) + self._extent(team)
+
+    def _extent(self, team: Data) -> str:
         if not team["compared"]:
             return "Who is affected is unknown."
         if not has_known_change(team):
@@ -203,14 +116,15 @@ class Wording:
         reached = {context for group in team["groups"] for context in group["contexts"]}
         counts = {key: sum(len(g["contexts"]) for g in team[key]) for key in ("combinations", "appeared", "vanished")}
         stops = team["stoppedBy"]["before"] != team["stoppedBy"]["after"]
-        total = len(team["contexts"])
+        total = len(team["contexts"]) + counts["vanished"]
+        hit = len(reached) + counts["vanished"]
         users = [each["user"] for each in team["assignments"]]
         listed = len(users) - (None in users)
         who = [counted(listed, "user")] * bool(listed) + ["everyone who is not listed"] * (None in users)
-        least = "" if team["complete"] or stops or len(reached) == total else "At least "
-        affected = f"{least}{total if stops else len(reached):,} of {counted(total, 'context')} affected"
+        least = "" if team["complete"] or stops or hit == total else "At least "
+        affected = f"{least}{total if stops else hit:,} of {counted(total, 'context')} affected"
         parts = [
-            affected if reached or stops or not (who or least) else "",
+            affected if hit or stops or not (who or least) else "",
             f"roles change for {joined(who)}" if who else "",
             counted(counts["combinations"], "combination") if counts["combinations"] else "",
             f"{counts['appeared']:,} new" if counts["appeared"] else "",
@@ -363,9 +277,25 @@ def render(document: Data, *, verbose: bool) -> str:
             blocks.append(style(f"Team {log_line(team['root'])}", bold=True, underline=True))
         colour = "red" if team["stoppedBy"]["after"] else None
         blocks.append("\n".join(style(notice, fg=colour, bold=True) for notice in wording.notices(team)))
+        blocks += ["\n".join(_for_review(entry, wording.reach(entry, team))) for entry in team["review"]]
         blocks += ["\n".join(_section(section)) for section in wording.sections(team)]
         blocks.append("\n".join([style(wording.verdict(team), bold=True), *wording.footnotes(team)]))
     return "\n\n".join(filter(None, blocks)) + f"\nCompared {wording.span(document)}.\n"
+
+
+def _for_review(entry: Data, reach: str) -> Iterator[str]:
+    mark = style(MARKS[entry["category"]], fg="red" if entry["category"] == "breaking" else "yellow", bold=True)
+    yield f"{mark} {log_line(entry['message'])}"
+    yield f"  in       {log_line(place(entry))} [{entry['rule']}]"
+    if entry["before"] and entry["after"]:
+        yield from (f"  {side:8} {log_line(', '.join(entry[side]))}" for side in ("before", "after"))
+    if reach:
+        yield f"  reaches  {reach}"
+
+
+def place(entry: Data) -> str:
+    more = f" and {counted(len(entry['related']), 'more place')}" if entry["related"] else ""
+    return f"{entry['path']}{f':{line}' if (line := entry['line']) else ''}{more}"
 
 
 def _section(section: Section) -> Iterator[str]:
@@ -376,47 +306,3 @@ def _section(section: Section) -> Iterator[str]:
         yield f"  {style(f'{sign} {subject}', fg=colour, bold=line.effect == 'broken')}  {detail}"
     if not section.lines:
         yield f"  {section.remark}"
-
-
-_EFFECTS = {"added": "added", "removed": "removed", "altered": "changed", "broken": "**broken**", "fixed": "fixed"}
-# GitHub refuses a comment of more than 65,536 characters.
-_ROOM = 56_000
-
-
-def render_markdown(document: Data, *, verbose: bool) -> str:
-    wording = Wording(code, verbose=verbose)
-    blocks = ["### What members receive"]
-    room, left_out = _ROOM, 0
-    for team in document["teams"]:
-        if len(document["teams"]) > 1:
-            blocks.append(f"#### Team {code(team['root'])}")
-        blocks += [wording.verdict(team), *(f"> {notice}" for notice in wording.notices(team))]
-        # If there is no room for all, what breaks must not be the part that is left out.
-        sections = sorted(wording.sections(team), key=lambda section: not _breaks(section))
-        for section in sections:
-            head = _head(section)
-            room -= len(head)
-            rows = []
-            for row in _rows(section):
-                if verbose or (room := room - len(row) - 1) > 0:
-                    rows.append(row)
-            left_out += len(section.lines) - len(rows)
-            if rows or (not section.lines and (verbose or room > 0)):
-                blocks.append("\n".join([head, *rows]))
-        blocks += wording.footnotes(team)
-    if room <= 0 and not verbose:
-        blocks.append(f"Cut short to fit a comment, without {counted(left_out, 'change')}. `--verbose` lists all.")
-    return "\n\n".join([*blocks, f"Compared {wording.span(document)}."]) + "\n"
-
-
-def _breaks(section: Section) -> bool:
-    return any(line.effect == "broken" for line in section.lines)
-
-
-def _head(section: Section) -> str:
-    return f"#### {section.title}\n\n" + ("| | What | How |\n|---|---|---|" if section.lines else section.remark)
-
-
-def _rows(section: Section) -> Iterator[str]:
-    for line in sorted(section.lines, key=lambda line: line.effect != "broken"):
-        yield f"| {_EFFECTS[line.effect]} | {line.subject} | {line.detail} |"

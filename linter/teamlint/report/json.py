@@ -24,6 +24,7 @@ def document(report: Report) -> dict[str, Any]:
         "scope": {
             "source": scope.source,
             "base": scope.base,
+            "compared": scope.compared,
             "files": scope.files,
             "commits": scope.commits,
             "contexts": scope.contexts,

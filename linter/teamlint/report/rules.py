@@ -12,7 +12,8 @@ _INTRODUCTION = """\
 
 `teamlint rules RULE` prints each entry of this page. A rule's level is the worst that it reports: a fault
 that hurts only a combination of roles and projects is a warning. Each example assumes a valid `teamai.yaml`
-unless it shows one.
+unless it shows one. A rule of the categories `breaking` and `risk` is about a change, and needs
+[a revision to compare with](../guide/review-a-push.md#is-it-breaking-or-risky), which its example shows as *Before*.
 """
 
 

@@ -10,6 +10,7 @@ from teamlint.wording import joined
 _MOST_RELATED = 4
 _MOST_IN_FULL = 3  # of one rule in one file
 _MOST_REPEATS = 5
+_UNCOMPARED = "not compared: with nothing to compare with, the rules about a change did not run (--base, --staged)"
 
 
 def render(report: Report, *, verbose: bool = False) -> str:
@@ -19,9 +20,14 @@ def render(report: Report, *, verbose: bool = False) -> str:
         "\n".join(finding_lines(result, report.scope, verbose, repeat_notes(result, repeats)))
         for result, repeats in (((each, []) for each in results) if verbose else folded(results))
     ]
-    if verbose and (unchecked := list(gaps(report.scope))):
+    if verbose and (unchecked := [*gaps(report.scope), *[_UNCOMPARED] * _is_uncompared(report.scope)]):
         blocks.append("\n".join(map(log_safe, unchecked)))
     return "\n\n".join([*blocks, scope_line(report, verbose=verbose)]) + "\n"
+
+
+def _is_uncompared(scope: Scope) -> bool:
+    """Where a comparison was asked for and could not be made, the gaps say so already."""
+    return not scope.compared and not any("to compare with" in what for what in scope.not_checked)
 
 
 def folded(results: list[Result]) -> list[tuple[Result, list[Result]]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import filterfalse
-from typing import Generic, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from teamlint.errors import CannotRun
 from teamlint.findings import Finding, Level, Span
@@ -21,6 +21,9 @@ from teamlint.team.items import Item
 from teamlint.team.model import Team
 from teamlint.team.tools import Tool
 from teamlint.wording import listed, quote, suggestion
+
+if TYPE_CHECKING:
+    from teamlint.rules.changes.diff import Diff
 
 
 class Harm(NamedTuple):
@@ -48,6 +51,7 @@ class RuleContext:
         self.scanner = scanner
         self.secrets = Secrets(self.scanner, settings.hosts)
         self.not_checked = list(team.tree.not_checked)
+        self.diffs: list[Diff] = []  # with each earlier revision; empty if there is none, or one is the same
         self.files_of = cache(lambda files: files(self))
 
     def scan(self, scan: Scan[A, R]) -> Iterator[tuple[File, list[R]]]:

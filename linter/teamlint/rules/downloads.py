@@ -12,6 +12,7 @@ from teamlint.source.store import Entry
 from teamlint.source.tree import File
 from teamlint.syntax.markdown import MARKDOWN_ENDINGS
 from teamlint.team.layout import files_below
+from teamlint.team.scripts import lifecycle_scripts
 
 PIPED_DOWNLOAD = Rule("download-piped-to-shell", "warn", "safety", "A download is handed straight to a shell.")
 
@@ -82,9 +83,8 @@ def _in_files(ctx: RuleContext) -> Iterator[Span]:
 
 
 def _team_scripts(ctx: RuleContext) -> dict[str, None]:
-    tree, settings = ctx.team.tree, ctx.team.settings
-    scripts = settings.root["scripts"].entries.values() if settings else ()
-    named = (posixpath.normpath(script["path"].text) for script in scripts)
+    tree = ctx.team.tree
+    named = (posixpath.normpath(path.text) for path in lifecycle_scripts(ctx.team).values())
     return dict.fromkeys([*files_below(tree, "team-scripts"), *(p for p in named if tree.entry(p) is Entry.FILE)])
 
 

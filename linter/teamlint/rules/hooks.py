@@ -1,6 +1,5 @@
 """Hooks that never fire, or never block."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 
@@ -8,9 +7,8 @@ from teamlint import kinds
 from teamlint.findings import Finding, Note, Span
 from teamlint.rules.context import RuleContext, entry_tools, readers, span_of
 from teamlint.rules.rule import Rule, check
-from teamlint.source.store import Entry
 from teamlint.team.entries import LIST_FILES
-from teamlint.team.items import Item
+from teamlint.team.scripts import TEAM_SCRIPTS, named_scripts
 from teamlint.wording import listed, near_miss, quote, suggestion
 
 UNKNOWN_EVENT = Rule("unknown-hook-event", "warn", "format", "A hook's event is not a known one.")
@@ -27,7 +25,6 @@ _EVENTS = (
     *("WorktreeCreate", "WorktreeRemove", "InstructionsLoaded", "Elicitation", "ElicitationResult"),
     *("Interrupt", "PreModelSwitch", "PostModelSwitch", "DirectoryAdded", "MessageDisplay", "PreSkillShellCommand"),
 )
-_TEAM_SCRIPTS = ".teamai/team-scripts/"
 
 
 @check(UNKNOWN_EVENT)
@@ -75,8 +72,8 @@ def team_scripts(ctx: RuleContext) -> Iterator[Finding]:
     own_folder = LIST_FILES[kinds.HOOK].folder_variable or ""
     for hook in ctx.team.entries[kinds.HOOK].written:
         command = hook.node["command"]
-        if command.string and _TEAM_SCRIPTS not in command.text and own_folder not in command.text:
-            home = f"{own_folder}/" if hook.folder else f"~/{_TEAM_SCRIPTS}"
+        if command.string and TEAM_SCRIPTS not in command.text and own_folder not in command.text:
+            home = f"{own_folder}/" if hook.folder else f"~/{TEAM_SCRIPTS}"
             yield HOOK_NOT_ALLOWED.at(
                 command.span,
                 f"the hook {quote(hook.name)} runs no team script, so `requireTeamScripts` drops it",
@@ -106,7 +103,7 @@ def guards(ctx: RuleContext) -> Iterator[Finding]:
         # Copilot takes any failure for a refusal.
         if event not in _BLOCKABLE or hook.node["tools"].data == ["copilot"]:
             continue
-        scripts = {path: ctx.team.tree.read(path).opening for path in _scripts(ctx, hook)}
+        scripts = {path: ctx.team.tree.read(path).opening for path in named_scripts(ctx.team, hook)}
         code = "\n".join([command.text, *scripts.values()])
         says_so = re.search(_MEANS_TO_BLOCK, f"{hook.name} {hook.node['description'].text} {command.text}")
         on_a_match = event == "PreToolUse" and re.search(r"\bgrep\b[^;]*(?:&&|; *then\b)[^|]*\bexit 1\b", command.text)
@@ -124,14 +121,3 @@ def guards(ctx: RuleContext) -> Iterator[Finding]:
                 "Exit 2, and print the reason to standard error.",
                 contexts=readers(ctx, hook),
             )
-
-
-def _scripts(ctx: RuleContext, hook: Item) -> Iterator[str]:
-    """The files of the repo that its command names."""
-    homes = {_TEAM_SCRIPTS: "team-scripts/", "TEAMAI_HOOK_DIR}/": f"{hook.folder}/", "team-repo/": ""}
-    if "/skills/" in hook.node["command"].text:  # as a tool's folder holds them
-        homes |= {f"/skills/{skill.name}/": f"{skill.folder}/" for skill in ctx.team.items[kinds.SKILL]}
-    for prefix, folder in homes.items():
-        for name in re.findall(rf"{re.escape(prefix)}([\w./-]+)", hook.node["command"].text.replace('}"/', "}/")):
-            if ctx.team.tree.entry(path := posixpath.normpath(folder + name)) is Entry.FILE:
-                yield path

@@ -8,7 +8,7 @@ from teamlint.findings import Finding, Level, Note
 from teamlint.rules.context import RuleContext, entry_tools, readers, span_of
 from teamlint.rules.rule import Rule, check
 from teamlint.syntax.nodes import MISSING, Node
-from teamlint.team.entries import command_texts, is_always_set, references
+from teamlint.team.entries import command_texts, covers_host, is_always_set, references, url_host
 from teamlint.team.items import Item
 from teamlint.team.names import is_token
 from teamlint.wording import listed, quote, suggestion
@@ -38,8 +38,8 @@ def allow_lists(ctx: RuleContext) -> Iterator[Finding]:
             advice = "Move its arguments to `args`." if arguments and program in commands.data else None
             yield _excluded(ctx, server, command, subject, commands, advice)
         elif transport in ("http", "sse") and url.string and hosts.strings:
-            host = _host(url.text)
-            if not any(_covers(pattern.text, host) for pattern in hosts.strings):
+            host = url_host(url.text)
+            if not any(covers_host(pattern.text, host) for pattern in hosts.strings):
                 subject = f"the host {quote(host)}" if host else "a URL with no host"
                 advice = None if host else "Write the whole URL, with `https://`."
                 if "${" in (host or url.text):
@@ -57,22 +57,6 @@ def _excluded(ctx: RuleContext, server: Item, value: Node, subject: str, allowed
         contexts=readers(ctx, server),
         related=[Note(allowed.key_span, "the team's list")],
     )
-
-
-def _host(url: str) -> str:
-    """As JavaScript's `URL` gives it. Empty if there is none."""
-    from urllib.parse import urlsplit
-
-    try:
-        parts = urlsplit(url.strip())
-        host, _ = parts.hostname or "", parts.port  # which raises unless it is a number
-        return f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
-    except ValueError:
-        return ""
-
-
-def _covers(pattern: str, host: str) -> bool:
-    return f".{host}".endswith(pattern[1:]) if pattern.startswith("*.") else bool(host) and host == pattern
 
 
 @check(INVALID_REQUIREMENT)

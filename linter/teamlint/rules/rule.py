@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from teamlint.findings import Finding, Fix, Level, Note, Span
+from teamlint.findings import Finding, Fix, Level, Note, Span, Transition
 from teamlint.rules.context import RuleContext, Scan
 
+CHANGE_CATEGORIES = ("breaking", "risk")  # their rules compare two revisions
 CATEGORIES = (
     *("structure", "naming", "duplicates", "format", "leaks", "scorers"),
     *("workflows", "models", "safety", "sessions", "relations"),
+    *CHANGE_CATEGORIES,
 )
 
 
@@ -26,6 +28,10 @@ class Rule(NamedTuple):
     def categories(self) -> list[str]:
         return self.check.split()
 
+    @property
+    def compares(self) -> bool:
+        return self.check in CHANGE_CATEGORIES
+
     def at(
         self,
         span: Span,
@@ -39,10 +45,13 @@ class Rule(NamedTuple):
         fix: Fix | None = None,
         review_fails: bool = False,
         root_cause: str = "",
+        transition: Transition | None = None,
     ) -> Finding:
         level, category = level or self.level, check or self.categories[0]
         notes = tuple(related)
-        return Finding(self.id, level, category, span, message, help, contexts, notes, fix, review_fails, root_cause)
+        return Finding(
+            self.id, level, category, span, message, help, contexts, notes, fix, review_fails, root_cause, transition
+        )
 
 
 Generator = Callable[[RuleContext], Iterator[Finding]]

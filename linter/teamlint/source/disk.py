@@ -63,6 +63,9 @@ class DiskStore:
     def read(self, paths: Sequence[str]) -> Iterator[Blob]:
         return map(self._blob, paths)
 
+    def object_id(self, path: str) -> str | None:
+        return None
+
     def close(self) -> None:
         """Nothing stays open between reads."""
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import IO
 
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, NotInClone
 from teamlint.source.git import Repository
 from teamlint.source.store import HEAD_BYTES, MAX_FILE_BYTES, NOT_IN_CLONE, Blob, Entry
 from teamlint.wording import quote
@@ -49,9 +49,12 @@ class ObjectStore:
             blobs = self._request(ids)
             for path, blob in zip(paths[answered:], blobs, strict=False):
                 if blob.error and self._complete:
-                    raise CannotRun(_lacks(self._repository, path))
+                    raise NotInClone(_lacks(self._repository, path))
             answered += len(blobs)
             yield from blobs
+
+    def object_id(self, path: str) -> str | None:
+        return self._objects[path][1]
 
     def close(self) -> None:
         if self._reader:

@@ -50,11 +50,11 @@ def _is_manual_hook_run() -> bool:
 
 
 @contextmanager
-def open_trees(source: Source) -> Iterator[list[Tree]]:
-    """One tree for each team root. A product repo can hold several."""
+def open_trees(source: Source, known: Repository | None = None) -> Iterator[list[Tree]]:
+    """One tree for each team root. A product repo can hold several. `known` is the repository around the source."""
     folder = _start_folder(source)
     where = f"in or above {quote(str(source.path))}"
-    repository = _repository(source, folder)
+    repository = known or _repository(source, folder)
     if isinstance(repository, NoRepository):
         yield _trees_without_git(folder, where, source.given_as, repository)
         return

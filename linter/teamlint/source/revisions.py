@@ -78,22 +78,18 @@ def merge_base(path: Path, base: str, head: str | None = None) -> str:
     raise CannotRun(f"{pair} have no commit in common. Name the branch that this one started from.")
 
 
-def base_commits(path: Path, base: str, head: str | None) -> list[str]:
-    """The commits whose findings are not new. `HEAD` stands for the parents of the commit that would be made now."""
-    if base != "HEAD" or head is not None:
-        return [merge_base(path, base, head)]
-    repository = repository_at(path, base)
+def parents(repository: Repository) -> list[str]:
+    """Those of the commit that would be made now."""
     return [*repository.ask("rev-parse", "--verify", "--quiet", "HEAD").split(), *merging(repository)]
 
 
-def unmerged_commits(path: Path, base: str, head: str | None) -> tuple[Repository, Range]:
+def unmerged_commits(repository: Repository, base: str, head: str | None) -> Range:
     """The commits that `head`, or else the current commit, has and `base` lacks."""
-    repository = repository_at(path, base)
     found = commit_range(repository, commit_id(repository, head or "HEAD"), [commit_id(repository, base)])
     shallow = repository.git_path("shallow")
     if shallow.is_file() and not set(found.commits).isdisjoint(shallow.read_text().split()):
         raise CannotRun(f"This shallow clone lacks commits since {quote(base)}. {_UNSHALLOW}")
-    return repository, found
+    return found
 
 
 def merging(repository: Repository) -> list[str]:
@@ -103,12 +99,11 @@ def merging(repository: Repository) -> list[str]:
 
 
 @contextmanager
-def trees_at(path: Path, ref: str) -> Iterator[dict[str, Tree]]:
+def trees_at(repository: Repository, path: Path, ref: str) -> Iterator[dict[str, Tree]]:
     """The team roots of a revision, by prefix. There are none if the team is newer than it."""
-    commit = commit_id(repository_at(path, ref), ref)
     with ExitStack() as stack:
         try:
-            trees = stack.enter_context(open_trees(Source(path, branch=commit, complete=True)))
+            trees = stack.enter_context(open_trees(Source(path, branch=ref, complete=True), repository))
         except NoTeam:
             trees = []
         yield {tree.prefix: tree for tree in trees}
@@ -146,7 +141,7 @@ def open_comparison(path: Path, base: str, head: str | None) -> Iterator[Compari
     head_id = None if head is None else commit_id(repository, head)
     differing = _differing_paths(repository, base_id, head_id)
     with ExitStack() as stack:
-        old = stack.enter_context(trees_at(path, base_id))
+        old = stack.enter_context(trees_at(repository, path, base_id))
         try:
             trees = stack.enter_context(open_trees(Source(path, branch=head, complete=True)))
             new = {tree.prefix: tree for tree in trees}

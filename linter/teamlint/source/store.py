@@ -43,6 +43,9 @@ class Store(Protocol):
 
     def read(self, paths: Sequence[str]) -> Iterator[Blob]: ...
 
+    def object_id(self, path: str) -> str | None:
+        """The name that git has for a file's content, if that is known without reading it."""
+
     def close(self) -> None: ...
 
 
@@ -64,6 +67,9 @@ class MemoryStore:
 
     def read(self, paths: Sequence[str]) -> Iterator[Blob]:
         return (self._blobs[path] for path in paths)
+
+    def object_id(self, path: str) -> str | None:
+        return None
 
     def close(self) -> None:
         """Nothing stays open between reads."""

@@ -1,6 +1,7 @@
 """One team root inside a store: its folders, and the text of its files."""
 
 import copy
+import hashlib
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping
@@ -150,6 +151,33 @@ class Tree:
         for path in texts:
             changed._kept[path].is_binary = False
         return changed
+
+    def only(self, paths: Iterable[str]) -> "Tree":
+        """A copy with just these of its entries. A link still leads to its file."""
+        part = copy.copy(self)
+        part._folders, part.entries = {"": {}}, {}
+        for path in sorted(self.entries.keys() & paths):
+            part._add(path, self.entries[path])
+            if self.entries[path] is Entry.LINK:
+                self.read(path)
+        return part
+
+    def touched_since(self, commit: "Tree") -> set[str]:
+        """The paths that only one of the two has, or whose content may differ."""
+        touched = self.entries.keys() ^ commit.entries.keys()
+        for path in self.entries.keys() - touched:
+            old = commit._store.object_id(join(commit._root, path)) or ""
+            if self.entries[path] is not commit.entries[path] or self._object_id(path, len(old)) != old:
+                touched.add(path)
+        links = (path for path, entry in self.entries.items() if entry is Entry.LINK)
+        return touched | {path for path in links if touched and self.follow(path) in touched}
+
+    def _object_id(self, path: str, length: int) -> str:
+        if known := self._store.object_id(join(self._root, path)):
+            return known
+        data = (self.read(path) if self.entries[path] is Entry.FILE else self.blob(path)).data
+        name = "sha256" if length == 64 else "sha1"
+        return hashlib.new(name, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
     def on_disk(self, path: str) -> Path:
         assert self.top, "only a working copy has files on disk"

@@ -137,6 +137,23 @@ def command_texts(entry: Node) -> list[Node]:
     return [node for node in (entry["command"], *entry["args"].items, entry["url"], *tables) if node.string]
 
 
+def url_host(url: str) -> str:
+    """As JavaScript's `URL` gives it. Empty if there is none."""
+    from urllib.parse import urlsplit
+
+    try:
+        parts = urlsplit(url.strip())
+        host, _ = parts.hostname or "", parts.port  # which raises unless it is a number
+        return f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
+    except ValueError:
+        return ""
+
+
+def covers_host(pattern: str, host: str) -> bool:
+    """Whether an entry of `allowedHosts` lets this host pass."""
+    return f".{host}".endswith(pattern[1:]) if pattern.startswith("*.") else bool(host) and host == pattern
+
+
 def _private_values(entry: Node) -> Iterator[Node]:
     yield entry
     for key in ("value", "api_key", "base_url", "args", "env", "headers"):
