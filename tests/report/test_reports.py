@@ -165,6 +165,7 @@ def test_a_clean_lint_imports_no_slow_package():
         "charset_normalizer",
         "pathspec",
         "difflib",
+        "regress",
         "click",
     }
 

@@ -11,6 +11,7 @@ from teamlint.rules.rule import Rule, check
 from teamlint.source.store import Entry
 from teamlint.team.entries import LIST_FILES
 from teamlint.team.items import Item
+from teamlint.team.vendors import COMMON_EVENTS, EVENTS
 from teamlint.wording import listed, near_miss, quote, suggestion
 
 UNKNOWN_EVENT = Rule("unknown-hook-event", "warn", "format", "A hook's event is not a known one.")
@@ -18,15 +19,6 @@ UNSUPPORTED_EVENT = Rule("unsupported-hook-event", "warn", "format", "A tool doe
 HOOK_BLOCKS_NOTHING = Rule("hook-blocks-nothing", "warn", "safety", "A guard exits 1, where only 2 blocks.")
 HOOK_NOT_ALLOWED = Rule("hook-not-allowed", "fail", "format", "`requireTeamScripts` drops a hook.", refuses=True)
 
-_COMMON_EVENTS = ("SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
-_EVENTS = (
-    *_COMMON_EVENTS,
-    *("PostToolUseFailure", "PostToolBatch", "PermissionRequest", "PermissionDenied", "Notification", "Setup"),
-    *("StopFailure", "SubagentStart", "SubagentStop", "PreCompact", "PostCompact", "UserPromptExpansion"),
-    *("TeammateIdle", "TaskCreated", "TaskCompleted", "ConfigChange", "CwdChanged", "FileChanged"),
-    *("WorktreeCreate", "WorktreeRemove", "InstructionsLoaded", "Elicitation", "ElicitationResult"),
-    *("Interrupt", "PreModelSwitch", "PostModelSwitch", "DirectoryAdded", "MessageDisplay", "PreSkillShellCommand"),
-)
 _TEAM_SCRIPTS = ".teamai/team-scripts/"
 
 
@@ -34,15 +26,15 @@ _TEAM_SCRIPTS = ".teamai/team-scripts/"
 def events(ctx: RuleContext) -> Iterator[Finding]:
     for hook in ctx.team.entries[kinds.HOOK].written:
         event = hook.node["event"]
-        if not event.string or event.text in _EVENTS:
+        if not event.string or event.text in EVENTS:
             continue
         # Tools keep gaining events, so only a near miss is surely wrong.
-        is_typo = near_miss(event.text, _EVENTS) is not None
+        is_typo = near_miss(event.text, EVENTS) is not None
         verdict = "an event, so the hook never fires" if is_typo else "a known event, so the hook may never fire"
         yield UNKNOWN_EVENT.at(
             event.span,
             f"{quote(event.text)} is not {verdict}",
-            suggestion(event.text, _EVENTS, f"Use Claude Code's name for it, such as {listed(_COMMON_EVENTS, 'or')}."),
+            suggestion(event.text, EVENTS, f"Use Claude Code's name for it, such as {listed(COMMON_EVENTS, 'or')}."),
             level="warn" if is_typo else "info",
             contexts=readers(ctx, hook),
         )
@@ -54,9 +46,7 @@ def tools_without_event(ctx: RuleContext) -> Iterator[Finding]:
     for hook in ctx.team.items[kinds.HOOK]:
         event, named = hook.node["event"], hook.node["tools"]
         tools = entry_tools(ctx, hook)
-        lacking = [
-            tool.id for tool in tools if event.text in _EVENTS and event.text not in (tool.hook_events or _EVENTS)
-        ]
+        lacking = [tool.id for tool in tools if event.text in EVENTS and event.text not in (tool.hook_events or EVENTS)]
         if lacking:
             yield UNSUPPORTED_EVENT.at(
                 event.span,

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
-from unicodedata import normalize
 
 from teamlint import kinds
 from teamlint.findings import Finding, Note
@@ -13,6 +12,9 @@ from teamlint.resolve.contexts import NOBODY
 from teamlint.rules.context import Harm, RuleContext
 from teamlint.rules.model_uses import ModelSetting, ModelUses, Use
 from teamlint.rules.rule import Rule, check
+from teamlint.syntax.look_alikes import in_ascii
+from teamlint.syntax.nodes import Node
+from teamlint.syntax.unicode import describe
 from teamlint.team.aliases import TOOL_MODEL_NAMES, Alias
 from teamlint.team.tools import Tool
 from teamlint.team.workflows import Step
@@ -110,6 +112,13 @@ def _as_defined(ctx: RuleContext, alias: Alias) -> str:
 
 @check(ALIAS_NEAR_MISS)
 def mistyped_aliases(ctx: RuleContext) -> Iterator[Finding]:
+    for model, alias in near_aliases(ctx):
+        message = f"{quote(model.text)} is not an alias, so tools get it as a model name"
+        yield ALIAS_NEAR_MISS.at(model.span, message, f"Did you mean the alias {quote(alias)}?{retyping(model.text)}")
+
+
+def near_aliases(ctx: RuleContext) -> Iterator[tuple[Node, str]]:
+    """Each `model` that teamai would resolve but for a slip, with the alias that it means."""
     names = ctx.team.aliases.names
     if not all(file.root for file in ctx.team.aliases.broken):
         return  # any name may be an alias of a file that does not parse
@@ -118,7 +127,7 @@ def mistyped_aliases(ctx: RuleContext) -> Iterator[Finding]:
 
     @cache
     def meant(written: str) -> str | None:
-        narrow = normalize("NFKC", written)  # an input method may have given it full-width letters
+        narrow = in_ascii(written)
         return next((name for name in sorted(names) if name == narrow or one_typo_apart(narrow, name)), None)
 
     for subject in ModelUses(ctx).subjects():
@@ -126,8 +135,13 @@ def mistyped_aliases(ctx: RuleContext) -> Iterator[Finding]:
         if written and written not in names and written not in models and (alias := meant(written)):
             if any(fault.span == subject.model.span for fault in ctx.team.documents[subject.model.path].faults):
                 continue
-            message = f"{quote(written)} is not an alias, so tools get it as a model name"
-            yield ALIAS_NEAR_MISS.at(subject.model.span, message, f"Did you mean the alias {quote(alias)}?")
+            yield subject.model, alias
+
+
+def retyping(name: str) -> str:
+    """A sentence to end a help with, if the name has a character that only looks like ASCII."""
+    odd = next((char for char in name if in_ascii(char) != char), None)
+    return f" Type it again: it has {describe(odd)}." if odd else ""
 
 
 class AliasGaps:

@@ -1,8 +1,9 @@
-"""Characters that pass for YAML's punctuation, and that YAML reads as text. Editors and input methods put them in."""
+"""Characters that pass for YAML's punctuation or for ASCII letters. Editors and input methods put them in."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+from unicodedata import normalize
 
 from teamlint.findings import Cause, Span
 from teamlint.syntax.nodes import Node
@@ -25,6 +26,11 @@ _MISTYPED = (
 # Where a value of several words is read by a program, and where even one word is prose.
 _CODE_KEYS = ("command", "value", "if", "matcher")
 _PROSE_KEYS = ("description", "instructions", "prompt", "title")
+# What NFKC leaves as it is: Cyrillic and Greek letters, dashes, and the Chinese full stop.
+_TWINS = str.maketrans(
+    "аеіјорсѕухһԁАВЕІКМНОРСЅТХ" "οαινΑΒΕΗΙΚΜΝΟΡΤΧ" "\u2010\u2012\u2013\u2014\u2212。",
+    "aeijopcsyxhdABEIKMHOPCSTX" "oaivABEHIKMNOPTX" "-----.",
+)  # fmt: skip
 
 
 class LookAlike(NamedTuple):
@@ -33,6 +39,11 @@ class LookAlike(NamedTuple):
     message: str
     help: str
     is_certain: bool  # otherwise it may be prose, and only explains another finding
+
+
+def in_ascii(name: str) -> str:
+    """The name with each full-width or look-alike character as the one that it passes for."""
+    return name if name.isascii() else normalize("NFKC", name).translate(_TWINS)
 
 
 def may_hold_look_alikes(text: str) -> bool:
