@@ -19,6 +19,7 @@ CRASH = [Rule("crash", "fail", "Crashes.", lambda repo: 1 / 0)]
 WRONG = ["owner"]
 """
 MORE_ENTRY_POINTS = 'echo = "acme_rules:ECHO"\ncrash = "acme_rules:CRASH"\nwrong = "acme_rules:WRONG"\n'
+MORE_ENTRY_POINTS += 'house = "acme_rules:ECHO"\n'
 
 
 @pytest.fixture(scope="module")
@@ -80,3 +81,19 @@ def test_a_plugin_cannot_print_a_secret(check):
     done = check({CONFIG: "plugins: [echo]\n", "notes.txt": f"password: {password}\n"}, "--ignore", "leaks")
     assert findings(done) == [("fail", "echo/echo", "teamai.yaml", 2)]
     assert password not in done.stdout
+
+
+def test_teamlint_rules_lists_and_explains_them(site, tmp_path):
+    write(tmp_path, {"teamai.yaml": TEAM, CONFIG: "plugins: [acme]\n"})
+    listing, page = (
+        run("rules", *arguments, cwd=tmp_path, env={"PYTHONPATH": str(site)}).stdout
+        for arguments in ([], ["acme/skill-without-owner"])
+    )
+    assert re.search(r"(?m)^acme/skill-without-owner +warn +A skill names no owner\.$", listing)
+    assert "the plugin `acme`" in page
+
+
+def test_a_house_rule_cannot_take_the_id_of_a_plugins_rule(check):
+    house = "house-rules: [{ id: echo, kind: skill, level: warn, message: Own it., schema: { required: [owner] } }]\n"
+    done = check({CONFIG: "plugins: [house]\n" + house}, "--select", "invalid-config")
+    assert findings(done) == [("fail", "invalid-config", CONFIG, 2)]

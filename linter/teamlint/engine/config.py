@@ -1,8 +1,8 @@
 """Reading `.teamlint.yaml`. A wrong value is a fault and takes no effect; the rest of the file still does."""
 
 import re
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, Any
 
 from teamlint.engine.registry import Registry
 from teamlint.findings import LEVELS, Fault, Span
@@ -14,7 +14,10 @@ from teamlint.source.scanner import CleanFiles
 from teamlint.source.tree import Tree
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team.documents import Document, Documents
-from teamlint.wording import listed, near_miss, quote, suggestion
+from teamlint.wording import joined, listed, near_miss, quote, suggestion
+
+if TYPE_CHECKING:
+    from teamlint.rules.house import HouseRule
 
 _MISNAMED = (".teamlint.yml", "teamlint.yaml", "teamlint.yml")
 _MINIMUM = "minimum-test-strength"
@@ -42,10 +45,34 @@ class Config:
                 unread = unread or _MINIMUM in (tree.read(name).text or "")
         self.plugins = _texts(self._root["plugins"])
         self.plugin_checks = self._plugins(self._root["plugins"])
-        self._registry = Registry(tree, self.plugin_checks)
+        self.house_rules: list[HouseRule] = []  # those that can run
+        self.custom_checks = [*self.plugin_checks, *self._house_rules(), *self._bans()]
+        self._registry = Registry(tree, self.custom_checks)
         self.settings = self._read(self._root)._replace(
             minimum_test_strength_is_unreadable=unread or _has_malformed_minimum(self._root)
         )
+
+    @property
+    def lacks_rules(self) -> bool:
+        """Whether a mistake keeps some house or plugin rule from loading."""
+        written = self._root["house-rules"]
+        is_unread = self.file is not None and (not self._root or (bool(written) and written.type != "list"))
+        return is_unread or bool(self.missing_plugins) or len(self.house_rules) < len(written.items)
+
+    def gaps_under(self, trusted: "Config | None") -> Iterator[str]:
+        """What this config asks for, and does not get while another revision's is in force."""
+        if trusted is self:
+            return
+        for name in self.plugins:
+            if not trusted or name not in trusted.plugins:
+                yield f"the rules of the plugin {name}, which only this branch's config names"
+        in_force = [house.definition for house in trusted.house_rules] if trusted else []
+        for house in self.house_rules:
+            if house.definition not in in_force:
+                yield f"{house.rule.id} as only this branch's config has it"
+        banned = trusted.settings.banned_models if trusted else ()
+        if bans := [ban for ban in self.settings.banned_models if ban not in banned]:
+            yield f"the ban on {joined(bans, most=3)}, which only this branch's config has"
 
     def check_tools(self, known: Collection[str]) -> None:
         """Drop the tools that do not exist, which only the loaded team can tell."""
@@ -80,6 +107,7 @@ class Config:
             ),
             exclude=self._filter(root["exclude"]) if root["exclude"].items else None,
             hosts=HostPolicy(self._hosts(root["allowed-hosts"], ranges=True), self._hosts(root["internal-domains"])),
+            banned_models=_texts(root["banned-models"]),
             minimum_test_strength={
                 name: int(minimum.data) for name, minimum in root[_MINIMUM].entries.items() if _is_strength(minimum)
             },
@@ -96,6 +124,22 @@ class Config:
                 self._reject(name.span, *error.args)
                 self.missing_plugins.append(name.text)
         return checks
+
+    def _house_rules(self) -> list[Check]:
+        if not (self.file and self._root["house-rules"].items):
+            return []
+        from teamlint.engine.house_rules import HouseRules
+
+        read = HouseRules(self.file, self._filter, {rule.id for check in self.plugin_checks for rule in check.rules})
+        self.house_rules = read.rules
+        return read.checks
+
+    def _bans(self) -> list[Check]:
+        if not self._root["banned-models"].items:
+            return []
+        from teamlint.rules.banned_models import banned_models
+
+        return [banned_models]
 
     def _version(self, node: Node) -> Version | None:
         version = parse_version(node.text)  # the text, since YAML reads 0.30 as the number 0.3

@@ -15,6 +15,7 @@ from teamlint.team.replacements import SHIPPED
 # Each module of `rules/` that has checks, with the folders of which a team must have one. None means every team.
 _FAMILIES: dict[str, Sequence[str] | None] = {
     "agents": ("agents", "workflows"),
+    "banned_models": (),  # the config brings it in
     "benchmarks": ("benchmarks",),
     "calibration": ("calibration",),
     "entries": ("env", "hooks", "mcp"),
@@ -34,15 +35,15 @@ _FAMILIES: dict[str, Sequence[str] | None] = {
 
 
 class Registry:
-    """The rules of one run: teamlint's own, and those of the team's plugins."""
+    """The rules of one run: teamlint's own, and those that the team's config brings in."""
 
-    def __init__(self, tree: Tree, plugins: Sequence[Check] = ()) -> None:
-        self.plugins = plugins
+    def __init__(self, tree: Tree, custom: Sequence[Check] = ()) -> None:
+        self.custom = custom
         self._tree = tree
 
     @cached_property
     def checks(self) -> list[Check]:
-        return [*self.plugins, *checks_for(self._tree)]
+        return [*self.custom, *checks_for(self._tree)]
 
     @cached_property
     def _rules(self) -> dict[str, Rule]:

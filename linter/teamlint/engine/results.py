@@ -42,6 +42,7 @@ class Result(NamedTuple):
     content: str = ""  # for a finding about a whole file, a digest of that file
     commit: str | None = None  # for a leak in history: its place is in this commit's version of the file
     root_cause: str = ""
+    custom_rule: tuple[str, Level] | None = None  # the summary and level of a house or plugin rule
 
 
 def digest(*parts: str) -> str:

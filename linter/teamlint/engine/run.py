@@ -45,14 +45,14 @@ class Run:
         checks = [
             check
             for check in registry.checks
-            if any(self._selection.may_report(rule, unselected=check not in registry.plugins) for rule in check.rules)
+            if any(self._selection.may_report(rule, unselected=check not in registry.custom) for rule in check.rules)
         ]
         scans = [*(scan for check in checks for scan in check.scans), COMMENTS]
         with ctx.scanner.helped([(scan.find, ctx.files_of(scan.files)) for scan in scans]):
             self.findings = sorted(self._reported(checks), key=_order)
         self.suppressed = self._selection.suppressed + self._acceptance.accepted
         self.placer = Placer(ctx, self.findings)
-        self.results = [self.placer.result(finding) for finding in self.findings]
+        self.results = [self._described(self.placer.result(finding)) for finding in self.findings]
 
     @property
     def skipped(self) -> dict[str, str]:
@@ -75,7 +75,7 @@ class Run:
         complete = not (isinstance(ctx, MemberContext) or ctx.team.manifests.broken or ctx.team.aliases.broken)
 
         def has_run(rule: Rule) -> bool:
-            is_own = all(rule not in check.rules for check in self._registry.plugins)
+            is_own = all(rule not in check.rules for check in self._registry.custom)
             is_checked = rule not in (INVALID_IGNORE, UNUSED_IGNORE) and selection.may_report(rule, unselected=is_own)
             return complete and is_checked
 
@@ -88,6 +88,10 @@ class Run:
         if not any(map(self._selection.may_report, check.rules)):
             del self.ctx.not_checked[known_gaps:]
         return findings
+
+    def _described(self, result: Result) -> Result:
+        rule = self._registry.rule(result.rule) if "/" in result.rule else None
+        return result._replace(custom_rule=(self.placer.mask(rule.summary), rule.level)) if rule else result
 
     def _was_parsed(self, path: str) -> bool:
         document = self.ctx.team.document(path)
@@ -122,10 +126,9 @@ def load(
         if flags.member is None
         else MemberContext(team, settings, scanner, flags.member)
     )
-    for name in own.plugins if config is not own else ():
-        if not config or name not in config.plugins:
-            ctx.could_not_check(f"the rules of the plugin {name}, which only this branch's config names")
-    return ctx, Registry(tree, config.plugin_checks if config else ())
+    for what in own.gaps_under(config or None):
+        ctx.could_not_check(what)
+    return ctx, Registry(tree, config.custom_checks if config else ())
 
 
 def _own_host(team: Team, trusted: Tree | None) -> str | None:

@@ -1,9 +1,15 @@
 """The rules, as `teamlint rules` prints them and as `docs/reference/rules.md` holds them."""
 
-from typing import Any
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
+from teamlint.engine.config import Config
 from teamlint.engine.registry import all_rules, explanations
+from teamlint.leaks.masking import redact
+from teamlint.report.terminal import log_safe
 from teamlint.rules.rule import Rule
+from teamlint.wording import listed, quote
 
 _INTRODUCTION = """\
 # Rules
@@ -16,32 +22,60 @@ unless it shows one.
 """
 
 
+class Entry(NamedTuple):
+    rule: Rule
+    explanation: str
+
+
+def built_in() -> dict[str, Entry]:
+    return {id: Entry(rule, explanations()[id]) for id, rule in all_rules().items()}
+
+
+def of_config(config: Config) -> Iterator[Entry]:
+    """A team's house and plugin rules."""
+    for house in config.house_rules:
+        where = f" in {listed(house.paths, 'or', None)}" if house.paths else ""
+        demand = f"A house rule from `.teamlint.yaml`. Each {house.kind.noun}{where} must fit this schema:"
+        schema = [f"    {line}" for line in json.dumps(house.schema, indent=2, ensure_ascii=False).split("\n")]
+        yield _custom(house.rule, demand, "", *schema, *(["", f"Help: {house.help}"] if house.help else []))
+    for rule in (rule for check in config.plugin_checks for rule in check.rules):
+        yield _custom(rule, f"A rule of the plugin {quote(rule.id.partition('/')[0])}, which `.teamlint.yaml` names.")
+
+
+def _custom(rule: Rule, *lines: str) -> Entry:
+    explanation = redact("\n".join(map(log_safe, lines)))
+    return Entry(rule._replace(id=log_safe(rule.id), summary=log_safe(redact(rule.summary))), explanation)
+
+
 def profile(rule: Rule) -> str:
     """The smallest profile that runs the rule."""
     return "strict" if rule.strict_only else "fast" if rule.level == "fail" else "standard"
 
 
-def listing() -> str:
+def listing(entries: Sequence[Entry]) -> str:
     column = max(map(len, all_rules()))
     return "".join(
         f"{rule.id:{column}}  {rule.level:4}  {rule.summary}{' (strict)' if rule.strict_only else ''}\n"
-        for rule in all_rules().values()
+        for rule, _ in entries
     )
 
 
-def page(rule: Rule) -> str:
+def page(entry: Entry) -> str:
+    rule = entry.rule
+    summary = rule.summary if rule.summary.endswith((".", "!", "?", "。")) else f"{rule.summary}."
     facts = f"Level `{rule.level}`, profile `{profile(rule)}`, category `{rule.categories[0]}`."
-    return f"## {rule.id}\n\n{rule.summary} {facts}\n\n{explanations()[rule.id]}\n"
+    return f"## {rule.id}\n\n{summary} {facts}\n\n{entry.explanation}\n"
 
 
-def as_json(rule: Rule) -> dict[str, Any]:
+def as_json(entry: Entry) -> dict[str, Any]:
+    rule = entry.rule
     return {
         "rule": rule.id,
         "level": rule.level,
         "checks": rule.categories,
         "profile": profile(rule),
         "summary": rule.summary,
-        "documentation": explanations()[rule.id],
+        "documentation": entry.explanation,
     }
 
 
@@ -49,4 +83,4 @@ def manual() -> str:
     rules = all_rules().values()
     rows = "".join(f"| [{rule.id}](#{rule.id}) | {rule.level} | {profile(rule)} | {rule.summary} |\n" for rule in rules)
     table = f"| Rule | Level | Profile | Finds |\n|---|---|---|---|\n{rows}"
-    return "\n".join([_INTRODUCTION, table, *map(page, rules)])
+    return "\n".join([_INTRODUCTION, table, *map(page, built_in().values())])

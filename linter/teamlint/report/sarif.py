@@ -49,11 +49,14 @@ def render(report: Report, *, verbose: bool = False) -> str:
 
 
 def _rule(example: Result) -> dict[str, Any]:
-    """A plugin's rule has no page in the manual, so it is described by its id."""
     rule = all_rules().get(example.rule)
-    summary = rule.summary if rule else f"The plugin rule {example.rule}."
-    manual = explanations().get(example.rule) or summary
-    why = " ".join(manual.partition("\n#")[0].split())
+    if rule:
+        summary, level, manual = rule.summary, rule.level, explanations()[rule.id]
+        why = " ".join(manual.partition("\n#")[0].split())
+    else:  # a house or plugin rule has no page, and its summary is text, not Markdown
+        summary, level = example.custom_rule or ("", example.level)
+        summary = why = log_safe(summary) or f"The rule {example.rule}."
+        manual = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", summary)
     properties: dict[str, Any] = {"tags": rule.categories if rule else [example.check]}
     if example.rule in _SECURITY_SEVERITIES:
         properties["security-severity"] = _SECURITY_SEVERITIES[example.rule]
@@ -62,7 +65,7 @@ def _rule(example: Result) -> dict[str, Any]:
         "shortDescription": {"text": _description(summary)},
         "fullDescription": {"text": _description(why)},
         "help": {"text": why, "markdown": manual},
-        "defaultConfiguration": {"level": _LEVELS[rule.level if rule else example.level]},
+        "defaultConfiguration": {"level": _LEVELS[level]},
         "properties": properties,
     }
 

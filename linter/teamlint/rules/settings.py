@@ -60,6 +60,7 @@ class Settings(NamedTuple):
     overrides: tuple[Override, ...] = ()
     exclude: PathFilter | None = None
     hosts: HostPolicy = HostPolicy()
+    banned_models: tuple[str, ...] = ()  # names and globs
     own_host: str | None = None  # of the team's own repo, which is no leak
     minimum_test_strength: Mapping[str, int] = MappingProxyType({})  # by scorer
     minimum_test_strength_is_unreadable: bool = False  # the team may have set one that is missing above
