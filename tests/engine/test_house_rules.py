@@ -231,6 +231,19 @@ def test_under_config_from_a_branch_neither_drops_nor_adds_a_rule(tmp_path):
     assert "the ban on o3, which only this branch's config has" in outcome.scope["notChecked"]
 
 
+@pytest.mark.parametrize("before", [{}, config(kind="skills")])
+def test_flags_may_name_a_rule_that_the_base_lacks(tmp_path, before):
+    write(tmp_path, {"teamai.yaml": TEAM, **before})
+    for command in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(tmp_path, *command)
+    assert lint_folder(write(tmp_path, UNOWNED), "--base", "main", "--select", RULE).only.rule == RULE
+
+
+def test_selecting_a_rule_that_cannot_run_is_no_pass(tmp_path):
+    done = run("--select", RULE, cwd=write(tmp_path, {"teamai.yaml": TEAM, **config(kind="skills")}))
+    assert (done.returncode, "has a mistake" in done.stderr) == (2, True)
+
+
 @pytest.mark.parametrize("side", ["client", "server"])
 def test_the_push_gate(tmp_path, monkeypatch, side):
     monkeypatch.setenv("HOME", str(tmp_path))

@@ -132,3 +132,8 @@ def test_a_ban_is_accepted_and_configured_like_any_rule(lint):
     assert lint(files, "--ignore", "models").brief == []
     assert lint({**files, AGENT: agent("critic", "model: gpt-4o # teamlint: ignore[banned-model]")}).brief == []
     assert lint({**files, CONFIG: BAN[CONFIG] + "rules: { banned-model: warn }\n"}).only.level == "warn"
+
+
+def test_a_ban_typed_in_full_width_letters_holds(lint):
+    files = {CONFIG: "banned-models: [ＧＰＴ－４ｏ]\n", AGENT: agent("critic", "model: gpt-4o")}
+    assert lint(files).only.rule == "banned-model"

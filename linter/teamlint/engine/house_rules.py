@@ -7,7 +7,7 @@ from typing import Any
 from teamlint import kinds
 from teamlint.findings import LEVELS, Fault, Finding, Note
 from teamlint.rules.context import RuleContext
-from teamlint.rules.house import LIMITS, SIMPLIFY, HouseRule, as_check
+from teamlint.rules.house import LIMITS, SIMPLIFY, HouseRule, as_check, note_not_run
 from teamlint.rules.rule import Check, Rule
 from teamlint.rules.settings import PathFilter
 from teamlint.syntax.nodes import Node
@@ -88,7 +88,7 @@ def _not_run(rule: Rule) -> Check:
     """It keeps the id known to flags, levels and comments, so that one mistake is one finding."""
 
     def run(ctx: RuleContext) -> Iterator[Finding]:
-        ctx.could_not_check(f"{rule.id}, whose entry in the config has a mistake")
+        note_not_run(ctx, rule.id, "whose entry in the config has a mistake")
         return iter(())
 
     return Check((rule,), run)

@@ -194,7 +194,7 @@ def new_results(
     )
     for old, its_trusted in earlier:
         if results:
-            new = _introduced(run, Run(old, flags, its_trusted, Scanner(old, clean)))
+            new = _introduced(run, Run(old, flags._replace(is_earlier=True), its_trusted, Scanner(old, clean)))
             results = [result for result in results if result.fingerprint in new]
     skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
     return merged(results), Scope(

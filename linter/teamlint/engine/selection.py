@@ -25,7 +25,7 @@ class Selection:
         self._tables = [settings.levels, *(override.levels for override in settings.overrides)]
         self.suppressed = 0
         for name in (*settings.select, *settings.ignore):
-            if not registry.has_name(name):
+            if not (registry.has_name(name) or settings.is_earlier):
                 advice = suggestion(name, [*registry.ids, *CATEGORIES], "`teamlint rules` lists them.")
                 raise CannotRun(f"There is no rule or category {quote(name)}. {advice}")
 

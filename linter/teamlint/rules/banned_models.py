@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache
+from unicodedata import normalize
 
 from teamlint.findings import Finding
 from teamlint.rules.context import RuleContext
@@ -21,7 +22,7 @@ _SUFFIXES = (r"\[[^\[\]]*+\]\Z", r"(?:(?:-v\d++)?[:@][\w.-]++)\Z", r"-(?:\d{8}|\
 @check(BANNED_MODEL)
 def banned_models(ctx: RuleContext) -> Iterator[Finding]:
     # A bracket is part of a model's name, as in `opus[1m]`.
-    globs = {ban: ban.strip().lower().replace("[", "[[]") for ban in ctx.settings.banned_models}
+    globs = {ban: _folded(ban).replace("[", "[[]") for ban in ctx.settings.banned_models}
 
     @cache
     def ban_on(name: str) -> str | None:
@@ -41,9 +42,13 @@ def banned_models(ctx: RuleContext) -> Iterator[Finding]:
 
 def _forms(name: str) -> set[str]:
     """A name as it is written, and without each provider and suffix that leaves it the same model."""
-    name = name.strip().lower()
+    name = _folded(name)
     last = name.rpartition("/")[2]
     forms = {name, name.partition("/")[2] or name, last, re.sub(_PROVIDER, "", last)}
     for suffix in _SUFFIXES:
         forms |= {re.sub(suffix, "", form) for form in forms}
     return forms
+
+
+def _folded(name: str) -> str:
+    return normalize("NFKC", name).strip().lower()  # an input method may have given it full-width letters

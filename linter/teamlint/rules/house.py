@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+from teamlint.errors import CannotRun
 from teamlint.findings import Finding, Span
 from teamlint.kinds import Kind
 from teamlint.rules.context import RuleContext
@@ -38,6 +39,13 @@ def as_check(house: HouseRule, runner: SchemaRunner) -> Check:
     return Check((house.rule,), partial(_findings, house, runner))
 
 
+def note_not_run(ctx: RuleContext, id: str, why: str) -> None:
+    # `--select` would hide the finding that says why, and leave a pass.
+    if id in ctx.settings.select and not ctx.settings.is_earlier:
+        raise CannotRun(f"There is no verdict for {quote(id)}, {why}. Run without --select to see the cause.")
+    ctx.could_not_check(f"{id}, {why}")
+
+
 def _findings(house: HouseRule, runner: SchemaRunner, ctx: RuleContext) -> Iterator[Finding]:
     id, tree, unless_clean = house.rule.id, ctx.team.tree, ctx.scanner.clean.unless_clean
     contents, is_excluded = Contents(ctx.team, house.kind), ctx.settings.exclude
@@ -55,7 +63,7 @@ def _findings(house: HouseRule, runner: SchemaRunner, ctx: RuleContext) -> Itera
     try:
         verdicts = runner.violations(house.schema, values)
     except SchemaStopped:
-        ctx.could_not_check(f"{id}, which was stopped")
+        note_not_run(ctx, id, "which was stopped")
         yield LIMIT_EXCEEDED.at(Span(CONFIG_FILE), f"{quote(id)} did not finish: {LIMITS}", SIMPLIFY, check="structure")
         return
     found: dict[str, list[Finding]] = {path: [] for path, nodes in files.items() if nodes is not None}

@@ -45,12 +45,14 @@ class Flags(NamedTuple):
     no_cache: bool = False
     as_review: bool = False  # keep the verdicts of teamai's review, under any profile that the config names
     member: Membership | None = None  # judge this member only
+    is_earlier: bool = False  # the run is of a revision to compare with, which may lack a rule that flags name
 
 
 class Settings(NamedTuple):
     tools: tuple[str, ...] = ()  # the team's tools; empty if unknown
     profile: Profile = "standard"
     as_review: bool = False
+    is_earlier: bool = False
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     oldest_teamai: Version | None = None
