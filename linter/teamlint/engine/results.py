@@ -43,6 +43,7 @@ class Result(NamedTuple):
     commit: str | None = None  # for a leak in history: its place is in this commit's version of the file
     root_cause: str = ""
     transition: Transition | None = None
+    custom_rule: tuple[str, Level] | None = None  # the summary and level of a house or plugin rule
 
 
 def digest(*parts: str) -> str:

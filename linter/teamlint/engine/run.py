@@ -58,14 +58,14 @@ class Run:
         checks = [
             check
             for check in registry.checks
-            if any(self._selection.may_report(rule, unselected=check not in registry.plugins) for rule in check.rules)
+            if any(self._selection.may_report(rule, unselected=check not in registry.custom) for rule in check.rules)
         ]
         scans = [*(scan for check in checks for scan in check.scans), COMMENTS]
         with ctx.scanner.helped([(scan.find, ctx.files_of(scan.files)) for scan in scans]):
             self.findings = sorted(self._reported(checks), key=_order)
         self.suppressed = self._selection.suppressed + self._acceptance.accepted
         self.placer = Placer(ctx, self.findings)
-        self.results = [self.placer.result(finding) for finding in self.findings]
+        self.results = [self._described(self.placer.result(finding)) for finding in self.findings]
 
     @property
     def skipped(self) -> dict[str, str]:
@@ -88,7 +88,7 @@ class Run:
         complete = not (isinstance(ctx, MemberContext) or ctx.team.manifests.broken or ctx.team.aliases.broken)
 
         def has_run(rule: Rule) -> bool:
-            is_own = all(rule not in check.rules for check in self._registry.plugins)
+            is_own = all(rule not in check.rules for check in self._registry.custom)
             is_checked = rule not in (INVALID_IGNORE, UNUSED_IGNORE) and selection.may_report(rule, unselected=is_own)
             return complete and is_checked and not rule.compares
 
@@ -101,6 +101,10 @@ class Run:
         if not any(map(self._selection.may_report, check.rules)):
             del self.ctx.not_checked[known_gaps:]
         return findings
+
+    def _described(self, result: Result) -> Result:
+        rule = self._registry.rule(result.rule) if "/" in result.rule else None
+        return result._replace(custom_rule=(self.placer.mask(rule.summary), rule.level)) if rule else result
 
     def _was_parsed(self, path: str) -> bool:
         document = self.ctx.team.document(path)
@@ -135,10 +139,9 @@ def load(
         if flags.member is None
         else MemberContext(team, settings, scanner, flags.member)
     )
-    for name in own.plugins if config is not own else ():
-        if not config or name not in config.plugins:
-            ctx.could_not_check(f"the rules of the plugin {name}, which only this branch's config names")
-    return ctx, Registry(tree, config.plugin_checks if config else ())
+    for what in own.gaps_under(config or None):
+        ctx.could_not_check(what)
+    return ctx, Registry(tree, config.custom_checks if config else ())
 
 
 def _own_host(team: Team, trusted: Tree | None) -> str | None:
@@ -228,7 +231,7 @@ def new_results(
     )
     for old, its_trusted in earlier:
         if not all(result.transition for result in results):
-            new = _introduced(run, Run(old, flags, its_trusted, Scanner(old, clean)))
+            new = _introduced(run, Run(old, flags._replace(is_earlier=True), its_trusted, Scanner(old, clean)))
             results = [result for result in results if result.fingerprint in new]
     skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
     return merged(results), Scope(

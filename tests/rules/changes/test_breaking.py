@@ -17,7 +17,9 @@ ONLY = ("--tools", "claude,codex")
         {"workflows/a.yaml": workflow("a", "id: s, prompt: Go", top="defaults: { model: deep }")},
         {
             "workflows/a.yaml": workflow(
-                "a", "id: s, prompt: Go, model: '{{ inputs.m }}'", top="inputs: { m: { type: string, default: deep } }"
+                "a",
+                "id: s, prompt: Go, model: '{{ inputs.m }}'",
+                top="inputs: { m: string }\ndefaults: { inputs: { m: deep } }",
             )
         },
     ],

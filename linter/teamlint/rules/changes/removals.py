@@ -1,6 +1,5 @@
 """Names that a change takes away while members, or other files, still go by them."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from teamlint import kinds
@@ -59,26 +58,15 @@ def aliases(diff: Diff) -> Iterator[Finding]:
 
 def _models(ctx: RuleContext) -> Iterator[tuple[Node, str, Iterable[Audience]]]:
     """Each value that teamai may take for an alias, with what asks for it and for whom."""
+    from teamlint.rules.model_places import model_inputs
     from teamlint.rules.model_uses import ModelUses
 
     for model, noun, _, uses in ModelUses(ctx).subjects():
         yield model, noun, (use.audience for use, _ in uses)
-    for workflow in ctx.team.workflows:
-        templates = " ".join(
-            node.text for node in (workflow.default_model, *(it.node["model"] for it in workflow.steps))
-        )
-        for name in dict.fromkeys(re.findall(r"\binputs\.([\w-]+)", templates)):
-            yield (
-                workflow.node["inputs"][name]["default"],
-                f"the input {quote(name)}",
-                [ctx.resolver.audience(workflow)],
-            )
+    yield from ((model, noun, ()) for model, noun, _ in model_inputs(ctx.team))
     for suite in ctx.team.suites:
-        pending = [suite.node]
-        for node in pending:
-            pending += (*node.entries.values(), *node.items)
-            for model in node["model"].items or [node["model"]]:
-                yield model, f"the benchmark suite {quote(suite.name)}", [ctx.resolver.audience(suite)]
+        for model in suite.values("model"):
+            yield model, f"the benchmark suite {quote(suite.name)}", [ctx.resolver.audience(suite)]
 
 
 @change_check(ROLE_REMOVED, PROJECT_REMOVED)
