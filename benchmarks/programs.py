@@ -36,6 +36,10 @@ def teamlint_on_leaks() -> Program:
     return teamlint("--no-cache")._replace(proof=_leaks_read)
 
 
+def hook_on_risk() -> Program:
+    return teamlint("--staged")._replace(proof=_change_read)
+
+
 def next_lease() -> Program:
     can = {"judge": {"isolation": "verified", "tools": ["claude"]}}
     offer = json.dumps({"driver": {"kind": "ci", "machine": "bench", "workspace": "", "can": can}}).replace(" ", "")
@@ -99,6 +103,12 @@ def _teamlint_read(done: Done, paths: Collection[str]) -> str:
 
 def _leaks_read(done: Done, paths: Collection[str]) -> str:
     return _at_least(json.loads(done.stdout)["counts"]["fail"], 1000, "failures")
+
+
+def _change_read(done: Done, paths: Collection[str]) -> str:
+    if not any(finding["rule"] == "permissions-widened" for finding in json.loads(done.stdout)["findings"]):
+        raise NotMeasured("it did not report the agent's new tool")
+    return f"a risky edit among {len(paths):,} files"
 
 
 def _gate_read(done: Done, paths: Collection[str]) -> str:

@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 
 from benchmarks import history, programs, teams
-from benchmarks.targets import repeat, tenfold
+from benchmarks.targets import commit, first_commit, repeat, tenfold
 from benchmarks.teams import floods
 from benchmarks.timing import Job, Result, measure
 
-ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "floods", "push", "history")
+ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "floods", "commit", "push", "history")
 
 
 def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
@@ -40,12 +40,32 @@ def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
         click.echo(f"Measuring {name}…", err=True)
         leaky = [_our_job(name, times, scratch)._replace(program=programs.teamlint_on_leaks()) for times in (1, 10)]
         yield from measure([*leaky, *(_our_job(floods.clean_twin(name), times, scratch) for times in (1, 10))], home)
+    for name in teams.TEAMS if "commit" in rows else ():
+        click.echo(f"Measuring a commit to {name}…", err=True)
+        yield from measure(commit_jobs(name, scratch), home)
     if "push" in rows:
         click.echo("Measuring pushes…", err=True)
         yield from measure([push_job(name, scratch) for name in ("small", "skills")], home)
     if "history" in rows:
         click.echo("Measuring history…", err=True)
         yield from measure(history_jobs(scratch), home)
+
+
+def commit_jobs(name: str, scratch: Path) -> list[Job]:
+    """The hook on a risky edit, and on the same files with no commit to compare them with."""
+    jobs = []
+    for team, program in ((first_commit(name), programs.teamlint("--staged")), (commit(name), programs.hook_on_risk())):
+        folder = scratch / team
+        paths = list(teams.generate(name, folder))
+        for tools in ("Read", "Read, Bash"):
+            (folder / "agents").mkdir(exist_ok=True)
+            agent = f"name: added\ndescription: Looks over a change.\ninstructions: Look.\ntools: [{tools}]\n"
+            (folder / "agents/added.yaml").write_text(agent, encoding="utf-8")
+            teams.git(folder, "add", "--all")
+            if team == commit(name) and tools == "Read":
+                teams.git(folder, "commit", "--quiet", "--message", "Start")
+        jobs.append(Job(program, team, folder, paths))
+    return jobs
 
 
 def push_job(name: str, scratch: Path) -> Job:

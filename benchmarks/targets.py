@@ -35,6 +35,14 @@ def repeat(team: str) -> str:
     return f"{team}, repeat"
 
 
+def commit(team: str) -> str:
+    return f"{team}, commit"
+
+
+def first_commit(team: str) -> str:
+    return f"{team}, first commit"
+
+
 def tenfold(team: str) -> str:
     return f"{team}-x10"
 
@@ -60,6 +68,11 @@ TARGETS = (
         )
         for team in floods.LEAKY
         for name, twin in ((team, floods.clean_twin(team)), (tenfold(team), tenfold(floods.clean_twin(team))))
+    ),
+    *(
+        Target(f"{team}: the hook's time over that with nothing to compare", "wall", of, per, "at most", 1.3)
+        for team in ("small", "skills", "large")
+        for of, per in [((commit(team), "teamlint"), (first_commit(team), "teamlint"))]
     ),
     Target("history: `score --next`, evidence aside", "wall", ("history", "teamlint"), None, "under", 1),
     *(
