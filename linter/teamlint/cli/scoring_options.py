@@ -84,7 +84,7 @@ def emit_json(document: Json) -> None:
 
 
 def judge_flags(command: Callable[..., int]) -> Callable[..., int]:
-    """Adds --tool, --model and --timeout, which the command gets as `judge_options`."""
+    """Adds --tool, --model, --timeout and --temperature, which the command gets as `judge_options`."""
 
     @click.option("--tool", metavar="ID", help="The judge: a CLI such as claude, or the API anthropic or openai.")
     @click.option("--model", metavar="NAME", help="A model or an alias, in place of the scorer's.")
@@ -95,9 +95,14 @@ def judge_flags(command: Callable[..., int]) -> Callable[..., int]:
         default=int(TIMEOUT),
         help=f"How long one call may take. The default is {TIMEOUT:g}.",
     )
+    @click.option(
+        "--temperature", metavar="T", type=click.FloatRange(0, 2), help="For an API judge. By default, none is sent."
+    )
     @wraps(command)
-    def with_options(tool: str | None, model: str | None, timeout: int, **options: Any) -> int:
-        return command(judge_options=JudgeOptions(tool, model, timeout), **options)
+    def with_options(
+        tool: str | None, model: str | None, timeout: int, temperature: float | None, **options: Any
+    ) -> int:
+        return command(judge_options=JudgeOptions(tool, model, timeout, temperature), **options)
 
     return with_options
 

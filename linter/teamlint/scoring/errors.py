@@ -33,6 +33,8 @@ class JudgeFailure(ScoringError):
     Its code is `judge_tool_unavailable`, `judge_model_unavailable`, `judge_failed` or `judge_answer_invalid`.
     """
 
+    is_permanent = False  # the judge refused this very prompt, and would again
+
     def __init__(self, code: str, message: str, usage: dict[str, Any] | None = None, output: str = "") -> None:
         super().__init__(code, message)
         self.usage = usage

@@ -277,6 +277,7 @@ class RangeJudge:
         seen = for_range(evidence, setup, changes.repository.top, changes.start, changes.end, rubrics, logs)
         schema, timeout = answer_schema(rubrics), self._options.timeout
         call = Call(judge.tool, evidence, schema, judge.model, judge.effort, timeout, self._untrusted)
+        call = call._replace(temperature=self._options.temperature)
         answer = launch.ask(setup.home, call, setup.policy.isolation_for(rubrics))
         remove(evidence)
         self._usage = added(self._usage, answer.usage)

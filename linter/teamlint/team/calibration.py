@@ -24,7 +24,9 @@ ANSWERS, RECORDING = "answers.yaml", "recording.json"
 _MOST_READINGS = 1000
 _FOR_PEOPLE = "README.md"
 _LITTER = (".gitkeep", ".DS_Store")
-_CASE_HOLDS = "`diff.patch`, `outputs.json`, `transcripts/*`, `logs/*` and `repo/**`"
+_ABOUT_THE_WORK = ("task.md", "commits.txt", "gaps.txt")
+_CASE_FILES = ("diff.patch", "outputs.json", *_ABOUT_THE_WORK)
+_CASE_HOLDS = listed([*_CASE_FILES, "transcripts/*", "logs/*", "repo/**"])
 
 
 class Case(NamedTuple):
@@ -96,7 +98,7 @@ class Suite:
         files = [file.transcoded() for file in self.files[folder].values()]
         faults += [_without_text(file) for file in files if file.text is None]
         texts = {file.path[len(folder) + 1 :]: file.text for file in files if file.text is not None}
-        if not faults and all(path.startswith("repo/") for path in texts):
+        if not faults and all(path.startswith("repo/") or path in _ABOUT_THE_WORK for path in texts):
             help = "Add `diff.patch`, `outputs.json`, a transcript or a log."
             faults.append(Fault("invalid", Span(folder), "the case shows no work to judge", help))
         self.faults += faults
@@ -180,7 +182,7 @@ def is_evidence(path: str) -> bool:
     folder, _, rest = path.partition("/")
     if folder in ("transcripts", "logs"):
         return bool(rest) and "/" not in rest
-    return bool(rest) if folder == "repo" else path in ("diff.patch", "outputs.json")
+    return bool(rest) if folder == "repo" else path in _CASE_FILES
 
 
 def is_passed_over(path: str) -> bool:

@@ -30,6 +30,7 @@ class CalibrationOptions(NamedTuple):
     repeats: int = 1
     jobs: int = 1
     timeout: float = TIMEOUT
+    temperature: float | None = None
     record: bool = False
     note: str | None = None
     compare_rubric: Path | None = None

@@ -23,17 +23,20 @@ class JudgeOptions(NamedTuple):
     tool: str | None = None
     model: str | None = None
     timeout: float = TIMEOUT
+    temperature: float | None = None
 
 
 class Call(NamedTuple):
     tool: str
-    evidence: Path  # a folder that holds `prompt.md`
+    evidence: Path  # a folder that holds the prompt
     schema: Json  # of the answer
     model: str | None = None
     effort: str | None = None
     timeout: float = TIMEOUT
     untrusted: tuple[Path, ...] = ()  # repos from which no program may be run
     cancel: Event | None = None  # once set, the call ends soon with KeyboardInterrupt
+    temperature: float | None = None  # None leaves it to the model
+    prompt: str = "prompt.md"  # in the evidence
 
 
 class Reply(NamedTuple):

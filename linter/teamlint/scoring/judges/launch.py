@@ -131,7 +131,7 @@ def run_api(call: Call) -> Reply:
     from teamlint.scoring.judges.api.client import ApiClient
 
     require_model(call.tool, call.model)
-    if (prompt := read_bytes(call.evidence / "prompt.md")) is None:
+    if (prompt := read_bytes(call.evidence / call.prompt)) is None:
         raise JudgeFailure("judge_failed", f"The evidence in {quote(str(call.evidence))} is gone. Run it again.")
     question = Question(prompt.decode(errors="replace"), typed(call.schema), str(call.model), call.effort)
     return ApiClient(VENDORS[call.tool], question, call.timeout, call.cancel or Event()).reply()

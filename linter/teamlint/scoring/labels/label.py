@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Any, Literal, NotRequired, TypedDict, TypeGuard, cast
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, TypeGuard, cast
 
 from teamlint.scoring.rubrics import Rubric, RubricVersion
 from teamlint.scoring.runs.model import Subject
@@ -16,9 +16,9 @@ _SUBJECT_KEYS = {"workflow": ("runId", "step", "pass"), "session": ("platform", 
 
 
 class LabelJudge(TypedDict):
-    """Who gave a label. A person has only `kind`; a model also has `tool`, `isolation` and `access`."""
+    """Who gave a label. A person or a stage has only `kind`; a model also has `tool`, `isolation` and `access`."""
 
-    kind: Literal["model", "human"]
+    kind: Literal["model", "human", "stage"]
     tool: NotRequired[str]
     model: NotRequired[dict[str, str]]  # `requested`, `reported` and `alias`
     effort: NotRequired[dict[str, str]]
@@ -40,11 +40,26 @@ class Label(TypedDict):
     subject: Mapping[str, Any]  # its keys depend on `source`; see `subject_of`
     used: NotRequired[dict[str, list[str]]]
     judge: LabelJudge
+    decidedBy: NotRequired[str]  # `judge`, or the stage that failed the work: `check`, `ci` or `protected`
     scoredAt: str
 
 
+class Session(NamedTuple):
+    """An agent's session, as the subject of a label."""
+
+    platform: str  # `claude-code` or `codex`
+    id: str
+
+    @property
+    def json(self) -> Json:
+        return {"platform": self.platform, "sessionId": self.id}
+
+    def __str__(self) -> str:
+        return f"session:{self.platform}:{self.id}"
+
+
 def new_label(
-    rubric: Rubric, value: str, subject: Subject, judge: LabelJudge, at: datetime, skills: list[str] | None
+    rubric: Rubric, value: str, subject: Subject | Session, judge: LabelJudge, at: datetime, skills: list[str] | None
 ) -> Label:
     label = present(
         scorer=rubric.name,
@@ -52,7 +67,7 @@ def new_label(
         label=value,
         score=rubric.choices[value].score,
         passed=rubric.passes(value),
-        source="workflow",
+        source="session" if isinstance(subject, Session) else "workflow",
         subject=subject.json,
         used=None if skills is None else {"skills": skills},
         judge=judge,
@@ -75,7 +90,7 @@ def is_label(value: object) -> TypeGuard[Label]:
     if not isinstance(value, dict) or not fits("label", value) or clock.instant(value["scoredAt"]) == clock.LONG_AGO:
         return False
     judge = value["judge"]
-    return judge["kind"] == "human" or (_all_fit(_MODEL, judge.get("model")) and _all_fit(_EFFORT, judge.get("effort")))
+    return judge["kind"] != "model" or (_all_fit(_MODEL, judge.get("model")) and _all_fit(_EFFORT, judge.get("effort")))
 
 
 def _all_fit(pattern: re.Pattern[str], names: Json | None) -> bool:

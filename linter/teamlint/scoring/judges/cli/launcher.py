@@ -75,7 +75,7 @@ def run_cli(call: Call) -> Reply:
 def launch(call: Call, executable: Path, account: Account, scratch_parent: str | None = None) -> Reply:
     refuse_odd_names(call.model, call.effort)
     try:
-        prompt = (call.evidence / "prompt.md").read_bytes().decode("utf-8", "replace")
+        prompt = (call.evidence / call.prompt).read_bytes().decode("utf-8", "replace")
         with scratch_folder(scratch_parent) as scratch:
             ended, written = _run(Job(call, prompt, executable, account, scratch))
     except OSError as error:
