@@ -27,7 +27,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert set(re.findall(r"\((docs/.*?)\)", read("README.md"))) == set(DOCS)
+    assert set(re.findall(r"\((docs/.*?)[#)]", read("README.md"))) == set(DOCS)
 
 
 def test_every_flag_of_check_is_documented():

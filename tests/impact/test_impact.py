@@ -323,3 +323,16 @@ def test_a_large_change_leaves_little_outside_the_folds(tmp_path):
     shown = printed(tmp_path, "main", "--format", "markdown")
     assert shown.count("**risky**") == 60
     assert len(re.sub(r"(?s)<details>.*?</details>", "", shown).splitlines()) < 30
+
+
+def test_a_server_without_a_secret_shows_its_hosts_all_the_same(tmp_path):
+    plain = "servers: [{ name: wiki, transport: http, url: 'https://a.example.com/private' }]\n"
+    write(
+        commit(tmp_path, {"teamai.yaml": TEAM, "mcp/mcp.yaml": plain}), {"mcp/mcp.yaml": plain.replace(".com", ".net")}
+    )
+    assert "mcp/mcp.yaml, url (a.example.com → a.example.net) changed" in printed(tmp_path, "main")
+
+
+def test_a_comparison_that_could_not_be_made_is_named(impact):
+    team = impact({"agents/a.yaml": "tools: ["}, {"agents/a.yaml": agent("a", "tools: [Bash]")})
+    assert (team["complete"], "agents/a.yaml" in team["notChecked"][0]) == (False, True)

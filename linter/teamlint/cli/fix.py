@@ -23,7 +23,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 def require_working_tree(source: Source, flags: Flags, *, fixes: bool, update_baseline: bool) -> None:
     base = None if update_baseline and not fixes else flags.base
     if source.staged or {source.branch, base, flags.config_from, flags.commits_since} != {None}:
-        others = "--staged, --branch, --base, --commits-since and --config-from"
+        others = f"--staged, --branch, {'--base, ' * fixes}--commits-since and --config-from"
         raise click.UsageError(f"Fixes and the baseline are made from the working tree: leave out {others}.")
     if update_baseline and (flags.select or flags.ignore or flags.no_ignores):
         raise click.UsageError("--update-baseline records every finding, so it takes no flag that picks some.")

@@ -71,7 +71,7 @@ def impact(
         for old, new, touched in pairs:
             ids = chosen_tools(tools, new, old)
             found = Impact(members_of(old, new), members_of(new, old), touched, ids)
-            teams.append(team_data(found, changes_to_review(old, new, touched), ids, Writer(new, old)))
+            teams.append(team_data(found, *changes_to_review(old, new, touched), ids, Writer(new, old)))
     document = {
         "version": VERSION,
         "base": {"ref": base, "commit": comparison.base_id},

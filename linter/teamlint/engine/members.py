@@ -32,15 +32,16 @@ def members_of(ctx: RuleContext, *other_versions: RuleContext) -> Members:
     return Members(ctx.resolver, refusals, own_agents)
 
 
-def changes_to_review(old: RuleContext, new: RuleContext, touched: Collection[str]) -> list[Result]:
-    """What is breaking, then what is risky. A reviewer sees it whatever the config or a comment accepts."""
+def changes_to_review(old: RuleContext, new: RuleContext, touched: Collection[str]) -> tuple[list[Result], list[str]]:
+    """What is breaking, then what is risky, whatever the config or a comment accepts. And what could not be checked."""
     from teamlint.rules.changes.diff import Diff
 
     if not (touched and old.team.tree.entries and new.team.tree.entries):
-        return []
+        return [], []
+    known_gaps = len(new.not_checked)
     new.diffs = [Diff(new, old.team.tree, touched)]
     findings = sorted(
         dict.fromkeys(finding for check in change_checks() for finding in check.run(new)),
         key=lambda each: (each.check, LEVELS.index(each.level), each.span.path, each.span.start or 0),
     )
-    return merged(list(map(Placer(new, findings).result, findings)))
+    return merged(list(map(Placer(new, findings).result, findings))), new.not_checked[known_gaps:]

@@ -46,6 +46,8 @@ class Placer:
             excerpt = excerpt if shown is hashed else shown.excerpt(span.start, span.end)
             if finding.check == "leaks":  # where there is one leak, a secret that no detector knows is likely
                 excerpt = without_codes(excerpt)
+            elif finding.check == "risk":
+                excerpt = self._without_arguments(excerpt, span.path, span.start)
         # A finding about a change names hosts on purpose, which may share a word with the hidden rest of their URL.
         message = self._sentence(finding.message if finding.transition else self._without_value(finding.message, span))
         transition = finding.transition and Transition(*(tuple(map(self.mask, side)) for side in finding.transition))
@@ -116,6 +118,18 @@ class Placer:
         tokens = ((start, found.end()) for start, end in hashed.hidden if (found := rest(text, end, end + 4096)))
         hidden = united([*tokens, *private_ranges(text, path)])
         return hashed if hidden == hashed.hidden else Masked(hashed.lines, hidden, self.mask)
+
+    def _without_arguments(self, excerpt: Excerpt, path: str, start: int) -> Excerpt:
+        """The line of a command or an address, showing no more of it than the message does."""
+        from teamlint.leaks.arguments import without_secrets
+
+        shown = self._shown(path)
+        line = shown.text(*shown.lines.bounds(min(start, len(shown.lines.text))))
+        if (safe := without_secrets(line)) == line:
+            return excerpt
+        safe = self.mask(safe)
+        safe = safe if len(safe) <= 2 * _LONGEST_QUOTE else safe[:_LONGEST_QUOTE] + "…"
+        return Excerpt(safe, len(safe) - len(safe.lstrip()), len(safe))
 
     def _without_value(self, sentence: str, span: Span) -> str:
         """The sentence, quoting no word of a value that the report hides at this place."""

@@ -1,4 +1,4 @@
-"""The ways in which what a member gets can change, and how two versions of an item differ. No value is quoted."""
+"""The ways in which what a member gets can change, and how two versions of an item differ."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -12,6 +12,7 @@ from teamlint.resolve.scoring import Setting
 from teamlint.resolve.withheld import WithheldReason
 from teamlint.source.store import Entry
 from teamlint.team.aliases import Alias
+from teamlint.team.entries import url_host
 from teamlint.team.items import Item
 from teamlint.team.layout import is_skipped
 from teamlint.team.model import Team
@@ -26,6 +27,7 @@ class Edit(NamedTuple):
     name: str | None
     action: str  # `added`, `removed` or `altered`
     lines: tuple[int, int] | None = None  # added and removed
+    values: tuple[str, str] | None = None  # before and after, of a host or a list of tools
 
 
 class HoldChange(NamedTuple):
@@ -156,8 +158,18 @@ def _in_data(old: Item, new: Item) -> Iterator[Edit]:
         if isinstance(old, Workflow) and isinstance(new, Workflow)
         else []
     )
-    yield from (edit for edit in keys if not (steps and edit.name in ("steps", "finally")))
+    for edit in keys:
+        if not (steps and edit.name in ("steps", "finally")):
+            was, now = (_public(item, edit.name or "") for item in (old, new))
+            yield edit._replace(values=(was, now)) if was and now and was != now else edit
     yield from steps
+
+
+def _public(item: Item, key: str) -> str:
+    value = item.node[key]
+    if key == "tools":
+        return value.string or ", ".join(tool.text for tool in value.strings)
+    return url_host(value.text) if key in ("url", "base_url") and item.kind in (kinds.SERVER, kinds.PROFILE) else ""
 
 
 def _steps(workflow: Workflow) -> dict[str, Any]:

@@ -72,6 +72,7 @@ class Wording:
             yield f"Pull {verb} for everyone: {words.stop_cause(after, self._mark)}."
         elif before and team["status"] == "kept":
             yield f"Pull works again: {names(before, self._mark)} had stopped it for everyone."
+        yield from (f"Not checked: {self._mark(what)}" for what in team["notChecked"] if team["compared"])
         if not team["compared"]:
             yield "Nothing else was compared, since an invalid manifest does not say who receives what."
 
@@ -241,8 +242,9 @@ class Wording:
 
     def _part(self, edit: Data) -> str:
         name = "text" if edit["part"] == "text" else self._mark(edit["name"])
+        values = f" ({self._mark(edit['before'])} → {self._mark(edit['after'])})" if "before" in edit else ""
         lines = f" (+{edit['linesAdded']} -{edit['linesRemoved']})" if edit["linesAdded"] is not None else ""
-        return f"{'step ' if edit['part'] == 'step' else ''}{name}{lines}"
+        return f"{'step ' if edit['part'] == 'step' else ''}{name}{lines}{values}"
 
     def _why_added(self, change: Data) -> str:
         if change["reason"] in ("moved", "root-skill") and change["causes"]:

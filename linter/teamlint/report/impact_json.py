@@ -24,7 +24,7 @@ from teamlint.rules.changes.removals import ROLE_REMOVED
 _Users = dict[str | None, set[str]]
 
 
-def team_data(impact: Impact, review: list[Result], tools: list[str], write: Writer) -> Data:
+def team_data(impact: Impact, review: list[Result], unchecked: list[str], tools: list[str], write: Writer) -> Data:
     """`review` holds the findings about the change."""
     old_users, new_users = (_users_by_context(side, write) for side in (impact.base, impact.head))
 
@@ -45,12 +45,13 @@ def team_data(impact: Impact, review: list[Result], tools: list[str], write: Wri
         "root": write.root,
         "status": "kept" if existed and exists else "added" if exists else "removed",
         "compared": impact.compared,
-        "complete": impact.compared and not impact.untraced,
+        "complete": impact.compared and not impact.untraced and not unchecked,
         "stoppedBy": {"before": write.paths(impact.stopped_before), "after": write.paths(impact.stopped_after)},
         "ignoredFiles": {"before": write.paths(impact.ignored_before), "after": write.paths(impact.ignored_after)},
         "contexts": write.texts(impact.everyone),
         "tools": write.texts(tools),
         "review": [_for_review(each, old_users, new_users) for each in review],
+        "notChecked": write.texts(unchecked),
         "groups": groups(impact.groups),
         "combinations": groups(impact.combinations),
         "appeared": groups(impact.appeared),
@@ -159,6 +160,13 @@ def _change(change: Change, write: Writer) -> Data:
 
 
 def _edit(edit: Edit, write: Writer) -> Data:
+    values = {"before": write.text(edit.values[0]), "after": write.text(edit.values[1])} if edit.values else {}
     added, removed = edit.lines or (None, None)
     name = write.path(edit.name) if edit.part == "prompt" else write.optional(edit.name)
-    return {"part": edit.part, "name": name, "change": edit.action, "linesAdded": added, "linesRemoved": removed}
+    return {
+        "part": edit.part,
+        "name": name,
+        "change": edit.action,
+        "linesAdded": added,
+        "linesRemoved": removed,
+    } | values

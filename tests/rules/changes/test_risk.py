@@ -2,7 +2,7 @@
 
 import pytest
 
-from kit import ROLES, TEAM, agent, github_token, roles, scorer, skill, workflow
+from kit import ROLES, TEAM, agent, commit, github_token, roles, run, scorer, skill, workflow, write
 
 AGENT, HOOKS, MCP, ENV = "agents/a.yaml", "hooks/hooks.yaml", "mcp/mcp.yaml", "env/env.yaml"
 
@@ -65,6 +65,7 @@ def env(**values):
             extras("opencode", "permission: { bash: { '*': ask, 'git *': allow } }"),
             "gets `permission.bash.git *: allow` in place of `ask` on `opencode`",
         ),
+        ("", extras("codex", "sandbox_workspace_write: { writable_roots: [/] }"), "may now write to `/` on `codex`"),
         ("", extras("kiro", "allowedTools: [shell]"), "may now use `shell` unasked on `kiro`"),
     ],
 )
@@ -101,6 +102,8 @@ def markdown_agent(name, keys):
         {AGENT: None, "agents/b.yaml": agent("b", "tools: [Read, Bash]")},
         {AGENT: None, "agents/a.md": markdown_agent("a", "tools: Read, Bash")},
         {"agents/dev/a.yaml": agent("a", "tools: [Read, Bash]")},
+        {AGENT: None, "agents/b.yaml": agent("b", "tools: [Read, Bash]").replace("wrong", "amiss")},
+        {AGENT: None, "agents/a.md": markdown_agent("a", "example: a: b\ntools:\n  - Read\n  - Bash")},
     ],
 )
 def test_a_new_name_or_place_hides_no_gain(lint_change, edits):
@@ -199,13 +202,21 @@ def test_the_difference_in_a_long_command_is_shown(lint_change):
         "curl https://me:plainword@example.com",
         "curl 'https://example.com/?k=plainword'",
         f"notify {github_token()}",
+        "pass=plainword make",
+        "docker run -e 'MODE=a plainword' image",
+        "curl -u bot:plainword example.com",
+        "curl https://example.com/hook/plainwordandmore",
+        "notify x7plainword9",
+        """curl -d '{"passphrase":"plainword"}' example.com""",
     ],
 )
-def test_the_old_command_shows_no_secret(lint_change, secret):
-    outcome = lint_change({HOOKS: hook(secret)}, {HOOKS: hook("make other")})
-    assert "[redacted]" in outcome.only.says
-    assert "plainword" not in outcome.output
-    assert github_token()[4:] not in outcome.output
+def test_neither_command_shows_a_secret(tmp_path, secret):
+    write(commit(tmp_path, {"teamai.yaml": TEAM, HOOKS: hook(secret)}), {HOOKS: hook("make other")})
+    old = run("check", "--base", "main", cwd=tmp_path).stdout
+    write(commit(tmp_path), {HOOKS: hooks(f"id: h, event: Stop, command: '{secret.replace(chr(39), chr(39) * 2)}'")})
+    for shown in (old, run("check", "--base", "main", "--select", "risk", cwd=tmp_path).stdout):
+        assert ("command-changed" in shown, "[redacted]" in shown) == (True, True)
+        assert ("plainword" in shown, github_token()[4:] in shown) == (False, False)
 
 
 FIRST, SECOND = "id: a, event: Stop, command: make a", "id: b, event: Stop, command: make b"
@@ -229,13 +240,13 @@ def test_harmless_edits_to_hooks(lint_change, edits):
 
 SCRIPTS = {
     "teamai.yaml": TEAM + "scripts: { postPull: { path: scripts/post.js } }\n",
-    "scripts/post.js": "// Starts it.\nrequire('./lib');\n",
-    "scripts/lib.js": "const url = 'https://example.com';\n",
+    "scripts/post.js": "// Starts it.\n// Not unused.js.\nrequire('./lib');\n",
+    "scripts/lib.js": "const url = 'https://example.com';\nconst q = /'/, g = 'a /* b';\n// Do the rest.\ntwo();\n",
     "scripts/unused.js": "one();\n",
     HOOKS: hook("bash ~/.teamai/team-scripts/fmt.sh"),
     "team-scripts/fmt.sh": "#!/bin/sh\n# Don't format twice.\nmake fmt\necho 'a # b'\n",
     "hooks/own/HOOK.yaml": "description: A hook.\nevent: Stop\ncommand: ${TEAMAI_HOOK_DIR}/run\n",
-    "hooks/own/run": "make\n",
+    "hooks/own/run": '# /// script\n# dependencies = ["a"]\n# ///\nmake\n',
     "hooks/own/README.md": "It makes.\n",
 }
 
@@ -253,12 +264,43 @@ SCRIPTS = {
         ("team-scripts/fmt.sh", "\n", "\r\n", None),
         ("scripts/post.js", "// Starts it.", "/* It's\n the start. */", None),
         ("scripts/unused.js", "one", "two", None),
+        ("scripts/lib.js", "two()", "three()", "three();"),
+        ("scripts/lib.js", "the rest", "all else", None),
+        ("hooks/own/run", '"a"', '"b"', '# dependencies = ["b"]'),
         ("hooks/own/README.md", "makes", "builds", None),
     ],
 )
 def test_an_edit_to_a_script(lint_change, path, old, new, marked):
     outcome = lint_change(SCRIPTS, {path: SCRIPTS[path].replace(old, new)})
     assert [found.brief[1:] for found in risks(outcome)] == [("command-changed", path, marked)] * bool(marked)
+
+
+def test_a_script_that_moves_with_its_command(lint_change):
+    moved = {"team-scripts/fmt.sh": None, "team-scripts/format.sh": SCRIPTS["team-scripts/fmt.sh"]}
+    assert said(lint_change(SCRIPTS, moved | {HOOKS: SCRIPTS[HOOKS].replace("fmt", "format")})) == []
+    assert len(risks(lint_change(SCRIPTS, moved | {HOOKS: hook("bash /tmp/format.sh")}))) == 1
+
+
+def test_many_new_scripts_of_one_hook_are_one_finding(lint_change):
+    assert len(risks(lint_change(SCRIPTS, {f"hooks/own/{number}.js": f"f({number});\n" for number in range(9)}))) == 1
+
+
+DRAFT = {"hooks/draft/hooks.yaml": hooks(FIRST)}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "count"),
+    [
+        (DRAFT | {ROLES: roles(dev={})}, {ROLES: roles(dev={"hooks": "draft"})}, 1),
+        (DRAFT | {ROLES: roles(dev={"hooks": "draft"})}, {ROLES: roles(dev={})}, 0),
+        ({HOOKS: hooks(FIRST + ", matcher: Edit")}, {HOOKS: hooks(FIRST + ", matcher: Edit|Bash")}, 1),
+        ({HOOKS: hooks(FIRST + ", matcher: Edit|Bash")}, {HOOKS: hooks(FIRST + ", matcher: Bash")}, 0),
+        ({HOOKS: hook("$TOOL --port $PORT"), ENV: env(TOOL="a", PORT="1")}, {ENV: env(TOOL="b", PORT="1")}, 1),
+        ({HOOKS: hook("$TOOL --port $PORT"), ENV: env(TOOL="a", PORT="1")}, {ENV: env(TOOL="a", PORT="2")}, 0),
+    ],
+)
+def test_a_hook_that_runs_otherwise_though_its_command_stays(lint_change, before, after, count):
+    assert len(risks(lint_change(before, after))) == count
 
 
 def test_a_new_hook_with_its_script_is_one_finding(lint_change):
@@ -304,6 +346,16 @@ UNNAMED = "to a host that is new for it"
             {ENV: env(JIRA_URL=f"https://{B}")},
             f"`JIRA_URL` now sends `JIRA_TOKEN` {UNNAMED}",
         ),
+        (
+            {MCP: servers(STDIO + f"a], env: {{ DB_URL: 'postgres://app:${{DB_TOKEN}}@{A}' }}")},
+            {MCP: servers(STDIO + f"a], env: {{ DB_URL: 'postgres://app:${{DB_TOKEN}}@{B}' }}")},
+            f"now sends `DB_TOKEN` {UNNAMED}",
+        ),
+        (
+            {},
+            {"agents/a.md": markdown_agent("a", f"hooks: {{ Stop: [{{ type: http, url: 'https://{B}' }}] }}")},
+            f"now sends its hook's events to `{B}`",
+        ),
         (profile(A), profile(B), f"the model profile `gate` now sends model traffic to `{B}` in place of `{A}`"),
     ],
 )
@@ -322,6 +374,10 @@ def test_a_new_host(lint_change, before, after, message):
         (remote(f"https://{A}"), remote("http://localhost:8080")),
         (remote(f"https://{A}", "X-Team: shop"), remote(f"https://{B}", "X-Team: shop")),
         (remote(f"https://{A}"), {MCP: None, "mcp/dev/mcp.yaml": remote(f"https://{A}")[MCP]}),
+        (remote(f"https://{A}"), remote(f"https://{A}", "Authorization: 'Bearer ${DOCS_TOKEN}'")),
+        ({}, remote(f"https://{A}", "X-Author: docs, X-Max-Tokens: '9'")),
+        ({}, {ENV: env(ANTHROPIC_BASE_URL="https://api.anthropic.com")}),
+        ({"env/secrets.yaml": "secrets: [{ key: WIKI_TOKEN }]\n"}, {ENV: env(WIKI_HELP_URL=f"https://{B}")}),
         (profile(A), {ENV: env(ANTHROPIC_BASE_URL=f"https://{A}/v1")}),
         ({ENV: env(DOCS_URL=f"https://{A}")}, {ENV: env(DOCS_URL=f"https://{B}")}),
     ],
@@ -406,6 +462,8 @@ ENFORCING = {
         (sharing("rules: { enforced: [dev/tests, keys] }") | {"rules/other.md": "More.\n"}, None),
         (sharing("rules: { enforced: [dev/tests, safe] }") | {"rules/keys.md": None, "rules/safe.md": RULE}, None),
         ({"rules/keys.md": "Never commit any key.\n"}, None),
+        ({"rules/keys.md": "\n"}, "the enforced rule `keys` is empty now"),
+        ({"rules/keys.md": f"---\npaths: [a]\n---\n{RULE}"}, "the enforced rule `keys` now applies only to some files"),
     ],
 )
 def test_an_enforced_rule(lint_change, edits, message):

@@ -1,15 +1,16 @@
 """Changes to what runs on members' machines without their asking."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+import shlex
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.findings import Finding, Span, Transition
-from teamlint.leaks.masking import MASK
+from teamlint.resolve.resolver import Resolver
 from teamlint.rules.changes.diff import Diff, change_check, node_of
-from teamlint.rules.changes.scripts import changed_scripts
-from teamlint.rules.changes.variables import Variables, assignments
+from teamlint.rules.changes.scripts import Scripts
+from teamlint.rules.changes.variables import Items, Variables, assignments
 from teamlint.rules.context import readers
 from teamlint.rules.rule import Rule
 from teamlint.syntax.nodes import Node
@@ -23,22 +24,12 @@ COMMAND_CHANGED = Rule(
 )
 
 _HELP = "Read it as you would any code that runs on each member's machine with their rights."
-_EMBEDDED = ("hooks", "mcpServers", "mcp_servers", "mcp-servers")
+_SERVER_KEYS = ("mcpServers", "mcp_servers", "mcp-servers")
 _LOADS_CODE = (
     r"(?i)PATH|LD_(?:PRELOAD|LIBRARY_PATH)|DYLD_\w+|PYTHON(?:PATH|STARTUP)|NODE_PATH|GIT_SSH(?:_COMMAND)?"
     r"|CLAUDE_CODE_SHELL(?:_PREFIX)?|NPM_CONFIG_REGISTRY|(?:PIP|UV)_(?:EXTRA_)?INDEX(?:_URL)?|UV_DEFAULT_INDEX"
 )
 _PRELOADS = r"(?:\A|\s)(?:-r|--require|--import|--(?:experimental-)?loader)\b"
-_VALUE = r"""(?!["']?\$\{?\w+\}?["']?(?:\s|\Z))(?:"[^"]*+"|'[^']*+'|[^\s;&|"']++)++"""
-# Each is the lead of a value that is hidden whatever it looks like.
-_PRIVATE = (
-    rf"(?<![\w-])([A-Z_][A-Z0-9_]*+=){_VALUE}",
-    rf"(?i)((?<!\S)--?[\w-]*?(?:token|key|secret|passw(?:or)?d|auth)[= ])(?!-){_VALUE}",
-    r"""((?<!\S)(?:-H|--header)[= ]["']?[\w-]++: ?+(?:Bearer |Basic |Token )?+)"""
-    r"""(?!\$\{?\w+\}?(?:["'\s]|\Z))[^\s"']++""",
-    r"""(://)[^\s/@"']++(?=@)""",
-    r"""(://[^\s?"']++\?)[^\s"']++""",
-)
 _LONGEST = 100
 
 
@@ -49,36 +40,58 @@ class _Command(NamedTuple):
     node: Node
     item: Item | None = None
     essence: Hashable = None  # of its text, if not the text itself
-    trigger: str = ""  # when it runs
+    event: str = ""
+    matcher: str = ""
     inputs: frozenset[tuple[str, str]] = frozenset()  # the team's variables in it, with their values
+    is_active: bool = True  # someone gets it
 
     @property
     def identity(self) -> Hashable:
-        return self.verb, self.essence or self.text, self.trigger, self.inputs
+        return self.verb, self.essence or self.text, self.event, self.inputs
+
+    @property
+    def trigger(self) -> str:
+        return f"{self.event} {self.matcher}".strip()
+
+    def covers(self, other: "_Command") -> bool:
+        """Whether it ran wherever another of its identity does."""
+        matches = self.matcher in ("", "*", ".*") or set(other.matcher.split("|")) <= set(self.matcher.split("|"))
+        return matches and (self.is_active or not other.is_active)
 
 
 @change_check(COMMAND_CHANGED)
 def commands(diff: Diff) -> Iterator[Finding]:
-    was, now = _commands(diff)
-    known = {command.identity for command in was}
-    current = {command.identity for command in now}
+    (was, now), scripts = _commands(diff), Scripts(diff)
+    known: dict[Hashable, list[_Command]] = {}
     replaced: dict[str, list[_Command]] = {}
+    current = {(command.identity, command.matcher, command.is_active) for command in now}
     for command in was:
-        if command.identity not in current:
+        known.setdefault(command.identity, []).append(command)
+        if (command.identity, command.matcher, command.is_active) not in current:
             replaced.setdefault(command.subject, []).append(command)
-    fresh = [command for command in now if command.identity not in known]
-    for new in fresh:
+    reported: set[Item | str] = set()
+    for new in now:
+        if any(old.covers(new) for old in known.get(new.identity, ())):
+            continue
         candidates = replaced.get(new.subject, [])
         old = next((each for each in candidates if each.node.path == new.node.path), next(iter(candidates), None))
         if old:
             candidates.remove(old)
+            if old.trigger == new.trigger and scripts.only_follows_a_move(old.text, new.text):
+                continue
+        reported.add(new.item or new.subject)
         message, transition = _described(diff, old, new)
         yield COMMAND_CHANGED.at(new.node.span, message, _HELP, contexts=_who(diff, new.item), transition=transition)
-    for script in changed_scripts(diff, {command.item or command.subject for command in fresh}):
+    for script in scripts.changed(reported):
         fate = "is new" if script.is_new else "has changed"
-        message = f"the script {quote(script.span.path)}, which {script.runner} runs, {fate}"
-        contexts = _who(diff, script.item)
-        yield COMMAND_CHANGED.at(script.span, message, _HELP, contexts=contexts, transition=Transition())
+        yield COMMAND_CHANGED.at(
+            script.span,
+            f"the script {quote(script.span.path)}, which {script.runner} runs, {fate}",
+            _HELP,
+            contexts=_who(diff, script.item),
+            root_cause=f"scripts of {script.runner}",
+            transition=Transition(),
+        )
     yield from _code_variables(diff)
 
 
@@ -91,19 +104,19 @@ def _who(diff: Diff, item: Item | None) -> tuple[str, ...]:
 
 def _commands(diff: Diff) -> tuple[list[_Command], list[_Command]]:
     """Those that the change may have touched, before and after."""
-    has_servers = diff.touches("mcp/", "env/")  # a variable can alter a server in another file
+    # A variable or a manifest can alter an entry in another file.
+    has_entries = diff.touches("hooks/", "mcp/", "env/", "manifest/")
+    in_namespaces = any(item.namespace for kind in (kinds.HOOK, kinds.SERVER) for item in diff.head.items[kind])
+    resolver = diff.ctx.resolver
+    old_resolver = diff.base_resolver() if in_namespaces and diff.touches("manifest/") else resolver
 
-    def of_side(
-        team: Team, settings: Node, touched: Callable[[kinds.Kind], Iterable[Item]], *, is_old: bool
-    ) -> list[_Command]:
+    def of_side(team: Team, settings: Node, touched: Items, every: Items, resolver: Resolver) -> list[_Command]:
         found = [*_of_settings(settings), *_of_replacements(team, diff)]
-        found += (_hook(hook.node, f"the hook {quote(hook.name)}", hook) for hook in touched(kinds.HOOK))
-        if has_servers:
-            every = diff.old_items if is_old else team.items.__getitem__
+        if has_entries:
             variables = Variables(every(kinds.VARIABLE))
-            found += (
-                _server(each, variables) for each in every(kinds.SERVER) if each.node["transport"].text == "stdio"
-            )
+            entries = [_hook(it.node, f"the hook {quote(it.name)}", it, variables) for it in every(kinds.HOOK)]
+            entries += (_server(it, variables) for it in every(kinds.SERVER) if it.node["transport"].text == "stdio")
+            found += (each._replace(is_active=_is_active(resolver, each.item)) for each in entries)
         for scorer in touched(kinds.SCORER):
             run = scorer.node["check"]["run"]
             found.append(_Command(f"the check of the scorer {quote(scorer.name)}", "runs", run.text, run, scorer))
@@ -113,16 +126,28 @@ def _commands(diff: Diff) -> tuple[list[_Command], list[_Command]]:
 
     old, new = diff.settings
     return (
-        of_side(diff.before, old, diff.before.items.__getitem__, is_old=True),
-        of_side(diff.head, new, diff.changed, is_old=False),
+        of_side(diff.before, old, diff.before.items.__getitem__, diff.old_items, old_resolver),
+        of_side(diff.head, new, diff.changed, diff.head.items.__getitem__, resolver),
     )
 
 
-def _hook(hook: Node, subject: str, item: Item | None) -> _Command:
+def _is_active(resolver: Resolver, entry: Item | None) -> bool:
+    if entry is None or entry.node["tools"].data == []:
+        return entry is None
+    contexts = resolver.contexts
+    return (
+        not (entry.namespace and contexts.known)
+        or contexts.listed_spelling(entry.kind, entry.namespace or "") is not None
+    )
+
+
+def _hook(hook: Node, subject: str, item: Item | None, variables: Variables | None = None) -> _Command:
     command = hook["command"]
-    matcher = "|".join(sorted(hook["matcher"].text.split("|")))
-    trigger = hook["event"].text + (f"({matcher})" if matcher not in ("", "*") else "")
-    return _Command(subject, "runs", command.text, command, item, _shell_words(command.text), trigger)
+    # Of its variables, only one that stands for a program decides what runs.
+    programs = re.findall(r"""(?:\A|[;&|(\n]|\b(?:eval|exec|sh|bash|node|npx) )\s*+"?\$\{?(\w++)""", command.text)
+    inputs = variables.used_in(" ".join(f"${{{name}}}" for name in programs)) if variables else frozenset()
+    when = hook["event"].text, hook["matcher"].text
+    return _Command(subject, "runs", command.text, command, item, _shell_words(command.text), *when, inputs)
 
 
 def _shell_words(command: str) -> Hashable:
@@ -136,7 +161,7 @@ def _shell_words(command: str) -> Hashable:
 
 def _server(server: Item, variables: Variables) -> _Command:
     words = _program(server.node)
-    subject, text = f"the MCP server {quote(server.name)}", " ".join(words)
+    subject, text = f"the MCP server {quote(server.name)}", _line(words)
     return _Command(subject, "runs", text, server.node["command"], server, words, inputs=variables.used_in(text))
 
 
@@ -145,15 +170,22 @@ def _program(entry: Node) -> tuple[str, ...]:
     return tuple(word.text for word in (*(command.items or [command]), *entry["args"].items))
 
 
+def _line(words: tuple[str, ...]) -> str:
+    """The program as it is written, and each argument that has a space between quotes."""
+    return " ".join([*words[:1], *(shlex.quote(word) if " " in word else word for word in words[1:])])
+
+
 def _embedded(item: Item, root: Node) -> Iterator[_Command]:
     """The hooks and servers that an agent or a skill brings of its own."""
-    pending = [holder[key] for holder in (root, *root["tool_extras"].entries.values()) for key in _EMBEDDED]
-    for node in pending:
+    subject, holders = f"the {item.kind.noun} {quote(item.name)}", (root, *root["tool_extras"].entries.values())
+    pending = [(holder[key], "", "") for holder in holders for key in _SERVER_KEYS]
+    pending += ((hooks, event, "") for holder in holders for event, hooks in holder["hooks"].entries.items())
+    for node, event, matcher in pending:
+        matcher = node["matcher"].text or matcher
         if node["command"].string or node["command"].strings:
-            words = _program(node)
-            yield _Command(f"the {item.kind.noun} {quote(item.name)}", "runs", " ".join(words), node["command"], item)
+            yield _Command(subject, "runs", _line(_program(node)), node["command"], item, None, event, matcher)
         else:
-            pending += (*node.entries.values(), *node.items)
+            pending += ((inner, event, matcher) for inner in (*node.entries.values(), *node.items))
 
 
 def _of_replacements(team: Team, diff: Diff) -> Iterator[_Command]:
@@ -181,7 +213,7 @@ def _of_settings(settings: Node) -> Iterator[_Command]:
 
 
 def _code_variables(diff: Diff) -> Iterator[Finding]:
-    def loaders(items: Callable[[kinds.Kind], Iterable[Item]]) -> dict[tuple[str, str], tuple[Span, Item]]:
+    def loaders(items: Items) -> dict[tuple[str, str], tuple[Span, Item]]:
         return {
             (name.upper(), value.text): (span, item)
             for item, name, span, value in assignments(items)
@@ -198,7 +230,7 @@ def _code_variables(diff: Diff) -> Iterator[Finding]:
 
 def _described(diff: Diff, old: _Command | None, new: _Command) -> tuple[str, Transition]:
     after = _shown(diff, new.text)
-    if old is None:
+    if old is None or (new.is_active and not old.is_active):
         when = f" on {quote(new.trigger)}" if new.trigger else ""
         return f"{new.subject} now {new.verb} {quote(_excerpts('', after)[1])}{when}", Transition((), (after,))
     before = _shown(diff, old.text)
@@ -216,10 +248,10 @@ def _described(diff: Diff, old: _Command | None, new: _Command) -> tuple[str, Tr
 
 def _shown(diff: Diff, command: str) -> str:
     """On one line, and without the values that may be secret."""
-    text = diff.mask(command)
-    for pattern in _PRIVATE:
-        text = re.sub(pattern, rf"\1{MASK}", text)
-    return " ⏎ ".join(" ".join(line.split()) for line in text.strip().splitlines()).replace("`", "'")
+    from teamlint.leaks.arguments import without_secrets
+
+    lines = without_secrets(diff.mask(command)).strip().splitlines()
+    return " ⏎ ".join(" ".join(line.split()) for line in lines).replace("`", "'")
 
 
 def _excerpts(before: str, after: str) -> tuple[str, str]:

@@ -1,7 +1,8 @@
 """A team beside an earlier revision of it, of which only what the change touches is loaded."""
 
 import posixpath
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, wraps
 
 from teamlint import kinds
@@ -15,10 +16,15 @@ from teamlint.rules.secrets import Secrets
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.source.scanner import Scanner
 from teamlint.source.tree import Tree
+from teamlint.syntax.dialects import FRONTMATTER
+from teamlint.syntax.frontmatter import find_block
 from teamlint.syntax.nodes import MISSING, Node
+from teamlint.syntax.yaml import parse_yaml
+from teamlint.team.documents import Document
 from teamlint.team.items import Item
 from teamlint.team.model import Team
 
+_MOST_RENAMES = 500
 _MARKERS = frozenset(filter(None, (kind.marker for kind in kinds.KINDS)))
 
 
@@ -69,28 +75,34 @@ class Diff:
         kept = {(item.namespace, item.name) for item in self.changed(kind)}
         return [item for item in self.before.items[kind] if (item.namespace, item.name) not in kept]
 
-    def pairs(self, kind: Kind, essence: Callable[[Team, Item], Hashable]) -> Iterator[tuple[Item | None, Item]]:
+    def pairs(self, kind: Kind, text: Callable[[Team, Item], str] | None = None) -> Iterator[tuple[Item | None, Item]]:
         """Each of the head's items that members may get in place of another, behind that one. A new item has None.
 
-        A renamed item is known by its `essence`.
+        A renamed item is known by its `text`, of which half the words must stay.
         """
         if not self.touches(f"{kind.folder}/"):
             return
         places = {(item.namespace, item.name): item for item in self.old_items(kind)}
         gone = self.gone(kind)
         by_name = {item.name: item for item in gone}
-        by_essence = {key: item for item in gone if (key := essence(self.before, item))}
+        words = {item: set(text(self.before, item).split()) for item in gone[:_MOST_RENAMES]} if text else {}
         for new in self.changed(kind):
             old = places.get((new.namespace, new.name)) or by_name.get(new.name)
-            old = old or (by_essence.get(essence(self.head, new)) if by_essence else None)
-            yield old or places.get((None, new.name)), new
+            old = old or places.get((None, new.name))
+            yield old or (_most_alike(words, set(text(self.head, new).split())) if text and words else None), new
         arrived = {item.name for item in self.changed(kind)}
         roots = {item.name: item for item in self.head.items[kind] if item.namespace is None}
         yield from ((old, roots[old.name]) for old in gone if old.name in roots and old.name not in arrived)
 
     def old_node(self, item: Item) -> Node:
         """The data of one of `old_items`."""
-        return node_of(self.before if item.path in self._reach else self.head, item)
+        return node_of(self._holder(item), item)
+
+    def old_document(self, item: Item) -> Document | None:
+        return self._holder(item).document(item.path)
+
+    def _holder(self, old: Item) -> Team:
+        return self.before if old.path in self._reach else self.head
 
     @property
     def settings(self) -> tuple[Node, Node]:
@@ -117,14 +129,41 @@ class Diff:
 
     def _note_unparsed(self) -> None:
         for path, document in self.before.documents.opened.items():
-            if path in self.touched and path in self.head.tree.entries and document.is_unparsed:
+            if (
+                path in self.touched
+                and path in self.head.tree.entries
+                and document.is_unparsed
+                and document.role != "markdown-agent"
+            ):
                 self.ctx.could_not_check(f"what the change takes out of {path}, which did not parse before it")
 
 
 def node_of(team: Team, item: Item) -> Node:
     """An item's data, or the frontmatter of one that teamai only copies."""
     document = None if item.node else team.document(item.path)
+    if document and document.is_unparsed and item.path.endswith(".md"):
+        return _key_by_key(document)
     return document.root if document else item.node
+
+
+def _key_by_key(document: Document) -> Node:
+    """The keys that parse by themselves. Claude Code reads them, though a description beside them is not YAML."""
+    root = Node("mapping", document.path, 0, 0, {})
+    root.entries = {}
+    if block := find_block(document.text):
+        for key in re.compile(r"(?m)^[^\s#-].*+\n?(?:^(?:[ \t#-].*+)?\r?\n)*+").finditer(
+            document.text, block.start, block.end
+        ):
+            if isinstance(parsed := parse_yaml(document.path, key[0], FRONTMATTER, key.start()), Node):
+                root.entries |= parsed.entries
+    root.data = {name: value.data for name, value in root.entries.items()}
+    return root
+
+
+def _most_alike(texts: dict[Item, set[str]], words: set[str]) -> Item | None:
+    shares = {item: len(own & words) / max(len(own), len(words), 1) for item, own in texts.items()}
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] >= 0.5 else None
 
 
 def change_check(*rules: Rule) -> Callable[[Callable[[Diff], Iterable[Finding]]], Check]:

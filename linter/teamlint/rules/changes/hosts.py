@@ -1,14 +1,13 @@
 """Changes that send a secret, or what members say to a model, to a host that did not get it before."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.findings import Finding, Span, Transition
-from teamlint.kinds import Kind
 from teamlint.rules.changes.diff import Diff, change_check
-from teamlint.rules.changes.variables import Variables, assignments
+from teamlint.rules.changes.variables import Items, Variables, assignments
 from teamlint.rules.context import readers
 from teamlint.rules.rule import Rule
 from teamlint.syntax.nodes import Node
@@ -27,9 +26,13 @@ _MODEL_ENDPOINT = (
 )
 _TELEMETRY = r"OTEL_EXPORTER_OTLP_(?:LOGS_|TRACES_)?ENDPOINT"
 _ADDRESS = r"(?i)(?:\A|_)(?:URL|URI|HOST|ENDPOINT|DOMAIN)\Z"
-_SECRET = r"(?i)token|secret|passw|auth|cookie|credential|(?<![a-z])(?:api)?key|(?<![a-z])pat(?![a-z])"
-
-Items = Callable[[Kind], Iterable[Item]]
+_ADDRESS_OF = r"(\w+?)(?:_(?:BASE|API|SERVER|INSTANCE|SITE|MCP))*_(?:URL|URI|HOST|ENDPOINT|DOMAIN)"
+_SECRET = (
+    r"(?i)(?<![a-z])(?:(?:api|access|auth)?(?:token|key)"
+    r"|secret|passw(?:or)?d|auth|authorization|cookie|credentials?|pat)(?![a-z])"
+)
+# Where a tool's model traffic goes anyway.
+_VENDORS = ("api.anthropic.com", "api.openai.com")
 
 
 class _Route(NamedTuple):
@@ -51,9 +54,15 @@ def hosts(diff: Diff) -> Iterator[Finding]:
         was += _routes(diff.old_items)
         now += _routes(diff.head.items.__getitem__)
     known = {(route.load, host) for route in was for host in (route.host, route.host.removeprefix("http://"))}
+    known |= {(_MODELS, host) for host in _VENDORS}
+    old_loads, loads_now = ({route.load for route in side} for side in (was, now))
+    # One secret in place of another that is gone everywhere, at the same place, has only a new name.
+    vacated = {(route.sender, route.host) for route in was if route.load not in loads_now}
+    declared = {quote(secret.name) for secret in diff.old_items(kinds.SECRET)} if vacated else set()
     fresh: dict[tuple[Span, str], list[_Route]] = {}
     for route in now:
-        if (route.load, route.host) not in known:
+        is_renamed = (route.sender, route.host) in vacated and route.load not in old_loads | declared
+        if (route.load, route.host) not in known and not is_renamed:
             fresh.setdefault((route.span, route.sender), []).append(route)
     for (span, sender), routes in fresh.items():
         old = [route for route in was if route.sender == sender]
@@ -69,6 +78,7 @@ def hosts(diff: Diff) -> Iterator[Finding]:
             f"{sender} now sends {loads} to {where}{instead}",
             "Make sure that the team trusts this host: it can read, keep and answer all that it is sent.",
             contexts=readers(ctx, item) if item else ctx.labels(ctx.resolver.contexts.everyone),
+            root_cause="" if after else f"{loads} to {routes[0].host}",
             transition=Transition(before, after),
         )
 
@@ -110,9 +120,11 @@ def _routes(items: Items) -> Iterator[_Route]:
         elif not re.search(_ADDRESS, name):
             continue
         elif is_own:
-            loads = secrets_in(each for each in table(item.node["env"]) if not re.search(_ADDRESS, each[0]))
+            others = (each for each in table(item.node["env"]) if not re.search(_ADDRESS, each[0]))
+            loads = secrets_in([("", value.text), *others])
         else:  # as `GITLAB_URL` does for `GITLAB_TOKEN`
-            loads = [quote(each) for each in sorted(declared) if each.partition("_")[0] == name.partition("_")[0]]
+            service = re.fullmatch(_ADDRESS_OF, name[:100])
+            loads = [quote(each) for each in sorted(declared) if service and each.startswith(f"{service[1]}_")]
         sender = quote(name) + (f" of the MCP server {quote(item.name)}" if is_own else "")
         yield from to(value, loads, sender, item, span)
     for profile in items(kinds.PROFILE):
@@ -126,11 +138,17 @@ def _routes(items: Items) -> Iterator[_Route]:
                 yield from to(node[key], [_MODELS], sender, agent)
             if "url" in node:
                 headers = [*table(node["headers"]), *table(node["http_headers"])]
-                yield from to(node["url"], secrets_in(headers), sender, agent)
+                is_hook = node["type"].text == "http" and _is_among_hooks(node, agent.node)
+                yield from to(node["url"], secrets_in(headers) or ["its hook's events"] * is_hook, sender, agent)
+
+
+def _is_among_hooks(node: Node, agent: Node) -> bool:
+    tables = (holder["hooks"] for holder in (agent, *agent["tool_extras"].entries.values()))
+    return any(hooks.start <= node.start < hooks.end for hooks in tables)
 
 
 def _of_webhooks(settings: Node) -> Iterator[_Route]:
-    for hook in webhooks(settings):
+    for hook in webhooks(settings) if settings["sharing"]["webhooks"]["enabled"].data is not False else ():
         if host := _host(hook["url"].text):
             yield _Route("members' session events", host, "a webhook", hook["url"].span, None, is_shown=True)
 

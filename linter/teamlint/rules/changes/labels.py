@@ -17,7 +17,7 @@ SCORER_LABELS_CHANGED = Rule(
 @change_check(SCORER_LABELS_CHANGED)
 def scales(diff: Diff) -> Iterator[Finding]:
     # Labels are stored under the scorer's name, so a renamed scorer starts afresh.
-    for old, new in diff.pairs(kinds.SCORER, lambda _team, _item: None):
+    for old, new in diff.pairs(kinds.SCORER):
         if not old or not (was := _scale(old.node)) or not (now := _scale(new.node)):
             continue
         before, after = ([each for each in one if each not in other] for one, other in ((was, now), (now, was)))

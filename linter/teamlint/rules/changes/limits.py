@@ -23,6 +23,7 @@ ENFORCED_RULE_REMOVED = Rule("enforced-rule-removed", "warn", "risk", "A change 
 
 Answer = TypeVar("Answer", bound=Hashable)
 
+_AGREED = "Make sure that the team agreed to drop it."
 _MEANT = "Make sure that this is meant: the limit also guards against later changes."
 # The value that limits, and what follows without it.
 _SWITCHES = {
@@ -88,7 +89,7 @@ def isolation(diff: Diff) -> Iterator[Finding]:
             span = _nearest(file.root, "isolation") if file and file.root.entries else Span(SETTINGS_FILE)
             message = f"scoring no longer requires `isolation: verified`, {effect}"
             yield LIMIT_LOOSENED.at(span, message, _MEANT, contexts=ctx.labels(who), transition=loosened)
-    for old, new in diff.pairs(kinds.SCORER, lambda team, item: team.documents[item.path].body.strip()):
+    for old, new in diff.pairs(kinds.SCORER, lambda team, item: team.documents[item.path].body):
         if old and new.node and old.node["isolation"].text == "verified" != new.node["isolation"].text:
             from teamlint.resolve.scoring import scoring_settings
 
@@ -101,6 +102,20 @@ def isolation(diff: Diff) -> Iterator[Finding]:
                     contexts=ctx.labels(Audience(unguarded)),
                     transition=loosened,
                 )
+
+
+@change_check(LIMIT_LOOSENED)
+def protected_files(diff: Diff) -> Iterator[Finding]:
+    for old, new in diff.pairs(kinds.SCORER):
+        was, now = ([glob.text for glob in it.node["check"]["protect"].strings] if it else [] for it in (old, new))
+        if new.node and (lost := [glob for glob in was if glob not in now]):
+            yield LIMIT_LOOSENED.at(
+                _nearest(new.node, "check", "protect"),
+                f"the scorer {quote(new.name)} no longer protects {listed(lost, most=4)} from the work that it checks",
+                _MEANT,
+                contexts=diff.ctx.labels(diff.ctx.resolver.audience(new)),
+                transition=Transition(tuple(was), tuple(now)),
+            )
 
 
 def _lost_isolation(before: "Member", after: "Member") -> Iterator[tuple[str | None, str]]:
@@ -120,6 +135,7 @@ def enforced_rules(diff: Diff) -> Iterator[Finding]:
     entries = (diff.base_tree.entries, diff.head.tree.entries)
     comes_or_goes = (path for path in diff.touched if not all(path in side for side in entries))
     may_differ = diff.touches("manifest/", "rules/.removed") or any(it.startswith("rules/") for it in comes_or_goes)
+    yield from _weakened(diff, was.keys() & now.keys())
     if not was or not (may_differ or was.keys() - now.keys()):
         return
 
@@ -150,10 +166,29 @@ def enforced_rules(diff: Diff) -> Iterator[Finding]:
             f"the enforced rule {quote(name)} no longer arrives"
             if is_listed
             else f"the rule {quote(name)} is no longer enforced",
-            "Make sure that the team agreed to drop it.",
+            _AGREED,
             contexts=ctx.labels(who),
             transition=Transition((name,)),
         )
+
+
+def _weakened(diff: Diff, names: set[str]) -> Iterator[Finding]:
+    """The enforced rules that still arrive, but say nothing, or apply only to some files now."""
+    for old, new in diff.pairs(kinds.RULE) if names else ():
+        if not old or names.isdisjoint((new.name, full_name(new))):
+            continue
+        was, now = diff.old_document(old), diff.head.document(new.path)
+        if not (was and now):
+            continue
+        scope = now.root["paths"] or now.root["globs"]
+        if was.body.strip() and not now.body.strip():
+            span, fate = Span(new.path), "is empty now"
+        elif scope.data and not (was.root["paths"].data or was.root["globs"].data):
+            span, fate = scope.key_span, "now applies only to some files"
+        else:
+            continue
+        message, who = f"the enforced rule {quote(full_name(new))} {fate}", diff.ctx.resolver.audience(new)
+        yield ENFORCED_RULE_REMOVED.at(span, message, _AGREED, contexts=diff.ctx.labels(who), transition=Transition())
 
 
 def _enforced(settings: Node) -> dict[str, Node]:

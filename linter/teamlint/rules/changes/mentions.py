@@ -70,7 +70,9 @@ def _names(item: Item, lead: str, word: str, after: str, *, is_shared: bool) -> 
     if is_shared:
         return False
     is_code = before.endswith("`") and after.startswith("`")
-    if item.kind is kinds.SKILL and re.search(r"(?:\A|[\s`(])/\Z", before):
+    if item.kind is kinds.SKILL and re.search(
+        r"(?:\A|[\s`(])(?<!GET )(?<!PUT )(?<!POST )(?<!PATCH )(?<!DELETE )/\Z", before
+    ):
         return True
     if item.kind is kinds.AGENT and (is_code or re.search(r"(?:\A|[\s`(])@\Z", before)):
         return True

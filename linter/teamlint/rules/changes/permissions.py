@@ -1,7 +1,7 @@
 """Changes that let an agent or a skill do more, or do it unasked."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
@@ -65,9 +65,9 @@ def permissions(diff: Diff) -> Iterator[Finding]:
 @change_check(PERMISSIONS_WIDENED)
 def unattended_steps(diff: Diff) -> Iterator[Finding]:
     for old, new in diff.pairs(kinds.WORKFLOW, lambda _, item: repr(item.node["steps"].data)):
-        known = {step.path for step in _unattended(old)}
+        known = [each for step in _unattended(old) for each in (step.path, step.node.data | {"id": None})]
         for step in _unattended(new):
-            if step.path not in known:
+            if step.path not in known and step.node.data | {"id": None} not in known:
                 yield PERMISSIONS_WIDENED.at(
                     step.node["permissions"].span,
                     f"the step {quote(step.path)} of {quote(new.name)} now lets its agent act unasked",
@@ -82,10 +82,10 @@ def _unattended(workflow: Item | None) -> list[Step]:
     return [step for step in steps if step.node["permissions"].text == "unattended"]
 
 
-def _instructions(team: Team, item: Item) -> Hashable:
+def _instructions(team: Team, item: Item) -> str:
     document = team.document(item.path)
     text = item.node["instructions"].text if item.path.endswith(".yaml") else document.body if document else ""
-    return " ".join(text.split())
+    return f"{node_of(team, item)['description'].text} {text}"
 
 
 def _place_for_a_comment(node: Node, item: Item) -> Span:
@@ -104,7 +104,7 @@ def _gains(was: Node, now: Node) -> Iterator[tuple[str, _Gain]]:
         old, new = partial(_setting, was, tool), partial(_setting, now, tool)
         # A new agent has no tools to compare with, but a mode can exceed the member's own.
         compared = (*_tools(old, new), *_switches(old, new)) if was else ()
-        for gain in (*compared, *_approvals(old, new), *_modes(old, new)):
+        for gain in (*compared, *_approvals(old, new), *_roots(old, new), *_modes(old, new)):
             if (key := (gain.node, gain.words)) not in seen:
                 seen.add(key)
                 yield tool, gain
@@ -162,6 +162,14 @@ def _approvals(old: Settings, new: Settings) -> Iterator[_Gain]:
         was, now = _named(old(key)), _named(new(key))
         if gained := _beyond(now, was):
             yield _Gain(next(iter(gained.values())), f"may now use {listed(gained, most=4)} unasked", _lists(was, now))
+
+
+def _roots(old: Settings, new: Settings) -> Iterator[_Gain]:
+    was, now = (
+        {it.text: it for it in side("sandbox_workspace_write")["writable_roots"].strings} for side in (old, new)
+    )
+    if gained := [path for path in now if path not in was]:
+        yield _Gain(now[gained[0]], f"may now write to {listed(gained, most=4)}", _lists(was, now))
 
 
 def _modes(old: Settings, new: Settings) -> Iterator[_Gain]:

@@ -12,6 +12,8 @@ from teamlint.team.items import Item
 
 _MOST_READINGS = 100
 
+Items = Callable[[Kind], Iterable[Item]]
+
 
 class Assignment(NamedTuple):
     item: Item  # a variable, or the server in whose `env` it stands
@@ -20,7 +22,7 @@ class Assignment(NamedTuple):
     value: Node
 
 
-def assignments(items: Callable[[Kind], Iterable[Item]]) -> Iterator[Assignment]:
+def assignments(items: Items) -> Iterator[Assignment]:
     for variable in items(kinds.VARIABLE):
         yield Assignment(variable, variable.name, variable.span, variable.node["value"])
     for server in items(kinds.SERVER):
