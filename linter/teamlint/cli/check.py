@@ -6,25 +6,11 @@ from typing import Any
 
 import click
 
-from teamlint.cli.options import chosen_format, colour_option, json_option, split_names, teamai_version
-from teamlint.cli.output import FORMATS, Destination, lint_and_print, write_reports
+from teamlint.cli.options import chosen_format, colour_option, destinations, json_option, split_names, teamai_version
+from teamlint.cli.output import FORMATS, Destination, lint_and_print, render, write_reports
 from teamlint.findings import LEVELS, Level
 from teamlint.rules.settings import Flags
 from teamlint.source.open import Source
-
-
-def _destinations(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[Destination]:
-    found = []
-    for value in values:
-        name, _, path = value.partition("=")
-        if name not in FORMATS or not path:
-            raise click.BadParameter(f"write FORMAT=FILE, where FORMAT is one of {', '.join(FORMATS)}.")
-        if path == "-":
-            raise click.BadParameter("it writes a file. To print a report, use --format.")
-        found.append((name, Path(path)))
-    if len({path.resolve() for _, path in found}) < len(found):
-        raise click.BadParameter("two reports would be written to one file.")
-    return found
 
 
 def _revision(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
@@ -73,7 +59,7 @@ _PROFILES = click.Choice(["fast", "standard", "review", "strict"])
 @json_option
 @click.option("--statistics", is_flag=True, help="Count the findings by rule, in place of listing them.")
 @click.option(
-    "--report", "reports", metavar="FORMAT=FILE", multiple=True, callback=_destinations, help="Also write this."
+    "--report", "reports", metavar="FORMAT=FILE", multiple=True, callback=destinations(FORMATS), help="Also write this."
 )
 @click.option("-v", "--verbose", is_flag=True, help="Also list info findings and what was not checked.")
 @colour_option
@@ -121,7 +107,7 @@ def check(
             edit.update_baseline(source, flags)
     verbose = verbose or fail_on == "info"
     report = lint_and_print(source, flags, format_name, color, verbose=verbose, statistics=statistics)
-    write_reports(report, reports, verbose=verbose)
+    write_reports(reports, lambda name: render(name, report, verbose=verbose))
     return int(report.reaches(fail_on))
 
 

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from teamlint.cli.judge_direct import judge_range, judge_session
 from teamlint.cli.output import emit
 from teamlint.cli.scoring_options import (
-    PATH,
     Subcommands,
     TeamOptions,
+    check_flag,
     emit_json,
     interrupted_by_signals,
     json_flag,
@@ -21,7 +22,7 @@ from teamlint.errors import CannotRun
 from teamlint.machine.judges import API_TOOLS, VERIFIED
 from teamlint.machine.programs import JUDGES
 from teamlint.report.terminal import columns, log_safe
-from teamlint.scoring.errors import ScoringError, warn
+from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.call import JudgeOptions
 from teamlint.wording import joined, listed, quote, suggestion
 
@@ -40,63 +41,20 @@ def judge() -> None:
     """Judge work on this machine, and verify that judges are confined."""
 
 
-@judge.command("range")
-@click.argument("given", metavar="A..B")
-@click.argument("more_scorers", metavar="", nargs=-1)
-@click.option(
-    "--scorer",
-    "scorers",
-    metavar="NAME",
-    multiple=True,
-    required=True,
-    help="A scorer of the team, or the path of a rubric file. Several may follow.",
-)
-@judge_flags
-@click.option("--repo", metavar="PATH", type=PATH, default=".", help="The repo to judge. The default is this one.")
-@click.option("--log", "logs", metavar="FILE", type=PATH, multiple=True, help="The output of tests. Repeatable.")
-@click.option("--reasoning", is_flag=True, help="Show the judge's reasoning, which may quote your code.")
-@team_options
-@json_flag
-def judge_range(
-    where: TeamOptions,
-    given: str,
-    more_scorers: tuple[str, ...],
-    scorers: tuple[str, ...],
-    judge_options: JudgeOptions,
-    repo: Path,
-    logs: tuple[Path, ...],
-    reasoning: bool,
-    as_json: bool,
-) -> int:
-    """Judge the changes that B has made since it left A, as in a pull request.
-
-    Exits 1 if a label does not pass, and 2 if a scorer could not be judged. No label is stored or published.
-    """
-    from teamlint.scoring.ranges import RangeJudge, chosen_rubrics, open_team, range_json, range_text, resolve_range
-
-    changes, scorers = resolve_range(repo, given), (*scorers, *more_scorers)
-    opening = open_team(lambda team: where._replace(team=team).setup(), where.team, changes.repository.top, scorers)
-    with interrupted_by_signals(), opening as setup:
-        rubrics = chosen_rubrics(setup, scorers, changes)
-        results = RangeJudge(setup, changes, judge_options).run(rubrics, logs)
-    for error in results.errors:
-        output = f" Its output: {error['output']}" if "output" in error else ""
-        warn(f"{quote(error['scorer'])} was not judged. {error['message']}{output}")
-    if as_json:
-        emit_json(range_json(changes, results, reasoning))
-    else:
-        emit(range_text(changes, results, reasoning))
-    return results.status
+judge.add_command(judge_range)
+judge.add_command(judge_session)
 
 
 @judge.command("drain")
 @click.option("--jobs", metavar="N", type=click.IntRange(1, 32), default=1, help="Calls at a time. The default is 1.")
 @click.option("--max-tokens", metavar="N", type=click.IntRange(0), help="Start no call once this many are spent.")
+@click.option("--retry", is_flag=True, help="Also try the work that was set aside.")
 @judge_flags
+@check_flag
 @json_flag
 @team_options
 def drain_work(
-    where: TeamOptions, judge_options: JudgeOptions, jobs: int, max_tokens: int | None, as_json: bool
+    where: TeamOptions, judge_options: JudgeOptions, jobs: int, max_tokens: int | None, retry: bool, as_json: bool
 ) -> int:
     """Judge all open work on this machine, and publish the labels.
 
@@ -106,7 +64,7 @@ def drain_work(
     from teamlint.scoring.leases.drain import Drain, Progress, drain_summary
 
     with interrupted_by_signals(), where.setup() as setup:
-        drain = Drain(setup, judge_options, jobs, max_tokens)
+        drain = Drain(setup, judge_options, jobs, max_tokens, retry=retry)
         progress = Progress(drain)
         drain.run(progress.show)
         is_interrupted = drain.stopped_by == "interrupt"
@@ -120,7 +78,7 @@ def drain_work(
         emit(" ".join(filter(None, [*drain_summary(drain, published), _STOPS.get(stopped_by or "")])) + "\n")
     if is_interrupted:
         return 130
-    codes = {each.code for each in drain.unjudged} - {"evidence_empty"}
+    codes = {each.code for each in drain.unjudged}
     no_judge = not drain.verdicts and codes <= {"judge_tool_unavailable", "judge_model_unavailable"}
     return 0 if not codes else 2 if no_judge else 1
 

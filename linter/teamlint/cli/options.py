@@ -1,5 +1,8 @@
 """What the options of several commands have in common."""
 
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
 import click
 
 from teamlint.releases import Version, parse_version
@@ -33,3 +36,24 @@ def teamai_version(_context: click.Context, _option: click.Parameter, value: str
     if value is not None and parse_version(value) is None:
         raise click.BadParameter("write a release of teamai, such as 0.25.0.")
     return parse_version(value or "")
+
+
+def destinations(
+    formats: Sequence[str],
+) -> Callable[[click.Context, click.Parameter, tuple[str, ...]], list[tuple[str, Path]]]:
+    """The callback of `--report FORMAT=FILE`."""
+
+    def read(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, Path]]:
+        found = []
+        for value in values:
+            name, _, path = value.partition("=")
+            if name not in formats or not path:
+                raise click.BadParameter(f"write FORMAT=FILE, where FORMAT is one of {', '.join(formats)}.")
+            if path == "-":
+                raise click.BadParameter("it writes a file. To print a report, use --format.")
+            found.append((name, Path(path)))
+        if len({path.resolve() for _, path in found}) < len(found):
+            raise click.BadParameter("two reports would be written to one file.")
+        return found
+
+    return read

@@ -4,6 +4,7 @@ import importlib
 import io
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from teamlint.engine.lint import lint_source
@@ -50,12 +51,12 @@ def render(name: str, report: Report, *, verbose: bool) -> str:
     return text
 
 
-def write_reports(report: Report, wanted: list[Destination], *, verbose: bool) -> None:
+def write_reports(wanted: list[Destination], rendered: Callable[[str], str]) -> None:
     for name, path in wanted:
         refuse_links(path)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(unstyled(render(name, report, verbose=verbose)).encode("utf-8", "backslashreplace"))
+            path.write_bytes(unstyled(rendered(name)).encode("utf-8", "backslashreplace"))
         except OSError as error:
             reason = reason_of(error)
             raise CannotRun(f"{quote(str(path))} cannot be written: {reason}. Name another file.") from error

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from teamlint.cli.output import emit
-from teamlint.cli.scoring_options import PATH, Subcommands, TeamOptions, emit_json, json_flag, team_options
+from teamlint.cli.scoring_options import PATH, Subcommands, TeamOptions, emit_json, json_flag, task_option, team_options
 from teamlint.errors import CannotRun, reason_of
 from teamlint.report.terminal import columns, log_json, log_safe
 from teamlint.scoring.errors import warn
@@ -119,6 +119,8 @@ def _imported_text(imported: Sequence[Json]) -> str:
 )
 @click.option("--range", metavar="A..B", help="The commits. `A...B` starts where B left A.")
 @click.option("--repo", metavar="PATH", type=PATH, help="Their git repo. The default is the current folder's.")
+@click.option("--keep-diff/--no-keep-diff", default=True, help="Keep the redacted diff, so that the checkout may go.")
+@task_option("What the agent was asked. The default is the step's prompt.")
 @click.option("--outputs", metavar="JSON|FILE", help="What the step gave, as JSON or a file of it. `-` is stdin.")
 @click.option("--transcript", metavar="FILE", type=_FILE, help="Claude Code's or Codex's transcript, or plain text.")
 @click.option("--session", metavar="ID", help="With --tool, the session whose transcript is in that tool's own store.")

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from teamlint.cli.output import emit
-from teamlint.cli.scoring_options import TeamOptions, interrupted_by_signals, judge_flags, team_options
+from teamlint.cli.scoring_options import TeamOptions, check_flag, interrupted_by_signals, judge_flags, team_options
 from teamlint.errors import CannotRun, reason_of
 from teamlint.report.terminal import log_json
 from teamlint.scoring import protocol
@@ -62,6 +62,7 @@ class _Enveloped(click.Command):
 @click.option("--queue", is_flag=True, help="Leave the work of --run to any driver's --next.")
 @click.argument("more_scorers", metavar="", nargs=-1)
 @judge_flags
+@check_flag
 @team_options
 def score(
     where: TeamOptions,
@@ -85,8 +86,11 @@ def score(
     """
     if more_scorers and not scorers:
         raise _misuse("There is an argument without a flag.")
-    if judge_options != JudgeOptions() and (wants_next or submit or queue):
-        raise _misuse("--tool, --model and --timeout are for judging here, not for --next, --submit or --queue.")
+    for_evidence = (
+        judge_options._replace(prompt_budget=None, max_parts=None, run_checks=None) if wants_next else judge_options
+    )
+    if for_evidence != JudgeOptions() and (wants_next or submit or queue):
+        raise _misuse("--tool, --model and their like are for judging here, not for --next, --submit or --queue.")
     act: Callable[[Setup], Json]
     if (run_id, step, number) != (None, None, None) or scorers or batch or queue:
         if wants_next or ref is not None or submit or text is not None or from_stdin:
@@ -111,7 +115,7 @@ def _driver_call(
     where: TeamOptions, ref: str | None, submit: bool, payload: Json, judge_options: JudgeOptions
 ) -> Callable[[Setup], Json]:
     if ref is None:
-        return lambda setup: protocol.next_lease(setup, payload, _submit_command(where))
+        return lambda setup: protocol.next_lease(setup, payload, _submit_command(where), judge_options)
     if submit:
         return lambda setup: protocol.submit_lease(setup, ref, payload)
     return lambda setup: protocol.judge_here(setup, ref, payload, judge_options)

@@ -3,7 +3,7 @@
 import signal
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import wraps
+from functools import reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +11,7 @@ import click
 
 from teamlint.cli.output import emit
 from teamlint.report.terminal import log_json
-from teamlint.scoring.judges.call import TIMEOUT, JudgeOptions
+from teamlint.scoring.judges.call import LEAST_BUDGET, TIMEOUT, JudgeOptions, Limits
 from teamlint.scoring.labels import journal
 from teamlint.scoring.store.home import Home, chosen_home
 from teamlint.scoring.store.json import Json
@@ -83,28 +83,48 @@ def emit_json(document: Json) -> None:
     emit(log_json({"version": 1, **document}), for_program=True)
 
 
-def judge_flags(command: Callable[..., int]) -> Callable[..., int]:
-    """Adds --tool, --model, --timeout and --temperature, which the command gets as `judge_options`."""
-
-    @click.option("--tool", metavar="ID", help="The judge: a CLI such as claude, or the API anthropic or openai.")
-    @click.option("--model", metavar="NAME", help="A model or an alias, in place of the scorer's.")
-    @click.option(
+_JUDGE_FLAGS = (
+    click.option("--tool", metavar="ID", help="The judge: a CLI such as claude, or the API anthropic or openai."),
+    click.option("--model", metavar="NAME", help="A model or an alias, in place of the scorer's."),
+    click.option(
         "--timeout",
         metavar="SECONDS",
         type=click.IntRange(1, _LONGEST_TIMEOUT),
         default=int(TIMEOUT),
         help=f"How long one call may take. The default is {TIMEOUT:g}.",
-    )
-    @click.option(
+    ),
+    click.option(
         "--temperature", metavar="T", type=click.FloatRange(0, 2), help="For an API judge. By default, none is sent."
-    )
-    @wraps(command)
-    def with_options(
-        tool: str | None, model: str | None, timeout: int, temperature: float | None, **options: Any
-    ) -> int:
-        return command(judge_options=JudgeOptions(tool, model, timeout, temperature), **options)
+    ),
+    click.option(
+        "--prompt-budget",
+        metavar="CHARS",
+        type=click.IntRange(LEAST_BUDGET),
+        help=f"The most characters in one prompt. The default is {Limits().budget}.",
+    ),
+    click.option(
+        "--max-parts",
+        metavar="N",
+        type=click.IntRange(1, 999),
+        help=f"The most prompts into which long work is split. The default is {Limits().parts}.",
+    ),
+)
+check_flag = click.option(
+    "--run-checks/--skip-checks",
+    default=None,
+    help="Run a scorer's `check`, which is the team's code; or judge without it.",
+)
 
-    return with_options
+
+def judge_flags(command: Callable[..., int]) -> Callable[..., int]:
+    """Adds the flags that choose and limit a judge. The command gets them, and `check_flag`, as `judge_options`."""
+
+    @wraps(command)
+    def with_options(**options: Any) -> int:
+        given = {name: options.pop(name) for name in JudgeOptions._fields if name in options}
+        return command(judge_options=JudgeOptions(**given), **options)
+
+    return reduce(lambda inner, flag: flag(inner), reversed(_JUDGE_FLAGS), with_options)
 
 
 def interrupted_by_signals() -> AbstractContextManager[None]:
@@ -112,3 +132,14 @@ def interrupted_by_signals() -> AbstractContextManager[None]:
     from teamlint.scoring.judges.cli.process import on_ending_signals
 
     return on_ending_signals(signal.default_int_handler)
+
+
+def task_option(help: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    def text(_context: click.Context, _option: click.Parameter, given: str | None) -> str | None:
+        if not given or not given.startswith("@"):
+            return given
+        from teamlint.scoring.evidence.attachments import read_given
+
+        return read_given(Path(given[1:]), "task").replace("\r\n", "\n")
+
+    return click.option("--task", metavar="TEXT|@FILE", callback=text, help=help)

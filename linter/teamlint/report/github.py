@@ -1,5 +1,7 @@
 """GitHub Actions workflow commands, which become annotations."""
 
+from collections.abc import Iterable, Mapping
+
 from teamlint.engine.results import Report, Result, Scope
 from teamlint.report.concise import headline
 from teamlint.report.details import gaps, notes, shown, verdict
@@ -22,10 +24,13 @@ def _command(result: Result, scope: Scope) -> str:
         if start.line == end.line:
             properties |= {"col": start.column, "endColumn": end.column}
     properties["title"] = f"teamlint {result.rule}"
-    listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
     # Only ten of a level become annotations, and the log shows just the message, so that names the place too.
-    message = "%0A".join(_data(log_line(line)) for line in (headline(result), *notes(result, scope)))
-    return f"::{_COMMANDS[result.level]} {listed}::{message}"
+    return command(_COMMANDS[result.level], properties, [headline(result), *notes(result, scope)])
+
+
+def command(name: str, properties: Mapping[str, str | int], lines: Iterable[str]) -> str:
+    listed = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items())
+    return f"::{name} {listed}::{'%0A'.join(_data(log_line(line)) for line in lines)}"
 
 
 def _data(text: str) -> str:

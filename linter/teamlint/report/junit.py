@@ -14,12 +14,24 @@ def render(report: Report, *, verbose: bool = False) -> str:
     cases = [_finding(result, report.scope) for result in shown(report, verbose)]
     cases += map(_gap, gaps(report.scope))
     cases.append(_scope(verdict(report, verbose)))
+    return suite(cases)
+
+
+def case(classname: str, name: str, kind: str, headline: str, details: list[str]) -> Element:
+    """`kind` is `failure`, `error`, or for a case that passes, `system-out`."""
+    element = Element("testcase", classname=classname, name=_text(name))
+    body = SubElement(element, kind, {} if kind == "system-out" else {"message": _text(headline)})
+    body.text = "\n".join(map(_text, (headline, *details)))
+    return element
+
+
+def suite(cases: list[Element]) -> str:
     _tell_apart(cases)
     totals = {
         "name": "teamlint",
         "tests": str(len(cases)),
         "failures": str(sum(case.find("failure") is not None for case in cases)),
-        "errors": "0",
+        "errors": str(sum(case.find("error") is not None for case in cases)),
         "skipped": str(sum(case.find("skipped") is not None for case in cases)),
     }
     root = Element("testsuites", totals)

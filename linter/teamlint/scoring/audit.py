@@ -12,14 +12,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlint.machine.files import LocalFile, shown
 from teamlint.scoring.environment import own_variables
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.store import clock, lock
 from teamlint.scoring.store.files import append_line, read_bytes, write_json, writing
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, compact, digest, parse
-from teamlint.wording import listed, near_miss, quote
+from teamlint.scoring.user_config import UserConfig
+from teamlint.wording import listed, quote
 
 HASH = re.compile(r"[0-9a-f]{64}")
 
@@ -78,19 +78,8 @@ def chosen_level() -> str:
     """The user's audit level. Raises `audit_level_invalid`, since a guess could keep too much, or too little."""
     if level := own_variables().get(_VARIABLE):
         return _known(level, _VARIABLE)
-    from platformdirs import user_config_path
-
-    file = LocalFile(user_config_path("teamlint", appauthor=False) / "config.yaml")
-    if not file.exists:
-        return METADATA
-    document, path = file.documents.yaml(file.name, "config"), quote(shown(file.path))
-    if not document.is_valid or document.root.type not in ("mapping", "null", "missing"):
-        cause = f"{path} cannot be read as a YAML mapping, so the audit level is not known."
-        raise ScoringError("audit_level_invalid", f"{cause} Fix the file, or set {_VARIABLE}.")
-    node = document.root[_KEY]
-    if not node and (mistyped := near_miss(_KEY, document.root.entries)):
-        raise ScoringError("audit_level_invalid", f"{path} has the key {quote(mistyped)}. Did you mean {quote(_KEY)}?")
-    return _known(node.text, f"{quote(_KEY)} in {path}") if node else METADATA
+    config = UserConfig("audit_level_invalid")
+    return _known(node.text, f"{quote(_KEY)} in {config.path}") if (node := config[_KEY]) else METADATA
 
 
 def kept_at(level: str, metadata: Json, payload: Json | None) -> Json:

@@ -15,7 +15,7 @@ from teamlint.wording import quote
 # What only some forms need is imported in them, since drivers poll `--next`.
 
 
-def next_lease(setup: Setup, payload: Json, submit_command: str) -> Json:
+def next_lease(setup: Setup, payload: Json, submit_command: str, options: JudgeOptions) -> Json:
     """`score --next`. `submit_command` has REF where the lease's ref goes."""
     can = payload["driver"]["can"]["judge"]
     offer = Offer(
@@ -25,6 +25,8 @@ def next_lease(setup: Setup, payload: Json, submit_command: str) -> Json:
         can.get("access", "full"),
         lambda rubric: setup.judge_for(rubric, can["tools"]),
         payload.get("running", ()),
+        options=options.with_settings(),
+        takes_parts=can.get("parts", False),
     )
     try:
         poll = Poll(setup, offer)
@@ -33,11 +35,14 @@ def next_lease(setup: Setup, payload: Json, submit_command: str) -> Json:
             raise
         warn(str(error))
         return {"idle": {"open": 0, "leased": 0}}
+    if poll.decided:
+        _labelled(setup, poll.decided)
     lease = poll.lease
     return present(
         lease=lease and lease.json(submit_command.replace("REF", lease.ref, 1), handed_back=poll.handed_back),
         idle=None if lease else poll.counts,
-        closed=[{"ref": ref_of(each), "code": "evidence_empty"} for each in poll.closed] or None,
+        closed=[{"ref": ref_of(each), "code": error.code} for each, error in poll.closed] or None,
+        decided=poll.decided or None,
         skipped=[each.json for each in poll.skipped.values()] or None,
     )
 

@@ -5,30 +5,35 @@ A run's first pass freezes the team's workflow and scorers as the member receive
 
 import re
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamlint import kinds
 from teamlint.scoring.errors import ScoringError, warn
-from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
+from teamlint.scoring.evidence.attachments import AttachedLog, keep_changes, keep_log, keep_transcript, store_log
+from teamlint.scoring.evidence.checkout import Checkout, CommitUnavailable
+from teamlint.scoring.evidence.collect import read_changes
 from teamlint.scoring.redaction import redact_value, redactor
+from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.runs.commits import changes_in, checkout_for, open_repository
-from teamlint.scoring.runs.model import OUTCOMES, RUN_ID, Pass, Run, StepDefinition
+from teamlint.scoring.runs.model import OUTCOMES, RUN_ID, Pass, Run, StepDefinition, Subject
 from teamlint.scoring.runs.store import read_run, run_path
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock, lock
 from teamlint.scoring.store.files import write_json
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, canon, digest, list_at, present, table_at, text_at
+from teamlint.source.git import Repository
 from teamlint.syntax.nodes import Node
-from teamlint.team.workflows import BUILT_INS, Flow, Step, Workflow
+from teamlint.team.workflows import BUILT_INS, Flow, Step, Workflow, own_text_file, prompt_name
 from teamlint.wording import listed, quote, suggestion
 
 _EVIDENCE = ("changes", "outputs", "transcript", "session", "logs")
 
 RECORDER = "teamlint"
+RANGE = "range"  # the workflow and the step of a recorded range
 _SCHEMA_VERSION = "v1alpha1"
 
 _SEGMENT = re.compile(r"([^.\[\]]+)(\[(?:0|[1-9][0-9]{0,8})\])?")
@@ -50,6 +55,8 @@ class StepResult(NamedTuple):
     model: str | None = None
     tokens: Json | None = None
     skills: Sequence[str] = ()
+    task: str | None = None
+    keep_diff: bool = True
 
 
 def keyed_run_id(home: Home, workflow: str, key: str) -> str:
@@ -68,6 +75,8 @@ def record_pass(setup: Setup, workflow: str | None, run_id: str | None, work: St
     repository = open_repository(work.repo or Path()) if work.repo or work.range is not None else None
     changes = changes_in(repository, work.range) if repository and work.range is not None else None
     fields = _fields(setup, work, changes)
+    if repository and changes and work.keep_diff:
+        fields |= _kept_diff(setup, repository, changes)
     with lock.hold(home, "runs"):
         # Another recorder may have started the run, or added to it, since it was read.
         run = _stored(home, run_id, workflow) or run
@@ -112,6 +121,7 @@ def _fields(setup: Setup, work: StepResult, changes: Json | None) -> Json:
         tool=work.tool or None,
         model=work.model or None,
         session=work.session or None,
+        task=work.task and redact(work.task),
         changes=changes,
         outputs=redact_value(work.outputs, redact),
         transcript=keep_transcript(home, work.transcript, redact) if work.transcript else None,
@@ -119,6 +129,40 @@ def _fields(setup: Setup, work: StepResult, changes: Json | None) -> Json:
         tokens=work.tokens or None,
         used={"skills": sorted(set(work.skills))} if work.skills else None,
     )
+
+
+def _kept_diff(setup: Setup, repository: Repository, changes: Json) -> Json:
+    try:
+        found = read_changes(Checkout(repository.top), changes["from"], changes["to"], redactor(setup.team))
+    except CommitUnavailable:
+        warn("Git gives no diff for this range, so none is kept. The pass can be judged only from its checkout.")
+        return {}
+    return {"diff": keep_changes(setup.home, found)}
+
+
+def record_range(
+    setup: Setup,
+    repository: Repository,
+    changes: Json,
+    task: str | None,
+    logs: Sequence[AttachedLog],
+    rubrics: Sequence[Rubric],
+) -> Subject:
+    """Stores a judged range as a run of one step, which its labels can be about. The same range stays one run."""
+    home = setup.home
+    run_id = keyed_run_id(home, RANGE, canon([changes["from"], changes["to"], task]))
+    fields = _fields(setup, StepResult(RANGE, task=task), changes) | _kept_diff(setup, repository, changes)
+    fields |= present(logs=[store_log(home, log) for log in logs] or None)
+    # Its step lists no scorer, so that it is nobody's open work.
+    definition = {"schemaVersion": _SCHEMA_VERSION, "name": RANGE, "description": "", "steps": [{"id": RANGE}]}
+    with lock.hold(home, "runs"):
+        earlier = _stored(home, run_id, RANGE)
+        pins = table_at(earlier.record if earlier else {}, "scorers") | {each.name: each.pin.json for each in rubrics}
+        record = _blank_run(run_id, definition, {}, pins).record | {"checkout": str(repository.top)}
+        record |= {key: earlier.record[key] for key in ("revision", "createdAt")} if earlier else {}
+        run, added = with_pass(Run(record), RANGE, "success", fields)
+        write_json(run_path(home, run_id), run.record)
+    return run.subject(added)
 
 
 def _warn_if_unjudgeable(run: Run, added: Pass) -> None:
@@ -139,22 +183,26 @@ def _warn_if_unjudgeable(run: Run, added: Pass) -> None:
 def new_run(setup: Setup, name: str, run_id: str) -> Run:
     """A run of the workflow, with no pass and not yet stored. Raises `workflow_not_found`."""
     workflows = _with_callees(setup, name)
-    top, *called = workflows
     names = [scorer.text for workflow in workflows for step in workflow.steps for scorer in step.scorers]
+    definitions = {workflow.name: _definition(setup, workflow) for workflow in workflows}
+    return _blank_run(run_id, definitions.pop(name), definitions, _pins(setup, list(dict.fromkeys(names))))
+
+
+def _blank_run(run_id: str, definition: Json, called: Json, pins: Json) -> Run:
     now = clock.stamp(clock.now())
     return Run(
         {
             "schemaVersion": _SCHEMA_VERSION,
             "id": run_id,
-            "name": name,
+            "name": definition["name"],
             "revision": 0,
             "status": "succeeded",
             "createdAt": now,
             "updatedAt": now,
             "recordedBy": RECORDER,
-            "definition": _definition(top),
-            "workflows": {workflow.name: _definition(workflow) for workflow in called},
-            "scorers": _pins(setup, list(dict.fromkeys(names))),
+            "definition": definition,
+            "workflows": called,
+            "scorers": pins,
             "steps": [],
             "archive": [],
             "settledAttempts": [],
@@ -200,29 +248,40 @@ def _pins(setup: Setup, names: list[str]) -> Json:
     return pins
 
 
-def _definition(workflow: Workflow) -> Json:
-    """As much of a workflow as scoring reads. Prompts, commands and their variables stay in the team repo."""
+def _definition(setup: Setup, workflow: Workflow) -> Json:
+    """As much of a workflow as scoring reads. Commands and their variables stay in the team repo."""
+    redact = redactor(setup.team)
+
+    def prompt_of(step: Step) -> str | None:
+        item = setup.member.one(kinds.PROMPT, prompt_name(workflow, step))
+        path = item.path if item else own_text_file(workflow, step)
+        text = step.node["prompt"].string or (path and "prompt_file" in step.node and setup.team.tree.read(path).text)
+        return redact(text) if text else None
+
     batch = _batch(workflow.node["defaults"])
     return present(
         schemaVersion=_SCHEMA_VERSION,
         name=workflow.name,
         description=workflow.node["description"].text,
         defaults=None if batch is None else {"scorers": {"batch": batch}},
-        steps=_steps(workflow.top),
+        steps=_steps(workflow.top, prompt_of),
     )
 
 
-def _steps(flow: Flow) -> list[Json]:
-    return [_step(step) for step in flow.steps]
+def _steps(flow: Flow, prompt_of: Callable[[Step], str | None]) -> list[Json]:
+    return [_step(step, prompt_of) for step in flow.steps]
 
 
-def _step(step: Step) -> Json:
+def _step(step: Step, prompt_of: Callable[[Step], str | None]) -> Json:
     names, for_each = [name.text for name in step.scorers], step.node["for_each"]
     return present(
         id=step.id,
+        prompt=prompt_of(step),
         scorers=present(names=names, batch=_batch(step.node)) if names else None,
         forEach={"items": (for_each["items"] or for_each).text} if for_each else None,
-        workflow={"steps": _steps(step.inline)} if step.inline else step.callee or step.node["workflow"].data,
+        workflow={"steps": _steps(step.inline, prompt_of)}
+        if step.inline
+        else step.callee or step.node["workflow"].data,
     )
 
 

@@ -9,6 +9,7 @@ from teamlint.machine.clones import Clone
 from teamlint.scoring.store.json import Json, digest, present
 from teamlint.source.git import Repository
 from teamlint.source.store import join
+from teamlint.syntax.nodes import Node
 from teamlint.team.documents import Document, parse_frontmatter
 from teamlint.team.items import Item
 from teamlint.team.layout import folder_contents
@@ -67,6 +68,13 @@ class LabelChoice(NamedTuple):
     description: str
 
 
+class Check(NamedTuple):
+    """A command that must pass before a judge is asked."""
+
+    run: str
+    protect: tuple[str, ...]  # globs of the files that are put back first
+
+
 class Rubric(NamedTuple):
     """A scorer's prompt, labels and settings, as read from its pin."""
 
@@ -79,10 +87,17 @@ class Rubric(NamedTuple):
     model: str | None
     tool: str | None
     isolation: str | None
-    has_check: bool
+    check: Check | None  # None also where `stages` leaves it out
 
     def passes(self, value: str) -> bool:
         return self.choices[value].score >= self.passing_score
+
+    @property
+    def best_failing(self) -> str:
+        """The label that a failed check gives."""
+        return max(
+            (each for each in self.choices.values() if not self.passes(each.value)), key=lambda it: it.score
+        ).value
 
 
 class InvalidRubric(Exception):
@@ -117,8 +132,14 @@ def _read(content: str) -> Rubric | str:
         root["model"].string,
         root["tool"].string,
         root["isolation"].string,
-        "check" in root,
+        _check_in(root),
     )
+
+
+def _check_in(root: Node) -> Check | None:
+    check = root["check"]
+    applies = check and ("stages" not in root or "check" in root["stages"].data)
+    return Check(check["run"].text, tuple(glob.text for glob in check["protect"].items)) if applies else None
 
 
 def answer_schema(rubrics: Sequence[Rubric]) -> Json:

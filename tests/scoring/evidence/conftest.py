@@ -4,11 +4,14 @@ import pytest
 
 from kit import write
 from scoring.kits.machine import commit, run_record
-from teamlint.scoring.evidence.attachments import keep_log, keep_transcript
-from teamlint.scoring.evidence.write import case_files, for_case, for_pass, for_range
+from teamlint.scoring.evidence.attachments import keep_log, keep_transcript, read_log
+from teamlint.scoring.evidence.collect import gather_range
+from teamlint.scoring.evidence.write import Framing, case_files, for_case, for_material, for_pass
 from teamlint.scoring.redaction import redactor
 from teamlint.scoring.runs.model import Run
 from teamlint.scoring.setup import open_setup
+
+LOCATED = Framing(is_located=True)
 
 
 class Built:
@@ -42,21 +45,23 @@ class Desk:
         keep = keep_transcript if name.startswith("session") else keep_log
         return keep(self.machine.home, path, redactor(None))
 
-    def build(self, record=None, *, folder=None, rubrics=None, **fields):
+    def build(self, record=None, *, folder=None, rubrics=None, framing=LOCATED, **fields):
         run, folder = Run(record or self.record(**fields)), folder or self.new_folder()
         with open_setup(None) as setup:
             rubrics = [setup.rubric(each) if isinstance(each, str) else each for each in rubrics or ["tidy"]]
-            return Built(folder, for_pass(folder, setup, run, run.passes[0], rubrics))
+            return Built(folder, for_pass(folder, setup, run, run.passes[0], rubrics, framing))
 
     def range(self, start, end, logs=(), folder=None):
         folder = folder or self.new_folder()
         with open_setup(None) as setup:
-            return Built(folder, for_range(folder, setup, self.app, start, end, [setup.rubric("tidy")], logs))
+            redact = redactor(setup.team)
+            material = gather_range(self.app, start, end, redact, [read_log(log, redact) for log in logs])
+            return Built(folder, for_material(folder, material, redact, [setup.rubric("tidy")], Framing()))
 
     def case(self, files, scorer="tidy", **options):
         folder = self.new_folder()
         with open_setup(None) as setup:
-            return Built(folder, for_case(folder, setup, files, [setup.rubric(scorer)], **options))
+            return Built(folder, for_case(folder, setup, files, [setup.rubric(scorer)], Framing(**options)))
 
     def case_files(self, **fields):
         run = Run(self.record(**fields))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path, PureWindowsPath
 from threading import Event
 from typing import NamedTuple
@@ -18,12 +18,13 @@ from teamlint.scoring.calibration.panel import name_of
 from teamlint.scoring.calibration.statistics import Ballot
 from teamlint.scoring.calibration.trials import Failure, Trial
 from teamlint.scoring.errors import JudgeFailure, ScoringError
-from teamlint.scoring.evidence.write import for_case
+from teamlint.scoring.evidence.write import Framing, for_case
 from teamlint.scoring.judges import launch
-from teamlint.scoring.judges.call import Call, Judge, added
+from teamlint.scoring.judges.call import Judge, JudgeOptions, added
 from teamlint.scoring.judges.launch import Answer
 from teamlint.scoring.labels.label import model_names
-from teamlint.scoring.rubrics import Rubric, answer_schema
+from teamlint.scoring.parts import ask_in_parts
+from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import lock
 from teamlint.scoring.store.files import make_folder, names_in, remove, write_file, writing
@@ -62,10 +63,10 @@ Asked = Sequence[tuple[PreparedCase, Replies]]  # one variant, on every case
 class CaseRunner:
     """Builds each case's evidence once, and asks judges about it."""
 
-    def __init__(self, setup: Setup, folder: Path, timeout: float) -> None:
+    def __init__(self, setup: Setup, folder: Path, options: JudgeOptions) -> None:
         self._setup = setup
         self._folder = folder
-        self._timeout = timeout
+        self._options = options
         self._built: dict[tuple[object, ...], tuple[Path, Json]] = {}
 
     def prepared_cases(self, suite: Suite, variant: Variant) -> list[PreparedCase]:
@@ -114,7 +115,8 @@ class CaseRunner:
             # A CLI judge sees the name of its folder.
             folder = self._folder / uuid4().hex
             try:
-                seen = for_case(folder, self._setup, case.files, [variant.rubric], with_tests=variant.with_tests)
+                framing = Framing(self._options.limits, variant.with_tests)
+                seen = for_case(folder, self._setup, case.files, [variant.rubric], framing)
             except ScoringError as error:
                 raise ScoringError(error.code, f"{quote(f'{suite.folder}/{case.name}')}: {error}") from error
             self._built[key] = folder, seen
@@ -122,18 +124,18 @@ class CaseRunner:
 
     def _call(self, prepared: PreparedCase, cancel: Event) -> Answer | JudgeFailure:
         setup, (rubric, judge, _) = self._setup, prepared.variant
-        schema, untrusted = answer_schema([rubric]), (setup.clone.extent,)
-        call = Call(judge.tool, prepared.folder, schema, judge.model, judge.effort, self._timeout, untrusted, cancel)
+        call = judge.call(prepared.folder, [rubric], self._options, (setup.clone.extent,), cancel)
+        ask = partial(launch.ask, setup.home, required_isolation=setup.policy.isolation_for([rubric]))
         try:
-            return launch.ask(setup.home, call, setup.policy.isolation_for([rubric]))
+            return ask_in_parts(ask, call, [rubric], prepared.seen["parts"])
         except JudgeFailure as failure:
             return failure
 
 
 @contextmanager
-def open_runner(setup: Setup, timeout: float) -> Iterator[CaseRunner]:
+def open_runner(setup: Setup, options: JudgeOptions) -> Iterator[CaseRunner]:
     with evidence_folder(setup.home) as folder:
-        yield CaseRunner(setup, folder, timeout)
+        yield CaseRunner(setup, folder, options)
 
 
 def trial_of(asked: Asked) -> Trial:

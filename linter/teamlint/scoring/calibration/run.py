@@ -45,7 +45,7 @@ def run_live(
     """A result for each suite. Whatever can stop the run does so before the first call."""
     if options.compare_rubric and len(suites) > 1:
         raise ScoringError("calibration_invalid", "--compare-rubric stands in for one scorer. Name that one.")
-    with open_runner(setup, options.timeout) as runner:
+    with open_runner(setup, options.calls.with_settings()) as runner:
         plans: list[Plan | PanelSkipped] = []
         for suite in suites:
             try:

@@ -9,7 +9,7 @@ from teamlint import kinds
 from teamlint.errors import reason_of
 from teamlint.findings import Fault
 from teamlint.scoring.errors import ScoringError, warn
-from teamlint.scoring.judges.call import TIMEOUT
+from teamlint.scoring.judges.call import TIMEOUT, JudgeOptions
 from teamlint.scoring.rubrics import InvalidRubric, Pin, Rubric, pin_scorer, read_rubric
 from teamlint.scoring.setup import Setup
 from teamlint.source.store import Blob
@@ -31,6 +31,8 @@ class CalibrationOptions(NamedTuple):
     jobs: int = 1
     timeout: float = TIMEOUT
     temperature: float | None = None
+    prompt_budget: int | None = None
+    max_parts: int | None = None
     record: bool = False
     note: str | None = None
     compare_rubric: Path | None = None
@@ -38,6 +40,10 @@ class CalibrationOptions(NamedTuple):
     compare_model: str | None = None
     compare_without_tests: bool = False
     panel: tuple[str, ...] = ()  # each `TOOL` or `TOOL:MODEL`
+
+    @property
+    def calls(self) -> JudgeOptions:
+        return JudgeOptions(self.tool, self.model, self.timeout, self.temperature, self.prompt_budget, self.max_parts)
 
     @property
     def compares(self) -> bool:

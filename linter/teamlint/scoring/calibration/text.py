@@ -45,6 +45,7 @@ def _measurement(title: str, result: Json) -> Iterator[str]:
     if recording := result.get("recording"):
         made = f"replayed from {recording['path']} of {recording['recordedAt'][:10]}; no model was asked"
         about.append(["answers", made if recording["replayed"] else f"recorded in {recording['path']}"])
+        about += [["prompt", "STALE: teamlint sends another now. Record again."]] * ("promptChanged" in recording)
         about += [["note", recording["note"]]] if "note" in recording else []
     yield _line(f"{title}: {_verdict(result)}") + columns(about, indent=_INDENT)
     yield columns(list(_figures(result["metrics"], result["scope"]["repeats"])), right=(1,), indent=_INDENT)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from teamlint.scoring.calibration.statistics import Ballot, gates, measure
 from teamlint.scoring.calibration.suites import require_labels, stop_on, team_rubric, writable_path
-from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.errors import ScoringError, warn
+from teamlint.scoring.evidence import prompt
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
@@ -98,6 +99,7 @@ def record(setup: Setup, suite: Suite, trial: Trial, rubric_fingerprint: str, no
         "version": _VERSION,
         **about,
         "rubric": rubric_json(trial.rubric) | {"fingerprint": rubric_fingerprint},
+        "prompt": prompt.VERSION,
         "judge": trial.judge,
         "evidence": trial.evidence,
     }
@@ -125,6 +127,12 @@ def replay(setup: Setup, suite: Suite, thresholds: Mapping[str, float]) -> Json:
     if (changes := recording.changes()) or not recording.scorer:
         reason = f"Since these answers were recorded, {joined(changes)}. {recording.remedy}"
         return {"status": "stale", "reason": reason, **named, "judge": data["judge"], "recording": about}
+    if data.get("prompt", 1) != prompt.VERSION:
+        about["promptChanged"] = True
+        cause = (
+            f"{quote(recording.path)} is STALE in its prompt: it was recorded with one that teamlint no longer sends"
+        )
+        warn(f"{cause}, so its figures may not hold. {recording.remedy}")
     rubric = team_rubric(setup, recording.scorer)
     require_labels(suite, rubric)
     ballots = [Ballot(case.name, case.label, tuple(data["cases"][case.name]["votes"])) for case in suite.cases]

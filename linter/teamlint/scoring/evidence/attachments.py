@@ -1,4 +1,4 @@
-"""Transcripts and logs that the store keeps for a pass: redacted, and named by their digest."""
+"""Transcripts, logs and diffs that the store keeps for a pass: redacted, and named by their digest."""
 
 import re
 from hashlib import sha256
@@ -16,7 +16,7 @@ from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, compact, encoded, parse, string_at
 from teamlint.wording import quote
 
-_TRANSCRIPT, _LOG = ".transcript.json", ".log"
+_TRANSCRIPT, _LOG, _CHANGES = ".transcript.json", ".log", ".changes.json"
 
 
 class AttachedLog(NamedTuple):
@@ -26,20 +26,44 @@ class AttachedLog(NamedTuple):
     text: str
 
 
+class Changes(NamedTuple):
+    """What some commits did, redacted."""
+
+    patch: str
+    messages: list[str]
+    is_redacted: bool  # redaction has altered the patch
+
+
+def keep_changes(home: Home, changes: Changes) -> Json:
+    """Returns what the pass holds as `diff`."""
+    return {"sha256": _keep(home, compact(changes._asdict()), _CHANGES)}
+
+
+def kept_changes(home: Home, reference: Any) -> Changes | None:
+    data = _kept(home, reference, _CHANGES)
+    return None if data is None else Changes(**parse(data))
+
+
 def keep_transcript(home: Home, path: Path, redact: Redact) -> Json:
     """Stores a transcript, redacted and uncut. Returns what the pass holds as `transcript`."""
-    transcript = read_transcript(_read(path, "transcript"), path.absolute()).redacted(redact)
+    return store_transcript(home, read_transcript(read_given(path, "transcript"), path.absolute()).redacted(redact))
+
+
+def store_transcript(home: Home, transcript: Transcript) -> Json:
     return {"sha256": _keep(home, compact(transcript.json), _TRANSCRIPT), "format": transcript.format}
 
 
 def keep_log(home: Home, path: Path, redact: Redact) -> Json:
     """Stores a log, redacted. Returns what the pass holds as an item of `logs`."""
-    log = read_log(path, redact)
+    return store_log(home, read_log(path, redact))
+
+
+def store_log(home: Home, log: AttachedLog) -> Json:
     return {"sha256": _keep(home, log.text, _LOG), "name": log.name}
 
 
 def read_log(path: Path, redact: Redact) -> AttachedLog:
-    return AttachedLog(encoded(redact(path.name)).decode(), redact_log(_read(path, "log"), redact))
+    return AttachedLog(encoded(redact(path.name)).decode(), redact_log(read_given(path, "log"), redact))
 
 
 def kept_transcript(home: Home, reference: Any) -> Transcript | None:
@@ -58,7 +82,8 @@ def kept_log(home: Home, reference: Any, redact: Redact) -> AttachedLog | None:
     )
 
 
-def _read(path: Path, what: str) -> str:
+def read_given(path: Path, what: str) -> str:
+    """The text of a file that the user has named."""
     try:
         return read_text(path, may_be_pipe=True)
     except OSError as error:

@@ -9,8 +9,10 @@ from teamlint.scoring.evidence.checkout import CommitFiles, text_of
 from teamlint.scoring.evidence.collect import Material
 from teamlint.scoring.evidence.folder import file_name, is_safe_path
 from teamlint.scoring.evidence.transcripts.formats import read_transcript
+from teamlint.scoring.gaps import real
 from teamlint.scoring.redaction import Redactor, colourless, redact_log, redact_patch, redact_value
 from teamlint.scoring.store.json import Json, encoded, parse, readable
+from teamlint.scoring.test_results.risk import by_risk
 from teamlint.scoring.test_results.strength import CommandOutput, assess
 from teamlint.source.store import Blob
 
@@ -28,6 +30,10 @@ def gather_case(files: Mapping[str, str], redact: Redactor) -> Material:
     material = Material({"kind": "prompt"})  # as for a pass, so that a judge cannot tell that it is being tested
     if "diff.patch" in texts:
         material.patch = redact_patch(texts["diff.patch"], redact)
+    material.task, material.messages = (
+        redact(texts[name]) if name in texts else None for name in ("task.md", "commits.txt")
+    )
+    material.gaps += redact(texts.get("gaps.txt", "")).split()
     if "outputs.json" in texts:
         material.outputs = redact_value(_json_or_text(texts["outputs.json"]), redact)
     for name, text in _below("transcripts/", texts).items():
@@ -36,8 +42,9 @@ def gather_case(files: Mapping[str, str], redact: Redactor) -> Material:
         elif (transcript := read_transcript(text, None)).entries:
             material.add_transcript(Path(name).stem, transcript.redacted(redact))
     for name, text in _below("logs/", texts).items():
-        material.add_log(name, log := redact_log(text, redact))
-        material.commands.append(_as_output(_NUMBER.sub("", name), log))
+        material.commands.append(output := _as_output(_NUMBER.sub("", name), redact_log(text, redact)))
+        if output.name is not None:  # a command's output is in the transcript already
+            material.add_log(output.name, output.text)
     repo = {path: encoded(text) for path, text in _below("repo/", texts).items()}
     material.repo = CommitFiles(list(repo), lambda paths: (Blob(repo[path], len(repo[path])) for path in paths))
     return material
@@ -45,6 +52,9 @@ def gather_case(files: Mapping[str, str], redact: Redactor) -> Material:
 
 def as_case(material: Material, redact: Redactor) -> dict[str, str]:
     files = {} if material.patch is None else {"diff.patch": material.patch}
+    gaps = "".join(f"{gap}\n" for gap in real(material.all_gaps))
+    about = {"task.md": material.task, "commits.txt": material.messages, "gaps.txt": gaps}
+    files |= {name: text for name, text in about.items() if text}
     if material.has_outputs:
         files["outputs.json"] = readable(material.outputs)
     files |= material.transcripts
@@ -75,10 +85,14 @@ def _needed_outputs(material: Material) -> list[CommandOutput]:
 
 
 def _needed_files(material: Material, outputs: Sequence[CommandOutput]) -> list[str]:
-    """The changed files, and the rare other one that decides which file a test run means."""
+    """The changed files, and the others that decide which file a test run means, or whether a change has a test."""
     paths, changed = material.repo_paths, {change.path for change in material.changes}
-    whole, unchanged = _facts(material, outputs, paths), [path for path in paths if path not in changed]
-    return sorted(_without(set(paths), unchanged, lambda rest: _facts(material, outputs, rest) == whole))
+
+    def facts(kept: Iterable[str]) -> object:
+        return _facts(material, outputs, kept := sorted(kept)), by_risk(material.changes, kept)
+
+    whole, unchanged = facts(paths), [path for path in paths if path not in changed]
+    return sorted(_without(set(paths), unchanged, lambda rest: facts(rest) == whole))
 
 
 def _facts(material: Material, outputs: Sequence[CommandOutput], paths: Iterable[str]) -> Json:

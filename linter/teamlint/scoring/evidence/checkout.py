@@ -11,6 +11,7 @@ from teamlint.errors import CannotRun
 from teamlint.scoring.store.files import writing
 from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.source.objects import open_commit
+from teamlint.source.revisions import messages
 from teamlint.source.store import Blob, Entry
 
 MOST_BYTES = 100 << 20
@@ -63,6 +64,17 @@ class Checkout:
         if git.returncode or len(patch) > MOST_BYTES:
             raise CommitUnavailable
         return patch.decode("utf-8", "replace")
+
+    def messages(self, start: str, end: str) -> list[str]:
+        """Those of the commits after `start`, oldest first."""
+        ids = f"{self._id(start, 'object')}..{self._id(end, 'object')}"
+        commits = self._repository.ask("rev-list", "--reverse", "--no-merges", ids, "--").split()
+        try:
+            return [
+                blob.data.decode("utf-8", "replace").strip() for blob in messages(self._repository, commits).values()
+            ]
+        except CannotRun as error:
+            raise CommitUnavailable from error
 
     def files(self, commit: str) -> CommitFiles:
         """The files of a commit. A link is a file that holds its target. Submodules are left out."""

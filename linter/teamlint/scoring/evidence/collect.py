@@ -1,28 +1,43 @@
-"""The work to be judged, collected from a run's pass or from a range of commits."""
+"""The work to be judged, collected from a run's pass, a range of commits or an agent's session."""
 
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from teamlint.scoring.evidence.attachments import AttachedLog, kept_log, kept_transcript, read_log
+from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.evidence.attachments import AttachedLog, Changes, kept_changes, kept_log, kept_transcript
 from teamlint.scoring.evidence.checkout import Checkout, CommitFiles, CommitUnavailable
 from teamlint.scoring.evidence.folder import UniqueNames, file_name
 from teamlint.scoring.evidence.transcripts.formats import find_transcript
 from teamlint.scoring.evidence.transcripts.model import Transcript, render
+from teamlint.scoring.evidence.truncate import cut_middle, cut_record
+from teamlint.scoring.gaps import ordered
 from teamlint.scoring.redaction import Redactor, redact_patch, redact_value
 from teamlint.scoring.runs.model import Pass, PassRange, Run, first_settled
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, encoded, list_at, present, text_at
+from teamlint.scoring.store.json import Json, encoded, list_at, present, table_at, text_at
 from teamlint.scoring.test_results.risk import FileChange, changes_in
 from teamlint.scoring.test_results.strength import CommandOutput
+from teamlint.wording import quote
 
 # Not a name such as `HEAD`, with which an imported run could have any repo on this machine sent to a judge.
 _COMMIT_ID = re.compile("[0-9a-fA-F]{7,64}")
+_INPUT = re.compile(r"\{\{\s*inputs\.([\w-]+)\s*\}\}")
+_MOST_MESSAGES = 5_000
 _SEGMENT = re.compile(r"((?:[^\[]|\[(?![0-9]+\]))*+)(.*)", re.DOTALL)
+
+
+class Delivered(NamedTuple):
+    """The commits on which a scorer's check can run."""
+
+    checkout: str | None
+    start: str
+    end: str
 
 
 class Material:
@@ -30,7 +45,10 @@ class Material:
 
     def __init__(self, about: Json) -> None:
         self.about = about  # the first keys of `evidence.json`
+        self.task: str | None = None
+        self.messages: str | None = None  # of the commits
         self.patch: str | None = None
+        self.delivered: Delivered | None = None
         self.repo: CommitFiles | None = None
         self.transcripts: dict[str, str] = {}  # by path in the evidence
         self.logs: dict[str, str] = {}
@@ -53,13 +71,26 @@ class Material:
     def repo_paths(self) -> Sequence[str]:
         return self.repo.paths if self.repo else ()
 
+    @property
+    def all_gaps(self) -> list[str]:
+        unseen = ["binary_changes_unseen"] * any(change.binary for change in self.changes)
+        return ordered([*self.gaps, *unseen, *(f"{cut['what']}_cut" for cut in self.cuts)])
+
     @cached_property
     def changes(self) -> list[FileChange]:
         return changes_in(self.patch or "")
 
-    def add_transcript(self, name: str, transcript: Transcript) -> None:
+    def add_changes(self, changes: Sequence[Changes]) -> None:
+        self.patch = "\n".join(each.patch for each in changes)
+        said = "\n\n".join(f"- {message}" for each in changes for message in each.messages if message)
+        said, lost = cut_middle(said, _MOST_MESSAGES)
+        self.messages = said and said + "\n"
+        self.cuts += cut_record("commits", "commits.txt", [lost])
+        self.gaps += ["diff_redacted"] * any(each.is_redacted for each in changes)
+
+    def add_transcript(self, name: str, transcript: Transcript, *, whole: bool = False) -> None:
         path = self._names.claim(f"transcripts/{file_name(name)}", ".md")
-        self.transcripts[path], cuts = render(transcript, path)
+        self.transcripts[path], cuts = render(transcript, path, whole=whole)
         self.cuts += cuts
         self.gaps += transcript.gaps
         self.commands += [CommandOutput(each.output, each.line or "") for each in transcript.commands]
@@ -72,13 +103,20 @@ class Material:
         self.logs[self._names.claim(f"logs/{stem}", dot + suffix)] = text
 
 
+def ranges_of(run: Run, subject: Pass) -> list[tuple[Pass, PassRange]]:
+    """The commits that make up a pass's work, each with the pass that recorded them."""
+    definition, judged = run.definition(subject.step), run.judged(subject)
+    copy = _copy_range(run, subject, judged) if definition and definition.is_workflow else None
+    main = copy or subject.range
+    return [(subject, main)] if main else [(each, each.range) for each in judged if each.range]
+
+
 def gather_pass(home: Home, run: Run, subject: Pass, redact: Redactor) -> Material:
     definition, judged = run.definition(subject.step), run.judged(subject)
     is_workflow = bool(definition and definition.is_workflow)
-    copy = _copy_range(run, subject, judged) if is_workflow else None
-    ranged = [*([(subject, copy)] if copy else []), *((each, each.range) for each in judged if each.range)]
-    main = copy or subject.range
-    ranges = [main] if main else [found for _, found in ranged]
+    own = ranges_of(run, subject)
+    ranges = [found for _, found in own]
+    ranged = [*(each for each in own if each[1].source == "copy"), *((it, it.range) for it in judged if it.range)]
     about = {
         "subject": run.subject(subject).json,
         "kind": "workflow" if is_workflow else "prompt",
@@ -87,12 +125,15 @@ def gather_pass(home: Home, run: Run, subject: Pass, redact: Redactor) -> Materi
     material = Material(about | present(repoAt=ranges[-1].end if ranges else None))
     if is_workflow and any(each.is_archived and not each.within for each in run.below(subject)):
         material.gaps.append("children_unattributed")
-    if not ranges or not run.checkout:
-        material.gaps.append("no_checkout" if ranges else "no_recorded_range")
-    elif os.path.isabs(run.checkout) and all(_COMMIT_ID.fullmatch(id) for r in ranges for id in (r.start, r.end)):
-        _add_commits(material, Path(run.checkout), ranges, redact)
+    material.task = redact(task) if (task := _task_of(run, subject, judged)) else None
+    if ranges:
+        is_sound = all(_COMMIT_ID.fullmatch(id) for each in ranges for id in (each.start, each.end))
+        checkout = run.checkout if is_sound and os.path.isabs(run.checkout or "") else None
+        kept = [each.fields.get("diff") if found == each.range else None for each, found in own]
+        if not _add_commits(material, checkout, ranges, redact, lambda at: _kept(home, kept[at], redact)):
+            material.gaps.append("commit_missing" if run.checkout else "no_checkout")
     else:
-        material.gaps.append("commit_missing")
+        material.gaps.append("no_recorded_range")
     count: Counter[tuple[str, int]] = Counter()
     for each in judged:
         count[each.key] += 1  # the passes of an inner loop can repeat their numbers
@@ -101,28 +142,80 @@ def gather_pass(home: Home, run: Run, subject: Pass, redact: Redactor) -> Materi
     return material
 
 
-def gather_range(repo: Path, start: str, end: str, logs: Sequence[Path], redact: Redactor) -> Material:
+def gather_range(
+    repo: Path, start: str, end: str, redact: Redactor, logs: Sequence[AttachedLog] = (), task: str | None = None
+) -> Material:
     material = Material({"kind": "range", "ranges": [{"from": start, "to": end, "source": "range"}], "repoAt": end})
-    for path in logs:
-        _add_log(material, read_log(path, redact))
-    _add_commits(material, repo, [PassRange(None, start, end, "range")], redact)
+    material.task = redact(task.strip()) + "\n" if task and task.strip() else None
+    for log in logs:
+        _add_log(material, log)
+    if not _add_commits(material, str(repo), [PassRange(None, start, end, "range")], redact, lambda _: None):
+        cause = f"Git gives no diff for {quote(f'{start}..{end}')}: a commit is missing, or the diff is over 100 MiB"
+        raise ScoringError(
+            "evidence_empty", f"{cause}. Fetch both commits, or judge a shorter range.", gaps=["commit_missing"]
+        )
     return material
 
 
-def _add_commits(material: Material, folder: Path, ranges: Sequence[PassRange], redact: Redactor) -> None:
-    """Adds the diff and the files. Whatever git can give is kept, even if the rest is missing."""
-    patches = []
-    try:
-        checkout = Checkout(folder)
-        for each in ranges:
-            try:
-                patches.append(redact_patch(checkout.diff(each.start, each.end), redact))
-            except CommitUnavailable:
-                material.gaps.append("commit_missing")
-        material.patch = "\n".join(patches) if patches else None
-        material.repo = checkout.files(ranges[-1].end)
-    except CommitUnavailable:
-        material.gaps.append("commit_missing")
+def gather_session(subject: Json, transcript: Transcript) -> Material:
+    """`transcript` is redacted already."""
+    material = Material({"subject": subject, "kind": "session"})
+    material.add_transcript("session", transcript, whole=True)
+    material.authors = [present(tool=transcript.format, model=model or None) for model in transcript.models or [""]]
+    return material
+
+
+def read_changes(checkout: Checkout, start: str, end: str, redact: Redactor) -> Changes:
+    """Raises CommitUnavailable."""
+    patch = redact_patch(whole := checkout.diff(start, end), redact)
+    return Changes(patch, list(map(redact, checkout.messages(start, end))), patch != whole)
+
+
+def _add_commits(
+    material: Material,
+    folder: str | None,
+    ranges: Sequence[PassRange],
+    redact: Redactor,
+    kept: Callable[[int], Changes | None],
+) -> bool:
+    """Adds the diff, from git or else as it was kept, and the files. False if part of the diff is missing."""
+    material.delivered = Delivered(folder, ranges[0].start, ranges[-1].end)
+    checkout, found = None, list[Changes]()
+    with suppress(CommitUnavailable):
+        checkout = Checkout(Path(folder)) if folder else None
+        material.repo = checkout.files(ranges[-1].end) if checkout else None
+    for at, each in enumerate(ranges):
+        changes = None
+        with suppress(CommitUnavailable):
+            changes = read_changes(checkout, each.start, each.end, redact) if checkout else None
+        found += filter(None, [changes or kept(at)])
+    if found:
+        material.add_changes(found)
+        material.gaps += ["repo_missing"] * (material.repo is None)
+    return len(found) == len(ranges)
+
+
+def _kept(home: Home, reference: Any, redact: Redactor) -> Changes | None:
+    """Redacted again, since more secrets may be known by now."""
+    if not (kept := kept_changes(home, reference)):
+        return None
+    patch = redact_patch(kept.patch, redact)
+    return Changes(patch, list(map(redact, kept.messages)), kept.is_redacted or patch != kept.patch)
+
+
+def _task_of(run: Run, subject: Pass, judged: Sequence[Pass]) -> str | None:
+    """What its recorder says that it was asked, else the prompts of its steps."""
+
+    def asked(each: Pass) -> str | None:
+        definition = run.definition(each.step)
+        prompt = each.text("task") or text_at(definition.step if definition else {}, "prompt")
+        inputs = table_at(run.record, "inputs")
+        return prompt and _INPUT.sub(lambda found: text_at(inputs, found[1]) or found[0], prompt).strip()
+
+    prompts = {each.step: prompt for each in judged if (prompt := asked(each))}
+    if (own := asked(subject)) or not prompts:
+        return own and own + "\n"
+    return "\n\n".join(f"Step {step}:\n{prompt}" for step, prompt in prompts.items()) + "\n"
 
 
 def _add_pass(material: Material, home: Home, each: Pass, name: str, redact: Redactor) -> None:
@@ -133,7 +226,8 @@ def _add_pass(material: Material, home: Home, each: Pass, name: str, redact: Red
     if transcript := found.redacted(redact) if found and found.entries else None:
         material.add_transcript(name, transcript)
     else:
-        material.gaps.append("transcript_not_found")
+        was_recorded = "transcript" in each.fields or each.text("session")
+        material.gaps += [*["transcript_lost"] * bool(was_recorded and not found), "transcript_not_found"]
     for reference in list_at(each.fields, "logs"):
         if log := kept_log(home, reference, redact):
             _add_log(material, log)

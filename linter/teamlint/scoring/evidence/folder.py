@@ -56,6 +56,10 @@ class UniqueNames:
         return name
 
 
+def prompt_file(part: int) -> str:
+    return "prompt.md" if part == 1 else f"prompt-{part}.md"
+
+
 def is_ready(folder: Path) -> bool:
     return os.path.isfile(folder / READY)
 
@@ -85,9 +89,6 @@ class DraftFolder:
                 return False
             raise
         return True
-
-    def read(self, path: str) -> str:
-        return (self._path / path).read_bytes().decode()
 
     def make_folder(self, path: str) -> None:
         if path not in self._folders:

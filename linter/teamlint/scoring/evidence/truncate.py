@@ -1,20 +1,10 @@
-"""Limits on evidence, in UTF-16 code units. What matters most is served first, and every loss is recorded."""
+"""Limits on evidence, in UTF-16 code units. Every loss is recorded."""
 
-import re
-from collections.abc import Callable, Sequence
-from enum import IntEnum
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from teamlint.scoring.store.json import Json
 
 _NOTICE = 80  # the room left for the line that says how much is missing
-_LEAST_OF_A_PATCH = 300
-
-LIMIT = 200_000
-
-_SUMMARY = "evidence.json"
-_SUMMARY_WHEN_SHORT = 30_000
-_LEAST = 1_000  # of a file, or nothing of it
 
 
 def units(text: str) -> int:
@@ -39,16 +29,15 @@ def cut_end(text: str, kept: int) -> tuple[str, int]:
     return f"{head}\n{_notice(lost)}", lost
 
 
-def cut_patch(patch: str, limit: int) -> tuple[str, int]:
-    """Cuts a patch file by file, so that a lock file does not push out the change that matters."""
-    if units(patch) <= limit:
-        return patch, 0
-    files = re.split("(?m)^(?=diff --git )", patch)
-    parts = share([units(each) for each in files], limit, _LEAST_OF_A_PATCH)
-    if any(each and not part for each, part in zip(files, parts, strict=True)):
-        return cut_middle(patch, limit)
-    cut = [cut_middle(each, part) for each, part in zip(files, parts, strict=True)]
-    return "".join(text for text, _ in cut), sum(lost for _, lost in cut)
+def pieces(text: str, limit: int) -> Iterator[str]:
+    """All of the text, in pieces within the limit that end at a line's end where they can."""
+    at = 0
+    while at < len(text):
+        piece = _head(text[at : at + limit], limit)
+        if at + len(piece) < len(text) and "\n" in piece:
+            piece = piece[: piece.rindex("\n") + 1]
+        at += len(piece) or 1
+        yield piece
 
 
 def share(sizes: Sequence[int], room: int, least: int) -> list[int]:
@@ -87,72 +76,3 @@ def _utf16(text: str) -> bytes:
 def _decoded(data: bytes) -> str:
     """The text, without the half of a character that a cut has split."""
     return data.decode("utf-16-le", "ignore")
-
-
-class Rank(IntEnum):
-    """The order in which sections get room in the prompt."""
-
-    WORK = 0  # the diff, the outputs and the transcripts
-    CHANGED = 1  # changed files, and logs
-    UNCHANGED = 2
-
-
-class PromptSection(NamedTuple):
-    """One file of the evidence, as the prompt shows it."""
-
-    path: str
-    title: str
-    size: int  # of its text
-    rank: Rank
-    place: int = 0  # within its rank, for when not all can be shown
-
-    @property
-    def cost(self) -> int:
-        return units(_section(self.title, "")) + self.size
-
-
-def fit(
-    sections: Sequence[PromptSection], read: Callable[[str], str], summary: Callable[[list[Json]], str]
-) -> tuple[str, list[Json]]:
-    """The sections after `evidence.json`, all within LIMIT, and the cuts. `summary` is that file, given the cuts."""
-    first = _section(_SUMMARY, summary([]))
-    if units(first) + sum(each.cost for each in sections) <= LIMIT:
-        return first + "".join(_section(each.title, read(each.path)) for each in sections), []
-    # The summary lists the cuts, which depend on the room that the summary leaves.
-    reserved = 0
-    while units(first) > reserved < _SUMMARY_WHEN_SHORT:
-        reserved = min(units(first) + 200, _SUMMARY_WHEN_SHORT)
-        rest, cuts = _shortened(sections, read, LIMIT - reserved)
-        first = _section(_SUMMARY, summary(cuts))
-    if units(first) > reserved:
-        cuts.append({"what": "prompt", "path": _SUMMARY, "count": 1})
-        first = _section(_SUMMARY, cut_middle(summary(cuts), reserved - units(_section(_SUMMARY, "")))[0])
-    return first + rest, cuts
-
-
-def _shortened(sections: Sequence[PromptSection], read: Callable[[str], str], room: int) -> tuple[str, list[Json]]:
-    allowed: dict[PromptSection, int] = {}
-    for rank in Rank:
-        own = sorted((each for each in sections if each.rank == rank), key=lambda each: each.place)
-        parts = share([each.cost for each in own], room, _LEAST)
-        allowed |= dict(zip(own, parts, strict=True))
-        room = room - sum(parts) if all(parts) else 0
-    shown: list[str] = []
-    losses: dict[tuple[str, Rank], list[int]] = {}
-    for each in sections:
-        limit = allowed[each] - (each.cost - each.size)
-        lost = max(each.size, 1)
-        if limit >= min(each.size, _LEAST // 4):
-            text, lost = (cut_patch if each.path == "diff.patch" else cut_middle)(read(each.path), limit)
-            shown.append(_section(each.title, text))
-        losses.setdefault(("repo/" if each.path.startswith("repo/") else each.title, each.rank), []).append(lost)
-    cuts = [
-        record | ({"changed": rank == Rank.CHANGED} if path == "repo/" else {})
-        for (path, rank), lost_units in losses.items()
-        for record in cut_record("prompt", path, lost_units)
-    ]
-    return "".join(shown), cuts
-
-
-def _section(title: str, text: str) -> str:
-    return f"## {title}\n{text}\n" if text.endswith("\n") else f"## {title}\n{text}\n\n"

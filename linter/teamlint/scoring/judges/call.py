@@ -9,21 +9,46 @@ from threading import Event
 from typing import Any, NamedTuple
 
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.rubrics import Rubric
+from teamlint.scoring.rubrics import Rubric, answer_schema
 from teamlint.scoring.store.json import Json, present
+from teamlint.scoring.user_config import UserConfig
 from teamlint.wording import listed, quote
 
 TIMEOUT = 600.0
+LEAST_BUDGET = 5_000
 TOKENS = ("inputTokens", "outputTokens")
 
 
+class Limits(NamedTuple):
+    """How much a judge is sent."""
+
+    budget: int = 200_000  # of one prompt, in UTF-16 code units
+    parts: int = 8  # prompts for one piece of work
+
+
 class JudgeOptions(NamedTuple):
-    """The user's flags that choose a judge and limit its time."""
+    """The user's flags that choose a judge and limit its calls."""
 
     tool: str | None = None
     model: str | None = None
     timeout: float = TIMEOUT
     temperature: float | None = None
+    prompt_budget: int | None = None
+    max_parts: int | None = None
+    run_checks: bool | None = None  # None leaves a scorer with a `check` unjudged, and False judges it without
+
+    def with_settings(self) -> "JudgeOptions":
+        """With the user's own settings in place of the flags that were not given."""
+        config = UserConfig("scoring_settings_invalid")
+        return self._replace(
+            prompt_budget=self.prompt_budget or config.count("prompt-budget", LEAST_BUDGET),
+            max_parts=self.max_parts or config.count("max-parts", 1),
+            run_checks=config.switch("run-checks") if self.run_checks is None else self.run_checks,
+        )
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(**present(budget=self.prompt_budget, parts=self.max_parts))
 
 
 class Call(NamedTuple):
@@ -87,6 +112,17 @@ class Judge(NamedTuple):
         model = present(name=self.model, effort=self.effort) if self.model else None
         by = "scorer" if self.model else "tool_default"
         return present(tool=self.tool, by=by, model=model, alias=self.alias, noModel=self.no_model)
+
+    def call(
+        self,
+        evidence: Path,
+        rubrics: Sequence[Rubric],
+        options: JudgeOptions,
+        untrusted: tuple[Path, ...],
+        cancel: Event | None,
+    ) -> Call:
+        how = self.model, self.effort, options.timeout, untrusted, cancel, options.temperature
+        return Call(self.tool, evidence, answer_schema(rubrics), *how)
 
     def runs_like(self, other: "Judge") -> bool:
         return (self.tool, self.model, self.effort) == (other.tool, other.model, other.effort)

@@ -76,6 +76,11 @@ def new_label(
     return cast(Label, label)
 
 
+def check_label(rubric: Rubric, subject: Subject, at: datetime) -> Label:
+    """The label of work that failed the scorer's `check`."""
+    return new_label(rubric, rubric.best_failing, subject, {"kind": "stage"}, at, None) | {"decidedBy": "check"}
+
+
 def model_names(**names: str | None) -> Json | None:
     """The model names that may be published: none that could be a path or free text."""
     return {key: name for key, name in names.items() if name and _MODEL.fullmatch(name)} or None

@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from teamlint.scoring import gaps
+from teamlint.scoring.errors import warn
 from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.rubrics import Rubric
 from teamlint.scoring.store.json import Json, present
 from teamlint.team.tools import model_family
-from teamlint.wording import counted, joined
+from teamlint.wording import counted, joined, quote
 
 _STRENGTHS = (
     "no tests were seen to run",
@@ -42,22 +44,33 @@ def decide(
     seen = seen or {}
     tests = seen.get("tests")
     gate = _gate(tests, minimum_strength) if minimum_strength else None
+    saw, can_read, is_unchecked = seen.get("saw"), access != "answer", bool(rubric.check and "check" not in seen)
     scope = {
-        "saw": seen.get("saw"),
-        "gaps": seen.get("gaps", []),
+        "saw": saw and saw | present(readableFiles=seen.get("readableFiles") if can_read else None),
+        "gaps": [gap for gap in seen.get("gaps", []) if can_read or gap != "files_omitted"],
         "cuts": seen.get("cuts", []),
         "tests": tests,
         "isolation": isolation,
         "access": access,
         "families": _families(judge, reported_model, seen.get("authors", [])),
-        **present(testGate=gate, notRun=["check"] if rubric.has_check else None),
+        **present(testGate=gate, notRun=["check"] if is_unchecked else None, check=seen.get("check")),
+        **present(parts=seen["parts"] if seen.get("parts", 1) > 1 else None),
     }
-    return Decision(rubric.passes(value) and (gate is None or gate["result"] == "met"), scope)
+    passed = rubric.passes(value) and (gate is None or gate["result"] == "met")
+    if passed and is_unchecked:
+        warn(f"{quote(rubric.name)} passes on its judge's word alone: its `check` was NOT run.")
+    return Decision(passed, scope)
+
+
+def of_failed_check(status: int) -> Json:
+    return {"saw": None, "gaps": [], "cuts": [], "tests": None, "check": {"result": "failed", "status": status}}
 
 
 def overruled(scope: Json | None) -> str | None:
     """Why the work cannot pass whatever its label, if that is so."""
     match scope:
+        case {"check": {"result": "failed", "status": status}}:
+            return f"the scorer's `check` exited {status}, so no judge was asked"
         case {"testGate": {"result": "unknown", "minimum": minimum}}:
             return f"its test output was not recognised, so the minimum test strength of {minimum} is not shown"
         case {"testGate": {"result": "below", "minimum": minimum}}:
@@ -74,12 +87,19 @@ def describe(scope: Json) -> str:
 
 
 def _described(scope: Json) -> str:
+    if scope.get("check", {}).get("result") == "failed":
+        return str(overruled(scope))
+    real = gaps.real(scope.get("gaps", ()))
+    minor = [gap for gap in scope.get("gaps", ()) if gap not in real]
     parts = [
-        _what_was_seen(scope.get("saw")),
-        f"gaps: {', '.join(scope['gaps'])}" if scope.get("gaps") else "nothing cut or missing" * bool(scope.get("saw")),
+        "the scorer's `check` was not run" if scope.get("notRun") else None,
+        f"gaps: {', '.join(real)}" * bool(real),
+        _what_was_seen(scope.get("saw")) + (f", in {scope['parts']} parts" if "parts" in scope else ""),
+        "nothing cut or missing" * bool(scope.get("saw") and not scope.get("gaps")),
+        "the scorer's `check` passed" * ("check" in scope),
         _what_tests_did(scope.get("tests")),
         overruled(scope),
-        "the scorer's `check` was not run" if scope.get("notRun") else None,
+        f"minor gaps: {', '.join(minor)}" * bool(minor),
         f"{scope.get('isolation')} isolation",
         _FAMILIES[scope.get("families", {}).get("shared")],
     ]
@@ -102,8 +122,13 @@ def _what_was_seen(saw: Json | None) -> str:
     if not saw:
         return "what the judge saw is not on record"
     counts = (("repoFiles", "repo file"), ("transcripts", "transcript"), ("logs", "log"))
-    parts = ["the diff" * saw["diff"], *(counted(saw[key], noun) for key, noun in counts if saw[key])]
-    return f"saw {joined(filter(None, [*parts, 'the outputs' * saw['outputs']])) or 'nothing'}"
+    named = (("task", "the task"), ("commitMessages", "the commit messages"), ("diff", "the diff"))
+    parts = [
+        *(words for key, words in named if saw.get(key)),
+        *(counted(saw[key], noun) for key, noun in counts if saw[key]),
+    ]
+    readable = f", and could read {counted(saw['readableFiles'], 'file')}" if saw.get("readableFiles") else ""
+    return f"saw {joined(filter(None, [*parts, 'the outputs' * saw['outputs']])) or 'nothing'}{readable}"
 
 
 def _what_tests_did(tests: Json | None) -> str:

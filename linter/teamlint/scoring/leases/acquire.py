@@ -1,5 +1,6 @@
 """`score --next`: tending a driver's leases, and giving it the next one."""
 
+import os
 import secrets
 from collections.abc import Callable, Collection
 from datetime import datetime
@@ -7,17 +8,21 @@ from typing import NamedTuple, cast
 
 from teamlint.machine.judges import meets
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.judges.call import Judge
+from teamlint.scoring.judges.call import Judge, JudgeOptions
 from teamlint.scoring.labels import journal
+from teamlint.scoring.leases import aside
 from teamlint.scoring.leases import attempts as stored
-from teamlint.scoring.leases.attempts import LIFETIME, Attempt, Driver, is_live, ref_of
+from teamlint.scoring.leases.aside import Setback
+from teamlint.scoring.leases.attempts import LIFETIME, Attempt, Driver, is_live, is_orphaned, ref_of
 from teamlint.scoring.leases.cleanup import stale_evidence, sweep
 from teamlint.scoring.leases.entries import Backlog, WorkEntry
 from teamlint.scoring.leases.lease import (
     Lease,
     adopt_orphaned_label,
     close,
+    discard_evidence,
     load_lease,
+    note_seen,
     prepare_evidence,
     record_lease,
     renew,
@@ -27,7 +32,10 @@ from teamlint.scoring.rubrics import Rubric, RubricVersion
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.files import read_json, remove
-from teamlint.scoring.store.json import Json, present
+from teamlint.scoring.store.json import Json, compact, digest, present
+
+_CLOSING = ("evidence_empty", "evidence_incomplete")
+_SETTING_ASIDE = ("evidence_too_large", "check_could_not_run")
 
 
 class Offer(NamedTuple):
@@ -42,10 +50,20 @@ class Offer(NamedTuple):
     only: Collection[str] | None = None  # requested entries, to the exclusion of all other work
     declined: Collection[str] = ()  # entries
     takes_work: bool = True
+    options: JudgeOptions = JudgeOptions()
+    takes_parts: bool = False  # it judges each of a lease's prompts
+    is_local: bool = False  # this process judges
+    retries: bool = False  # the work that is set aside too
+
+    def way(self, rubric: Rubric, judge: Judge) -> str:
+        """All that decides whether some work can be judged."""
+        options, endpoint = self.options, judge.tool
+        how = [endpoint, judge.model, judge.effort, options.temperature, *options.limits, options.run_checks]
+        return digest(compact([rubric.pin.source_hash, *how, self.takes_parts]))
 
 
 class SkippedEntry(NamedTuple):
-    """Open work for which this driver has no judge."""
+    """Open work that this driver cannot judge."""
 
     entry: WorkEntry
     error: ScoringError
@@ -63,12 +81,14 @@ class Poll:
         self._setup, self._home, self._policy, self._offer = setup, setup.home, setup.policy, offer
         self._judges: dict[tuple[str, str], Judge | ScoringError] = {}
         self.handed_back = False
-        self.closed: list[Attempt] = []  # attempts whose evidence was empty
+        self._options = offer.options
+        self.closed: list[tuple[Attempt, ScoringError]] = []  # attempts whose work cannot be seen
+        self.decided: list[Json] = []  # the verdicts of checks that failed
         self.skipped: dict[str, SkippedEntry] = {}
         journal.complete(self._home)
         self._backlog = Backlog(self._home, clock.now(), offer.only)
         while lease := self._lease():
-            if self._has_evidence(lease):
+            if self._is_ready(lease):
                 break
         self.lease = lease
 
@@ -105,6 +125,9 @@ class Poll:
         for id, members in leases.items():
             entries = stored.members_of(members[0])
             is_whole = {each["entry"] for each in members} == set(entries)
+            if is_orphaned(members[0]):
+                close(self._home, members, now)
+                continue
             is_own = Driver.of(members[0]["driver"]) == offer.driver
             if is_whole and not (is_own and (offer.only is None or set(entries) & set(offer.only))):
                 continue
@@ -137,25 +160,51 @@ class Poll:
         )
 
     def _take(self, now: datetime) -> Lease | None:
+        """Leases the oldest work. What has failed before goes last."""
+        chosen = None
         for id in self._backlog.in_order():
-            entry, judge = self._backlog.entries[id], self._judge_if_open(id, now)
+            judge = self._judge_if_open(id, now)
             if isinstance(judge, ScoringError):
-                self.skipped[id] = SkippedEntry(entry, judge)
+                self.skipped[id] = SkippedEntry(self._backlog.entries[id], judge)
+            elif judge and not self._setback(id, judge):
+                chosen = id, judge
+                break
             elif judge:
-                mates = self._mates(id, judge, now) if entry.batches(self._policy.batch) else {}
-                return self._write({id: judge, **mates}, now)
-        return None
+                chosen = chosen or (id, judge)
+        if not chosen:
+            return None
+        id, judge = chosen
+        entry = self._backlog.entries[id]
+        mates = self._mates(id, judge, now) if entry.batches(self._policy.batch) and not entry.rubric.check else {}
+        return self._write({id: judge, **mates}, now)
+
+    def _setback(self, id: str, judge: Judge) -> Setback | None:
+        entry = self._backlog.entries[id]
+        return aside.recall(self._home, id, self._offer.way(entry.rubric, judge), entry.request)
+
+    def _obstacle(self, id: str, judge: Judge) -> ScoringError | None:
+        entry = self._backlog.entries[id]
+        if entry.rubric.check and self._options.run_checks is None:
+            from teamlint.scoring.checks import lacking_consent
+            from teamlint.scoring.evidence.collect import ranges_of
+
+            if ranges_of(entry.run, entry.judged):
+                return lacking_consent(entry.rubric)
+        setback = None if self._offer.retries else self._setback(id, judge)
+        return setback.error if setback and setback.is_permanent else None
 
     def _judge_if_open(self, id: str, now: datetime) -> Judge | ScoringError | None:
         backlog, offer = self._backlog, self._offer
         if backlog.states[id] == "leased":
             backlog.states[id] = backlog.state(id, now)
         rubric = backlog.entries[id].rubric
-        if backlog.states[id] != "open" or id in offer.declined:
+        if backlog.states[id] != "open" or id in offer.declined or id in self.skipped:
             return None
         if not meets(offer.isolation, self._policy.isolation_for([rubric])):
             return None
         if isinstance(judge := self._judge(rubric), Judge):
+            if obstacle := self._obstacle(id, judge):
+                return obstacle
             backlog.states[id] = backlog.state(id, now)  # another driver may have come first
         return judge if backlog.states[id] == "open" else None
 
@@ -170,7 +219,7 @@ class Poll:
     def _mates(self, first: str, judge: Judge, now: datetime) -> dict[str, Judge]:
         entries = self._backlog.entries
         others = [id for id, entry in entries.items() if id != first and entry.subject == entries[first].subject]
-        judges = {id: self._judge_if_open(id, now) for id in others}
+        judges = {id: self._judge_if_open(id, now) for id in others if not entries[id].rubric.check}
         return {id: each for id, each in judges.items() if isinstance(each, Judge) and each.runs_like(judge)}
 
     def _write(self, judges: dict[str, Judge], now: datetime) -> Lease:
@@ -196,6 +245,8 @@ class Poll:
             }
             if len(judges) > 1:
                 attempt["batch"] = list(judges)
+            if offer.is_local:
+                attempt["pid"] = os.getpid()
             members.append(attempt)
             stored.mark_active(home, id)
             self._backlog.states[id] = "leased"
@@ -204,16 +255,54 @@ class Poll:
         journal.commit(home, [], {**missing, **stored.by_path(home, members)})
         return Lease(home, members, [entry.rubric for entry in entries], entries[0].run, entries[0].judged)
 
-    def _has_evidence(self, lease: Lease) -> bool:
+    def _is_ready(self, lease: Lease) -> bool:
+        """Builds its evidence and runs its check. A lease that can go no further is ended here."""
         try:
-            prepare_evidence(self._setup, lease)
+            prepare_evidence(self._setup, lease, self._options.limits)
+            if lease.parts > 1 and not self._offer.takes_parts:
+                cause = f"The diff needs {lease.parts} prompts, and this driver takes one."
+                raise ScoringError("evidence_too_large", f"{cause} Use `judge drain`, or declare `can.judge.parts`.")
+            return self._passes_check(lease)
         except ScoringError as error:
-            if error.code != "evidence_empty":
+            if error.code not in (*_CLOSING, *_SETTING_ASIDE):
                 raise
-            with journal.locked(self._home):
-                members = load_lease(self._home, lease.ref).members
-                if unsettled := [each for each in members if each["status"] == "leased"]:
-                    close(self._home, unsettled, clock.now(), error.code)
-            self.closed += lease.members
+            self._end(lease, error)
             return False
+
+    def _passes_check(self, lease: Lease) -> bool:
+        rubric, seen = lease.rubrics[0], lease.seen or {}
+        if not (rubric.check and self._options.run_checks and "delivered" in seen) or "check" in seen:
+            return True
+        from teamlint.scoring.checks import PASSED, run_check
+        from teamlint.scoring.evidence.collect import Delivered
+        from teamlint.scoring.leases.submit import fail_by_check
+        from teamlint.scoring.redaction import redactor
+
+        result = run_check(rubric.check, Delivered(*seen["delivered"]), redactor(self._setup.team))
+        if result.status:
+            self.decided += fail_by_check(lease, result)
+            return False
+        with journal.locked(self._home):
+            members = load_lease(self._home, lease.ref).members
+            renew(self._home, [each for each in members if is_live(each, clock.now())], clock.now())
+        note_seen(lease, {"check": PASSED})
         return True
+
+    def _end(self, lease: Lease, error: ScoringError) -> None:
+        home, is_closed = self._home, error.code in _CLOSING
+        with journal.locked(home):
+            if unsettled := [each for each in load_lease(home, lease.ref).members if each["status"] == "leased"]:
+                close(home, unsettled, clock.now(), error.code if is_closed else None)
+        discard_evidence(home, lease.id)
+        if is_closed:
+            self.closed += [(each, error) for each in lease.members]
+            return
+        set_back(self._offer, lease, Setback(error, is_permanent=True))
+        for id in (each["entry"] for each in lease.members if each["entry"] in self._backlog.entries):
+            self._backlog.states[id] = "open"
+            self.skipped[id] = SkippedEntry(self._backlog.entries[id], error)
+
+
+def set_back(offer: Offer, lease: Lease, setback: Setback) -> None:
+    for member, rubric in zip(lease.members, lease.rubrics, strict=True):
+        aside.note(lease.home, member["entry"], offer.way(rubric, lease.judge), setback)

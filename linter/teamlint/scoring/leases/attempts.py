@@ -6,6 +6,7 @@ request. It is written before either.
 
 import os
 import re
+import socket
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -21,6 +22,7 @@ from teamlint.scoring.store.json import Json, canon, digest, list_at
 LIFETIME = timedelta(minutes=30)
 
 _INDEXED = "indexed"
+_CLOCK_SLACK = 5  # seconds
 
 ENTRY_ID = re.compile(r"s[0-9a-f]{13}")
 
@@ -55,6 +57,7 @@ class Attempt(TypedDict):
     leasedAt: str
     expiresAt: str
     batch: NotRequired[list[str]]
+    pid: NotRequired[int]  # of teamlint's own process, where that holds it
     usage: NotRequired[Json]
     settledAt: NotRequired[str]
     code: NotRequired[str]  # why it failed
@@ -124,6 +127,24 @@ def leased_at(attempt: Attempt) -> datetime:
 
 def is_live(attempt: Attempt, now: datetime) -> bool:
     return attempt["status"] == "leased" and clock.instant(attempt["expiresAt"]) > now
+
+
+def is_orphaned(attempt: Attempt) -> bool:
+    """Whether it is held by a process of teamlint's on this machine that has died."""
+    drain = re.fullmatch(r"teamlint-drain-([0-9]{1,9})", attempt["driver"]["kind"])  # as the first release named it
+    pid = attempt.get("pid") or (int(drain[1]) if drain else None)
+    if type(pid) is not int or pid <= 0 or attempt["driver"]["machine"] != socket.gethostname():
+        return False
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        is_another = process.create_time() > leased_at(attempt).timestamp() + _CLOCK_SLACK
+        return bool(is_another or process.status() == psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return True
+    except psutil.AccessDenied:
+        return False
 
 
 def live_attempts(home: Home, entries: Iterable[str], now: datetime) -> list[Attempt]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event
@@ -12,9 +13,10 @@ from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges import launch
 from teamlint.scoring.judges.call import JudgeOptions, added, tokens
 from teamlint.scoring.labels import journal, scope
-from teamlint.scoring.leases.acquire import Poll
+from teamlint.scoring.leases.acquire import Poll, set_back
+from teamlint.scoring.leases.aside import Setback
 from teamlint.scoring.leases.attempts import LIFETIME, Attempt, Driver, active_entries, is_live, live_attempts
-from teamlint.scoring.leases.judge import call_for, keep_failure, local_offer, submit_answer
+from teamlint.scoring.leases.judge import keep_failure, local_offer, question, submit_answer
 from teamlint.scoring.leases.lease import Lease, close, discard_evidence, renew
 from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.setup import Setup
@@ -27,7 +29,8 @@ RENEWAL_SECONDS = LIFETIME.total_seconds() / 6
 _BYTES_PER_TOKEN = 4
 # The next call would end the same way.
 _STOPPING = ("judge_tool_unavailable", "judge_model_unavailable")
-_MOST_FAILURES_IN_A_ROW = 5
+# By whether they are permanent. Those say little about the judge, unless there is no end of them.
+_MOST_FAILURES_IN_A_ROW = {False: 5, True: 25}
 
 Stop = Literal["budget", "judge", "interrupt"]
 
@@ -48,13 +51,15 @@ class Unjudged(NamedTuple):
 class Drain:
     """Leases, judges and settles open work, until there is none or something stops it."""
 
-    def __init__(self, setup: Setup, options: JudgeOptions, jobs: int, max_tokens: int | None) -> None:
-        self._setup, self._timeout, self._jobs, self._max_tokens = setup, options.timeout, jobs, max_tokens
-        self._offer = local_offer(setup, f"teamlint-drain-{os.getpid()}", options)
+    def __init__(
+        self, setup: Setup, options: JudgeOptions, jobs: int, max_tokens: int | None, *, retry: bool = False
+    ) -> None:
+        self._setup, self._jobs, self._max_tokens = setup, jobs, max_tokens
+        self._offer = local_offer(setup, f"teamlint-drain-{os.getpid()}", options)._replace(retries=retry)
         self._calls: dict[Future[launch.Answer], Lease] = {}
         self._declined: set[str] = set()
         self._costs: list[int] = []  # of each call so far, in tokens
-        self._failures_in_a_row = 0
+        self._in_a_row: Counter[bool] = Counter()  # failures, by whether they are permanent
         self._cancel = Event()
         self.verdicts: list[Json] = []
         self.unjudged: list[Unjudged] = []
@@ -90,9 +95,9 @@ class Drain:
             self._note_passed_over(poll)
             if not (lease := poll.lease):
                 break
-            call = call_for(self._setup, lease, lease.judge, self._timeout, self._cancel)
-            required = self._setup.policy.isolation_for(lease.rubrics)
-            self._calls[pool.submit(launch.ask, lease.home, call, required)] = lease
+            self._calls[pool.submit(question(self._setup, lease, lease.judge, self._offer.options, self._cancel))] = (
+                lease
+            )
         return bool(self._calls)
 
     def _may_spend(self) -> bool:
@@ -108,40 +113,47 @@ class Drain:
         return sum(self._costs) + len(self._calls) * max(self._costs, default=self._max_tokens) < self._max_tokens
 
     def _note_passed_over(self, poll: Poll) -> None:
-        for attempt in poll.closed:
-            message = "The pass has no diff, outputs or transcript."
-            self._note_unjudged(Unjudged(attempt["scorer"], Subject.of(attempt["subject"]), "evidence_empty", message))
+        self._note_verdicts(poll.decided)
+        for attempt, error in poll.closed:
+            self._note_unjudged(Unjudged(attempt["scorer"], Subject.of(attempt["subject"]), error.code, str(error)))
         for id, (entry, error) in poll.skipped.items():
             self._declined.add(id)
             self._note_unjudged(Unjudged(entry.rubric.name, entry.subject, error.code, str(error)))
 
     def _settle(self, call: Future[launch.Answer]) -> None:
-        lease = self._calls.pop(call)
+        lease, is_permanent = self._calls.pop(call), False
         try:
             try:
                 answer = call.result()
             except JudgeFailure as failure:
                 self._charge(failure.usage, 0)
+                is_permanent = failure.is_permanent
                 raise keep_failure(self._setup, lease, failure) from None
             self._charge(answer.usage, _estimate(lease))
             verdicts = submit_answer(self._setup, lease, lease.judge, answer)
         except ScoringError as error:
             if error.code == "storage_failed":
                 raise
-            self._fail(lease, error)
+            self._fail(lease, Setback(error, is_permanent))
             return
-        self._failures_in_a_row = 0
+        self._in_a_row.clear()
+        self._note_verdicts(verdicts)
+
+    def _note_verdicts(self, verdicts: list[Json]) -> None:
         for verdict in verdicts:
             self.verdicts.append(verdict)
             self._show(verdict, self._to_come())
 
-    def _fail(self, lease: Lease, error: ScoringError) -> None:
-        """Notes a failure and releases the work, so that it can be tried again as soon as the cause is fixed."""
+    def _fail(self, lease: Lease, setback: Setback) -> None:
+        """Notes a failure and releases the work, which stays open for another judge or a later try."""
+        error, is_permanent = setback
+        if error.code not in _STOPPING:
+            set_back(self._offer, lease, setback)
         self._declined.update(each["entry"] for each in lease.members)
         self._release(lease.id)
         self.left["open"] += len(lease.members)
-        self._failures_in_a_row += 1
-        if error.code in _STOPPING or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+        self._in_a_row[is_permanent] += 1
+        if error.code in _STOPPING or self._in_a_row[is_permanent] >= _MOST_FAILURES_IN_A_ROW[is_permanent]:
             self.stopped_by = "judge"
         for rubric in lease.rubrics:
             self._note_unjudged(Unjudged(rubric.name, lease.subject, error.code, str(error)))
@@ -189,7 +201,7 @@ class Drain:
 def _estimate(lease: Lease) -> int:
     """A call's tokens, guessed from its prompt, so that a judge that reports no usage is not free."""
     try:
-        return (lease.evidence / "prompt.md").stat().st_size // _BYTES_PER_TOKEN
+        return sum(each.stat().st_size for each in lease.evidence.glob("prompt*.md")) // _BYTES_PER_TOKEN
     except OSError:
         return 0
 

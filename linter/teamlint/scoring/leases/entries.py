@@ -156,7 +156,7 @@ def _rubric(run: Run, name: str, pin: Pin | None) -> Rubric | None:
 def _newest_model_labels(labels: list[Label]) -> dict[_LabelKey, datetime]:
     newest: dict[_LabelKey, datetime] = {}
     for label in labels:
-        if label["judge"]["kind"] == "model" and label["source"] == "workflow":
+        if label["judge"]["kind"] != "human" and label["source"] == "workflow":
             key = label["scorer"], label["rubric"]["sourceHash"], Subject.of(label["subject"])
             newest[key] = max(scored_at(label), newest.get(key, clock.LONG_AGO))
     return newest

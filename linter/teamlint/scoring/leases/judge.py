@@ -1,8 +1,9 @@
 """Judging a lease on this machine. A failed call leaves the lease open, with its spend and output on record."""
 
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -16,8 +17,8 @@ from teamlint.scoring.leases.attempts import Driver, by_path, is_live
 from teamlint.scoring.leases.cleanup import raw_path
 from teamlint.scoring.leases.lease import Lease, load_lease, prepare_evidence, renew, require_holder, require_unsettled
 from teamlint.scoring.leases.submit import Launch, Submission, require_answerable, submit
+from teamlint.scoring.parts import ask_in_parts
 from teamlint.scoring.redaction import redactor
-from teamlint.scoring.rubrics import answer_schema
 from teamlint.scoring.runs.model import Pass, Run
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import clock
@@ -39,6 +40,9 @@ def local_offer(setup: Setup, kind: str, options: JudgeOptions, preferred: list[
         tools,
         "read",
         lambda rubric: setup.local_judge(rubric, tools, options.model, launch.isolation_here(untrusted)),
+        options=options.with_settings(),
+        takes_parts=True,
+        is_local=True,
     )
 
 
@@ -51,27 +55,35 @@ def judge_ref(setup: Setup, ref: str, driver: Driver, options: JudgeOptions) -> 
     tool = options.tool or lease.judge.tool
     launch.require_launchable(tool)
     require_answerable(lease, clock.now())  # before any tokens are spent
-    prepare_evidence(setup, lease)
+    prepare_evidence(setup, lease, options.with_settings().limits)
     is_as_leased = tool == lease.judge.tool and not options.model
     judge = lease.judge if is_as_leased else setup.judge_for(lease.rubrics[0], [tool], options.model)
-    return judge_lease(setup, lease, judge, options.timeout)
+    return judge_lease(setup, lease, judge, options)
 
 
-def judge_lease(setup: Setup, lease: Lease, judge: Judge, timeout: float) -> list[Json]:
-    required = setup.policy.isolation_for(lease.rubrics)
-    _outlast(lease, timedelta(seconds=timeout) + _MARGIN)
+def judge_lease(setup: Setup, lease: Lease, judge: Judge, options: JudgeOptions) -> list[Json]:
     try:
-        answer = launch.ask(setup.home, call_for(setup, lease, judge, timeout), required)
+        answer = question(setup, lease, judge, options)()
     except JudgeFailure as failure:
         raise keep_failure(setup, lease, failure) from None
     return submit_answer(setup, lease, judge, answer)
 
 
-def call_for(setup: Setup, lease: Lease, judge: Judge, timeout: float, cancel: Event | None = None) -> Call:
+def question(
+    setup: Setup, lease: Lease, judge: Judge, options: JudgeOptions, cancel: Event | None = None
+) -> Callable[[], launch.Answer]:
+    """The lease's calls, ready to be made in any thread. With `cancel`, the caller keeps the lease alive."""
     checkout = lease.run.checkout
     untrusted = (setup.clone.extent, *([Path(checkout)] if checkout and _is_a_checkout(checkout) else []))
-    schema = answer_schema(lease.rubrics)
-    return Call(judge.tool, lease.evidence, schema, judge.model, judge.effort, timeout, untrusted, cancel)
+    required = setup.policy.isolation_for(lease.rubrics)
+
+    def ask(call: Call) -> launch.Answer:
+        if not cancel:
+            _outlast(lease, timedelta(seconds=options.timeout) + _MARGIN)
+        return launch.ask(lease.home, call, required)
+
+    call = judge.call(lease.evidence, lease.rubrics, options, untrusted, cancel)
+    return partial(ask_in_parts, ask, call, lease.rubrics, lease.parts)
 
 
 def submit_answer(setup: Setup, lease: Lease, judge: Judge, answer: launch.Answer) -> list[Json]:
@@ -110,13 +122,16 @@ def judge_requested(setup: Setup, run: Run, judged: Pass, entries: Sequence[str]
     try:
         authors = list(filter(None, (each.text("tool") for each in run.judged(judged))))
         offer = local_offer(setup, "teamlint-score", options, authors)._replace(only=entries)
-        while (poll := Poll(setup, offer)).lease:
-            verdicts += judge_lease(setup, poll.lease, poll.lease.judge, options.timeout)
-        if poll.closed:
-            message = f"{run.subject(judged)} has no diff, outputs or transcript, so there is nothing to judge."
-            raise ScoringError("evidence_empty", message)
-        for skipped in poll.skipped.values():
-            raise skipped.error
+        errors: list[ScoringError] = []
+        while True:
+            poll = Poll(setup, offer)
+            verdicts += poll.decided
+            errors += [*(error for _, error in poll.closed), *(each.error for each in poll.skipped.values())]
+            if not poll.lease:
+                break
+            verdicts += judge_lease(setup, poll.lease, poll.lease.judge, options)
+        if errors:
+            raise errors[0]
     except ScoringError as error:
         if verdicts:
             error.details["labels"] = verdicts

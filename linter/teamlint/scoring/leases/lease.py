@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from teamlint.scoring import audit
 from teamlint.scoring.errors import ScoringError
-from teamlint.scoring.evidence.folder import is_ready
-from teamlint.scoring.judges.call import Judge, added
+from teamlint.scoring.evidence.folder import is_ready, prompt_file
+from teamlint.scoring.judges.call import Judge, Limits, added
 from teamlint.scoring.labels import journal
 from teamlint.scoring.labels.label import Label, label_id, label_version, scored_at
 from teamlint.scoring.labels.store import Verdict, pending_model_label, save
@@ -80,6 +80,11 @@ class Lease(NamedTuple):
         seen = read_json(_seen_path(self.home, self.id))
         return seen if isinstance(seen, dict) else None
 
+    @property
+    def parts(self) -> int:
+        """The number of its prompts."""
+        return int((self.seen or {}).get("parts", 1))
+
     def json(self, submit: str, *, handed_back: bool) -> Json:
         first, (rubric, *mates) = self.members[0], self.rubrics
         asked: Json = {"scorer": rubric.name, "rubric": rubric.pin.version}
@@ -93,6 +98,9 @@ class Lease(NamedTuple):
             judge=first["judge"],
             evidence=str(self.evidence),
             prompt=str(self.evidence / "prompt.md"),
+            prompts=[str(self.evidence / prompt_file(part + 1)) for part in range(self.parts)]
+            if self.parts > 1
+            else None,
             answer={"schema": answer_schema(self.rubrics)},
             expiresAt=first["expiresAt"],
             cwd=self.run.checkout,
@@ -153,13 +161,18 @@ def rubric_path(home: Home, source_hash: str) -> Path:
     return home.path("scores", "rubrics", f"{source_hash}.json")
 
 
-def prepare_evidence(setup: Setup, lease: Lease) -> None:
-    """Builds the lease's evidence, unless it is there. Raises `evidence_empty`."""
+def prepare_evidence(setup: Setup, lease: Lease, limits: Limits) -> None:
+    """Builds the lease's evidence, unless it is there. Raises one of the `evidence_` errors."""
     if not is_ready(lease.evidence) or lease.seen is None:
-        from teamlint.scoring.evidence.write import for_pass
+        from teamlint.scoring.evidence.write import Framing, for_pass
 
-        seen = for_pass(lease.evidence, setup, lease.run, lease.judged, lease.rubrics)
-        write_json(_seen_path(lease.home, lease.id), seen)
+        framing = Framing(limits, is_located="pid" not in lease.members[0])
+        seen = for_pass(lease.evidence, setup, lease.run, lease.judged, lease.rubrics, framing)
+        note_seen(lease, seen)
+
+
+def note_seen(lease: Lease, seen: Json) -> None:
+    write_json(_seen_path(lease.home, lease.id), (lease.seen or {}) | seen)
 
 
 def discard_evidence(home: Home, attempt_id: str) -> None:

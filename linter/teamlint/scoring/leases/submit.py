@@ -1,13 +1,13 @@
 """`score --lease REF --submit`: the checks on an answer, and the labels that follow from it."""
 
 from datetime import datetime
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from teamlint.machine.judges import BEST_EFFORT, meets
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.judges.call import Judge, answers_by_scorer
 from teamlint.scoring.labels import journal, scope
-from teamlint.scoring.labels.label import LabelJudge, effort_names, model_names, new_label
+from teamlint.scoring.labels.label import LabelJudge, check_label, effort_names, model_names, new_label
 from teamlint.scoring.labels.store import Verdict, read_scope, reasoning_path
 from teamlint.scoring.leases.attempts import Attempt, Driver, by_path, is_live, read_attempts, read_request
 from teamlint.scoring.leases.entries import state_by_attempts
@@ -28,6 +28,9 @@ from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json, list_at, present, table_at, text_at
 from teamlint.wording import quote
+
+if TYPE_CHECKING:
+    from teamlint.scoring.checks import CheckResult
 
 
 class Launch(NamedTuple):
@@ -72,6 +75,20 @@ def submit(setup: Setup, ref: str, submission: Submission) -> list[Json]:
             members = _settle(setup, lease, submission, clock.now())
     discard_evidence(home, lease.id)
     return [_verdict(home, each) for each in members]
+
+
+def fail_by_check(lease: Lease, result: "CheckResult") -> list[Json]:
+    """Settles a lease whose check has failed. Returns its verdict, or none if the work has gone elsewhere meanwhile."""
+    home = lease.home
+    with journal.locked(home):
+        (member,), now = load_lease(home, lease.ref).members, clock.now()
+        if member["status"] != "leased":
+            return []
+        label = check_label(lease.rubrics[0], lease.subject, now)
+        verdict, member = Verdict(label, result.report, scope.of_failed_check(result.status)), succeeded(member, label)
+        journal.commit(home, [verdict], by_path(home, [member]))
+    discard_evidence(home, lease.id)
+    return [_verdict(home, member)]
 
 
 def _settle(setup: Setup, lease: Lease, submission: Submission, now: datetime) -> list[Attempt]:
@@ -140,6 +157,8 @@ def _verdicts(
         label = new_label(rubric, value, lease.subject, cast(LabelJudge, described), now, skills) | {
             "passed": decision.passed
         }
+        if "check" in decision.scope:
+            label["decidedBy"] = "judge"
         verdicts.append(Verdict(label, redact(answers[rubric.name]["reasoning"]), decision.scope))
     return verdicts
 

@@ -31,7 +31,7 @@ def find_transcript(tool: str | None, session: str | None) -> Transcript | None:
     find = _FINDERS.get(TOOLS[tool].alias_fallback or tool) if tool in TOOLS else None
     if not tool or not find or not session or not _SESSION.fullmatch(session):
         return None
-    for folder in _homes(tool):
+    for folder in homes(tool):
         with suppress(OSError, ValueError):
             path = find(folder, session)
             if path and (transcript := _read_session(records_in(read_text(path)), path)):
@@ -46,7 +46,7 @@ def _read_session(records: Records, path: Path | None) -> Transcript | None:
     return None
 
 
-def _homes(tool: str) -> Iterator[Path]:
+def homes(tool: str) -> Iterator[Path]:
     """Where this shell keeps the tool, where teamai has recorded it, and its usual place."""
     if moved := os.environ.get(_HOME_VARIABLES.get(tool, "")):
         yield Path(os.path.expanduser(moved))

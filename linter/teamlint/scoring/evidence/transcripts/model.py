@@ -131,8 +131,11 @@ class Rendered(NamedTuple):
     cuts: list[Json]
 
 
-def render(transcript: Transcript, path: str) -> Rendered:
-    """The Markdown of a transcript that is redacted already: a cut could leave half a secret unrecognised."""
+def render(transcript: Transcript, path: str, *, whole: bool = False) -> Rendered:
+    """The Markdown of a transcript that is redacted already: a cut could leave half a secret unrecognised.
+
+    `whole` shortens only long calls and results.
+    """
     losses: dict[str, list[int]] = {"tool_arguments": [], "tool_result": [], "transcript": [], "subagent": []}
 
     def noted(what: str, cut: tuple[str, int]) -> str:
@@ -153,9 +156,12 @@ def render(transcript: Transcript, path: str) -> Rendered:
             else:
                 yield f"[thinking]\n{body}" if entry.kind == THINKING else body
 
-    parts = [noted("transcript", cut_middle("\n\n".join(blocks(transcript.entries)), _SESSION))]
+    def thread(what: str, entries: list[Entry], limit: int) -> str:
+        text = "\n\n".join(blocks(entries))
+        return text if whole else noted(what, cut_middle(text, limit))
+
+    parts = [thread("transcript", transcript.entries, _SESSION)]
     for number, (depth, entries) in enumerate(transcript.subagents, 1):
-        own = noted("subagent", cut_middle("\n\n".join(blocks(entries)), _SUBAGENT))
-        parts += [f"### Subagent {number} (depth {depth})", own]
+        parts += [f"### Subagent {number} (depth {depth})", thread("subagent", entries, _SUBAGENT)]
     cuts = [record for what, lost in losses.items() for record in cut_record(what, path, lost)]
     return Rendered("\n\n".join(parts).removesuffix("\n") + "\n", cuts)

@@ -47,9 +47,14 @@ def records_in(text: str) -> Records:
 
 
 def first_record(path: Path) -> Json:
-    """A file's first record, without reading the rest."""
-    with open(path, "rb") as lines:
-        return table_at(json_or_text(lines.readline(_LONGEST_FIRST_LINE).decode("utf-8-sig", "replace")))
+    return opening_records(path, 1)[0]
+
+
+def opening_records(path: Path, count: int = 20) -> list[Json]:
+    """A file's first records, without reading the rest."""
+    with open(path, "rb") as file:
+        lines = [file.readline(_LONGEST_FIRST_LINE) for _ in range(count)]
+    return [table_at(json_or_text(line.decode("utf-8-sig", "replace"))) for line in lines]
 
 
 def json_or_text(value: Any) -> Any:
