@@ -15,6 +15,7 @@ from teamlint.team.documents import open_yaml, unread_fault
 from teamlint.team.items import Item
 from teamlint.team.layout import folder_contents
 from teamlint.team.model import Team
+from teamlint.team.sampling_rate import at_other_rates, without_rate
 from teamlint.wording import listed, near_miss, quote, suggestion
 
 FOLDER = "calibration"
@@ -257,7 +258,7 @@ class Recording:
             "removed": [name for name in recorded if name not in now],
         }
         rubric = f"the rubric {quote(self.root['rubric']['path'].text)}"
-        changes = [] if self._has_same_rubric() else [f"{rubric} was {'edited' if self.scorer else 'moved or removed'}"]
+        changes = [] if self._has_same_rubric else [f"{rubric} was {'edited' if self.scorer else 'moved or removed'}"]
         for change, names in cases.items():
             if names:
                 noun, verb = ("case", "was") if len(names) == 1 else ("cases", "were")
@@ -268,15 +269,16 @@ class Recording:
     def _how_to_renew(self) -> str:
         return f"record it again with {quote(f'teamlint calibrate {self._suite.scorer} --record')}."
 
+    @cached_property
     def _has_same_rubric(self) -> bool:
         recorded = self.root["rubric"]["fingerprint"].text
-        return self.scorer is not None and _matches(recorded, _rubric_files(self._suite.tree, self.scorer))
+        return self.scorer is not None and _rubric_matches(recorded, self._suite.tree, self.scorer)
 
     def _odd_votes(self) -> Iterator[Fault]:
         votes = [case["votes"] for case in self.root["cases"].entries.values()]
         if len({len(each.items) for each in votes}) > 1:
             yield Fault("invalid", Span(self.path), "the cases differ in their number of votes", "")
-        if self.scorer and self._has_same_rubric():
+        if self.scorer and self._has_same_rubric:
             labels = {label["value"].text for label in self.scorer.node["labels"].items}
             for vote in (vote for each in votes for vote in each.strings if vote.text not in labels):
                 yield Fault("invalid", vote.span, f"the vote {quote(vote.text)} is not a label of the rubric", "")
@@ -293,21 +295,42 @@ def fingerprint(files: Mapping[str, str]) -> str:
 
 
 def rubric_fingerprint(tree: Tree, scorer: Item) -> str:
-    return fingerprint(_texts(_rubric_files(tree, scorer)))
+    """That of the scorer's files without `samplingRate`, which plays no part in an answer."""
+    texts, main = _texts(_rubric_files(tree, scorer)), _main_file(scorer)
+    return fingerprint(texts | {main: without_rate(texts[main])})
+
+
+def _rubric_matches(recorded: str, tree: Tree, scorer: Item) -> bool:
+    """An earlier release's fingerprint covers `samplingRate`, so the rates that the rubric may have had are tried."""
+    main = _main_file(scorer)
+    return any(
+        fingerprint(texts | {main: text}) == recorded
+        for at, texts in enumerate(_readings(_rubric_files(tree, scorer)))
+        for text in chain(
+            (without_rate(texts[main]), texts[main]), at_other_rates(texts[main]) if at <= len(ENCODINGS) else ()
+        )
+    )
 
 
 def _matches(recorded: str, files: Mapping[str, File]) -> bool:
-    """Whether the files have this fingerprint, in whichever encoding the recorder read those that are not UTF-8."""
-    texts = _texts(files)
-    if fingerprint(texts) == recorded:
-        return True
+    return any(fingerprint(texts) == recorded for texts in _readings(files))
+
+
+def _readings(files: Mapping[str, File]) -> Iterator[dict[str, str]]:
+    """The files' texts, in each way that a recorder may have read those that are not UTF-8, likeliest first."""
+    yield (texts := _texts(files))
     foreign = {
         path: [*map(file.read_as, ENCODINGS), "" if file.is_binary else texts[path]]
         for path, file in files.items()
         if not file.is_utf8
     }
-    alike, mixed = zip(*foreign.values(), strict=True), islice(product(*foreign.values()), _MOST_READINGS)
-    return any(fingerprint(texts | dict(zip(foreign, each, strict=True))) == recorded for each in chain(alike, mixed))
+    if foreign:
+        alike, mixed = zip(*foreign.values(), strict=True), islice(product(*foreign.values()), _MOST_READINGS)
+        yield from (texts | dict(zip(foreign, each, strict=True)) for each in chain(alike, mixed))
+
+
+def _main_file(scorer: Item) -> str:
+    return scorer.path.removeprefix(f"{scorer.folder}/") if scorer.folder else ""
 
 
 def _texts(files: Mapping[str, File]) -> dict[str, str]:
