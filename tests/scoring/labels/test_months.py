@@ -44,3 +44,20 @@ def test_any_other_line_stays_and_ours_follows(theirs):
 def test_ours_gives_way_to_a_line_that_is_no_older(at):
     content = line(label("messy", scoredAt=at, runMode="ci")).rstrip()
     assert add_labels(content, [OURS]) == (content, [OURS])
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"judge": {"kind": "stage"}, "decidedBy": "check"},
+        {"source": "session", "subject": {"platform": "codex", "sessionId": "s-1"}},
+    ],
+)
+def test_a_stages_line_and_a_sessions_are_replaced_too(fields):
+    ours = label("messy", **fields)
+    assert add_labels(line(ours | {"scoredAt": EARLIER}), [ours]) == (line(ours), [])
+
+
+def test_a_stages_line_under_a_models_name_does_not_outdate_that_model():
+    theirs = line(label("messy", scoredAt=LATER, decidedBy="ci"))
+    assert add_labels(theirs, [OURS]) == (theirs + line(OURS), [])

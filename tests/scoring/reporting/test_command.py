@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from kit import write
-from scoring.kits.machine import TIDY
+from scoring.kits.machine import TIDY, run_record
 from scoring.kits.reports import by_hand, counts, judged, keep, lines, publish, report, text
 from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.labels import scope
@@ -94,7 +94,7 @@ def test_damage_is_one_gap_however_often_it_was_warned_of(machine):
 
 def test_lines_that_cannot_be_read_are_gaps(machine):
     write(machine.data, {"scores/labels.jsonl": lines([judged()]) + '{"scorer":"ti'})
-    later = [judged(run=2, judge={"kind": "stage"}), judged(run=3, runMode="ci", agent={"v": 1})]
+    later = [judged(run=2, judge={"kind": "jury"}), judged(run=3, runMode="ci", agent={"v": 1})]
     publish(machine, machine.with_remote(), {"you/2026-11.jsonl": lines(later)})
     found = report()
     assert (found["verdicts"], gaps(found)) == (2, ["published_lines_skipped", "local_lines_skipped"])
@@ -121,6 +121,73 @@ def test_a_failing_label_has_its_scope_line_if_it_was_judged_here(machine):
     scopes = [each["scope"] for each in report()["failing"]["labels"]]
     assert scopes == [scope.describe(kept), None, "its scope is on record, but damaged"]
     assert "verified isolation" in text()
+
+
+def test_a_hand_label_hides_neither_the_models_label_nor_its_reasoning(machine, tmp_path):
+    save(machine.home, Verdict(judged("ok", 1), "Looks fine."))
+    save(machine.home, Verdict(judged("messy", 2), "A stray print."))
+    for each in (by_hand("messy", 1), by_hand("ok", 2), judged(run=3), by_hand(run=3)):
+        save(machine.home, Verdict(each))
+    found = report("--reasoning")
+
+    def overruled(key):
+        return [
+            (each["label"], it["label"], it["reasoning"]) for each in found[key]["labels"] for it in each["overrules"]
+        ]
+
+    assert overruled("failing") == [("messy", "ok", "Looks fine.")]
+    assert overruled("disagreements") == [("messy", "ok", "Looks fine."), ("ok", "messy", "A stray print.")]
+    page = tmp_path / "report.html"
+    for options in ([], ["--reasoning"]):
+        for shown in (text("--html", page, *options), page.read_text()):
+            assert "claude (default model) said messy (not passed)" in shown
+            assert ("Looks fine." in shown, "A stray print." in shown) == (bool(options), bool(options))
+    assert "stray" not in text("--json")
+
+
+def test_a_failure_names_its_workflow_branch_and_commit_if_its_run_is_here(machine, tmp_path):
+    changes = {"branch": "fix-tax", "from": "a" * 40, "to": "b" * 40}
+    machine.store(run_record(f"r{1:016x}", steps=[{"id": "fix", "status": "succeeded", "changes": changes}]))
+    machine.store(run_record(f"r{2:016x}"))
+    keep(machine, *(judged("messy", run) for run in (1, 2, 3)))
+    places = [(each["workflow"], each["branch"], each["commit"]) for each in report()["failing"]["labels"]]
+    assert places == [("bugfix", "fix-tax", "b" * 40), ("bugfix", None, None), (None, None, None)]
+    for shown in (text("--html", page := tmp_path / "report.html"), page.read_text()):
+        assert (f"workflow bugfix, branch fix-tax, commit {'b' * 12}" in shown, shown.count("bugfix")) == (True, 2)
+
+
+def test_a_stages_published_labels_are_failures_and_no_judges_opinion(machine, tmp_path):
+    stage = judged("messy", 3, decidedBy="check") | {"judge": {"kind": "stage"}}
+    theirs = [judged(run=1, decidedBy="judge"), judged(run=2), stage, judged("messy", 4, decidedBy="ci")]
+    publish(machine, machine.with_remote(), {"you/2026-11.jsonl": lines(theirs)})
+    found = report()
+    assert (counts(found["scorers"], "byHand", "byStage"), found["gaps"]) == ([(0, 2, 2, 4)], [])
+    assert (counts(found["models"]), found["spend"]["calls"], found["agreement"]) == ([(2, 2)], 2, [])
+    assert [(each["stage"], each["tool"]) for each in found["failing"]["labels"]] == [("check", None), ("ci", None)]
+    assert "Failed by a stage, with no judge asked: tidy 2." in text("--html", page := tmp_path / "report.html")
+    assert ("2 failed by a stage" in page.read_text(), "the ci stage" in page.read_text()) == (True, True)
+
+    keep(machine, by_hand("messy", 3), by_hand("ok", 4))
+    found = report()
+    assert (counts(found["scorers"]), found["agreement"][0]["total"]) == ([(3, 4)], 0)
+    assert [each["stage"] for each in found["failing"]["labels"][0]["overrules"]] == ["check"]
+
+
+def test_versions_that_differ_only_in_their_sampling_rate_are_one(machine):
+    """One text is a run's pin, one is the team's, and one is the team's at an earlier rate."""
+    old = TIDY.replace("tidy?", "neat?")
+    texts = [TIDY.replace("Rate: 100", "Rate: 10"), TIDY, old, old.replace("samplingRate: 100\n", "")]
+    versions = [Pin.freeze(each).version for each in texts]
+    for run in (2, 3):
+        machine.store(run_record(f"r{run:016x}", {"tidy": texts[run]}))
+    labels = [judged(run=run, day=f"2026-11-0{run + 1}", rubric=each) for run, each in enumerate(versions)]
+    keep(machine, *labels, by_hand("messy", 0, "2026-11-09"))
+    found, hashes = report(), [each["sourceHash"] for each in versions]
+    assert counts(found["rubrics"], "sourceHash", "sourceHashes") == [
+        (hashes[0], sorted(hashes[:2]), 1, 2),
+        (hashes[2], sorted(hashes[2:]), 2, 2),
+    ]
+    assert (found["agreement"][0]["falsePasses"], found["failing"]["labels"][0]["sourceHash"]) == (1, hashes[1])
 
 
 def test_the_terminal_report(machine):

@@ -10,6 +10,7 @@ from threading import Thread
 import pytest
 
 from kit import write
+from scoring.kits.machine import run_record
 from scoring.kits.reports import by_hand, judged, keep, lines, publish, text
 from teamlint.scoring.labels.store import Verdict, save
 
@@ -85,15 +86,17 @@ def test_hostile_values_stay_text_and_nothing_is_requested(show, site, machine):
     def hostile(place):
         return f"""{place}"'></title></svg><img src={site.url}/x><script>document.title=1</script>{{{{7*7}}}}&amp;"""
 
-    places = ["scorer", "label", "step", "tool", "unit", "reasoning", "scope", "team", "weight", "session"]
+    places = ["scorer", "label", "step", "tool", "unit", "reasoning", "scope", "team", "weight", "session", "workflow"]
     judge = {"tool": hostile("tool"), "usage": {"cost": {"amount": 1, "unit": hostile("unit")}}}
     failed = judged(hostile("label"), step=hostile("step"), scorer=hostile("scorer"), judge=judge)
     save(machine.home, Verdict(failed, hostile("reasoning") + "\u202e\ud800", {"gaps": [hostile("scope")]}))
+    machine.store(run_record(failed["subject"]["runId"], name=hostile("workflow")))
     write(machine.team, {"teamai.yaml": f"team: >-\n  {hostile('team')}\nrepo: https://git.example.com/a/b.git\n"})
     session = {"source": "session", "subject": {"platform": "p", "sessionId": hostile("session")}}
     theirs = [
         judged("messy", day="2026-11-04", rubric={"sourceHash": "<img><b>"}, **session),
         by_hand(scorer=hostile("scorer"), run=2),
+        by_hand(scorer=hostile("scorer"), step=hostile("step")),
     ]
     publish(machine, machine.with_remote(), {"<img src=member>/2026-11.jsonl": lines(theirs)})
 

@@ -1,6 +1,7 @@
 """`teamlint runs list` and `teamlint runs show`."""
 
 import json
+from pathlib import Path
 
 from kit import write
 from scoring.kits.machine import RUN, TIDY, label, run_record
@@ -28,7 +29,7 @@ def three_passes(machine):
 def test_a_hand_label_stands_over_a_models_and_then_the_newest(machine, runs):
     three_passes(machine)
     ok, messy = {"label": "ok", "passed": True}, {"label": "messy", "passed": False}
-    first = [{"scorer": "tests", **ok}, {"scorer": "tidy", **ok}]
+    first = [{"scorer": "tests", **ok}, {"scorer": "tidy", **ok, "overrules": [{**messy, "judge": "claude"}]}]
     expected = {
         "runId": RUN,
         "workflow": "bugfix",
@@ -40,7 +41,7 @@ def test_a_hand_label_stands_over_a_models_and_then_the_newest(machine, runs):
             {"step": "fix", "pass": 3, "outcome": "failed", "labels": []},
         ],
         "tokens": {"input": 1200, "output": 30, "cachedInput": 0},
-        "scoring": {"judged": 0, "inputTokens": 0, "outputTokens": 0},
+        "scoring": {"judged": 4, "inputTokens": 0, "outputTokens": 0},
     }
     assert runs("show", RUN, "--json").json == {"version": 1, **expected}
     assert runs("list", "--json").json == {"version": 1, "runs": [expected], "total": 1}
@@ -51,7 +52,7 @@ def test_the_text_of_both(machine, runs):
     assert runs("list").out.splitlines() == [
         "Run                Workflow  Status     Started (UTC)     Tokens  Scoring  Labels",
         f"{RUN}  bugfix    succeeded  2026-11-02 08:00   1,230        0  fix#1 tests: ok (passed)",
-        " " * 75 + "fix#1 tidy: ok (passed, by hand)",
+        " " * 75 + "fix#1 tidy: ok (passed, by hand); claude said messy (not passed)",
         " " * 75 + "fix#2 tidy: messy (not passed)",
     ]
     assert runs("show", RUN).out.splitlines() == [
@@ -60,13 +61,14 @@ def test_the_text_of_both(machine, runs):
         "fix#1  success",
         "  tests: ok (passed)",
         "  tidy: ok (passed, by hand)",
+        "    claude said messy (not passed)",
         "fix#2  success",
         "  tidy: messy (not passed)",
         "  tests: no label",
         "fix#3  failed",
         "",
         "Run's tokens      1,200 in, 30 out",
-        "Scoring's tokens  0 in, 0 out; 0 judged",
+        "Scoring's tokens  0 in, 0 out; 4 judged",
     ]
 
 
@@ -95,6 +97,20 @@ def test_a_published_runs_scoring_is_counted_from_its_models_labels(machine, run
     usage = {"inputTokens": 900, "outputTokens": 40}
     keep(machine, Verdict(label(judge=label()["judge"] | {"usage": usage})), Verdict(label(**HAND)))
     assert runs("show", RUN, "--json").json["scoring"] == {"judged": 1, **usage}
+
+
+def test_a_stage_is_named_and_a_hand_label_leaves_the_reasoning_in_sight(machine, runs):
+    machine.store(run_record())
+    stage = label("messy", judge={"kind": "stage"}, decidedBy="check", scoredAt="2026-11-03T00:00:00.000Z")
+    keep(machine, Verdict(label(), "Looks fine."), Verdict(stage, "It exited 1."))
+    assert "  tidy: messy (not passed, by the check stage)\n" in runs("show", RUN).out
+    shown = runs("show", RUN, "--json").json
+    assert (shown["passes"][0]["labels"][0]["stage"], shown["scoring"]["judged"]) == ("check", 1)
+    keep(machine, Verdict(label(**HAND)))
+    lines = runs("show", RUN).out.splitlines()[4:8]
+    assert lines[::2] == ["    check stage said messy (not passed)", "    claude said ok (passed)"]
+    reasons = [Path(line.partition("Reasoning: ")[2]).read_text().splitlines()[-1] for line in lines[1::2]]
+    assert reasons == ["It exited 1.", "Looks fine."]
 
 
 def test_a_damaged_scope_costs_only_its_own_line(machine, runs):

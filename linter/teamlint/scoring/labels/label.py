@@ -1,24 +1,27 @@
 """One label: its ids, and which of several counts."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, TypeGuard, cast
 
 from teamlint.scoring.rubrics import Rubric, RubricVersion
 from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store import clock
-from teamlint.scoring.store.json import Json, canon, digest, fits, present
+from teamlint.scoring.store.json import Json, canon, digest, fits, present, text_at
 
 _MODEL = re.compile(r"(?![A-Za-z]:)(?!.*(?:\.\.|:/))[A-Za-z0-9][A-Za-z0-9._:@/-]{0,79}")
 _EFFORT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,79}")
 _SUBJECT_KEYS = {"workflow": ("runId", "step", "pass"), "session": ("platform", "sessionId")}
+_STAGES = ("check", "ci", "protected")
+
+JudgeKind = Literal["model", "human", "stage"]
 
 
 class LabelJudge(TypedDict):
     """Who gave a label. A person or a stage has only `kind`; a model also has `tool`, `isolation` and `access`."""
 
-    kind: Literal["model", "human", "stage"]
+    kind: JudgeKind
     tool: NotRequired[str]
     model: NotRequired[dict[str, str]]  # `requested`, `reported` and `alias`
     effort: NotRequired[dict[str, str]]
@@ -26,6 +29,13 @@ class LabelJudge(TypedDict):
     isolation: NotRequired[str]
     access: NotRequired[str]
     batched: NotRequired[bool]
+
+
+class JudgeModel(NamedTuple):
+    """The tool and the model that gave a label."""
+
+    tool: str
+    name: str | None  # None for a tool's default, of which the label says nothing
 
 
 class Label(TypedDict):
@@ -103,14 +113,44 @@ def label_id(label: Label) -> str:
     return id_from(label["scorer"], label["rubric"]["sourceHash"], subject, label["judge"]["kind"])
 
 
-def id_from(scorer: str, source_hash: str, subject: Mapping[str, Any], judge_kind: str) -> str:
-    return digest(canon({"scorer": scorer, "sourceHash": source_hash, "subject": subject, "judge": judge_kind}))
+def id_from(scorer: str, source_hash: str, subject: Mapping[str, Any], kind: str) -> str:
+    return digest(canon({"scorer": scorer, "sourceHash": source_hash, "subject": subject, "judge": kind}))
 
 
 def merge_key(label: Label) -> tuple[object, ...]:
     """A key that is equal whenever the ids are, and far quicker to make."""
     subject = (label["subject"][key] for key in _SUBJECT_KEYS[label["source"]])
     return label["scorer"], label["rubric"]["sourceHash"], label["judge"]["kind"], *subject
+
+
+def judge_key(label: Label) -> tuple[object, ...]:
+    """Newer teamai's key, under which each model judge keeps a label of its own."""
+    return label["scorer"], label["rubric"]["sourceHash"], work_judged(label), judge_kind(label), judge_model(label)
+
+
+def judge_kind(label: Label) -> JudgeKind:
+    """Who decided. An older teamai stored a stage's label under the model that it would have asked."""
+    kind = label["judge"]["kind"]
+    return "stage" if kind == "model" and label.get("decidedBy") in _STAGES else kind
+
+
+def judge_model(label: Label) -> JudgeModel | None:
+    """None for a label that is no model's opinion."""
+    if judge_kind(label) != "model":
+        return None
+    names = label["judge"].get("model", {})
+    return JudgeModel(label["judge"]["tool"], names.get("reported") or names.get("requested"))
+
+
+def stage_of(label: Label) -> str | None:
+    """The stage that failed the work, or None for any other label."""
+    return (text_at(label, "decidedBy") or "unnamed") if judge_kind(label) == "stage" else None
+
+
+def judge_name(label: Label) -> str:
+    if model := judge_model(label):
+        return " ".join(filter(None, model))
+    return f"{stage} stage" if (stage := stage_of(label)) else "human"
 
 
 def label_version(label: Label) -> str:
@@ -126,25 +166,35 @@ def subject_of(label: Label) -> Subject | None:
     return Subject.of(label["subject"]) if label["source"] == "workflow" else None
 
 
-def subject_name(label: Label) -> str:
-    return str(subject_of(label) or f"{label['subject']['platform']} session {label['subject']['sessionId']}")
+def work_judged(label: Label) -> Subject | Session:
+    return subject_of(label) or Session(label["subject"]["platform"], label["subject"]["sessionId"])
 
 
-def merged(labels: Iterable[Label]) -> list[Label]:
-    """The newest of each id, the first on a tie, in the order in which the ids first appear."""
+def merged(labels: Iterable[Label], key_of: Callable[[Label], object] = merge_key) -> list[Label]:
+    """The newest of each key, the first on a tie, in the order in which the keys first appear."""
     newest: dict[object, Label] = {}
     for label in labels:
-        if (key := merge_key(label)) not in newest or scored_at(label) > scored_at(newest[key]):
+        if (key := key_of(label)) not in newest or scored_at(label) > scored_at(newest[key]):
             newest[key] = label
     return list(newest.values())
 
 
-def effective_labels(labels: Iterable[Label]) -> list[Label]:
-    """The label that counts for each scorer and subject: a hand label over a model's, then the newest."""
-    best: dict[tuple[str, object], Label] = {}
-    for label in labels:
-        key = label["scorer"], subject_of(label) or canon(label["subject"])
-        best[key] = max(
-            best.get(key, label), label, key=lambda each: (each["judge"]["kind"] == "human", scored_at(each))
-        )
-    return list(best.values())
+class Standing(NamedTuple):
+    """The label that counts for one scorer and subject: a hand label, or else the newest."""
+
+    label: Label
+    overrules: list[Label]  # for a hand label, the newest of each other judge
+
+
+def standings(labels: Iterable[Label]) -> list[Standing]:
+    by_work: dict[object, list[Label]] = {}
+    for label in sorted(labels, key=lambda each: (judge_kind(each) == "human", scored_at(each)), reverse=True):
+        by_work.setdefault((label["scorer"], work_judged(label)), []).append(label)
+    return [
+        Standing(first, _newest_by_judge(rest) if judge_kind(first) == "human" else [])
+        for first, *rest in by_work.values()
+    ]
+
+
+def _newest_by_judge(labels: Iterable[Label]) -> list[Label]:
+    return merged((each for each in labels if judge_kind(each) != "human"), judge_model)

@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from teamlint.report.terminal import columns, log_safe
-from teamlint.scoring.labels.label import Label, LabelJudge, label_id, label_version, merge_key, scored_at, subject_name
+from teamlint.scoring.labels.label import (
+    Label,
+    judge_kind,
+    judge_name,
+    label_id,
+    label_version,
+    merge_key,
+    scored_at,
+    work_judged,
+)
 from teamlint.scoring.labels.scope import describe
 from teamlint.scoring.labels.store import pending_labels, read_scope, reasoning_path
 from teamlint.scoring.store.home import Home
@@ -39,7 +48,7 @@ class Filter(NamedTuple):
         )
         equal = (
             (self.number, subject.get("pass")),
-            (self.judge, label["judge"]["kind"]),
+            (self.judge, judge_kind(label)),
             (self.passed, label["passed"]),
         )
         return (
@@ -109,20 +118,13 @@ def _row(each: Listed) -> list[str]:
     label = each.label
     return [
         label["scoredAt"][:16].replace("T", " "),
-        subject_name(label),
+        str(work_judged(label)),
         label["scorer"],
         label["label"],
         "passed" if label["passed"] else "failed",
-        _judge_name(label["judge"]),
+        judge_name(label),
         each.member or ("pending" if each.is_pending else "published"),
     ]
-
-
-def _judge_name(judge: LabelJudge) -> str:
-    if judge["kind"] == "human":
-        return "human"
-    model = judge.get("model", {})
-    return " ".join(filter(None, [judge["tool"], model.get("reported") or model.get("requested")]))
 
 
 def listing_summary(listed: Sequence[Listed], total: int, *, details: bool) -> str:
@@ -130,5 +132,7 @@ def listing_summary(listed: Sequence[Listed], total: int, *, details: bool) -> s
     pending = sum(each.is_pending for each in listed)
     shown = counted(total, "label") if len(listed) == total else f"The newest {len(listed):,} of {total:,} labels"
     counts = [shown, f"{len(failed):,} failed" if failed else "", f"{pending:,} pending" if pending else ""]
-    hint = " --details shows where the reasoning is." if not details and any(each.reasoning for each in failed) else ""
+    doubted = {work_judged(each.label) for each in failed}  # a hand label's failure has the model's reasoning beside it
+    has_reasoning = not details and any(each.reasoning for each in listed if work_judged(each.label) in doubted)
+    hint = " --details shows where the reasoning is." if has_reasoning else ""
     return f"\n{', '.join(filter(None, counts))}.{hint}\n"

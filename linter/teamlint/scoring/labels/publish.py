@@ -8,12 +8,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from teamlint.errors import CannotRun, reason_of
+from teamlint.report.terminal import log_safe
 from teamlint.scoring import audit
 from teamlint.scoring.audit import chosen_level
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.labels import journal
 from teamlint.scoring.labels.git import BRANCH, GitFolder, NoOrigin, ReportsBranch, contents, entries, time_limit
-from teamlint.scoring.labels.label import Label, label_version, merge_key, merged, scored_at
+from teamlint.scoring.labels.label import Label, judge_key, judge_kind, label_version, merge_key, merged, scored_at
 from teamlint.scoring.labels.store import clear_from_outbox, outbox_files, read_label, read_outbox
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store import lock
@@ -43,6 +44,19 @@ class PublishResult(NamedTuple):
     @property
     def json(self) -> Json:
         return present(published=self.published, count=self.count, pending=self.pending, whyNot=self.why_not)
+
+    @property
+    def text(self) -> str:
+        sentences = [
+            f"Published {counted(self.count, 'label')} to {BRANCH}." if self.count else "",
+            f"Not published: {log_safe(self.why_not)}" if self.why_not else "",
+            still_pending(self.pending) if self.pending else "",
+        ]
+        return (" ".join(filter(None, sentences)) or "No label is pending.") + "\n"
+
+
+def still_pending(count: int) -> str:
+    return f"{counted(count, 'label')} {'is' if count == 1 else 'are'} still pending."
 
 
 def publish(setup: Setup, member: str | None = None, *, needs_origin: bool = False) -> PublishResult:
@@ -167,9 +181,9 @@ def _keys(*plain: str, **nested: Json) -> Json:
 
 
 _KNOWN = _keys(
-    *("scorer", "label", "score", "passed", "source", "scoredAt"),
+    *("scorer", "label", "score", "passed", "source", "decidedBy", "scoredAt"),
     rubric=_keys("sourceHash", "teamRevision"),
-    subject=_keys("runId", "step", "pass"),
+    subject=_keys("runId", "step", "pass", "platform", "sessionId"),
     used=_keys("skills"),
     judge=_keys(
         *("kind", "tool", "isolation", "access", "batched"),
@@ -215,7 +229,7 @@ def add_labels(content: bytes, labels: Iterable[Label]) -> Merge:
 
 
 def _finest_key(label: Label) -> object:
-    return merge_key(label), label["judge"].get("tool"), canon(label["judge"].get("model"))
+    return merge_key(label), judge_kind(label), label["judge"].get("tool"), canon(label["judge"].get("model"))
 
 
 def _has_only(known: Json, value: Any) -> bool:
@@ -223,7 +237,7 @@ def _has_only(known: Json, value: Any) -> bool:
 
 
 def published_labels(setup: Setup, fetch: bool) -> list[tuple[str, Label]]:
-    """Each member's newest label of each id, with the member.
+    """Each member's newest label from each judge, with the member.
 
     Without `fetch` they are as last fetched, and no connection is opened. Raises `no_origin` or `publish_failed`.
     """
@@ -246,7 +260,7 @@ def labels_on(branch: ReportsBranch, tip: str | None, on_skip: Callable[[str], N
     if unread:
         where = f"{listed(dict.fromkeys(unread), most=2)} on `{BRANCH}`"
         on_skip(f"Left out as damaged, or written by a newer teamai: {counted(len(unread), 'line')} of {where}.")
-    return [(member, label) for member, labels in by_member.items() for label in merged(labels)]
+    return [(member, label) for member, labels in by_member.items() for label in merged(labels, judge_key)]
 
 
 def _is_month_file(path: str) -> bool:

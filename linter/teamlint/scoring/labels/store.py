@@ -52,6 +52,14 @@ def read_scope(home: Home, version: str) -> Json | None:
     return scope if isinstance(scope, dict) else None
 
 
+def read_reasoning(home: Home, label: Label) -> str | None:
+    """A label's reasoning, without the heading of its file."""
+    if (data := read_bytes(reasoning_path(home, label_version(label)))) is None:
+        return None
+    heading = reasoning_text(label, "").removesuffix("\n")
+    return data.decode(errors="replace").removeprefix(heading).strip()
+
+
 def local_labels(home: Home, run_ids: Collection[str] | None = None) -> list[Label]:
     """The newest label of each id, from the log and the outbox. Giving runs spares parsing the others' lines."""
     pending = pending_labels(home)  # first, since publishing moves a label from there to the log

@@ -11,7 +11,7 @@ from teamlint.report.terminal import columns, log_safe
 from teamlint.scoring import audit
 from teamlint.scoring.audit import START, Head, Record, read_record
 from teamlint.scoring.labels import journal
-from teamlint.scoring.labels.label import Label, label_version, subject_name
+from teamlint.scoring.labels.label import Label, label_version, work_judged
 from teamlint.scoring.labels.store import log_path, outbox_files, read_label
 from teamlint.scoring.store.files import read_bytes
 from teamlint.scoring.store.home import Home
@@ -200,7 +200,7 @@ def _no_label(path: Path, line: int | None, text: bytes) -> AuditFinding:
 
 
 def _unaccounted(path: Path, line: int | None, label: Label) -> AuditFinding:
-    named = f"{quote(label['label'])} by {quote(label['scorer'])} on {quote(subject_name(label))}"
+    named = f"{quote(label['label'])} by {quote(label['scorer'])} on {quote(str(work_judged(label)))}"
     return AuditFinding("unaccounted", f"No record accounts for the label {named}.", path, line)
 
 

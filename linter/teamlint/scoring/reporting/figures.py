@@ -8,17 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from heapq import nlargest
 from typing import NamedTuple
 
 from teamlint.scoring.calibration.statistics import CONFIDENCE, wilson
-from teamlint.scoring.labels import scope
-from teamlint.scoring.labels.label import Label, label_version, subject_of
-from teamlint.scoring.labels.store import read_scope, reasoning_path, reasoning_text
+from teamlint.scoring.reporting.entries import Entries
 from teamlint.scoring.reporting.sources import Rating, ReportGap, Sources, best, current, grouped, work_of
 from teamlint.scoring.store import clock
-from teamlint.scoring.store.files import read_bytes
-from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json
 from teamlint.wording import quote, suggestion
 
@@ -30,8 +25,6 @@ _Call = list[Rating]  # the labels that one answer gave
 
 # Nothing names a label's batch, and its writer may have read the clock for each label.
 _ONE_ANSWER = timedelta(seconds=2)
-
-_SESSION_KEYS = ("platform", "sessionId")
 
 
 class ReportOptions(NamedTuple):
@@ -55,6 +48,8 @@ def build_report(sources: Sources, options: ReportOptions) -> Json:
     period = options.period or (suited_to(days[0], days[-1]) if days else "day")
     scorers = by_scorer(verdicts, period)
     gaps = [*sources.gaps, *_without_labels(options, {row["scorer"] for row in scorers}, sources)]
+    pairs = _pairs(labels)
+    entries = Entries(sources.origins, labels, options.limit, with_reasoning=options.with_reasoning)
     return {
         "generatedAt": clock.stamp(clock.now()),
         "team": sources.team,
@@ -70,9 +65,10 @@ def build_report(sources: Sources, options: ReportOptions) -> Json:
         "rubrics": by_rubric(labels, period),
         "steps": by_step(verdicts, period),
         "models": by_model(labels, period),
-        "agreement": agreement(labels),
+        "agreement": agreement(pairs),
         "spend": spend(sources.versions, options.wants),
-        "failing": failing(sources.home, verdicts, options.limit, with_reasoning=options.with_reasoning),
+        "failing": entries.failing(verdicts),
+        "disagreements": entries.disagreements([(hand, model) for hand, model in pairs if model]),
     }
 
 
@@ -120,7 +116,8 @@ def by_scorer(verdicts: Collection[Rating], period: str) -> list[Json]:
     return [
         {
             "scorer": scorer,
-            "byHand": sum(not rating.model for rating in ratings),
+            "byHand": sum(rating.by_hand for rating in ratings),
+            "byStage": sum(rating.kind == "stage" for rating in ratings),
             "values": [
                 {"label": value, "passed": passed, "count": count}
                 for (value, passed), count in Counter(
@@ -141,6 +138,7 @@ def by_rubric(labels: Collection[Rating], period: str) -> list[Json]:
         {
             "scorer": scorer,
             "sourceHash": version,
+            "sourceHashes": sorted({rating.label["rubric"]["sourceHash"] for rating in used[scorer, version]}),
             "firstScoredAt": clock.stamp(min(rating.scored for rating in used[scorer, version])),
             **_figures(ratings, period),
         }
@@ -210,17 +208,18 @@ def weighted_total(scorers: Sequence[Json], weights: Mapping[str, float]) -> Jso
     }
 
 
-def agreement(labels: Collection[Rating]) -> list[Json]:
-    """A row for each scorer with hand labels. Only labels of one rubric version answer the same question."""
-    by_hand = best((rating for rating in labels if not rating.model), _question).values()
+def _pairs(labels: Collection[Rating]) -> list[tuple[Rating, Rating | None]]:
+    """Each hand label, with the newest model's that answers the same question: one under the same rubric version."""
+    by_hand = best((rating for rating in labels if rating.by_hand), _question)
     by_model = best((rating for rating in labels if rating.model), _question)
+    return [(hand, by_model.get(question)) for question, hand in by_hand.items()]
+
+
+def agreement(pairs: Iterable[tuple[Rating, Rating | None]]) -> list[Json]:
+    """A row for each scorer with hand labels."""
     return [
-        _row(
-            scorer,
-            [(rating, by_model[_question(rating)]) for rating in ratings if _question(rating) in by_model],
-            len(ratings),
-        )
-        for scorer, ratings in sorted(grouped(by_hand, lambda rating: rating.scorer).items())
+        _row(scorer, [(hand, model) for hand, model in own if model], len(own))
+        for scorer, own in sorted(grouped(pairs, lambda pair: pair[0].scorer).items())
     ]
 
 
@@ -303,40 +302,3 @@ def _sum(numbers: Iterable[float]) -> float:
     exact = sum(number if isinstance(number, int) else Decimal(repr(number)) for number in numbers)
     total = min(float(Decimal(exact)), sys.float_info.max)
     return int(total) if total.is_integer() and total < 2**53 else total
-
-
-def failing(home: Home, verdicts: Collection[Rating], limit: int, *, with_reasoning: bool) -> Json:
-    failed = [rating for rating in verdicts if not rating.passed]
-    newest = nlargest(limit, failed, key=lambda rating: rating.scored)
-    return {"total": len(failed), "labels": [_entry(home, rating, with_reasoning) for rating in newest]}
-
-
-def _entry(home: Home, rating: Rating, with_reasoning: bool) -> Json:
-    """A failing label's row, of known keys only: a key of a later teamai's could hold reasoning."""
-    label, version, subject = rating.label, label_version(rating.label), subject_of(rating.label)
-    entry = {
-        "scorer": rating.scorer,
-        "label": label["label"],
-        "sourceHash": rating.version,
-        "source": label["source"],
-        "subject": subject.json if subject else {key: label["subject"][key] for key in _SESSION_KEYS},
-        "byHand": not rating.model,
-        "tool": rating.model and rating.model.tool,
-        "model": rating.model and rating.model.name,
-        "scoredAt": label["scoredAt"],
-        "member": rating.member,
-        "scope": _described(home, version),
-    }
-    return entry | {"reasoning": _reasoning(home, label, version)} if with_reasoning else entry
-
-
-def _described(home: Home, version: str) -> str | None:
-    kept = read_scope(home, version)
-    return scope.describe(kept) if kept else None
-
-
-def _reasoning(home: Home, label: Label, version: str) -> str | None:
-    if (data := read_bytes(reasoning_path(home, version))) is None:
-        return None
-    heading = reasoning_text(label, "").removesuffix("\n")
-    return data.decode(errors="replace").removeprefix(heading).strip()

@@ -1,11 +1,13 @@
 """The report's figures in words, the same in the terminal and on the page."""
 
+from teamlint.scoring.labels.label import Session
+from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.store.json import Json
 from teamlint.wording import counted
 
 FEW = 10  # below this many verdicts, even a perfect record fits a true rate under 72%
 _MANY = 1000  # from here on, an interval is narrow enough to need a decimal
-_HASH_LENGTH = 8
+_HASH_LENGTH, _COMMIT_LENGTH = 8, 12
 
 
 def percent(rate: float | None, total: int = 0) -> str:
@@ -83,12 +85,30 @@ def unreported_spend(spend: Json) -> str:
 def subject(entry: Json) -> str:
     about = entry["subject"]
     if entry["source"] == "session":
-        return f"{about['platform']} session {about['sessionId']}"
-    return f"{about['runId']} {about['step']}#{about['pass']}"
+        return str(Session(about["platform"], about["sessionId"]))
+    return str(Subject.of(about))
+
+
+def origin(entry: Json) -> str:
+    """Where the work was done. Empty when this machine does not know."""
+    known = {
+        "workflow": entry["workflow"],
+        "branch": entry["branch"],
+        "commit": (entry["commit"] or "")[:_COMMIT_LENGTH],
+    }
+    return ", ".join(f"{name} {value}" for name, value in known.items() if value)
 
 
 def labelled_by(entry: Json) -> str:
-    return "hand" if entry["byHand"] else judge(entry)
+    return "hand" if entry["byHand"] else f"the {entry['stage']} stage" if entry["stage"] else judge(entry)
+
+
+def said(entry: Json) -> str:
+    return f"{labelled_by(entry)} said {entry['label']} ({'passed' if entry['passed'] else 'not passed'})"
+
+
+def has_reasoning(report: Json) -> bool:
+    return any("reasoning" in entry for key in ("failing", "disagreements") for entry in report[key]["labels"])
 
 
 def span(report: Json) -> str:

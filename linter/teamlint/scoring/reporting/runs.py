@@ -7,14 +7,23 @@ from typing import NamedTuple
 
 from teamlint.report.terminal import columns, log_line
 from teamlint.scoring.judges.call import TOKENS
-from teamlint.scoring.labels.label import Label, effective_labels, label_version, subject_of
+from teamlint.scoring.labels.label import (
+    Label,
+    Standing,
+    judge_kind,
+    judge_name,
+    label_version,
+    stage_of,
+    standings,
+    subject_of,
+)
 from teamlint.scoring.labels.scope import describe
 from teamlint.scoring.labels.store import local_labels, read_scope, reasoning_path
 from teamlint.scoring.leases.attempts import attempts_on
 from teamlint.scoring.runs.model import Pass, Run, Subject
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.home import Home
-from teamlint.scoring.store.json import Json, table_at
+from teamlint.scoring.store.json import Json, present, table_at
 
 _TOKENS = ("input", "output", "cachedInput")
 
@@ -23,7 +32,7 @@ class RunSummary(NamedTuple):
     """A run, with its labels and its costs."""
 
     run: Run
-    passes: list[tuple[Pass, list[Label]]]  # each with its labels, by scorer
+    passes: list[tuple[Pass, list[Standing]]]  # each with its labels, by scorer
     tokens: Json  # the work's own
     scoring: Json
 
@@ -53,27 +62,30 @@ def summarise(home: Home, runs: Sequence[Run]) -> list[RunSummary]:
 
 
 def _summary(home: Home, run: Run, labels: list[Label]) -> RunSummary:
-    counting: dict[Subject | None, list[Label]] = defaultdict(list)
-    for label in sorted(effective_labels(labels), key=lambda each: each["scorer"]):
-        counting[subject_of(label)].append(label)
+    counting: dict[Subject | None, list[Standing]] = defaultdict(list)
+    for standing in sorted(standings(labels), key=lambda each: each.label["scorer"]):
+        counting[subject_of(standing.label)].append(standing)
     passes = [(each, counting[run.subject(each)]) for each in run.passes]
     return RunSummary(run, passes, _spent(run), _scoring(home, run, labels))
 
 
 def _scoring(home: Home, run: Run, labels: list[Label]) -> Json:
-    """What scoring cost, over every attempt. For a run that teamai has published, over its models' labels."""
-    if run.record.get("publication") is None:
-        attempts = attempts_on(home, run)
+    """What scoring cost, over every attempt. For a run that was not judged by leases here, over its models' labels."""
+    if run.record.get("publication") is None and (attempts := attempts_on(home, run)):
         usages = [each.get("usage", {}) for each in attempts]
         judged = sum(each["status"] == "succeeded" for each in attempts)
     else:
-        usages = [label["judge"].get("usage", {}) for label in labels if label["judge"]["kind"] == "model"]
+        usages = [label["judge"].get("usage", {}) for label in labels if judge_kind(label) == "model"]
         judged = len(usages)
     return {"judged": judged} | {key: sum(usage.get(key, 0) for usage in usages) for key in TOKENS}
 
 
-def _brief(label: Label) -> Json:
-    return {"scorer": label["scorer"], "label": label["label"], "passed": label["passed"]}
+def _brief(standing: Standing) -> Json:
+    def said(label: Label) -> Json:
+        return present(label=label["label"], passed=label["passed"], stage=stage_of(label))
+
+    overrules = [said(each) | {"judge": judge_name(each)} for each in standing.overrules]
+    return present(scorer=standing.label["scorer"], **said(standing.label), overrules=overrules or None)
 
 
 def _stamp(moment: datetime) -> str | None:
@@ -101,7 +113,11 @@ def listing_rows(shown: Sequence[RunSummary]) -> list[list[str]]:
         run, work = each.run, each.tokens["input"] + each.tokens["output"]
         scoring = each.scoring["inputTokens"] + each.scoring["outputTokens"]
         cells = [run.id, run.name, run.status, _minute(run.created_at), f"{work:,}", f"{scoring:,.0f}"]
-        verdicts = [f"{_name(one)} {_verdict(label)}" for one, labels in each.passes for label in labels]
+        verdicts = [
+            "; ".join([f"{_name(one)} {_verdict(label)}", *map(_said, overrules)])
+            for one, labels in each.passes
+            for label, overrules in labels
+        ]
         for verdict in verdicts or ["none"]:
             rows.append([*cells, verdict])
             cells = [""] * len(cells)
@@ -124,21 +140,28 @@ def run_text(home: Home, shown: RunSummary) -> str:
     return "".join(f"{log_line(line)}\n" for line in lines) + "\n" + columns(totals)
 
 
-def _pass_lines(home: Home, run: Run, each: Pass, labels: Sequence[Label]) -> Iterator[str]:
+def _pass_lines(home: Home, run: Run, each: Pass, labels: Sequence[Standing]) -> Iterator[str]:
     commits = f"{each.range.start[:8]}..{each.range.end[:8]}" if each.range else None
     yield "  ".join(filter(None, (_name(each), each.outcome, each.text("tool"), each.text("model"), commits)))
-    for label in labels:
+    for label, overrules in labels:
         yield f"  {_verdict(label)}"
-        version = label_version(label)
-        if scope := read_scope(home, version):
-            yield f"    {describe(scope)}"
-        if not label["passed"] and (reasoning := reasoning_path(home, version)).exists():
-            yield f"    Reasoning: {reasoning}"
+        yield from _grounds(home, label, "    ", with_reasoning=not label["passed"])
+        for other in overrules:
+            yield f"    {_said(other)}"
+            yield from _grounds(home, other, "      ", with_reasoning=True)
     definition = run.definition(each.step) if run.is_judgeable(each) else None
-    labelled = {label["scorer"] for label in labels}
+    labelled = {label["scorer"] for label, _ in labels}
     for name in definition.scorers if definition else ():
         if name not in labelled:
             yield f"  {name}: no label{'' if run.pin(name) else ', since the run has no pin of it'}"
+
+
+def _grounds(home: Home, label: Label, indent: str, *, with_reasoning: bool) -> Iterator[str]:
+    version = label_version(label)
+    if scope := read_scope(home, version):
+        yield f"{indent}{describe(scope)}"
+    if with_reasoning and (reasoning := reasoning_path(home, version)).exists():
+        yield f"{indent}Reasoning: {reasoning}"
 
 
 def _name(each: Pass) -> str:
@@ -146,8 +169,16 @@ def _name(each: Pass) -> str:
 
 
 def _verdict(label: Label) -> str:
-    by_hand = ", by hand" if label["judge"]["kind"] == "human" else ""
-    return f"{label['scorer']}: {label['label']} ({'passed' if label['passed'] else 'not passed'}{by_hand})"
+    by = {"human": ", by hand", "stage": f", by the {judge_name(label)}", "model": ""}[judge_kind(label)]
+    return f"{label['scorer']}: {label['label']} ({_result(label)}{by})"
+
+
+def _said(label: Label) -> str:
+    return f"{judge_name(label)} said {label['label']} ({_result(label)})"
+
+
+def _result(label: Label) -> str:
+    return "passed" if label["passed"] else "not passed"
 
 
 def _minute(moment: datetime, zone: str = "") -> str:

@@ -10,12 +10,25 @@ from typing import NamedTuple, TypeVar
 from teamlint.errors import CannotRun, NoTeam
 from teamlint.scoring.errors import warn
 from teamlint.scoring.labels.git import BRANCH, NoOrigin, ReportsBranch
-from teamlint.scoring.labels.label import Label, scored_at
+from teamlint.scoring.labels.label import (
+    JudgeKind,
+    JudgeModel,
+    Label,
+    Session,
+    judge_kind,
+    judge_model,
+    scored_at,
+    work_judged,
+)
 from teamlint.scoring.labels.publish import labels_on
 from teamlint.scoring.labels.store import logged_labels, read_outbox
+from teamlint.scoring.reporting.origins import Origins
+from teamlint.scoring.rubrics import Pin
+from teamlint.scoring.runs.model import Subject
 from teamlint.scoring.setup import Setup
 from teamlint.scoring.store.home import Home
 from teamlint.scoring.store.json import Json
+from teamlint.team.sampling_rate import without_rate
 
 T = TypeVar("T")
 Key = TypeVar("Key", bound=Hashable)
@@ -25,42 +38,34 @@ _ITEM_INDEX = re.compile(r"\[[0-9]+\]")
 _UNREAD = "Published labels were not read."
 
 
-class JudgeModel(NamedTuple):
-    """The tool and the model that gave a label."""
-
-    tool: str
-    name: str | None  # None for a tool's default, of which the label says nothing
-
-
 class Rating(NamedTuple):
     """A label, with what the tables group it by."""
 
     label: Label
     member: str | None  # who published it
     scorer: str
-    version: str  # of the rubric
-    subject: tuple[object, ...]
-    model: JudgeModel | None  # None for a hand label
+    version: str  # of the rubric; see `_across_rates`
+    subject: Subject | Session
+    kind: JudgeKind
+    model: JudgeModel | None  # None for a hand label or a stage's
     passed: bool
     scored: datetime
     dated: datetime  # where it falls in time; see `current`
 
     @classmethod
     def of(cls, label: Label, member: str | None = None) -> "Rating":
-        about, judge, scored = label["subject"], label["judge"], scored_at(label)
-        subject: tuple[object, ...]
-        if label["source"] == "workflow":
-            subject = about["runId"], about["step"], about["pass"]
-        else:
-            subject = about["platform"], about["sessionId"]
-        names = judge.get("model", {})
-        model = (
-            JudgeModel(judge["tool"], names.get("reported") or names.get("requested"))
-            if judge["kind"] == "model"
-            else None
-        )
-        version = label["rubric"]["sourceHash"]
-        return cls(label, member, label["scorer"], version, subject, model, label["passed"], scored, scored)
+        scorer, version, scored = label["scorer"], label["rubric"]["sourceHash"], scored_at(label)
+        judge = judge_kind(label), judge_model(label)
+        return cls(label, member, scorer, version, work_judged(label), *judge, label["passed"], scored, scored)
+
+    @property
+    def by_hand(self) -> bool:
+        return self.kind == "human"
+
+    @property
+    def source(self) -> object:
+        """Equal for the labels that one judge gave to one question."""
+        return self.scorer, self.version, self.subject, self.kind, self.model
 
     @property
     def step(self) -> str | None:
@@ -72,7 +77,7 @@ def distinct(ratings: Iterable[Rating]) -> list[Rating]:
     """Every version of every label, once. The first copy is kept, and learns from a later one who published it."""
     found: dict[object, Rating] = {}
     for rating in ratings:
-        key = rating.scorer, rating.version, rating.subject, rating.model, rating.scored
+        key = rating.source, rating.scored
         if (first := found.setdefault(key, rating)).member is None and rating.member is not None:
             found[key] = first._replace(member=rating.member)
     return list(found.values())
@@ -81,12 +86,12 @@ def distinct(ratings: Iterable[Rating]) -> list[Rating]:
 def current(ratings: Iterable[Rating]) -> list[Rating]:
     """The ratings, without those that their judge has since replaced.
 
-    A hand label takes the date of the model's label for the same work, so that a correction moves nothing in time.
+    A hand label takes the date of the label that it overrules, so that a correction moves nothing in time.
     """
-    kept = best(ratings, lambda rating: (rating.scorer, rating.version, rating.subject, rating.model)).values()
-    judged = models_verdicts(kept)
+    kept = best(ratings, lambda rating: rating.source).values()
+    judged = best((rating for rating in kept if not rating.by_hand), work_of)
     return [
-        rating._replace(dated=other.scored) if not rating.model and (other := judged.get(work_of(rating))) else rating
+        rating._replace(dated=other.scored) if rating.by_hand and (other := judged.get(work_of(rating))) else rating
         for rating in kept
     ]
 
@@ -95,16 +100,12 @@ def work_of(rating: Rating) -> tuple[str, object]:
     return rating.scorer, rating.subject
 
 
-def models_verdicts(ratings: Iterable[Rating]) -> dict[tuple[str, object], Rating]:
-    return best((rating for rating in ratings if rating.model), work_of)
-
-
 def best(ratings: Iterable[Rating], key: Callable[[Rating], Key]) -> dict[Key, Rating]:
-    """The rating that counts for each key: a hand label over a model's, then the newest, then the first."""
+    """The rating that counts for each key: a hand label over any other, then the newest, then the first."""
     found: dict[Key, Rating] = {}
     for rating in ratings:
         other = found.setdefault(at := key(rating), rating)
-        if other is not rating and (not rating.model, rating.scored) > (not other.model, other.scored):
+        if other is not rating and (rating.by_hand, rating.scored) > (other.by_hand, other.scored):
             found[at] = rating
     return found
 
@@ -134,7 +135,7 @@ class PublishedLabels(NamedTuple):
 class Sources(NamedTuple):
     """All labels that were read for a report."""
 
-    home: Home
+    origins: Origins
     team: str | None
     versions: list[Rating]  # replaced labels too
     read: Json
@@ -148,12 +149,14 @@ def read_team(setup: Setup, *, fetch: bool) -> Sources:
         code = "no_origin" if isinstance(error, NoOrigin) else "published_unreadable"
         published = PublishedLabels("unread", [], [ReportGap(code, f"{_UNREAD} {error}")])
     settings = setup.team.settings
-    return _together(setup.home, settings.root["team"].string if settings else None, published)
+    return _together(Origins(setup.home, setup), settings.root["team"].string if settings else None, published)
 
 
 def read_without_team(home: Home, why: CannotRun) -> Sources:
     cause = "Run this in the team repo, or give `--team`." if NoTeam.caused(why) else why
-    return _together(home, None, PublishedLabels("unread", [], [ReportGap("no_team", f"{_UNREAD} {cause}")]))
+    return _together(
+        Origins(home, None), None, PublishedLabels("unread", [], [ReportGap("no_team", f"{_UNREAD} {cause}")])
+    )
 
 
 def _published(branch: ReportsBranch, fetch: bool) -> PublishedLabels:
@@ -174,8 +177,8 @@ def _published(branch: ReportsBranch, fetch: bool) -> PublishedLabels:
     return PublishedLabels(status, labels_on(branch, tip, partial(_note, gaps, left_out)), gaps)
 
 
-def _together(home: Home, team: str | None, published: PublishedLabels) -> Sources:
-    gaps = list(published.gaps)
+def _together(origins: Origins, team: str | None, published: PublishedLabels) -> Sources:
+    home, gaps = origins.home, list(published.gaps)
     left_out = ReportGap("local_lines_skipped", "Some labels on this machine are damaged, and do not count.")
     on_skip = partial(_note, gaps, left_out)
     pending = read_outbox(home, on_skip).values()  # first, since publishing moves a label from there to the log
@@ -192,7 +195,23 @@ def _together(home: Home, team: str | None, published: PublishedLabels) -> Sourc
         },
         "inBoth": len(local) + len(shared) - len(versions),
     }
-    return Sources(home, team, versions, read, gaps)
+    return Sources(origins, team, _across_rates(origins, versions), read, gaps)
+
+
+def _across_rates(origins: Origins, ratings: list[Rating]) -> list[Rating]:
+    """Gives the versions of a rubric that are known to differ only in `samplingRate` the hash of the first used."""
+    first: dict[object, str] = {}
+    renamed = {}
+    for scorer, own in grouped(ratings, lambda rating: rating.scorer).items():
+        if len(versions := grouped(own, lambda rating: rating.version)) > 1:
+            for version in sorted(versions, key=lambda each: min(rating.scored for rating in versions[each])):
+                if pin := origins.pin(versions[version][0].label):
+                    question = Pin.freeze(without_rate(pin.content), files=pin.files).source_hash
+                    renamed[scorer, version] = first.setdefault((scorer, question), version)
+    return [
+        rating._replace(version=shared) if (shared := renamed.get((rating.scorer, rating.version))) else rating
+        for rating in ratings
+    ]
 
 
 def _note(gaps: list[ReportGap], gap: ReportGap, detail: str) -> None:

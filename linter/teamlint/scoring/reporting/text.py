@@ -29,7 +29,7 @@ def _sections(report: Json) -> Iterator[str]:
     summary = f"{counted(report['verdicts'], 'verdict')}, {phrases.span(report)}. {phrases.filters(report)}"
     unit = "A verdict is one scorer's label on one pass or session. A hand label counts in place of a model's."
     yield _lines(summary.strip(), unit, indent="")
-    yield _heading("Scorers", "verdicts that passed") + _rates(report["scorers"])
+    yield _heading("Scorers", "verdicts that passed") + _rates(report["scorers"]) + _by_stage(report["scorers"])
     if report["weighted"]:
         yield _heading("Weighted total", "the weighted mean of those rates") + _weighted(report["weighted"])
     yield _over_time(report)
@@ -44,7 +44,14 @@ def _sections(report: Json) -> Iterator[str]:
     yield _heading("Agreement", "work with a hand label and a model's, under one rubric version") + _agreement(report)
     if report["spend"]["calls"]:
         yield _heading("Spend", "judge calls that gave labels; a batch is one call") + _spend(report["spend"])
-    yield _failing(report["failing"])
+    if report["disagreements"]["total"]:
+        yield _entries("Disagreements", report["disagreements"])
+    yield _entries("Did not pass", report["failing"])
+
+
+def _by_stage(scorers: Sequence[Json]) -> str:
+    counts = ", ".join(f"{_clipped(row['scorer'])} {row['byStage']:,}" for row in scorers if row["byStage"])
+    return _lines(counts and f"Failed by a stage, with no judge asked: {counts}.")
 
 
 def _rates(rows: Sequence[Json], title: str | None = None, name: Callable[[Json], str] | None = None) -> str:
@@ -84,7 +91,7 @@ def _weighted(total: Json) -> str:
 
 def _agreement(report: Json) -> str:
     if not (rows := report["agreement"]):
-        return _lines("No hand labels. `teamlint labels set` gives one.")
+        return _lines("No hand labels. `teamlint labels review` asks for them.")
     head = ["Scorer", "Same label", *_FIGURES[1:], "False passes", "False fails", "Unpaired"]
     counts = ("falsePasses", "falseFails", "unpaired")
     body = [
@@ -107,10 +114,10 @@ def _spend(spend: Json) -> str:
     return _table(["Model", "Calls", "Tokens in", "Tokens out", "Cost"], body) + _lines(phrases.unreported_spend(spend))
 
 
-def _failing(failing: Json) -> str:
-    entries, total = failing["labels"], failing["total"]
+def _entries(title: str, found: Json) -> str:
+    entries, total = found["labels"], found["total"]
     if not entries:
-        return _heading("Did not pass", f"{total:,}" if total else "none")
+        return _heading(title, f"{total:,}" if total else "none")
     which = "newest first" if len(entries) == total else f"the newest {len(entries):,} of {total:,}; --limit shows more"
     rows = [
         [
@@ -121,13 +128,18 @@ def _failing(failing: Json) -> str:
         ]
         for entry in entries
     ]
-    text = _heading("Did not pass", which)
+    text = _heading(title, which)
     for line, entry in zip(columns(rows, indent=_INDENT).splitlines(keepends=True), entries, strict=True):
-        reasoning = (
-            (entry["reasoning"] or "(no reasoning on this machine)").splitlines() if "reasoning" in entry else []
-        )
-        text += line + _lines(entry["scope"], *(f"> {each}" for each in reasoning), indent=_INDENT * 2)
+        text += line + _lines(phrases.origin(entry), *_grounds(entry), indent=_INDENT * 2)
+        for other in entry["overrules"]:
+            text += _lines(phrases.said(other), indent=_INDENT * 2) + _lines(*_grounds(other), indent=_INDENT * 3)
     return text
+
+
+def _grounds(entry: Json) -> Iterator[str | None]:
+    yield entry["scope"]
+    if "reasoning" in entry and not entry["byHand"]:
+        yield from (f"> {line}" for line in (entry["reasoning"] or "(no reasoning on this machine)").splitlines())
 
 
 def _table(head: list[str], body: list[list[str]], names: int = 1) -> str:
