@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from teamlint.cli.labels_review import review
 from teamlint.cli.output import emit, refuse_links
-from teamlint.cli.scoring_options import Subcommands, TeamOptions, emit_json, json_flag, team_options
+from teamlint.cli.scoring_options import Subcommands, TeamOptions, emit_json, json_flag, member_option, team_options
 from teamlint.errors import CannotRun
 from teamlint.report.terminal import log_line, log_safe
 from teamlint.scoring.audit import HASH
@@ -22,7 +23,7 @@ from teamlint.scoring.labels.git import BRANCH
 from teamlint.scoring.labels.hand import set_label
 from teamlint.scoring.labels.label import Label, scored_at
 from teamlint.scoring.labels.listing import Filter, listing_summary, listing_table, with_details
-from teamlint.scoring.labels.publish import PublishResult, member_name, publish, published_labels, try_to_publish
+from teamlint.scoring.labels.publish import member_name, publish, published_labels, still_pending, try_to_publish
 from teamlint.scoring.labels.store import local_labels, outbox_files, pending_labels
 from teamlint.scoring.labels.verify import verification_text, verify
 from teamlint.scoring.runs.store import require_run
@@ -37,17 +38,13 @@ if TYPE_CHECKING:
 
 _Found = list[tuple[str | None, Label]]
 
-_member_option = click.option(
-    "--member", metavar="NAME", help="Publish as this member. The default is TEAMLINT_MEMBER, else teamai's username."
-)
-
 _LISTED_IN_TEXT, _LISTED_ELSEWHERE = 5, 200
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 
 
 @click.group(cls=Subcommands, no_args_is_help=False)
 def labels() -> None:
-    """Read, set, publish and verify labels."""
+    """Read, set, review, publish and verify labels."""
 
 
 @labels.command("list")
@@ -56,7 +53,7 @@ def labels() -> None:
 @click.option("--scorer", "scorers", metavar="NAME", multiple=True, help="Only of this scorer.")
 @click.option("--label", "values", metavar="VALUE", multiple=True, help="Only with this value.")
 @click.option("--pass", "number", metavar="N", type=click.IntRange(1), help="Only of this pass.")
-@click.option("--judge", type=click.Choice(["model", "human"]), help="Only by this kind of judge.")
+@click.option("--judge", type=click.Choice(["model", "human", "stage"]), help="Only by this kind of judge.")
 @click.option("--passed/--failed", default=None, help="Only those that passed, or those that did not.")
 @click.option("--since", metavar="DATE", help="Only from this date or time on, such as 2026-11-02 (UTC).")
 @click.option("--pending", is_flag=True, help="Only those that are not published yet.")
@@ -132,7 +129,7 @@ def _published(where: TeamOptions, members: Sequence[str], *, fetch: bool) -> tu
 @click.option("--pass", "number", metavar="N", type=click.IntRange(1), help="The default is the last that succeeded.")
 @click.option("--scorer", metavar="NAME", required=True, help="As the run pinned it, else as you receive it now.")
 @click.option("--label", "value", metavar="VALUE", required=True, help="One of the scorer's labels.")
-@_member_option
+@member_option
 @team_options
 @json_flag
 def set_by_hand(
@@ -164,12 +161,15 @@ def set_by_hand(
         emit_json({"label": listed.json, **outcome.json})
     else:
         verdict = f"{scorer}: {value} ({'passed' if label['passed'] else 'failed'}) for {subject}, by hand."
-        emit(f"{log_line(verdict)}\n{_publish_summary(outcome)}")
+        emit(f"{log_line(verdict)}\n{outcome.text}")
     return 0
 
 
+labels.add_command(review)
+
+
 @labels.command("publish")
-@_member_option
+@member_option
 @team_options
 @json_flag
 def publish_labels(where: TeamOptions, member: str | None, as_json: bool) -> int:
@@ -182,26 +182,13 @@ def publish_labels(where: TeamOptions, member: str | None, as_json: bool) -> int
             outcome = publish(setup, member, needs_origin=True)
         except ScoringError as error:
             if pending := len(outbox_files(setup.home)):
-                raise ScoringError(error.code, f"{error} {_still_pending(pending)}") from error
+                raise ScoringError(error.code, f"{error} {still_pending(pending)}") from error
             raise
     if as_json:
         emit_json(outcome.json)
     else:
-        emit(_publish_summary(outcome))
+        emit(outcome.text)
     return 0
-
-
-def _publish_summary(outcome: PublishResult) -> str:
-    sentences = [
-        f"Published {counted(outcome.count, 'label')} to {BRANCH}." if outcome.count else "",
-        f"Not published: {log_safe(outcome.why_not)}" if outcome.why_not else "",
-        _still_pending(outcome.pending) if outcome.pending else "",
-    ]
-    return (" ".join(filter(None, sentences)) or "No label is pending.") + "\n"
-
-
-def _still_pending(count: int) -> str:
-    return f"{counted(count, 'label')} {'is' if count == 1 else 'are'} still pending."
 
 
 @labels.command("verify")
@@ -286,9 +273,9 @@ def _page_path(_context: click.Context, _option: click.Parameter, value: str | N
     "--limit",
     metavar="N",
     type=click.IntRange(min=0),
-    help=f"List at most N failing labels: {_LISTED_IN_TEXT} in the terminal, else {_LISTED_ELSEWHERE}.",
+    help=f"List at most N failures, and N disagreements: {_LISTED_IN_TEXT} in the terminal, else {_LISTED_ELSEWHERE}.",
 )
-@click.option("--reasoning", is_flag=True, help="Show the reasoning of failing labels, which may quote your code.")
+@click.option("--reasoning", is_flag=True, help="Show the listed labels' reasoning, which may quote your code.")
 @click.option("--offline", is_flag=True, help="Do not fetch. Use the published labels that were last fetched.")
 @team_options
 def report_labels(
@@ -323,7 +310,7 @@ def report_labels(
         emit_json(report)
         return 0
     if limit is None:
-        del report["failing"]["labels"][_LISTED_IN_TEXT:]
+        del report["failing"]["labels"][_LISTED_IN_TEXT:], report["disagreements"]["labels"][_LISTED_IN_TEXT:]
     emit(as_text(report) + (f"Wrote {log_safe(quote(str(page)))}.\n" if page else ""), "auto")
     return 0
 

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 PATH = click.Path(path_type=Path, readable=False)  # the command says what is wrong with it
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+member_option = click.option(
+    "--member", metavar="NAME", help="Publish as this member. The default is TEAMLINT_MEMBER, else teamai's username."
+)
 
 _LONGEST_TIMEOUT = 1500  # a call must end within its lease
 

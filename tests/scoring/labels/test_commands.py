@@ -161,3 +161,27 @@ def test_a_mistake_stores_nothing(machine, options, code):
     with pytest.raises(CannotRun) as refusal:
         labels_command(*SET, *options.split())
     assert (refusal.value.code, local_labels(machine.home)) == (code, [])
+
+
+def test_each_judge_keeps_a_published_label_of_its_own(machine):
+    remote, judge = machine.with_remote(), label()["judge"]
+    theirs = [label(judge=judge | {"model": {"reported": name}}) for name in ("one", "two")]
+    report(remote, {"scores/bo/2026-11.jsonl": b"".join(map(line, [*theirs, label("messy", decidedBy="ci")]))})
+    session = label(source="session", subject={"platform": "codex", "sessionId": "s-1"})
+    keep(machine, label("messy", judge={"kind": "stage"}, decidedBy="check"), session)
+    assert (send(machine).count, verify(machine.home).faults) == (2, [])
+    rows = [" ".join(row.split()[2:]) for row in labels_command("list", "--published").stdout.splitlines()[1:6]]
+    assert sorted(rows) == [
+        f"{RUN} fix#1 tidy messy failed check stage unknown",
+        f"{RUN} fix#1 tidy messy failed ci stage bo",
+        f"{RUN} fix#1 tidy ok passed claude one bo",
+        f"{RUN} fix#1 tidy ok passed claude two bo",
+        "session:codex:s-1 tidy ok passed claude unknown",
+    ]
+    assert [len(listed("--published", "--judge", kind)) for kind in ("stage", "model")] == [2, 3]
+
+
+def test_a_failing_hand_label_points_to_the_models_reasoning(machine):
+    keep(machine, label(), reasoning="Looks fine.")
+    keep(machine, label("messy", judge=HUMAN))
+    assert "--details shows where the reasoning is" in labels_command("list").stdout
