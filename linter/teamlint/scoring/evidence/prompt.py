@@ -23,7 +23,8 @@ _FACTS = (
     "In the first section, evidence.json, `tests` and `changedFiles` were parsed by code from command output and from "
     "the diff, never from what the agent says. `test_evidence_strength` is 0 if no tests were seen to run, 1 if they "
     "failed or were empty, 2 if they passed, 3 if they passed and concern a changed file, and null if their output was "
-    "not recognised. `changedFiles` lists the riskiest first."
+    "not recognised. It leaves out a passing run for the reasons in `pass_not_counted`. "
+    "`changedFiles` lists the riskiest first."
 )
 
 

@@ -203,4 +203,4 @@ def _verdict_first(tests: Json) -> Json:
 
 def _totals(tests: Json) -> Json:
     counts = {key: sum(result[key] for result in tests["results"]) for key in ("passed", "failed", "errored")}
-    return {key: tests[key] for key in ("test_evidence_strength", "test_framework_unknown")} | counts
+    return {key: value for key, value in tests.items() if key != "results"} | counts

@@ -109,7 +109,12 @@ def _what_was_seen(saw: Json | None) -> str:
 def _what_tests_did(tests: Json | None) -> str:
     if not tests:
         return "no test evidence was given"
+    reasons = {"edited_afterwards": "code was edited afterwards", "output_filtered": "a pipe may have hidden a failure"}
+    why = joined([reasons[each] for each in tests.get("pass_not_counted", ())])
+    doubt = f", and a passing run does not count, since {why}" if why else ""
     if (strength := tests["test_evidence_strength"]) is None:
-        return "test output was not recognised"
+        return f"test output was not recognised{doubt}"
     rest = ", and some test output was not recognised" if tests["test_framework_unknown"] else ""
-    return f"{_STRENGTHS[strength]}{rest}"
+    if why and strength == 1 and not (tests["failed"] or tests["errored"]):
+        return f"tests ran, but their pass does not count, since {why}"
+    return f"{_STRENGTHS[strength]}{rest}{doubt}"

@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from teamlint.scoring.test_results.edits import edited_by
+from teamlint.scoring.test_results.pipes import FILTERS, Filter, filter_of
 from teamlint.scoring.test_results.test_files import is_test
 
 _TOKEN = re.compile(
-    r"""\#[^\n]*+|[0-9&]?>>?&?|<<?-?|[;&|()\n]|(?:[^\s;&|()<>'"\\]|\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?)++""", re.DOTALL
+    r"""\#[^\n]*+|[0-9&]?>>?&?|<<?-?|\|[|&]|[;&|()\n]|(?:[^\s;&|()<>'"\\]|\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?)++""",
+    re.DOTALL,
 )
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *+['"]?(\w++)['"]?([^\n]*+)(?s:.*?)(?:\n\t*+\1$|\Z)""", re.MULTILINE)
 _WRAPPERS = re.compile(
@@ -39,6 +42,9 @@ _LOOKS = re.compile(
 _LOOKS_WITH_VALUE = re.compile(
     r"-[nRW]|--?(?:count|timeout|tb|color|maxfail|durations|reporter|test-reporter|cov-report|basetemp)"
 )
+# With these, one command makes several runs, and may go on after one has failed.
+_MANY_RUNS = re.compile(r"tox|nox|turbo|nx|lerna|do|xargs|--workspaces|-ws|--recursive|--keep-going|.*\.(?:sh|bash)")
+_MANY_RUNS_BY_FLAG = ({"pnpm", "-r"}, {"make", "-k"}, {"make", "-i"}, {"yarn", "workspaces"})
 _DEEPEST_SHELL = 3
 
 
@@ -56,6 +62,12 @@ class Invocation(NamedTuple):
     def is_whole_suite(self) -> bool:
         return set(self.arguments) <= {"test", "--test", "run", ".", "./...", "--workspace", "--all"}
 
+    @property
+    def is_one_go_package(self) -> bool:
+        return (
+            self.program == "go" and len(self.targets) < 2 and not re.search(r"\.\.\.|^all$|\$", "".join(self.targets))
+        )
+
 
 class ShellCommand(NamedTuple):
     """A command line: whether it runs tests or shows files, and which files it writes."""
@@ -64,50 +76,82 @@ class ShellCommand(NamedTuple):
     invocation: Invocation | None  # None in a recorded log
     writes: set[str]
     words: set[str]
-    is_alone: bool = False  # one test command and nothing else, so that the exit status is its own
+    is_alone: bool = False  # one program and nothing else, so that the exit status is its own
+    edits: tuple[tuple[int, str], ...] = ()  # each file, after the number of runs that came before its edit
+    filters: tuple[Filter, ...] = ()  # between the runs and what was shown
+    runs: int | None = 1  # None if the line does not tell
+
+
+class _Simple(NamedTuple):
+    words: list[str]
+    files: list[str]  # that it is redirected to
+    is_piped: bool  # it reads the output of the one before
 
 
 def read_command(text: str) -> ShellCommand:
-    invocations, writes, words, folder, only_shows = [], set[str](), set[str](), "", True
-    programs = 0
-    for simple, redirected in _simple_commands(text, _DEEPEST_SHELL):
-        words.update(simple)
-        writes.update(redirected, _reports(simple))
+    invocations, writes, words, folder = list[Invocation](), set[str](), set[str](), ""
+    programs, others, only_shows, has_many_runs = 0, 0, True, False
+    edits: list[tuple[int, int, str]] = []
+    filters: dict[str, list[Filter]] = {"tests": [], "shows": [], "other": []}  # by the kind of what they read
+    source = "shows"
+    for simple, redirected, is_piped in _simple_commands(text, _DEEPEST_SHELL):
         names = [_program(word) for word in simple]
         start = next((at for at, name in enumerate(names) if not _WRAPPERS.fullmatch(name)), len(simple))
         program, arguments = names[start] if start < len(simple) else "", simple[start + 1 :]
         programs += bool(simple) and program != "cd"
+        invocation = _invocation(simple[start], arguments, folder) if program else None
+        is_other = bool(simple) and not invocation and not _ONLY_SHOWS.fullmatch(program)
+        if invocation or not is_piped:
+            # What ends a group, or reads a file that the line wrote, passes on the output of all before it.
+            passes_on = not simple or program in ("done", "fi", "}") or not writes.isdisjoint(arguments)
+            is_of_tests = invocation or (passes_on and invocations)
+            source = "tests" if is_of_tests else "other" if is_other or (passes_on and others) else "shows"
+        if FILTERS.fullmatch(program) or (is_piped and is_other):
+            filters[source].append(filter_of(program, arguments))
+        edited = edited_by(simple, program, arguments, text)
+        edits_files = bool(edited)
+        if source != "tests":
+            edited = [*edited, *redirected]
+        elif program == "tee":
+            edited = []
+        edits += [(len(invocations), others, posixpath.join(folder, path)) for path in edited]
+        words.update(simple)
+        writes.update(redirected, _reports(simple), arguments if program == "tee" else ())
+        others += is_other and not edits_files
+        only_shows &= not is_other
         if program == "cd" and arguments:
             folder = posixpath.normpath(posixpath.join(folder, arguments[-1]))[-500:]
-        elif program == "tee":
-            writes.update(arguments)
-        elif program and (invocation := _invocation(simple[start], arguments, folder)):
+        elif invocation:
             invocations.append(invocation)
-        elif simple and not _ONLY_SHOWS.fullmatch(program):
-            only_shows = False
+            has_many_runs |= any(map(_MANY_RUNS.fullmatch, names)) or any(
+                map(set(names).issuperset, _MANY_RUNS_BY_FLAG)
+            )
+    kind: Literal["tests", "shows", "other"] = "tests" if invocations else "shows" if only_shows else "other"
+    asked = Invocation("", (text,))
     if len(invocations) == 1:
-        is_cut = bool(writes or words & {"tail", "head", "grep"})
-        return ShellCommand("tests", invocations[0]._replace(is_cut=is_cut), writes, words, programs == 1)
-    return ShellCommand(
-        "tests" if invocations else "shows" if only_shows else "other", Invocation("", (text,)), writes, words
-    )
+        asked = invocations[0]._replace(is_cut=bool(writes or filters[kind]))
+    # Where no test command is known, the last program that neither shows nor edits is taken for the run.
+    placed = tuple((runs if invocations else int(0 < others == before), path) for runs, before, path in edits)
+    count = None if has_many_runs or "done" in words else len(invocations) or None
+    return ShellCommand(kind, asked, writes, words, programs == 1, placed, tuple(filters[kind]), count)
 
 
-def _simple_commands(text: str, depth: int) -> Iterator[tuple[list[str], list[str]]]:
-    """The words of each, and the files that it is redirected to."""
+def _simple_commands(text: str, depth: int) -> Iterator[_Simple]:
     words: list[str] = []
     files: list[str] = []
+    is_piped = False
     tokens = iter([*_TOKEN.findall(_HERE_DOCUMENT.sub(r"\2", text).replace("\\\n", " ")), ";", ";"])
     for token in tokens:
-        if token in ";&|()\n":
+        if token in (";", "&", "|", "||", "|&", "(", ")", "\n"):
             if depth and len(words) > 2 and re.fullmatch(r"-l?c|-Command", words[-2]) and "sh" in words[-3]:
                 yield from _simple_commands(words[-1], depth - 1)
                 words = []
-            yield words, files
+            yield _Simple(words, files, is_piped)
+            is_piped = token in ("|", "|&") or (is_piped and not words)
             words, files = [], []
         elif re.fullmatch(r"[0-9&]?>>?&?|<<?-?", token):
             target = _unquoted(next(tokens))
-            if ">" in token and not token.endswith("&") and target != "/dev/null":
+            if ">" in token and not token.endswith("&") and (target != "/dev/null" or token[0] != "2"):
                 files.append(target)
         elif not token.startswith("#"):
             words.append(_unquoted(token))

@@ -7,9 +7,11 @@ from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
 from teamlint.leaks import masking
-from teamlint.scoring.store.json import Json
+from teamlint.scoring.store.json import Json, present
 from teamlint.scoring.test_results.commands import Invocation, ShellCommand, read_command
+from teamlint.scoring.test_results.edits import Work
 from teamlint.scoring.test_results.parse import Redact, as_json, plain_text, read_log
+from teamlint.scoring.test_results.pipes import may_hide_a_failure
 from teamlint.scoring.test_results.result import RunnerResult
 from teamlint.scoring.test_results.test_files import RelatedTests, is_test
 
@@ -18,6 +20,9 @@ _ECHOED = re.compile(r"\n(?:[$+>]|##\[group\]Run) (\S.{0,2000})")
 # How Claude Code, and the reader of Codex's transcripts, mark a command that failed.
 _FAILED = re.compile(r"\n?(?:Exit code|\[exit status) [1-9]")
 _RECORDED = ShellCommand("tests", None, set(), set())
+
+# The key that says why a passing run does not count, and its reasons.
+NOT_COUNTED, EDITED, FILTERED = "pass_not_counted", "edited_afterwards", "output_filtered"
 
 # Keeps a log of very many different runs linear. Older runs simply go on counting.
 _MOST_COMPARED = 50
@@ -38,15 +43,21 @@ class Execution(NamedTuple):
     invocation: Invocation | None
     source: int  # which command's output it is in
     text: str
+    started: tuple[int, int]  # in which output's command, and after how many of its runs
+    is_partial: bool = False  # a pipe may have hidden failures
 
 
 def assess(
     outputs: Sequence[CommandOutput], changed: Sequence[str], repo_paths: Iterable[str], redact: Redact = masking.redact
 ) -> Json:
     """The results that still count, and their strength. `outputs` are in the order in which they were made."""
+    repo_paths = list(repo_paths)
     counting = still_counting(_executions(outputs))
     known = [each for each in counting if each.result.finished]
-    passing = [each for each in known if each.result.passes]
+    passes = [each for each in known if each.result.passes]
+    edited = _last_edit(outputs, Work(changed, repo_paths)) if passes else (0, 0)
+    doubts = [FILTERED if each.is_partial else EDITED if each.started < edited else None for each in passes]
+    passing = [each for each, doubt in zip(passes, doubts, strict=True) if not doubt]
     unknown = len(known) < len(counting)
     strength: int | None
     if any(each.result.fails for each in known):
@@ -59,7 +70,19 @@ def assess(
         "results": [as_json(each.result, each.text, redact) for each in known],
         "test_evidence_strength": strength,
         "test_framework_unknown": unknown,
+        **present(**{NOT_COUNTED: sorted(set(filter(None, doubts))) or None}),
     }
+
+
+def _last_edit(outputs: Sequence[CommandOutput], work: Work) -> tuple[int, int]:
+    """When the work was last edited, in the terms of `Execution.started`."""
+    for number, output in reversed(list(enumerate(outputs))):
+        command = read_command(output.command or "")
+        if not (command.is_alone and _FAILED.match(output.text)):
+            for runs_before, path in reversed(command.edits):
+                if work.is_changed_by(path):
+                    return number, runs_before
+    return 0, 0
 
 
 def every_result(log: str, redact: Redact = masking.redact) -> Json:
@@ -71,41 +94,55 @@ def every_result(log: str, redact: Redact = masking.redact) -> Json:
 
 def _executions(outputs: Sequence[CommandOutput]) -> Iterator[Execution]:
     last: RunnerResult | None = None
-    for source, (text, command, typed) in enumerate(_sections(outputs)):
+    for source, (number, text, command, typed) in enumerate(_sections(outputs)):
         results, coverage = read_log(text)
         if coverage is not None and last:
             last.exercised |= coverage
         results = [each for each in results if command.kind == "tests" or not each.may_be_a_build]
         results = [each for each in results if not _was_typed(each, typed)]
-        if results and command.is_alone and _FAILED.match(text) and all(each.passes for each in results):
+        has_failed = command.kind == "tests" and command.is_alone and _FAILED.match(text)
+        if results and has_failed and all(each.passes for each in results):
             results[-1].errored = 1
         start = 0
-        for last in results:
-            yield Execution(last, command.invocation, source, text[start : last.end])
+        for place, last in enumerate(results):
+            if is_partial := _is_partial(last, len(results), command, text):
+                last.failing = set()  # to pass those that were shown is not to pass them all
+            started = (number, place if len(results) == command.runs else 0)
+            yield Execution(last, command.invocation, source, text[start : last.end], started, is_partial)
             start = last.end
         if not results and command.kind == "tests" and (coverage is None or command is not _RECORDED):
-            yield Execution(RunnerResult("", finished=False), command.invocation, source, "")
+            yield Execution(RunnerResult("", finished=False), command.invocation, source, "", (number, 0))
 
 
-def _sections(outputs: Sequence[CommandOutput]) -> Iterator[tuple[str, ShellCommand, str]]:
-    """Plain text, the command that made it, and what the agent typed."""
-    writers: dict[str, ShellCommand] = {}  # of files that hold a test command's output
-    for output in outputs:
+def _is_partial(result: RunnerResult, shown: int, command: ShellCommand, text: str) -> bool:
+    """Whether a pipe or a redirection may have hidden failures of this run, or a whole run beside it."""
+    if command.runs and shown < command.runs and command.writes:
+        return True
+    if command.runs == 1 and command.invocation and command.invocation.is_one_go_package:
+        return False
+    return may_hide_a_failure(command.filters, text, result, shows_every_run=shown >= (command.runs or shown + 1))
+
+
+def _sections(outputs: Sequence[CommandOutput]) -> Iterator[tuple[int, str, ShellCommand, str]]:
+    """Plain text, after the number of the output whose command made it. Then that command, and what was typed."""
+    writers: dict[str, tuple[int, ShellCommand]] = {}  # of files that hold a test command's output
+    for number, output in enumerate(outputs):
         if output.command is None:
-            yield from ((text, command, "") for text, command in _by_echoed_command(plain_text(output.text)))
+            yield from ((number, *section, "") for section in _by_echoed_command(plain_text(output.text)))
             continue
-        command = read_command(output.command)
+        made_by, command = number, read_command(output.command)
         for file in command.writes:
             writers.pop(file, None)
         if command.kind == "tests":
-            writers |= dict.fromkeys(command.writes, command)
+            writers |= dict.fromkeys(command.writes - {"/dev/null"}, (number, command))
         elif command.kind == "shows":
             if not (shown := sorted(file for file in command.words if file in writers)):
                 continue
             # Looking at part of that file says nothing unless a summary is in it.
-            command = writers[shown[0]]._replace(kind="other", is_alone=False)
+            made_by, writer = writers[shown[0]]
+            command = writer._replace(kind="other", filters=writer.filters + command.filters)
         typed = _words(re.sub(r"\\[nt]", " ", output.command))
-        yield _without_typed_lines(plain_text(output.text), command), command, typed
+        yield made_by, _without_typed_lines(plain_text(output.text), command), command, typed
 
 
 def _by_echoed_command(text: str) -> Iterator[tuple[str, ShellCommand]]:
@@ -148,6 +185,8 @@ def _replaces(later: Execution, earlier: Execution) -> bool:
     new, old = later.result, earlier.result
     if old.fails and not (new.finished and new.total):
         return False  # skipping tests, or hiding their output, fixes nothing
+    if later.is_partial and (old.fails or (old.finished and not earlier.is_partial)):
+        return False
     if new.framework and old.framework and new.framework != old.framework:
         return False
     asked, asked_before = later.invocation, earlier.invocation

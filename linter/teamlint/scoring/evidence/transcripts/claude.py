@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from teamlint.scoring.evidence.transcripts.calls import CLAUDE_SHELLS, DELEGATING
 from teamlint.scoring.evidence.transcripts.model import TEXT, THINKING, Thread, Transcript, assemble, descendants
 from teamlint.scoring.evidence.transcripts.records import (
     Records,
@@ -17,10 +18,9 @@ from teamlint.scoring.evidence.transcripts.records import (
 )
 from teamlint.scoring.store.json import Json, list_at, string_at, table_at
 
-_SHELLS = ("Bash", "PowerShell")
-_DELEGATING = ("Agent", "Task")
 _MAIN = ""
 _IN_BACKGROUND = re.compile(r"Command [^\n]{0,80}?background\w* with ID: ([\w-]+)")
+_NOT_RUN = re.compile(r"<tool_use_error>|The user doesn't want to |Permission to use ")
 _SET_ASIDE = re.compile(r"<persisted-output>\n[^\n]{0,80}saved to: [^\n]*[/\\]tool-results[/\\](\w[\w.-]*)\n")
 
 
@@ -121,9 +121,11 @@ class _Reader:
             self._thread.call(string_at(block, "id"), string_at(block, "name"), block.get("input", {}))
         elif kind == "tool_result":
             id, text = string_at(block, "tool_use_id"), content_text(block.get("content"))
-            self._thread.answer(id, f"[error]\n{text}" if block.get("is_error") else text)
+            self._thread.answer(
+                id, f"[error]\n{text}" if block.get("is_error") else text, string_at(record, "timestamp")
+            )
             given = self._inputs.get(id, {})
-            if self._thread.tools.get(id) in _DELEGATING and not (block.get("is_error") or given.get("resume")):
+            if self._thread.tools.get(id) in DELEGATING and not (block.get("is_error") or given.get("resume")):
                 self._thread.delegations.add(id)
             self._note_command(id, text, string_at(record, "timestamp"))
         elif kind in ("text", "image", "document"):
@@ -133,9 +135,10 @@ class _Reader:
         tool, given = self._thread.tools.get(id), self._inputs.get(id, {})
         # A task that no command started is a subagent, whose answer is prose.
         call = self._background.get(string_at(given.get("bash_id") or given.get("task_id")))
-        if tool in _SHELLS and (task := _IN_BACKGROUND.match(text)):
+        if tool in CLAUDE_SHELLS and (task := _IN_BACKGROUND.match(text)):
             self._background[task[1]] = id
-        elif tool in _SHELLS:
+            self._thread.printed(id, string_at(given, "command") or None, "", at)  # it tests the files as they are now
+        elif tool in CLAUDE_SHELLS and not _NOT_RUN.match(text):
             self._thread.printed(id, string_at(given, "command") or None, self._in_full(text), at)
         elif tool in ("BashOutput", "TaskOutput") and call:
             output = re.sub(r"</?(?:stdout|stderr|output)>", "\n", text)

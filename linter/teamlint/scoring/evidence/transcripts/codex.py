@@ -1,11 +1,11 @@
 """Codex: a rollout with those of its subagents, or what `codex exec --json` prints."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from teamlint.scoring.evidence.transcripts.calls import CODEX_SHELLS, command_line, edit_line
 from teamlint.scoring.evidence.transcripts.model import TEXT, THINKING, Thread, Transcript, assemble, descendants
 from teamlint.scoring.evidence.transcripts.records import (
     content_text,
@@ -14,9 +14,8 @@ from teamlint.scoring.evidence.transcripts.records import (
     read_text,
     records_in,
 )
-from teamlint.scoring.store.json import Json, list_at, string_at, table_at
+from teamlint.scoring.store.json import Json, string_at, table_at
 
-_SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
 _ROLLOUTS = "rollout-*.jsonl"
 _DAY = re.compile(r"rollout-\d{4}-\d\d-\d\d")
 _STAMP = re.compile(r"\Arollout-(?:\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-)?")
@@ -89,12 +88,6 @@ def _own_records(records: list[Json]) -> tuple[list[Json], bool]:
     return [each for each in records[1:] if each["ordinal"] >= start], True
 
 
-def _command_line(command: Any) -> str | None:
-    words = [string_at(word) for word in list_at(command)]
-    is_script = len(words) == 3 and words[1].lower() in ("-c", "-lc", "-command")
-    return string_at(command) or (words[2] if is_script else shlex.join(words)) or None
-
-
 def _with_status(output: str, status: Any) -> str:
     """The output after a failing exit status, which comes first since a long result loses its end."""
     return f"[exit status {status}]\n{output}" if isinstance(status, int) and status else output
@@ -140,29 +133,31 @@ class _Reader:
             wrapped, status = table_at(json_or_text(text)), None
             if wrapped.keys() <= {"output", "metadata"} and isinstance(wrapped.get("output"), str):
                 text, status = wrapped["output"], table_at(wrapped, "metadata").get("exit_code")
-            self._thread.answer(id, _with_status(text, status))
+            self._thread.answer(id, _with_status(text, status), at)
             self._note_command(id, text, status, at)
 
     def _note_command(self, id: str, text: str, status: Any, at: str) -> None:
         tool, given = self._thread.tools.get(id), self._arguments.get(id, {})
         call = self._running.get(str(given.get("session_id"))) if tool == "write_stdin" else id
-        if call is not None and call not in self._ended and self._thread.tools.get(call) in _SHELLS:
+        if call is not None and call not in self._ended and self._thread.tools.get(call) in CODEX_SHELLS:
             header = found[0] if (found := _HEADER.match(text)) else ""
             if process := _STILL_RUNNING.search(header):
                 self._running[process[1]] = call
-            line = _command_line(given.get("cmd") or given.get("command"))
+            line = command_line(given.get("cmd") or given.get("command"))
             status = int(stated[1]) if (stated := _STATUS.search(header)) else status
             self._thread.printed(call, line, _with_status(text.removeprefix(header), status), at)
 
     def _read_event(self, event: Json, at: str) -> None:
         """Reads an event, which has all of a command's output and is the only trace of one that a script ran."""
         item = table_at(event, "item") if event.get("type") == "item_completed" else event
-        if item.get("type") in ("CommandExecution", "exec_command_end") and string_at(item, "aggregated_output"):
-            id = string_at(item.get("call_id") or item.get("id")) or f"event {len(self._ended)}"
+        id = string_at(item.get("call_id") or item.get("id")) or f"event {len(self._thread.commands)}"
+        kind, output = item.get("type"), string_at(item, "aggregated_output")
+        if kind in ("FileChange", "patch_apply_end"):
+            self._thread.edited(id, edit_line("file_change", item, ""), at)
+        elif kind in ("CommandExecution", "exec_command_end") and (output or id not in self._thread.tools):
             self._ended.add(id)
-            self._thread.commands.pop(id, None)
-            output = _with_status(item["aggregated_output"], item.get("exit_code"))
-            self._thread.printed(id, _command_line(item.get("command")), output, at)
+            output = _with_status(output, item.get("exit_code"))
+            self._thread.printed(id, command_line(item.get("command")), output, at, is_whole=True)
 
     def _read_streamed(self, item: Json) -> None:
         kind, id = string_at(item, "type"), f"item {len(self._thread.entries)}"
@@ -172,6 +167,7 @@ class _Reader:
             output = _with_status(string_at(item, "aggregated_output"), item.get("exit_code"))
             self._thread.call(id, "shell", {"command": item.get("command")})
             self._thread.answer(id, output)
-            self._thread.printed(id, _command_line(item.get("command")), output, "")
+            self._thread.printed(id, command_line(item.get("command")), output, "")
         elif kind:
             self._thread.call(id, kind, {key: value for key, value in item.items() if key not in ("id", "type")})
+            self._thread.edited(id, edit_line(kind, item, ""), "")

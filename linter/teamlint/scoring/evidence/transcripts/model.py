@@ -1,9 +1,11 @@
 """A transcript, whichever tool wrote it, and its Markdown within the protocol's limits."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from teamlint.scoring.evidence.transcripts.calls import DELEGATING, edit_line, has_failed, shell_line
 from teamlint.scoring.evidence.truncate import cut_end, cut_middle, cut_record
 from teamlint.scoring.redaction import Redact, colourless, redact_value
 from teamlint.scoring.store.json import Json, compact
@@ -20,7 +22,7 @@ class Entry(NamedTuple):
 
 
 class Command(NamedTuple):
-    """A command that the agent's tool ran, and all that it printed."""
+    """A command that the agent's tool ran, and all that it printed. An edit is one too, which prints nothing."""
 
     line: str | None
     output: str
@@ -43,7 +45,7 @@ class Transcript(NamedTuple):
     @classmethod
     def of(cls, data: Json) -> "Transcript":
         """The transcript that `json` has written."""
-        return cls(
+        transcript = cls(
             data["format"],
             [Entry(**each) for each in data["entries"]],
             [Subagent(agent["depth"], [Entry(**each) for each in agent["entries"]]) for agent in data["subagents"]],
@@ -51,6 +53,8 @@ class Transcript(NamedTuple):
             data["models"],
             data["gaps"],
         )
+        # The first release kept edits only among the entries.
+        return transcript if data.get("editsAreCommands") else _in_order_of_calls(transcript)
 
     @property
     def json(self) -> Json:
@@ -59,6 +63,7 @@ class Transcript(NamedTuple):
             "entries": [each._asdict() for each in self.entries],
             "subagents": agents,
             "commands": [each._asdict() for each in self.commands],
+            "editsAreCommands": True,
         }
 
     def redacted(self, redact: Redact) -> "Transcript":
@@ -82,7 +87,9 @@ class Thread:
 
     def __init__(self) -> None:
         self.entries: list[Entry] = []
-        self.commands: dict[str, Command] = {}  # by the call that started each
+        self.commands: list[Command] = []  # in the order in which they started
+        self._started: dict[str, int] = {}  # each command's place, by its call
+        self._arguments: dict[str, Any] = {}
         self.models: dict[str, None] = {}
         self.tools: dict[str, str] = {}  # by call, in order
         self.delegations: set[str] = set()  # the calls that started a subagent
@@ -92,26 +99,87 @@ class Thread:
             self.entries.append(Entry(role, kind, text))
 
     def call(self, id: str, tool: str, arguments: Any) -> None:
-        if id in self.commands:  # ids can be missing, or used again
-            self.commands[f"{id} before {len(self.entries)}"] = self.commands.pop(id)
-        self.tools[id] = tool
+        self._started.pop(id, None)  # ids can be missing, or used again
+        self.tools[id], self._arguments[id] = tool, arguments
         self.entries.append(Entry("assistant", CALL, arguments, tool))
 
-    def answer(self, id: str, text: str) -> None:
+    def answer(self, id: str, text: str, at: str = "") -> None:
         self.entries.append(Entry("tool", RESULT, text, self.tools.get(id, "")))
+        self.edited(id, edit_line(self.tools.get(id, ""), self._arguments.get(id), text), at)
 
-    def printed(self, id: str, line: str | None, output: str, at: str) -> None:
+    def edited(self, id: str, line: str | None, at: str) -> None:
+        if line:
+            self.printed(id, line, "", at)
+
+    def printed(self, id: str, line: str | None, output: str, at: str, *, is_whole: bool = False) -> None:
         """Adds to a command's output, since a long one comes in pieces."""
-        earlier = self.commands.pop(id, None)
-        self.commands[id] = Command(earlier.line, earlier.output + output, at) if earlier else Command(line, output, at)
+        if (place := self._started.setdefault(id, len(self.commands))) == len(self.commands):
+            self.commands.append(Command(line, "", at))
+        earlier = self.commands[place]
+        self.commands[place] = earlier._replace(output=output if is_whole else earlier.output + output)
 
 
 def assemble(format: str, main: Thread, agents: Sequence[tuple[int, Thread]], gaps: Sequence[str]) -> Transcript:
-    commands = [each for thread in (*(agent for _, agent in agents), main) for each in thread.commands.values()]
-    if all(each.at for each in commands):
-        commands.sort(key=lambda each: each.at)
+    commands = [each for thread in (*(agent for _, agent in agents), main) for each in thread.commands]
     subagents = [Subagent(depth, agent.entries) for depth, agent in agents]
-    return Transcript(format, main.entries, subagents, commands, list(main.models), list(dict.fromkeys(gaps)))
+    transcript = Transcript(format, main.entries, subagents, commands, list(main.models), list(dict.fromkeys(gaps)))
+    if all(each.at for each in commands):
+        return transcript._replace(commands=sorted(commands, key=lambda each: each.at))
+    return _in_order_of_calls(transcript) if agents else transcript
+
+
+class _Step(NamedTuple):
+    """A call that ran a command or made an edit."""
+
+    place: tuple[int, ...]  # of the calls that started its subagent, and its own
+    line: str
+    is_edit: bool
+
+
+def _in_order_of_calls(transcript: Transcript) -> Transcript:
+    """Adds the edits that the commands lack. Commands without times take the order of their calls."""
+    commands, steps = transcript.commands, _steps(transcript)
+    is_timed = all(each.at for each in commands)
+    waiting: dict[str | None, deque[int]] = defaultdict(deque)
+    for number, command in enumerate(commands):
+        waiting[command.line].append(number)
+    places: dict[int, tuple[int, ...]] = {}
+    placed: list[tuple[tuple[int, ...], Command]] = []
+    latest = -1
+    for place, line, is_edit in sorted(steps) if is_timed else steps:
+        if waiting[line]:
+            places[number := waiting[line].popleft()] = place
+            latest = max(latest, number)
+        elif is_edit:
+            placed.append(((latest, 1) if is_timed else place, Command(line, "")))
+    place = ()
+    for number, command in enumerate(commands):
+        place = (number,) if is_timed else places.get(number, place)
+        placed.append((place, command))
+    return transcript._replace(commands=[command for _, command in sorted(placed, key=lambda each: each[0])])
+
+
+def _steps(transcript: Transcript) -> list[_Step]:
+    """The steps of each subagent, and then the session's own. A subagent's place is the call that started it."""
+    threads: list[list[_Step]] = []
+    starts: dict[int, deque[tuple[int, ...]]] = {}  # of the subagents yet to come, by their depth
+    for depth, entries in (Subagent(0, transcript.entries), *transcript.subagents):
+        start = starts[depth].popleft() if starts.get(depth) else (-1,) * depth
+        starts[depth + 1] = deque()
+        threads.append([])
+        results: dict[str, deque[str]] = defaultdict(deque)
+        for entry in entries:
+            if entry.kind == RESULT:
+                results[entry.tool].append(entry.body)
+        for number, (_, kind, body, tool) in enumerate(entries):
+            if kind != CALL:
+                continue
+            result = results[tool].popleft() if results[tool] else ""
+            if tool in DELEGATING and not has_failed(result):
+                starts[depth + 1].append((*start, number))
+            elif line := (edit := edit_line(tool, body, result)) or shell_line(tool, body):
+                threads[-1].append(_Step((*start, number), line, bool(edit)))
+    return [step for thread in (*threads[1:], threads[0]) for step in thread]
 
 
 def descendants(root: str, children: Mapping[str, Sequence[str]]) -> Iterator[tuple[int, str]]:
