@@ -26,6 +26,7 @@ def verdict(*commands, changed=("shop/tax.py",)):
         "grep -rl a . | xargs sed -i s/a/b/",
         "find . -name '*.py' -exec sed -i s/a/b/ {} +",
         "cat > shop/new.py <<'EOF'\nimport os\nEOF",
+        "(echo a; echo b) >| shop/cart.py",
         "echo six >> requirements.txt",
         "echo x | tee /srv/app/shop/cart.py",
         "bash -lc 'git apply fix.patch'",

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from teamlint.scoring.test_results.edits import edited_by
 from teamlint.scoring.test_results.pipes import FILTERS, Filter, filter_of
-from teamlint.scoring.test_results.test_files import is_test
+from teamlint.scoring.test_results.test_files import is_test, language_of
 
 _TOKEN = re.compile(
-    r"""\#[^\n]*+|[0-9&]?>>?&?|<<?-?|\|[|&]|[;&|()\n]|(?:[^\s;&|()<>'"\\]|\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?)++""",
+    r"""\#[^\n]*+|[0-9&]?>>?[&|]?|<<?-?|\|[|&]|[;&|()\n]|(?:[^\s;&|()<>'"\\]|\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?)++""",
     re.DOTALL,
 )
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *+['"]?(\w++)['"]?([^\n]*+)(?s:.*?)(?:\n\t*+\1$|\Z)""", re.MULTILINE)
@@ -110,10 +110,9 @@ def read_command(text: str) -> ShellCommand:
             filters[source].append(filter_of(program, arguments))
         edited = edited_by(simple, program, arguments, text)
         edits_files = bool(edited)
-        if source != "tests":
-            edited = [*edited, *redirected]
-        elif program == "tee":
-            edited = []
+        edited = [*edited, *redirected]
+        if source == "tests":  # its output goes to a log, whatever that is called
+            edited = list(filter(language_of, edited))
         edits += [(len(invocations), others, posixpath.join(folder, path)) for path in edited]
         words.update(simple)
         writes.update(redirected, _reports(simple), arguments if program == "tee" else ())
@@ -149,7 +148,7 @@ def _simple_commands(text: str, depth: int) -> Iterator[_Simple]:
             yield _Simple(words, files, is_piped)
             is_piped = token in ("|", "|&") or (is_piped and not words)
             words, files = [], []
-        elif re.fullmatch(r"[0-9&]?>>?&?|<<?-?", token):
+        elif re.fullmatch(r"[0-9&]?>>?[&|]?|<<?-?", token):
             target = _unquoted(next(tokens))
             if ">" in token and not token.endswith("&") and (target != "/dev/null" or token[0] != "2"):
                 files.append(target)

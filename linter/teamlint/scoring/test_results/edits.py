@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from posixpath import basename, join, normpath, splitext
 
 from teamlint.scoring.test_results.test_files import language_of
@@ -31,6 +31,7 @@ _OUTPUT = re.compile(
 )
 
 
+@lru_cache(maxsize=1)  # a line may have many commands that ask
 def patched_files(patch: str) -> list[str]:
     """The files that a patch names, in Codex's form or git's."""
     return _PATCHED.findall(patch) or [_ANY]
@@ -41,7 +42,7 @@ def edited_by(words: list[str], program: str, arguments: list[str], line: str) -
     operands = [each for each in arguments if each and not each.startswith("-")]
     if program == "git":
         return _edited_by_git(arguments, line)
-    if program in (EDIT, "rm", "tee", "Set-Content", "Add-Content", "Out-File"):
+    if program in (EDIT, "rm", "truncate", "tee", "Set-Content", "Add-Content", "Out-File"):
         return operands
     if program in ("cp", "mv") and operands:
         *sources, target = operands
@@ -55,9 +56,15 @@ def edited_by(words: list[str], program: str, arguments: list[str], line: str) -
         files = operands[max(1, sum(bool(_TAKES_SCRIPT.fullmatch(each)) for each in arguments)) :]
         return [_ANY if "$" in each and not splitext(each)[1] else each for each in files] or [_ANY]
     is_inline = {"-", "-c", "-e"} & set(words) or not program or not arguments
-    if is_inline and any(_INTERPRETER.fullmatch(basename(each)) for each in words) and _SCRIPT_WRITES.search(line):
-        return _QUOTED_FILE.findall(line) or [_ANY]
+    if is_inline and any(_INTERPRETER.fullmatch(basename(each)) for each in words):
+        return _edited_by_script(line)
     return []
+
+
+@lru_cache(maxsize=1)
+def _edited_by_script(line: str) -> list[str]:
+    """Every file that a script names, if it writes any."""
+    return (_QUOTED_FILE.findall(line) or [_ANY]) if _SCRIPT_WRITES.search(line) else []
 
 
 def _edited_by_git(arguments: list[str], line: str) -> list[str]:
