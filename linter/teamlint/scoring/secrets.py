@@ -14,9 +14,11 @@ from typing import Any
 from teamlint import kinds
 from teamlint.leaks.masking import SHORTEST_DISTINCTIVE, Span
 from teamlint.leaks.model import Detector, Document, HostPolicy, Leak, credential, regex
+from teamlint.leaks.names import is_attribute, may_be_key, place_of
 from teamlint.leaks.scan import DetectorSet, find_leaks
 from teamlint.leaks.tokens import TOKENS
-from teamlint.leaks.words import is_wordy
+from teamlint.leaks.values import is_secret
+from teamlint.leaks.words import is_wordy, pieces
 from teamlint.machine.files import shown, teamai_home
 from teamlint.scoring.errors import warn
 from teamlint.scoring.store.json import parse
@@ -25,6 +27,14 @@ from teamlint.wording import quote
 
 _SHORTEST_DECLARED = 4
 _SECRET_WORDS = ("TOKEN", "SECRET", "KEY", "PASSWORD", "PASSWD", "CREDENTIAL")
+# Words that hold one of those by chance, and variables that hold the names of others.
+_LOOKALIKES = (
+    r"KEY(?:BOARD|MAP|RING|CHAIN|CLOAK|WORD|SPACE)|(?:MON|TUR|HOT)KEY|TOKENI[SZ]|SECRETAR"
+    r"|^__TEAMAI_ENV_KEYS$|^GIT_CONFIG_KEY_"
+)
+# After a password, most other words say whose it is, as in `REDIS_PASSWORD_CACHE`.
+_ABOUT_A_PASSWORD = ("file", "path", "dir", "name", "type", "policy", "algorithm", "provider", "backend", "url")
+_STAND_IN = r"(?i)password|change[-_]?me|placeholder|undefined|disabled|not[-_](?:needed|set|used)|your(?:[-_][a-z]+)+"
 
 
 def known_secrets(team: Team | None) -> dict[str, str]:
@@ -37,7 +47,7 @@ def known_secrets(team: Team | None) -> dict[str, str]:
         value = whole.strip()
         if name in declared and len(value) >= _SHORTEST_DECLARED:
             known[value] = name
-        elif len(value) >= SHORTEST_DISTINCTIVE and _sounds_secret(name) and not _is_path(value):
+        elif len(value) >= SHORTEST_DISTINCTIVE and _sounds_secret(name) and not _is_ordinary(name, value):
             known.setdefault(value, name)
     return known
 
@@ -47,8 +57,25 @@ def _sounds_secret(name: str) -> bool:
     return any(word in upper for word in _SECRET_WORDS) or "PAT" in upper.split("_")
 
 
-def _is_path(value: str) -> bool:
-    return os.path.isabs(value) and os.path.exists(value)
+def _is_ordinary(name: str, value: str) -> bool:
+    """Whether a variable plainly holds no secret. Words can be a password, so their name must say otherwise too."""
+    if (os.path.isabs(value) and os.path.exists(value)) or regex(_STAND_IN).fullmatch(value):
+        return True
+    are_words = regex(r"(?:[a-z]++://)?[\w./~, -]++").fullmatch(value) and is_wordy(value)
+    if not are_words or not all(map(is_wordy, regex("[A-Za-z0-9]{8,}").findall(value))) or is_secret(value, "password"):
+        return False
+    return _names_no_secret(regex(_LOOKALIKES).sub("_", name.upper()))
+
+
+def _names_no_secret(name: str) -> bool:
+    """Whether it names something about a secret, as `TOKEN_HEADER` does, or the key of a record or a project."""
+    if (place := place_of(name)) and place.expect != "maybe":
+        return False
+    *_, last = pieces(name) or [""]
+    if regex("PASS|PWD|SECRET|CREDENTIAL").search(name):
+        return last in _ABOUT_A_PASSWORD
+    is_lookup = last == "key" and not may_be_key(name) and not regex("TOKEN|SSH|GPG|PGP|KMS|DATA|HOST").search(name)
+    return not _sounds_secret(name) or is_attribute(name) or is_lookup
 
 
 def _stored() -> Iterator[tuple[str, str]]:

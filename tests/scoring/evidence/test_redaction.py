@@ -135,6 +135,34 @@ def test_values_of_the_environment(machine, monkeypatch):
     assert redact(url := "db://me:<REDACTED:OTHER_NAME>@host") == url
 
 
+ORDINARY = (
+    "JIRA_PROJECT_KEY=checkout SONAR_PROJECT_KEY=shop-frontend CACHE_KEY=node-modules-v2 FEATURE_FLAG_KEY=new_checkout "
+    "SSH_KEY_NAME=production TOKEN_HEADER=Authorization KEYCLOAK_REALM=customers GIT_CONFIG_KEY_0=safe.directory "
+    "DB_PASSWORD_FILE=secrets/database.txt SECRET_NAME=payments TOKEN_URL=https://login.example.com/oauth/token "
+    "OPENAI_API_KEY=not-needed DB_PASSWORD=changeme API_TOKEN=your-token-here"
+)
+SECRET = (
+    "DB_PASSWORD=checkout REDIS_PASSWORD_CACHE=sunshine KEYCLOAK_ADMIN_PASS=sunshine WIFI_KEY=sunshine KEY=sunshine "
+    "SECRET_TEXT=sunshine API_TOKEN=blue-heron-river GPG_KEY=blue-heron-river SECRETS=sunshine KEYRING_PIN=90417726 "
+    "APP_SECRET_KEY_PROD=sunshine JIRA_PROJECT_KEY={0} STORAGE_KEY={0} TOKEN_URL=https://example.com/hooks/{0} "
+    "TOKEN_URL=https://ann:sunshine@example.com CACHE_KEY=Harbor2024 KEYCLOAK_ADMIN=correct-horse-{0}"
+)
+
+
+@pytest.mark.parametrize("variable", [*ORDINARY.split(), *SECRET.split()])
+def test_a_value_that_is_plainly_no_secret_stays(machine, monkeypatch, variable):
+    name, _, value = variable.format(made_up(20)).partition("=")
+    monkeypatch.setenv(name, value)
+    assert redactor(None)(f"({value})") == (f"({value})" if variable in ORDINARY.split() else f"(<REDACTED:{name}>)")
+
+
+def test_a_declared_secret_is_never_ordinary(machine, monkeypatch):
+    write(machine.team, {"env/secrets.yaml": "secrets:\n  - key: JIRA_PROJECT_KEY\n"})
+    monkeypatch.setenv("JIRA_PROJECT_KEY", "checkout")
+    with open_setup(None) as setup:
+        assert redactor(setup.team)("checkout()") == "<REDACTED:JIRA_PROJECT_KEY>()"
+
+
 def test_declared_secrets_come_from_the_environment_and_from_teamai(machine, monkeypatch, capsys):
     declare = "secrets:\n  - key: PIN\n  - key: WIKI\n  - key: LINKED\n"
     write(machine.team, {"env/secrets.yaml": declare, "env/ops/secrets.yaml": "secrets:\n  - key: PAGER\n"})
