@@ -45,6 +45,7 @@ class Launcher(NamedTuple):
 
     api_judges: dict[str, str]  # the name of the variable that sets each one up
     isolation_here: Callable[[tuple[Path, ...]], IsolationOf]  # given the repos from which no program may be run
+    has_gateway: Callable[[str], bool]  # whether a tool calls a host other than its maker's
 
 
 class JudgeTool(NamedTuple):
@@ -137,7 +138,7 @@ def _examine(
     models = LocalModels(member, overrides, switches)
     received = member.delivered(kinds.SCORER) if resolver.contexts.known else []
     valid = sorted(filterfalse(member.members.is_invalid, received), key=lambda each: each.name)
-    plans = [plan_judging(scorer, models, judges, isolation, isolation_of) for scorer in valid]
+    plans = [plan_judging(scorer, models, judges, isolation, isolation_of, launcher.has_gateway) for scorer in valid]
     # An alias that maps no judge tool at all is the repo's fault, and is among its findings.
     reported = {result.place.path for result in report.results if result.rule == "alias-unmapped"}
     unreported = [

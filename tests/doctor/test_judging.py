@@ -200,3 +200,13 @@ def test_unusable_scoring_settings_give_no_isolation(machine):
     report = machine.audit()
     assert (report["ok"], report["isolation"]) == (False, None)
     assert "scoring settings do not load" in report["notChecked"][0]
+
+
+def test_a_models_name_goes_only_to_its_own_vendor(machine):
+    write(machine.team, {"scorers/tidy.md": scorer("model: gpt-5")})
+    machine.install("claude")
+    report = machine.audit()
+    assert (judge(report)[0], report.brief) == (None, [("warn", "judge-model-unavailable")])
+    assert "no judge is chosen for `gpt-5`" in machine.run("doctor").stdout
+    machine.install("codex")
+    assert judge(machine.audit()) == ("codex", "gpt-5", None, "literal")

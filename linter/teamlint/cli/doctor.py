@@ -62,6 +62,7 @@ def doctor(
 def _launcher() -> Launcher:
     from teamlint.scoring.errors import JudgeFailure, ScoringError, warn
     from teamlint.scoring.judges import launch
+    from teamlint.scoring.judges.gateways import has_gateway
 
     def isolation(untrusted: tuple[Path, ...], tool: str, model: str | None) -> str:
         try:
@@ -72,4 +73,4 @@ def _launcher() -> Launcher:
             warn(f"No tool counts as verified. {error}")
             return BEST_EFFORT
 
-    return Launcher(launch.api_judges(), lambda untrusted: partial(isolation, untrusted))
+    return Launcher(launch.api_judges(), lambda untrusted: partial(isolation, untrusted), has_gateway)

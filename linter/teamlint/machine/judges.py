@@ -10,7 +10,7 @@ from teamlint.machine.models import LocalChoice, LocalModels
 from teamlint.machine.programs import JUDGES
 from teamlint.resolve.scoring import Setting
 from teamlint.team.items import Item
-from teamlint.team.tools import TOOLS, Tool
+from teamlint.team.tools import TOOLS, Tool, model_family
 from teamlint.wording import counted, joined, listed, quote
 
 BEST_EFFORT, VERIFIED = "best-effort", "verified"
@@ -52,6 +52,43 @@ class JudgeChoice(NamedTuple):
 def known_tools(models: LocalModels) -> dict[str, Tool]:
     """The tools for which a model can be chosen."""
     return API_TOOLS | models.tools
+
+
+class NamedTool(str):
+    """The id of a tool that the user asked for by name, which gets any model."""
+
+    __slots__ = ()
+
+
+def tools_for_model(
+    models: LocalModels, model: str | None, tools: Sequence[str], asked: str | None, has_gateway: Callable[[str], bool]
+) -> Sequence[str]:
+    """Those of this machine's judges that a model's name may be sent to, the fittest first. An alias names its tools.
+
+    `asked` is a tool that was given with this model. `has_gateway` tells if a tool calls a host other than its maker's.
+    Raises CannotRun if the user has to choose.
+    """
+    if not tools or model is None or models.choose(model, API_TOOLS["openai"]).decided_by != "literal":
+        return tools
+    if named := [id for id in tools if isinstance(id, NamedTool)]:
+        return named
+    family = model_family(model, None)
+    makers = {id: id if id in API_TOOLS else model_family(None, id) for id in tools}
+    # The tools that serve any maker's models know one best by a provider's prefix.
+    own = [id for id in tools if id == asked or (makers[id] == family if makers[id] else "/" in model)]
+    general = [id for id in tools if not makers[id] and id not in own]
+    others = [] if family in tools else [id for id in tools if makers[id] and id not in own]
+    gateways = [id for id in others if has_gateway(id)]
+    fitting = (
+        [*own, *general, *gateways] if family else [*own, *gateways, *(id for id in tools if id not in own + gateways)]
+    )
+    if not own and API_TOOLS.keys() <= set(fitting):
+        raise CannotRun(f"Either API judge may serve {quote(model)}. Give `--tool anthropic` or `--tool openai`.")
+    if not fitting:
+        setup = f"{str(family).upper()}_API_KEY" if family in API_TOOLS else "OPENAI_BASE_URL to a server that has it"
+        cause = f"{quote(model)} is another vendor's model, so the work is not sent to {listed(tools, 'or')}."
+        raise CannotRun(f"{cause} Set {setup}, or name a judge with --tool.")
+    return fitting
 
 
 def choose_judge(
@@ -98,6 +135,7 @@ class JudgePlan(NamedTuple):
     isolation: Setting | None  # None while the team's scoring settings are unusable
     offered: str | None  # the isolation that the tool has with this model
     unready: tuple[str, str] | None = None  # an API judge that has a model for it, and why that cannot be asked
+    misfit: str | None = None  # why its model is sent to none of the tools
 
     @property
     def lacks_isolation(self) -> bool:
@@ -105,13 +143,23 @@ class JudgePlan(NamedTuple):
 
 
 def plan_judging(
-    scorer: Item, models: LocalModels, tools: Sequence[str], isolation: Setting | None, isolation_of: IsolationOf
+    scorer: Item,
+    models: LocalModels,
+    tools: Sequence[str],
+    isolation: Setting | None,
+    isolation_of: IsolationOf,
+    has_gateway: Callable[[str], bool],
 ) -> JudgePlan:
     """The plan for a valid scorer. `isolation` is what the team and the member require."""
     model, preferred, own = (scorer.node[key].string for key in ("model", "tool", "isolation"))
     if isolation and own:
         isolation = required_isolation(isolation, Setting(own, scorer.path))
     required = isolation.value if isolation else BEST_EFFORT
+    try:
+        tools = tools_for_model(models, model, tools, preferred, has_gateway)
+    except CannotRun as misfit:
+        literal = LocalChoice("literal", model)
+        return JudgePlan(scorer.name, scorer.path, model, None, literal, isolation, None, misfit=str(misfit))
     judge = choose_judge(models, model, preferred, tools, required, isolation_of)
     if judge.obstacle and (installed := [id for id in tools if id not in API_TOOLS]):
         # Nothing can judge it. A key may be there for other programs, so say what the installed tools lack.
@@ -156,7 +204,10 @@ def judging_problems(plans: Sequence[JudgePlan], tools: Collection[str]) -> Iter
     unready: dict[tuple[str, str], list[str]] = {}
     causes: dict[tuple[str, str | None, LocalChoice], list[str]] = {}
     for plan in plans:
-        if plan.unready:
+        if plan.misfit:
+            message = f"no judge is chosen for the model of {_scorers([plan.scorer])}"
+            yield Problem("warn", "judge-model-unavailable", message, plan.misfit, plan.path)
+        elif plan.unready:
             unready.setdefault(plan.unready, []).append(plan.scorer)
         elif plan.asks_for and plan.choice and plan.choice.model is None:
             causes.setdefault((plan.asks_for, plan.tool, plan.choice), []).append(plan.scorer)

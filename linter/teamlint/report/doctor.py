@@ -98,6 +98,8 @@ def _scorer(plan: JudgePlan, usual: Setting | None) -> Row:
     choice = plan.choice
     if choice is None:
         judge = "cannot be judged: no tool"
+    elif plan.misfit:
+        judge = f"no judge is chosen for `{plan.asks_for}`"
     elif plan.unready:
         judge = f"{plan.unready[0]} is not ready for it"
     elif plan.tool is None:

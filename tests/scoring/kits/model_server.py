@@ -44,14 +44,15 @@ class Request(NamedTuple):
 
     @property
     def schema(self):
+        """None if the request asks for none."""
         if self.tool == "anthropic":
-            return self.body["output_config"]["format"]["schema"]
-        return self.body["response_format"]["json_schema"]["schema"]
+            return self.body.get("output_config", {}).get("format", {}).get("schema")
+        return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
 
     @property
     def batch(self):
         """The scorers' names, or an empty list if one scorer is asked about."""
-        return [name for name, each in self.schema["properties"].items() if "properties" in each]
+        return [name for name, each in (self.schema or {}).get("properties", {}).items() if "properties" in each]
 
 
 class Says(NamedTuple):

@@ -78,7 +78,9 @@ def _variants(setup: Setup, suite: Suite, rubric: Rubric, options: CalibrationOp
     if options.compare_rubric:
         rubric = rubric_in_file(rubric.name, options.compare_rubric)
         require_labels(suite, rubric)
-    judge = _judge(setup, rubric, options.compare_tool or first.judge.tool, options.compare_model or options.model)
+    is_same_model = not options.compare_model and (options.model or rubric.model == first.rubric.model)
+    tool = first.judge.tool if is_same_model else options.tool  # another model may be another vendor's
+    judge = _judge(setup, rubric, options.compare_tool or tool, options.compare_model or options.model)
     return [first, Variant(rubric, judge, with_tests=not options.compare_without_tests)]
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from teamlint.machine.judges import BEST_EFFORT, IsolationOf, choose_judge, known_tools, meets
+from teamlint.errors import CannotRun
+from teamlint.machine.judges import BEST_EFFORT, IsolationOf, choose_judge, known_tools, meets, tools_for_model
 from teamlint.machine.models import LocalChoice, LocalModels
 from teamlint.scoring.errors import JudgeFailure, ScoringError
 from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.rubrics import Rubric
+from teamlint.team.tools import model_family
 from teamlint.wording import joined, quote
 
 _WHY_NO_MODEL = {"override": "local", "switch": "switched"}
@@ -22,6 +24,15 @@ def judge_of(
 ) -> Judge:
     """The first of `tools` that can judge the rubric. `model` stands in for the rubric's own."""
     value = model or rubric.model
+    if isolation_of:  # else another program launches the tool, with endpoints of its own
+        from teamlint.scoring.judges.gateways import has_gateway
+
+        # A scorer's tool was chosen for its own model, and not for another vendor's in its place.
+        asked = None if model and model_family(model, None) else rubric.tool
+        try:
+            tools = tools_for_model(models, value, tools, asked, has_gateway)
+        except CannotRun as misfit:
+            raise JudgeFailure("judge_model_unavailable", str(misfit)) from None
     tool, choice, isolation, obstacle = choose_judge(models, value, rubric.tool, tools, required, isolation_of)
     if tool is None:
         cause = _why_no_model(models, sorted(tools, key=lambda id: id != rubric.tool), choice)

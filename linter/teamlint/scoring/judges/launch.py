@@ -5,11 +5,11 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from teamlint.machine.judges import API_TOOLS, IsolationOf
+from teamlint.machine.judges import API_TOOLS, IsolationOf, NamedTool
 from teamlint.machine.programs import JUDGES
 from teamlint.scoring import audit
 from teamlint.scoring.environment import own_variables, set_aside
-from teamlint.scoring.errors import JudgeFailure
+from teamlint.scoring.errors import JudgeFailure, warn
 from teamlint.scoring.judges.api.vendor import Question, typed
 from teamlint.scoring.judges.call import Call, Reply, added, valid_answer
 from teamlint.scoring.judges.choice import require_isolation
@@ -43,7 +43,7 @@ def offered_tools(tool: str | None, untrusted: tuple[Path, ...]) -> list[str]:
     """The tool that the user named, else the installed CLIs and then the APIs that are set up. Never none."""
     if tool is not None:
         require_launchable(tool)
-        return [tool]
+        return [NamedTool(tool)]
     if tools := [*installed(untrusted), *configured()]:
         return tools
     remedy = f"Install one of {listed(JUDGES, 'or')}, or set ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENAI_BASE_URL."
@@ -93,13 +93,34 @@ def ask(home: Home, call: Call, required_isolation: str) -> Answer:
     require_isolation(call.tool, call.model, isolation, required_isolation)
     about = present(tool=call.tool, model=call.model, effort=call.effort, isolation=isolation)
     audit.record(home, "judge", about | {"evidence": call.evidence.name})
-    reply = (run_api if call.tool in API_TOOLS else run_cli)(call)
+    reply = (run_api if call.tool in API_TOOLS else _run_cli)(call)
     usage = added(None, reply.usage) if fits("usage", reply.usage) else None
     if (answer := valid_answer(reply.answer, call.schema)) is None:
         message = f"{quote(call.tool)} did not answer with one of the scorer's labels and its reasoning, as JSON."
         output = reply.output or (reply.answer if isinstance(reply.answer, str) else compact(reply.answer))
         raise JudgeFailure("judge_answer_invalid", f"{message} Try again, or use another model.", usage, output)
     return Answer(answer, call.tool, isolation, reply.access, reply.model, usage)
+
+
+def endpoint_name(tool: str) -> str:
+    """A text without secrets that tells one endpoint from another. Raises JudgeFailure for an unusable base URL."""
+    if tool not in VENDORS:
+        return str(tool)
+    from teamlint.scoring.judges.api.endpoint import base_name
+
+    return base_name(VENDORS[tool])
+
+
+def _run_cli(call: Call) -> Reply:
+    if call.temperature is not None:
+        warn(f"{quote(call.tool)} takes no temperature, so --temperature has no effect on it. An API judge takes one.")
+    try:
+        return run_cli(call)
+    except JudgeFailure as failure:
+        from teamlint.scoring.judges.api.faults import TOO_LONG
+
+        failure.is_permanent = bool(TOO_LONG.search(str(failure).lower()))  # a CLI quotes its server
+        raise
 
 
 def require_model(tool: str, model: str | None) -> None:
@@ -133,5 +154,6 @@ def run_api(call: Call) -> Reply:
     require_model(call.tool, call.model)
     if (prompt := read_bytes(call.evidence / call.prompt)) is None:
         raise JudgeFailure("judge_failed", f"The evidence in {quote(str(call.evidence))} is gone. Run it again.")
-    question = Question(prompt.decode(errors="replace"), typed(call.schema), str(call.model), call.effort)
+    text = prompt.decode(errors="replace")
+    question = Question(text, typed(call.schema), str(call.model), call.effort, call.temperature)
     return ApiClient(VENDORS[call.tool], question, call.timeout, call.cancel or Event()).reply()

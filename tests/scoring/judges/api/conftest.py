@@ -12,6 +12,7 @@ from teamlint.scoring.rubrics import Pin, answer_schema, read_rubric
 @pytest.fixture
 def server(machine, monkeypatch):
     monkeypatch.setattr(client, "FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(client, "_formats", {})  # a port may come up again
     with ModelServer() as server:
         yield server.serve(machine, monkeypatch)
 

@@ -11,34 +11,40 @@ from email.utils import parsedate_to_datetime
 from threading import Event
 from typing import Any
 
-from teamlint.scoring.errors import JudgeFailure
+from teamlint.scoring.errors import JudgeFailure, warn
 from teamlint.scoring.judges.api.endpoint import endpoint_of
 from teamlint.scoring.judges.api.faults import Diagnosis, Fault
 from teamlint.scoring.judges.api.transport import LARGEST_BODY, NoResponse, OutOfTime, Response, post
-from teamlint.scoring.judges.api.vendor import Question, Vendor
+from teamlint.scoring.judges.api.vendor import Format, Question, Vendor
 from teamlint.scoring.judges.call import Reply
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import compact, encoded, parse, string_at
 
 FIRST_PAUSE = 0.5
 
+# The format that has worked, by endpoint and model.
+_formats: dict[tuple[str, str], Format] = {}
+
 
 class ApiClient:
     """Puts one question to a vendor's endpoint."""
 
     def __init__(self, vendor: Vendor, question: Question, timeout: float, cancel: Event) -> None:
-        self._vendor, self._question, self._timeout, self._cancel = vendor, question, timeout, cancel
+        self._vendor, self._timeout, self._cancel = vendor, timeout, cancel
         self._deadline = time.monotonic() + timeout
         self._endpoint = endpoint_of(vendor)
         self._diagnosis = Diagnosis(vendor, self._endpoint, question.model)
+        self._key = (self._endpoint.url.url, question.model)
+        self._question = question._replace(format=_formats.get(self._key, question.format))
         self._spent: Counter[str] = Counter()
         self._output = ""
         self._asked_pause: float | None = None
 
     def reply(self) -> Reply:
-        request = encoded(compact(self._vendor.request(self._question, str(self._endpoint.url.host))))
         attempt = 1
-        while isinstance(outcome := self._attempt(request), Fault):
+        while isinstance(outcome := self._attempt(self._request()), Fault):
+            if outcome.wrong_format and self._loosen_format():
+                continue
             if outcome.wrong_path and (other := self._endpoint.other_url):
                 self._endpoint = self._endpoint._replace(url=other, other_url=None)
                 continue
@@ -54,7 +60,25 @@ class ApiClient:
             if self._cancel.wait(asked if pause >= left else pause):
                 raise KeyboardInterrupt
             attempt += 1
+        _formats[self._key] = self._question.format
+        if self._question.effort and self._question.format is Format.NONE and not self._sends_effort():
+            warn(f"{self._endpoint.shown} takes no `output_config`, so the effort is not sent.")
         return outcome
+
+    def _request(self) -> bytes:
+        return encoded(compact(self._vendor.request(self._question, str(self._endpoint.url.host))))
+
+    def _sends_effort(self) -> bool:
+        return self._vendor.request(self._question, "") != self._vendor.request(
+            self._question._replace(effort=None), ""
+        )
+
+    def _loosen_format(self) -> bool:
+        """Goes on to the next format that changes the request, if there is one."""
+        refused = self._request()
+        while self._question.format < Format.NONE and self._request() == refused:
+            self._question = self._question._replace(format=Format(self._question.format + 1))
+        return self._request() != refused
 
     def _attempt(self, request: bytes) -> Reply | Fault:
         self._asked_pause = None
@@ -82,7 +106,9 @@ class ApiClient:
 
     def _failure(self, fault: Fault, attempts: int) -> JudgeFailure:
         message = self._diagnosis.message(fault, attempts)
-        return JudgeFailure(fault.code, message, dict(self._spent) or None, self._output)
+        failure = JudgeFailure(fault.code, message, dict(self._spent) or None, self._output)
+        failure.is_permanent = fault.is_permanent
+        return failure
 
 
 def _json_in(response: Response) -> Any:

@@ -4,6 +4,7 @@ import os
 import re
 from base64 import b64encode
 from contextlib import suppress
+from hashlib import sha256
 from ipaddress import ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import quote as percent_encoded
@@ -71,6 +72,14 @@ def endpoint_of(vendor: Vendor) -> Endpoint:
         secrets += _credentials(address)
     url, *others = (base._replace(auth=None, path=path, fragment=None) for path in _paths(base, vendor))
     return Endpoint(url, next(iter(others), None), headers, key_variable, proxy, tuple(filter(None, secrets)))
+
+
+def base_name(vendor: Vendor) -> str:
+    """The base URL without its login. A digest stands for the query and a long part of the path, as for a token."""
+    base = _parsed(_variable(vendor.base_variable) or vendor.default_base, vendor.base_variable)
+    rest = (base.path or "").rstrip("/") + (f"?{base.query}" if base.query else "")
+    rest = re.sub(r"(?<=\?).+|[^/?]{12,}", lambda part: sha256(encoded(part[0])).hexdigest()[:12], rest)
+    return f"{base.scheme}://{base.netloc}{rest}"
 
 
 def is_loopback(host: str) -> bool:

@@ -1,7 +1,7 @@
 """The profile of an API judge: what differs from one API to another."""
 
 from collections.abc import Callable, Mapping
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple
 
 from teamlint.scoring.store.json import Json, at, compact, present, string_at
@@ -16,11 +16,21 @@ class Ending(Enum):
     OFF_SCHEMA = auto()
 
 
+class Format(IntEnum):
+    """How a request asks for JSON, besides in its prompt. Each is tried if the server refuses the one before."""
+
+    SCHEMA = auto()
+    OBJECT = auto()
+    NONE = auto()
+
+
 class Question(NamedTuple):
     prompt: str
     schema: Json
     model: str
     effort: str | None
+    temperature: float | None = None
+    format: Format = Format.SCHEMA
 
 
 class Completion(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, text_of, tokens
+from teamlint.scoring.judges.api.vendor import Completion, Ending, Format, Question, Vendor, text_of, tokens
 from teamlint.scoring.store.json import Json, at, present, string_at
 
 # Required, and shared with thinking. Anthropic's SDK wants streaming above 21,333.
@@ -16,12 +16,16 @@ _ENDINGS = {
 
 
 def _request(question: Question, host: str) -> Json:
-    return {
-        "model": question.model,
-        "max_tokens": _MAX_TOKENS,
-        "messages": [{"role": "user", "content": question.prompt}],
-        "output_config": present(format={"type": "json_schema", "schema": question.schema}, effort=question.effort),
-    }
+    """The body. This API has no plain JSON mode, so the step after the schema keeps only the effort."""
+    schema = {"type": "json_schema", "schema": question.schema} if question.format is Format.SCHEMA else None
+    config = {} if question.format is Format.NONE else present(format=schema, effort=question.effort)
+    return present(
+        model=question.model,
+        max_tokens=_MAX_TOKENS,
+        messages=[{"role": "user", "content": question.prompt}],
+        output_config=config or None,
+        temperature=question.temperature,
+    )
 
 
 def _completion(body: Any) -> Completion | None:

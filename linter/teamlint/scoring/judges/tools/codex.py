@@ -38,7 +38,7 @@ _HARMLESS_TOOLS = {
 
 
 def _default_model(tool: str, account: Account) -> str | None:
-    return text_at(_settings(tool, account), "model")
+    return text_at(settings_of(tool, account), "model")
 
 
 def confinement(job: Job) -> Json:
@@ -60,7 +60,7 @@ def _command(job: Job) -> Command:
 
     call, account = job.call, job.account
     home, login = job.scratch / "codex", account.tool_home(call.tool) / "auth.json"
-    own = _settings(call.tool, account)
+    own = settings_of(call.tool, account)
     settings = present(openai_base_url=account.variables.get("OPENAI_BASE_URL"))
     settings |= {key: own[key] for key in _LOGIN_SETTINGS if text_at(own, key)}
     name = settings.get("model_provider", "")
@@ -101,7 +101,7 @@ def _read(output: str, errors: str) -> Reading:
     return Reading(signed_out=any(map(_SIGNED_OUT.search, (errors, *warnings))), usage=usage)
 
 
-def _settings(tool: str, account: Account) -> Json:
+def settings_of(tool: str, account: Account) -> Json:
     settings = read_settings(account.tool_home(tool) / "config.toml", tomllib.loads)
     return settings | table_at(settings, "profiles", text_at(settings, "profile") or "")
 

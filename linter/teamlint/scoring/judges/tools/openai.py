@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teamlint.scoring.judges.api.vendor import Completion, Ending, Question, Vendor, text_of, tokens
+from teamlint.scoring.judges.api.vendor import Completion, Ending, Format, Question, Vendor, text_of, tokens
 from teamlint.scoring.store.json import Json, at, present, string_at
 
 _CUT_SHORT = ("length", "abort", "error")  # the last two are vLLM's and gateways'
@@ -11,10 +11,12 @@ _CUT_SHORT = ("length", "abort", "error")  # the last two are vLLM's and gateway
 def _request(question: Question, host: str) -> Json:
     """The body, with no token limit: servers differ on its name, and vLLM refuses one beyond the context."""
     schema = {"name": "verdict", "strict": True, "schema": question.schema}
+    formats = {Format.SCHEMA: {"type": "json_schema", "json_schema": schema}, Format.OBJECT: {"type": "json_object"}}
     return present(
         model=question.model,
         messages=[{"role": "user", "content": question.prompt}],
-        response_format={"type": "json_schema", "json_schema": schema},
+        response_format=formats.get(question.format),
+        temperature=question.temperature,
         reasoning_effort=question.effort,
         # A project can store completions by default. Other servers may refuse the field.
         store=False if f".{host}".endswith(".api.openai.com") else None,

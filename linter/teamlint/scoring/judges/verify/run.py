@@ -16,6 +16,7 @@ from teamlint.scoring.judges.verify.verdicts import keep, key_of, model_in_effec
 from teamlint.scoring.store.home import machine_home
 from teamlint.scoring.store.json import Json, present
 from teamlint.team.items import Item
+from teamlint.team.tools import model_family
 from teamlint.wording import joined, quote
 
 
@@ -68,7 +69,8 @@ def models_to_verify(
     asked: dict[str, list[str | None]] = {tool: [None] for tool in tools}
     for scorer in scorers:
         if value := scorer.node["model"].string:
-            first = choose_judge(models, value, scorer.node["tool"].string, tools)
+            makers_first = sorted(tools, key=lambda id: model_family(None, id) != (model_family(value, None) or ""))
+            first = choose_judge(models, value, scorer.node["tool"].string, makers_first)
             # An alias has a model for each tool. A name is meant for one.
             for tool in [first.tool] if first.tool and first.model.decided_by == "literal" else tools:
                 asked[tool] += _resolved(models, value, tool)
