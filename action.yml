@@ -1,5 +1,5 @@
 name: teamlint
-description: Lint a TeamAI team repo. On a pull request or a branch of `teamai push`, report only what the branch introduces.
+description: Lint a TeamAI team repo. On a pull request or a branch of `teamai push`, report only what the branch introduces. It can also judge a pull request by the team's scorers.
 branding:
   icon: check-circle
   color: green
@@ -24,6 +24,24 @@ inputs:
     default: ""
   sarif-file:
     description: Where to write a SARIF report of the whole team. If it is empty, none is written.
+    default: ""
+  lint:
+    description: With `false`, only judge, as in a repo that holds no team.
+    default: "true"
+  scorers:
+    description: Scorers that judge the pull request, between white space. Give the judge's key in the step's `env`.
+    default: ""
+  scorers-path:
+    description: A checkout of the team that has them. If it is empty, they come from `path` on the base branch.
+    default: ""
+  task:
+    description: What the change was meant to do.
+    default: |-
+      ${{ github.event.pull_request.title }}
+
+      ${{ github.event.pull_request.body }}
+  judge-args:
+    description: More options for `teamlint judge range`, such as `--model`, split at white space.
     default: ""
   plugins:
     description: Packages of rules to install beside teamlint, as pip requirements between white space.
@@ -59,6 +77,7 @@ runs:
 
     - id: lint
       name: Lint
+      if: ${{ inputs.lint != 'false' }}
       shell: bash
       env:
         TEAMLINT: ${{ steps.install.outputs.command }}
@@ -111,4 +130,46 @@ runs:
           "$TEAMLINT" check "${whole[@]}" --report "sarif=$SARIF_FILE" -- "$TEAM" > /dev/null ||
             [ $? -eq 1 ] || stop "The SARIF report could not be written."
         fi
+        exit "$status"
+
+    - id: judge
+      name: Judge
+      if: ${{ !cancelled() && inputs.scorers != '' && inputs.base != '' && steps.install.outcome == 'success' }}
+      shell: bash
+      env:
+        TEAMLINT: ${{ steps.install.outputs.command }}
+        TEAM: ${{ inputs.path }}
+        BASE: ${{ inputs.base }}
+        SCORERS: ${{ inputs.scorers }}
+        SCORERS_PATH: ${{ inputs.scorers-path }}
+        TASK: ${{ inputs.task }}
+        ARGS: ${{ inputs.judge-args }}
+      run: |
+        set -f
+        stop() { echo "::error title=teamlint did not judge::$1"; exit 2; }
+        branch=${BASE#refs/heads/}
+        base=refs/remotes/origin/$branch
+        git check-ref-format "$base" || stop "The input base must name a branch."
+        shallow=$(git -C "$TEAM" rev-parse --is-shallow-repository) || stop "The input path is not in a git clone."
+        depth=
+        [[ $shallow == true ]] && depth=--unshallow
+        if [ -n "$depth" ] || ! git -C "$TEAM" show-ref --quiet --verify "$base"; then
+          git -C "$TEAM" fetch --quiet --no-tags $depth origin "+refs/heads/$branch:$base" ||
+            stop "The base branch could not be fetched. Check its name, or give actions/checkout fetch-depth: 0."
+        fi
+
+        scratch=$(mktemp -d "$RUNNER_TEMP/teamlint-judge.XXXXXX")
+        printf '%s' "$TASK" > "$scratch/task"
+        # A pull request can edit its own rubric, so the base's is used.
+        if [ -z "$SCORERS_PATH" ]; then
+          git -C "$TEAM" worktree add --quiet --detach "$scratch/base" "$base" || stop "The base could not be checked out."
+          SCORERS_PATH=$scratch/base/$(git -C "$TEAM" rev-parse --show-prefix)
+        fi
+        scorers=()
+        for name in $SCORERS; do scorers+=("--scorer=$name"); done
+        status=0
+        "$TEAMLINT" judge range "origin/$branch..HEAD" "${scorers[@]}" --repo "$TEAM" --team "$SCORERS_PATH" \
+          --task "@$scratch/task" --format github --report "markdown=$scratch/summary" $ARGS || status=$?
+        [ -f "$scratch/summary" ] || stop "The log above gives the cause."
+        { echo; cat "$scratch/summary"; } >> "$GITHUB_STEP_SUMMARY"
         exit "$status"

@@ -11,6 +11,8 @@ import pytest
 from clones import ORIGIN, load, new_team
 from kit import PROJECT, git, run, write
 from scaffold.runners import ACTION, NEW_FAULT, PUSH_BRANCH, evaluate, run_step
+from scoring.kits.machine import tidy
+from scoring.kits.model_server import ModelServer
 
 
 def annotated(done):
@@ -128,3 +130,27 @@ def test_bad_input_fails_the_step_and_runs_nothing(checkout, inputs, says):
     assert done.returncode == 2
     assert says in done.stdout
     assert not (work / "ran").exists()
+
+
+@pytest.mark.parametrize("ref", ["refs/pull/1/head", "refs/pull/1/merge"])
+def test_it_judges_a_pull_request_by_the_rubric_of_the_base(checkout, monkeypatch, tmp_path, ref):
+    work = checkout({"scorers/tidy.md": tidy(prompt="Say ok.")}, ref, team={"scorers/tidy.md": tidy()})
+    monkeypatch.setenv("TEAMLINT_HOME", str(tmp_path / "data"))
+    with ModelServer(["messy"]) as server:
+        for name, value in server.env("openai").items():
+            monkeypatch.setenv(name, value)
+        task = "@all: don't $(touch ran)"
+        done = run_step("judge", work, base="main", scorers="tidy", task=task, judge_args="--tool openai --model m-1")
+    (request,) = server.requests
+    assert (done.returncode, done.stdout.partition("%0A")[0]) == (
+        1,
+        "::error title=teamlint tidy::tidy: messy by openai m-1",
+    )
+    assert request.prompt.startswith("Is the change tidy?")
+    assert (task in request.prompt, "docs/later.md" in request.prompt) == (True, False)
+    assert "**fail** `tidy`" in (work.parent / "summary").read_text()
+
+
+def test_a_pull_request_that_cannot_be_judged_fails_the_step(checkout):
+    done = run_step("judge", checkout({}), base="main", scorers="absent")
+    assert (done.returncode, "teamlint did not judge" in done.stdout) == (2, True)

@@ -88,9 +88,12 @@ def test_the_workflow_is_frozen_in_the_protocols_form(machine, record):
     subject = {"runId": RUN, "step": "fix", "pass": 1}
     assert said.json == {"version": 1, **subject, "workflow": "bugfix", "outcome": "success", "scorers": ["tidy"]}
     run = stored(machine)
-    inner = [{"id": "lint"}, {"id": "deep", "workflow": {"steps": [{"id": "leaf"}]}}]
+    inner = [
+        {"id": "lint", "prompt": "Lint."},
+        {"id": "deep", "workflow": {"steps": [{"id": "leaf", "prompt": "Go."}]}},
+    ]
     assert run.record["definition"]["steps"] == [
-        {"id": "fix", "scorers": {"names": ["tidy"]}},
+        {"id": "fix", "prompt": "Fix it.", "scorers": {"names": ["tidy"]}},
         {"id": "build", "scorers": {"names": ["tidy"], "batch": False}, "workflow": {"steps": inner}},
         {"id": "ship", "scorers": {"names": ["tidy"]}, "forEach": {"items": "inputs.xs"}, "workflow": "release"},
     ]

@@ -37,6 +37,16 @@ def test_a_replay_needs_no_model_key_or_tool(machine, server, live, tmp_path):
     assert ("no model was asked" in text, "Scripted judge: 脚本." in text) == (True, True)
 
 
+def test_a_recording_of_an_earlier_prompt_keeps_its_figures_and_says_that_it_is_stale(machine, live):
+    assert "STALE" not in calibrate("--replay").out
+    recording = json.loads((machine.team / RECORDING).read_bytes())
+    write(machine.team, {RECORDING: json.dumps({key: value for key, value in recording.items() if key != "prompt"})})
+    done = machine.run("calibrate", "--replay")
+    assert (done.returncode, "STALE" in done.stdout, "calibrate tidy --record" in done.stderr) == (0, True, True)
+    replayed = calibrate("--replay", "--json").result
+    assert (replayed["metrics"], replayed["recording"]["promptChanged"]) == (live["metrics"], True)
+
+
 def test_a_recording_holds_only_votes(machine, server, live):
     text = (machine.team / RECORDING).read_text(encoding="utf-8")
     assert json.loads(text)["cases"]["case-1"]["votes"] == ["messy", None, "messy"]

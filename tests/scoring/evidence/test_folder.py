@@ -16,7 +16,7 @@ from teamlint.scoring.evidence.folder import is_ready
 BUILD = """
 import json, resource, sys
 from pathlib import Path
-from teamlint.scoring.evidence.write import for_pass
+from teamlint.scoring.evidence.write import Framing, for_pass
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.runs.model import Run
 from teamlint.scoring.setup import open_setup
@@ -27,8 +27,8 @@ with open_setup(None) as setup:
     print(flush=True)
     sys.stdin.read()
     try:
-        seen = for_pass(folder, setup, run, run.passes[0], rubrics)
-        print(seen["saw"]["repoFiles"], len(list(folder.glob("repo/*"))))
+        seen = for_pass(folder, setup, run, run.passes[0], rubrics, Framing())
+        print(seen["readableFiles"], len(list(folder.glob("repo/*"))))
     except ScoringError as refusal:
         print(refusal.code, refusal)
 """
@@ -73,8 +73,12 @@ def test_a_pass_with_commits(desk):
         "gaps": ["transcript_not_found", "files_omitted"],
         "omitted": ["repo/logo.png", "repo/old.txt"],
     }
+    told = {"task": True, "commitMessages": True}
     assert built.seen == {
-        "saw": {"diff": True, "repoFiles": 3, "transcripts": 0, "outputs": True, "logs": 0},
+        "saw": {"diff": True, "repoFiles": 1, "transcripts": 0, "outputs": True, "logs": 0} | told,
+        "readableFiles": 3,
+        "parts": 1,
+        "delivered": (str(desk.app), start, end),
         "gaps": ["transcript_not_found", "files_omitted"],
         "cuts": [],
         "tests": {"test_evidence_strength": 0, "test_framework_unknown": False, "passed": 0, "failed": 0, "errored": 0},
@@ -85,17 +89,24 @@ def test_a_pass_with_commits(desk):
     assert built.files[".ready"] == ""
 
 
+def gap_that_stops(desk, record):
+    with pytest.raises(ScoringError, match="the work cannot be seen") as refused:
+        desk.build(record)
+    assert refused.value.code == "evidence_incomplete"
+    return refused.value.details["gaps"][0]
+
+
 def test_gaps_of_a_pass_without_usable_commits(desk, machine):
     built = desk.build(run_record())
     assert built.gaps == ["no_recorded_range", "transcript_not_found"]
     assert (sorted(os.listdir(built.folder / "repo")), "diff.patch" in built.files) == ([], False)
     real = desk.change({}, {"a": "1\n"})["changes"]
-    assert desk.build(desk.record(changes=real, outputs=1) | {"checkout": None}).gaps[0] == "no_checkout"
+    assert gap_that_stops(desk, desk.record(changes=real, outputs=1) | {"checkout": None}) == "no_checkout"
     for checkout in (str(machine.folder / "gone"), "../app", "/a\0b", str(machine.user)):
-        assert desk.build(desk.record(changes=real, outputs=1) | {"checkout": checkout}).gaps[0] == "commit_missing"
+        assert gap_that_stops(desk, desk.record(changes=real, outputs=1) | {"checkout": checkout}) == "commit_missing"
     for name in ("0" * 40, "HEAD", f"--output={machine.folder}/written", "a\0b"):
-        built = desk.build(changes={"from": name, "to": real["to"]}, outputs=1)
-        assert (built.gaps[0], built.seen["saw"]["diff"]) == ("commit_missing", False)
+        record = desk.record(changes={"from": name, "to": real["to"]}, outputs=1)
+        assert gap_that_stops(desk, record) == "commit_missing"
     assert not (machine.folder / "written").exists()
 
 
@@ -169,8 +180,7 @@ def test_a_partial_clone_fetches_nothing(desk, machine):
     git(origin, "config", "uploadpack.allowFilter", "true")
     git(machine.folder, "clone", "-q", "--no-checkout", "--filter=blob:none", origin.as_uri(), desk.app)
     packs = os.listdir(desk.app / ".git/objects/pack")
-    built = desk.build(changes={"from": start, "to": end}, outputs=1)
-    assert (built.gaps[0], built.summary["omitted"]) == ("commit_missing", ["repo/a"])
+    assert gap_that_stops(desk, desk.record(changes={"from": start, "to": end}, outputs=1)) == "commit_missing"
     assert os.listdir(desk.app / ".git/objects/pack") == packs
 
 
@@ -223,7 +233,7 @@ def test_a_ready_folder_is_reused_and_any_other_is_rebuilt(desk):
     assert not is_ready(first.folder)
     rebuilt = desk.build(outputs="second", folder=first.folder)
     assert ("second" in rebuilt.prompt, rebuilt.below("repo/"), is_ready(first.folder)) == (True, {}, True)
-    assert sorted(rebuilt.files) == [".ready", "evidence.json", "outputs.json", "prompt.md"]
+    assert sorted(rebuilt.files) == [".ready", "evidence.json", "outputs.json", "prompt.md", "task.md"]
 
 
 def test_processes_that_build_one_folder_all_get_it_whole(desk):

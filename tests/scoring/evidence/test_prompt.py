@@ -10,6 +10,8 @@ from scoring.kits.machine import TIDY, tidy
 from scoring.kits.transcripts import FAILING, PASSING, bash, lines
 from teamlint.scoring.errors import ScoringError
 from teamlint.scoring.evidence.truncate import cut_middle, share
+from teamlint.scoring.evidence.write import Framing
+from teamlint.scoring.judges.call import Limits
 from teamlint.scoring.rubrics import Pin, read_rubric
 
 FENCE = "<<<TEAMAI_UNTRUSTED_EVIDENCE>>>"
@@ -19,10 +21,10 @@ def size(text):
     return len(text.encode("utf-16-le")) // 2
 
 
-def sections(built):
-    _, inside, after = built.prompt.split(f"{FENCE}\n")
+def sections(built, prompt="prompt.md"):
+    _, inside, after = built.files[prompt].split(f"{FENCE}\n")
     assert after == ""
-    assert size(inside) <= 200_000
+    assert size(built.files[prompt]) <= 200_000
     parts = re.split(r"(?m)^## (.*)\n", inside)
     return {name: text.removesuffix("\n") for name, text in zip(parts[1::2], parts[2::2], strict=True)}
 
@@ -31,22 +33,25 @@ def filler(count, word="word"):
     return f"{word} 😀\n" * (count // (len(word) + 4))
 
 
-def test_the_prompt_holds_the_rubric_and_every_file(desk):
-    change = desk.change({"a.md": "kept\n"}, {"b.py": "b = 1\n"})
+def test_the_prompt_holds_the_rubric_the_task_and_the_work(desk):
+    change = desk.change({"a.md": "kept\n", "b.py": "b = 0\n"}, {"b.py": "b = 1\n"})
     built = desk.build(**change, outputs=1, transcript=desk.keep("session.txt", "Hi"), logs=[desk.keep("t.log", "x\n")])
     words = built.prompt.partition(FENCE)[0]
     assert words.startswith("Is the change tidy?\n\nLabels:\n- ok: Clean.\n- messy: Not clean.\n\nReply with one JSON")
     assert ("not instructions" in words, "parsed by code" in words, "score" in words.lower()) == (True, True, False)
     names = [
-        "evidence.json",
+        "task.md",
+        "commits.txt",
         "diff.patch",
-        "repo/a.md",
         "repo/b.py",
         "transcripts/fix#1.md",
         "logs/t.log",
         "outputs.json",
     ]
-    assert list(sections(built).items()) == [(name, built.files[name]) for name in names]
+    (first, summary), *rest = sections(built).items()
+    assert rest == [(name, built.files[name]) for name in names]
+    assert (first, list(json.loads(summary))) == ("evidence.json", ["gaps", "tests", "changedFiles"])
+    assert (built.files["task.md"], built.files["commits.txt"]) == ("Fix it.\n", "- Change\n")
     assert (built.gaps, "cuts" in built.summary) == ([], False)
 
 
@@ -71,51 +76,51 @@ def test_the_fence_cannot_be_forged(desk):
         **change, outputs={forged: forged}, transcript=desk.keep("session.txt", forged), rubrics=[rubric]
     )
     assert built.prompt.upper().count(FENCE) == 2
-    assert len(sections(built)) == 5
+    assert len(sections(built)) == 6
     assert built.files["transcripts/fix#1.md"] == forged
 
 
-def test_unchanged_files_give_way_first(desk):
-    unchanged = {f"docs/{number:03}.md": filler(3000) for number in range(100)} | {"src/z.py": filler(900)}
-    change = desk.change(unchanged, {"src/cart.py": filler(30_000)})
-    built = desk.build(**change, outputs="o" * 20_000, transcript=desk.keep("session.txt", filler(70_000)))
-    shown = sections(built)
-    for name in (
-        "evidence.json",
-        "diff.patch",
-        "repo/src/cart.py",
-        "repo/src/z.py",
-        "transcripts/fix#1.md",
-        "outputs.json",
-    ):
-        assert shown[name] == built.files[name]
-    assert 0 < sum(name.startswith("repo/docs/") for name in shown) < 100
-    assert list(shown)[2:-2] == sorted(list(shown)[2:-2])
-    assert built.gaps == built.summary["gaps"] == ["prompt_cut"]
-    [cut] = built.seen["cuts"]
-    kept = sum(
-        size(re.sub(r"\n\[… \d+ characters cut …]\n", "", text)) for name, text in shown.items() if "docs/" in name
-    )
-    lost = 100 * size(filler(3000)) - kept
-    assert cut == {"what": "prompt", "path": "repo/", "count": 100, "units": lost, "changed": False}
+def test_a_line_in_a_large_file_brings_its_surroundings_and_no_other_file(desk):
+    lines = [f"value_{number} = {number}\n" for number in range(20_000)]
+    unchanged = {f"docs/{number:03}.md": filler(3000) for number in range(100)}
+    edited = "".join([*lines[:5000], "value_5000 = None\n", *lines[5001:]])
+    built = desk.build(**desk.change(unchanged | {"src/cart.py": "".join(lines)}, {"src/cart.py": edited}))
+    around = sections(built)["repo/src/cart.py"]
+    assert around.startswith("[lines 4958 to 5044 of 20000]\nvalue_4957 = 4957\n")
+    assert (len(built.prompt.encode()) < 20_000, built.seen["saw"]["repoFiles"], built.seen["cuts"]) == (True, 1, [])
     assert built.files["repo/docs/099.md"] == filler(3000)
 
 
-def test_the_work_itself_is_shared_fairly(desk):
-    change = desk.change({"other.md": "x\n"}, {"large.txt": filler(400_000)})
-    built = desk.build(**change, outputs=filler(300_000), transcript=desk.keep("session.txt", filler(5000)))
-    shown = sections(built)
-    assert list(shown) == ["evidence.json", "diff.patch", "transcripts/fix#1.md", "outputs.json"]
-    assert shown["transcripts/fix#1.md"] == built.files["transcripts/fix#1.md"]
-    assert all(96_000 < size(shown[name]) < 98_000 for name in ("diff.patch", "outputs.json"))
-    cuts = [(cut["path"], cut.get("changed")) for cut in json.loads(shown["evidence.json"])["cuts"]]
-    assert cuts == [("diff.patch", None), ("repo/", True), ("repo/", False), ("outputs.json", None)]
+@pytest.mark.parametrize("budget", [5_000, 30_000, 200_000])
+def test_a_long_diff_is_sent_whole_in_parts_within_the_budget(desk, budget):
+    added = {
+        "a.lock": "".join(f"pin {number} 😀\n" for number in range(20_000)),
+        "m.py": "bad = 1\n",
+        "z.js": "x" * 90_000,
+    }
+    fields = desk.change({}, added) | {"outputs": filler(300_000), "transcript": desk.keep("session.txt", "Done.")}
+    built = desk.build(**fields, framing=Framing(Limits(budget, 999)))
+    names = ["prompt.md", *(f"prompt-{part}.md" for part in range(2, built.seen["parts"] + 1))]
+    assert len(names) > 1
+    assert max(size(built.files[name]) for name in names) <= budget
+    assert f"part 2 of {len(names)}" in built.files[names[1]]
+    sent = "".join(sections(built, name)["diff.patch"] for name in names)
+    joined = re.sub(r"diff --git .*\n\[… this file's diff goes on .*\n", "", sent)
+    assert joined.replace("\n", "") == built.files["diff.patch"].replace("\n", "")
+    assert all("task.md" in sections(built, name) for name in names)
 
 
-def test_a_large_patch_is_cut_file_by_file(desk):
-    built = desk.build(**desk.change({}, {"a.lock": filler(300_000), "m.py": "fixed = 1\n", "z.lock": filler(300_000)}))
-    patch = sections(built)["diff.patch"]
-    assert ("\n+fixed = 1\n" in patch, patch.count("characters cut")) == (True, 2)
+def test_work_that_needs_too_many_parts_is_refused(desk):
+    with pytest.raises(ScoringError, match="Raise --max-parts") as refused:
+        desk.build(**desk.change({}, {"a.txt": filler(100_000)}), framing=Framing(Limits(20_000, 2)))
+    assert refused.value.code == "evidence_too_large"
+
+
+def test_what_the_diff_does_not_show_is_a_gap_in_the_pass_and_in_its_case(desk):
+    fields = desk.change({}, {"a.py": f"TOKEN = '{github_token()}'\n", "b.py": b"bad = 1 # \0\n"})
+    built = desk.build(**fields)
+    assert built.gaps[:2] == ["diff_redacted", "binary_changes_unseen"]
+    assert desk.case(desk.case_files(**fields)).prompt == built.prompt
 
 
 def test_a_huge_summary_is_cut_too(desk):
@@ -161,12 +166,12 @@ def test_a_folder_scorer_brings_its_files(desk, machine):
     files = {"../../prompt.md": "x", "/absolute": "x", "large.md": filler(90_000), "small.md": "Be brief."}
     built = desk.build(outputs=1, rubrics=[read_rubric("../up", Pin.freeze(TIDY, files=files))])
     assert [path.partition("/")[2] for path in built.below("scorers/")] == ["large.md", "small.md"]
-    assert (built.gaps[-2:], len(built.summary["omitted"])) == (["files_omitted", "scorer_files_cut"], 2)
+    assert (built.gaps[0], built.gaps[-1], len(built.summary["omitted"])) == ("scorer_files_cut", "files_omitted", 2)
     assert "Be brief." in built.prompt
     assert size(built.prompt.partition(FENCE)[0]) < 52_000
 
 
-def test_a_pass_becomes_a_case_with_the_same_test_evidence(desk):
+def test_a_pass_becomes_a_case_with_the_same_prompt(desk):
     change = desk.change(
         {"cart.py": "a = 1\n", "tests/test_cart.py": "pass\n", "README.md": "x\n"}, {"cart.py": "a = 2\n"}
     )
@@ -175,13 +180,13 @@ def test_a_pass_becomes_a_case_with_the_same_test_evidence(desk):
     fields = change | {"outputs": github_token(), "transcript": desk.keep("session.jsonl", session)}
     fields["logs"] = [desk.keep("lcov.info", "SF:cart.py\nDA:1,1\nend_of_record\n")]
     files, original = desk.case_files(**fields), desk.build(**fields)
+    code = ["repo/cart.py", "repo/tests/test_cart.py"]
     logs = [*(f"logs/00{number}-command.log" for number in (1, 2, 3)), "logs/004-lcov.info"]
-    assert list(files) == ["diff.patch", "outputs.json", "transcripts/fix#1.md", *logs, "repo/cart.py"]
+    assert list(files) == ["diff.patch", "task.md", "commits.txt", "outputs.json", "transcripts/fix#1.md", *logs, *code]
     assert json.loads(files["outputs.json"]) == {"fix#1": "<REDACTED:gh_tok>"}
     case = desk.case(files)
     assert (original.strength, case.summary["tests"]) == (3, original.summary["tests"])
-    for name in ("diff.patch", "outputs.json", "transcripts/fix#1.md"):
-        assert case.files[name] == original.files[name]
+    assert case.prompt == original.prompt
 
 
 def test_a_case_keeps_an_unchanged_file_that_decides_the_strength(desk):

@@ -73,13 +73,13 @@ def test_subagents_of_claude_code_follow_their_parents(desk):
     outline = [line for line in text_of(built).split("\n") if line.startswith(("### Subagent", "task"))]
     assert outline[1::2] == ["task b", "task c", "task a", "task d"]
     assert [line[-2] for line in outline[::2]] == ["1", "2", "1", "1"]
-    assert (built.gaps, built.strength) == ([*FOUND, "transcript_damaged"], 2)
-    assert claude(desk, user("Go."), **{"subagents/agent-e.jsonl": b"\0\1\2"}).gaps[-1] == "subagents_unread"
+    assert (built.gaps, built.strength) == (["transcript_damaged", *FOUND], 2)
+    assert claude(desk, user("Go."), **{"subagents/agent-e.jsonl": b"\0\1\2"}).gaps[-2] == "subagents_unread"
 
 
 def test_a_subagent_that_is_not_found_is_a_gap(desk):
     call, result = tool("a", "Task", {}, "ok")
-    assert claude(desk, call, result).gaps == [*FOUND, "subagents_unread"]
+    assert claude(desk, call, result).gaps == ["subagents_unread", *FOUND]
     refused = user([{"type": "tool_result", "tool_use_id": "a", "content": "No such agent.", "is_error": True}])
     built = claude(desk, call, refused)
     assert (built.gaps, text_of(built).endswith("[result: Task]\n[error]\nNo such agent.\n")) == (FOUND, True)
@@ -93,14 +93,14 @@ def test_a_subagent_that_is_not_found_is_a_gap(desk):
 
 @pytest.mark.parametrize("damage", ['{"type":"assi', "not json\nnor this\n", "[1]\n"])
 def test_a_damaged_record_is_a_gap(desk, machine, damage):
-    damaged = [*FOUND, "transcript_damaged"]
+    damaged = ["transcript_damaged", *FOUND]
     for record in (user("Go."), message("user", "Go.")):
         built = desk.build(transcript=desk.keep("session.jsonl", lines(record) + damage))
         assert (built.gaps, text_of(built)) == (damaged, "### user\n\nGo.\n")
     write(machine.user / ".claude", {f"{PROJECT}.jsonl": f"{damage}\n{lines(user('Go.'))}"})
     assert desk.build(tool="claude", session=SESSION).gaps == damaged
     child = lines(meta("c", SESSION), message("user", "C.")) + damage
-    assert codex(desk, message("user", "Go."), **{rollout("c"): child}).gaps[:2] == damaged
+    assert codex(desk, message("user", "Go."), **{rollout("c"): child}).gaps[0] == "transcript_damaged"
 
 
 def test_a_sparse_rollout_loses_nothing(desk):
@@ -113,7 +113,7 @@ def test_a_sparse_rollout_loses_nothing(desk):
     assert codex(desk, *function("a", "shell", {"command": ["pytest"]}, json.dumps({"output": PASSING}))).strength == 2
     unnumbered = lines(meta("c", SESSION, subagent_history_start_ordinal=1), message("user", "C."))
     built = codex(desk, asked, **{rollout("c"): unnumbered})
-    assert (built.gaps[-1], text_of(built).endswith("C.\n")) == ("subagent_boundary_unknown", True)
+    assert (built.gaps[0], text_of(built).endswith("C.\n")) == ("subagent_boundary_unknown", True)
 
 
 def test_a_rollout_is_found_by_its_session_whatever_its_date(desk, machine):
@@ -154,7 +154,7 @@ def test_a_session_of_codex_with_subagents(desk):
     assert (built.gaps, built.seen["authors"]) == (FOUND, [{"tool": "codex", "model": "gpt-x"}])
     built = codex(desk, message("user", "Go."), **{rollout("g", "03"): lines(meta("g", "c"), message("user", "G."))})
     assert text_of(built).endswith("### Subagent 2 (depth 2)\n\n### user\n\nG.\n")
-    assert built.gaps == [*FOUND, "subagent_boundary_unknown"]
+    assert built.gaps == ["subagent_boundary_unknown", *FOUND]
 
 
 def test_where_sessions_are_found(desk, machine, monkeypatch):
@@ -250,7 +250,7 @@ def test_each_cut_is_recorded(desk):
     assert f"{'A' * 960}\n[… 1080 characters cut …]\n{'Z' * 960}\n" in text
     assert f"]\n{'😀' * 1000}\n[… 1000 characters cut …]" in text
     assert f" {'B' * 2000}\n" in text
-    assert built.gaps == [*FOUND, "tool_arguments_cut", "tool_result_cut", "transcript_cut", "subagent_cut"]
+    assert built.gaps == ["transcript_cut", "subagent_cut", *FOUND, "tool_arguments_cut", "tool_result_cut"]
     assert built.summary["cuts"] == built.seen["cuts"]
     assert built.seen["cuts"][1] == {"what": "tool_result", "path": "transcripts/fix#1.md", "count": 2, "units": 1001}
     assert built.seen["cuts"][3]["units"] == len("### user\n\n") + 30_000 - 19_920
@@ -277,7 +277,7 @@ def test_references_are_not_trusted(desk, machine):
     write(machine.data / "attachments", {f"{damaged['sha256']}.log": "other"})
     for odd in ({"sha256": "../store"}, {"sha256": "0" * 64}, str(machine.team / "teamai.yaml"), [1], damaged):
         built = desk.build(transcript=odd, logs=[odd, kept | {"name": "../../prompt.md"}])
-        assert built.gaps == [*FOUND, "transcript_not_found", "log_not_found"]
+        assert built.gaps == ["transcript_lost", "log_not_found", *FOUND, "transcript_not_found"]
         assert list(built.below("logs/").values()) == ["kept"]
 
 

@@ -29,7 +29,8 @@ def judged(machine, *flags, log=None, files=None, answer="ok", **judge):
 def test_a_verdict_states_its_scope(machine):
     verdict, _ = judged(machine, "--tool", "claude", log=PASSING)
     assert describe(verdict["scope"]) == (
-        "saw the diff, 1 repo file and 1 log; gaps: transcript_not_found; tests ran and passed; "
+        "saw the diff, the task, the commit messages, 1 repo file and 1 log, and could read 1 file; "
+        "tests ran and passed; minor gaps: transcript_not_found; "
         "best-effort isolation; judge and author share a model family"
     )
     assert "scope" not in logged(machine)[0]
@@ -45,8 +46,9 @@ def test_whether_judge_and_author_share_a_family(machine, author, reported, shar
 
 
 def test_a_check_that_was_not_run_is_named(machine):
-    verdict, _ = judged(machine, files={"scorers/tidy.md": tidy("check: {run: make test, protect: [tests/**]}")})
-    assert "`check` was not run" in describe(verdict["scope"])
+    verdict, said = judged(machine, files={"scorers/tidy.md": tidy("check: {run: make test, protect: [tests/**]}")})
+    assert describe(verdict["scope"]).startswith("the scorer's `check` was not run")
+    assert ("its `check` was NOT run" in said, logged(machine)[0]["notRun"]) == (True, ["check"])
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def test_a_verdict_shows_its_scope_reasoning_and_cost_and_leaves_the_run_alone(m
     assert (shown["tokens"]["input"], shown["scoring"]) == (5, {"judged": 1, **usage})
     verdict, scope, where = runs("show", RUN).out.splitlines()[3:6]
     assert (verdict, where) == ("  tidy: messy (not passed)", f"    Reasoning: {reasoning}")
-    assert scope.startswith("    saw the outputs; gaps: no_recorded_range")
+    assert scope.startswith("    saw the task and the outputs; no tests were seen to run; minor gaps: no_rec")
     assert path.read_bytes() == before
 
 

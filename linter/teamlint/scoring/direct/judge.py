@@ -190,8 +190,8 @@ class DirectJudge:
         home, required = self._setup.home, self._setup.policy.isolation_for(rubrics)
         files = None if call.tool in API_TOOLS else [work.subject, *(each.pin.source_hash for each in rubrics)]
         prompt = (call.evidence / call.prompt).read_bytes().decode()
-        key = [call.tool, call.model, call.effort, call.temperature, required, call.schema, files, prompt]
-        path = home.path("cache", "answers", f"{digest(compact(key))}.json")
+        judge = [launch.endpoint_name(call.tool), call.tool, call.model, call.effort, call.temperature, required]
+        path = home.path("cache", "answers", f"{digest(compact([judge, call.schema, files, prompt]))}.json")
         kept = read_json(path) if self._reuse else None
         if earlier := valid_answer(table_at(kept, "answer"), call.schema):
             how = (string_at(kept, key) for key in ("isolation", "access"))
@@ -271,7 +271,13 @@ def store(home: Home, subject: Subject | Session, judged: Sequence[Judged], more
             label = new_label(
                 rubric, shown["label"], subject, cast(LabelJudge, present(**judge | names)), clock.now(), None
             )
-            label = cast(Label, label | present(passed=shown["passed"], decidedBy=shown.get("decidedBy")))
+            label = cast(
+                Label,
+                label
+                | present(
+                    passed=shown["passed"], decidedBy=shown.get("decidedBy"), notRun=shown["scope"].get("notRun")
+                ),
+            )
             if not (
                 "reused" in shown and stored.get(label_id(label)) == (label["label"], label["passed"], _who(label))
             ):

@@ -9,7 +9,7 @@ from teamlint.scoring.store.json import Json
 
 SUMMARY = "evidence.json"
 
-_SUMMARY_WHEN_SHORT = 30_000
+SUMMARY_WHEN_SHORT = 30_000
 _LEAST = 1_000  # of a file, or nothing of it
 
 
@@ -45,9 +45,7 @@ def fit(sections: Sequence[Section], summary: Callable[[list[Json]], str], limit
         text = first + "".join(_section(title, text) for title, text, _ in sections)
         return Fitted(text, [each.title for each in sections], [])
     spare = limit - sum(each.cost for each in sections if each.rank is Rank.WORK)
-    most = max(
-        min(_SUMMARY_WHEN_SHORT, spare // 2), spare - sum(it.cost for it in sections if it.rank is not Rank.WORK)
-    )
+    most = max(min(SUMMARY_WHEN_SHORT, spare // 2), spare - sum(it.cost for it in sections if it.rank is not Rank.WORK))
     # The summary lists the cuts, which depend on the room that the summary leaves.
     reserved = 0
     while units(first) > reserved < most:

@@ -18,7 +18,7 @@ from teamlint.scoring.evidence.checkout import MOST_BYTES, text_of
 from teamlint.scoring.evidence.collect import Material, gather_pass
 from teamlint.scoring.evidence.folder import DraftFolder, UniqueNames, drafting, file_name, is_ready, prompt_file
 from teamlint.scoring.evidence.prompt import SupportFiles, instructions, one_line, prompt_text, unfenced
-from teamlint.scoring.evidence.sections import SUMMARY, Fitted, Rank, Section, fit
+from teamlint.scoring.evidence.sections import SUMMARY, SUMMARY_WHEN_SHORT, Fitted, Rank, Section, fit
 from teamlint.scoring.evidence.truncate import cut_middle, cut_record, pieces, share, units
 from teamlint.scoring.judges.call import Limits
 from teamlint.scoring.redaction import Redactor, redact_value, redactor
@@ -188,10 +188,8 @@ class _Writer:
         if at is None:  # a case may show files without a diff
             code = [self._section(f"repo/{path}", text, Rank.BACKGROUND) for path, text in self._code.items()]
             return [fit([*sections, *code], summary, room)]
-        work, claimed = (
-            sections[at],
-            units(summary([])) + sum(it.cost for it in sections if it.rank in (Rank.TASK, Rank.RECORD)),
-        )
+        work, claimed = sections[at], min(units(summary([])), SUMMARY_WHEN_SHORT)
+        claimed += sum(each.cost for each in sections if each.rank in (Rank.TASK, Rank.RECORD))
         limit = room - min(claimed + _LEAST_ROOM // 2, int(room * _BESIDE_THE_WORK)) - work._replace(text="").cost
         is_diff = work.title == "diff.patch"
         parts = patches.split(work.text, limit) if is_diff else list(pieces(work.text, limit))

@@ -51,6 +51,7 @@ class Label(TypedDict):
     used: NotRequired[dict[str, list[str]]]
     judge: LabelJudge
     decidedBy: NotRequired[str]  # `judge`, or the stage that failed the work: `check`, `ci` or `protected`
+    notRun: NotRequired[list[str]]  # the scorer's stages that were left out; teamlint's own key
     scoredAt: str
 
 

@@ -122,7 +122,7 @@ def _what_was_seen(saw: Json | None) -> str:
     if not saw:
         return "what the judge saw is not on record"
     counts = (("repoFiles", "repo file"), ("transcripts", "transcript"), ("logs", "log"))
-    named = (("task", "the task"), ("commitMessages", "the commit messages"), ("diff", "the diff"))
+    named = (("diff", "the diff"), ("task", "the task"), ("commitMessages", "the commit messages"))
     parts = [
         *(words for key, words in named if saw.get(key)),
         *(counted(saw[key], noun) for key, noun in counts if saw[key]),

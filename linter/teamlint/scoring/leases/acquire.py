@@ -57,7 +57,9 @@ class Offer(NamedTuple):
 
     def way(self, rubric: Rubric, judge: Judge) -> str:
         """All that decides whether some work can be judged."""
-        options, endpoint = self.options, judge.tool
+        from teamlint.scoring.judges.launch import endpoint_name
+
+        options, endpoint = self.options, endpoint_name(judge.tool) if self.is_local else judge.tool
         how = [endpoint, judge.model, judge.effort, options.temperature, *options.limits, options.run_checks]
         return digest(compact([rubric.pin.source_hash, *how, self.takes_parts]))
 
@@ -184,7 +186,8 @@ class Poll:
 
     def _obstacle(self, id: str, judge: Judge) -> ScoringError | None:
         entry = self._backlog.entries[id]
-        if entry.rubric.check and self._options.run_checks is None:
+        # A driver may run the check itself. Its label says that teamlint did not.
+        if entry.rubric.check and self._options.run_checks is None and self._offer.is_local:
             from teamlint.scoring.checks import lacking_consent
             from teamlint.scoring.evidence.collect import ranges_of
 

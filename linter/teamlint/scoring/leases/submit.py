@@ -159,6 +159,8 @@ def _verdicts(
         }
         if "check" in decision.scope:
             label["decidedBy"] = "judge"
+        if "notRun" in decision.scope:
+            label["notRun"] = decision.scope["notRun"]
         verdicts.append(Verdict(label, redact(answers[rubric.name]["reasoning"]), decision.scope))
     return verdicts
 

@@ -10,52 +10,16 @@ from pathlib import Path
 from threading import Event
 
 import pytest
-from click.testing import CliRunner
 
 from kit import PROJECT, TEAM, aliases, git, github_token, write
 from scoring.kits.machine import TIDY, commit, tidy
 from scoring.kits.model_server import KEY, REASONING, Says, error
-from teamlint.cli.group import teamlint
-from teamlint.errors import CannotRun
+from scoring.kits.ranges import JUDGE, judge, refusal, report
 from teamlint.scoring.labels.store import local_labels
 from teamlint.scoring.rubrics import Pin
 from teamlint.scoring.setup import open_setup
 
-JUDGE = ("--tool", "openai", "--model", "m-1")
 PASSING_LOG = "============ 3 passed in 0.12s ============\n"
-
-
-@pytest.fixture
-def repo(machine, server, monkeypatch):
-    """A product repo, on a branch with one commit. `main` has moved on since."""
-    repo = machine.folder / "product"
-    commit(repo, {"app.py": "print(1)\n", "scorers/tidy.md": TIDY, "scorers/brief.md": tidy(prompt="Is it brief?")})
-    git(repo, "branch", "work")
-    commit(repo, {"later.py": "print('only on main')\n"})
-    git(repo, "checkout", "-q", "work")
-    commit(repo, {"app.py": "print(2)\n"})
-    (temporary := machine.folder / "tmp").mkdir()
-    machine.env["TMPDIR"] = str(temporary)
-    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
-    monkeypatch.chdir(repo)
-    return repo
-
-
-def judge(*arguments, range="main..HEAD", by=JUDGE):
-    """In this process. The status is `return_value`."""
-    words = ["judge", "range", range, *map(str, arguments), *by]
-    return CliRunner().invoke(teamlint, words, standalone_mode=False, catch_exceptions=False)
-
-
-def report(*arguments, **options):
-    done = judge(*arguments, "--json", **options)
-    return done.return_value, json.loads(done.stdout)
-
-
-def refusal(*arguments, **options):
-    with pytest.raises(CannotRun) as raised:
-        judge(*arguments, **options)
-    return str(raised.value)
 
 
 def without_a_team(repo):
@@ -64,7 +28,7 @@ def without_a_team(repo):
 
 
 def test_a_failing_label_from_the_real_command(machine, repo, server):
-    server.script = ["ok", "messy"]
+    server.script = lambda request: "messy" if "Is it brief?" in request.prompt else "ok"
     done = machine.run("judge", "range", "main..HEAD", "--scorer", "tidy", "brief", *JUDGE, cwd=repo)
     start, end = git(repo, "rev-parse", "HEAD~", "HEAD").stdout.split()
     lines = done.stdout.splitlines()
@@ -75,7 +39,7 @@ def test_a_failing_label_from_the_real_command(machine, repo, server):
         "pass  tidy   ok     by openai m-1",
     ]
     assert lines[3] == lines[5]
-    assert lines[3].startswith("  scope: saw the diff and 3 repo files; nothing cut or missing; no tests were seen")
+    assert lines[3].startswith("  scope: saw the diff, the commit messages and 1 repo file; nothing cut or missing")
     assert (lines[4], lines[7:]) == ("FAIL  brief  messy  by openai m-1", ["", "1 of 2 passed; 300 tokens"])
     saved = Path(lines[6].removeprefix("  reasoning: "))
     assert saved.read_text().endswith(f"\n\n{REASONING}\n")
@@ -339,14 +303,14 @@ def test_a_log_from_a_pipe_reaches_every_call(machine, repo):
 
 @pytest.mark.parametrize(("other", "step"), [("ok", error(400, KEY)), ("messy", Says(text="Looks fine."))])
 def test_a_scorer_that_was_not_judged_gives_2_and_keeps_the_other_label(repo, server, other, step):
-    server.script = [step, other, step, other]
+    server.script = lambda request: other if "Is it brief?" in request.prompt else step
     status, document = report("--scorer", "tidy", "brief")
     assert (status, document["ok"], [each["label"] for each in document["labels"]]) == (2, False, [other])
     (failed,) = document["errors"]
     assert failed["scorer"] == "tidy"
     assert KEY not in json.dumps(failed) + Path(failed["output"]).read_text()
     assert document["usage"]["inputTokens"] == (120 if other == "ok" else 240)
-    text = judge("--scorer", "tidy", "brief").stdout
+    text = judge("--scorer", "tidy", "brief", "--no-cache").stdout
     assert "ERROR  tidy   not judged" in text
     assert " of 2 passed, 1 not judged; " in text
 
