@@ -75,6 +75,11 @@ def write(folder, files):
     return folder
 
 
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
 def lint_folder(folder, *arguments):
     """Lints in this process, which is quick. `run` starts the real command."""
     done = CliRunner().invoke(teamlint, ["check", str(folder), "--json", *arguments], standalone_mode=False)

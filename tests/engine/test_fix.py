@@ -7,15 +7,10 @@ import sys
 
 import pytest
 
-from kit import ROLES, TEAM, agent, git, github_token, lint_folder, roles, run, scorer, skill, workflow, write
+from kit import ROLES, TEAM, agent, contents, git, github_token, lint_folder, roles, run, scorer, skill, workflow, write
 
 SCORER, ENV, AGENT = "scorers/tests.md", "env/env.yaml", "agents/critic.yaml"
 PORT = "# Ports\nvariables:\n  - key: PORT   # 端口\n    value: {}  # keep\n"
-
-
-def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 @pytest.fixture

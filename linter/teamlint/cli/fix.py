@@ -8,16 +8,16 @@ from teamlint.cli.output import emit
 from teamlint.engine.baseline import BASELINE_FILE, render_baseline
 from teamlint.engine.fix import Fixer
 from teamlint.engine.run import Run
+from teamlint.report.patch import render_patch
 from teamlint.report.terminal import inert
 from teamlint.rules.files import INVALID_CONFIG
 from teamlint.rules.settings import Flags
 from teamlint.source.atomic import replace_file
+from teamlint.source.draft import save_all
 from teamlint.source.open import Source, open_trees
 from teamlint.source.revisions import merge_base, repository_at, trees_at
 from teamlint.source.store import join
 from teamlint.wording import counted
-
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def require_working_tree(source: Source, flags: Flags, *, fixes: bool, update_baseline: bool) -> None:
@@ -32,8 +32,7 @@ def require_working_tree(source: Source, flags: Flags, *, fixes: bool, update_ba
 def fix(source: Source, flags: Flags, *, unsafe: bool) -> None:
     with open_trees(source) as trees:
         fixers = [Fixer(tree, flags, unsafe=unsafe) for tree in trees]
-        for fixer in fixers:
-            fixer.save()
+        save_all([fixer.draft for fixer in fixers])
     click.echo(f"Fixed {_extent(fixers)}.", err=True)
 
 
@@ -42,8 +41,7 @@ def preview(source: Source, flags: Flags, colour: str, *, unsafe: bool) -> bool:
     with open_trees(source) as trees:
         fixers = [Fixer(tree, flags, unsafe=unsafe) for tree in trees]
         lines = [line for fixer in fixers for line in fixer.diff()]
-    shown = ["\t".join(map(inert, line.split("\t"))) for line in lines]
-    emit("".join(click.style(line, fg=_DIFF_COLOURS.get(line[:1])) + "\n" for line in shown), colour)
+    emit(render_patch(lines), colour)
     click.echo(f"Would fix {_extent(fixers)}.", err=True)
     return bool(lines)
 

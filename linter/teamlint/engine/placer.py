@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice, product
 from typing import Literal
@@ -22,11 +22,12 @@ _MOST_READINGS = 300
 
 
 class Placer:
-    def __init__(self, ctx: RuleContext, findings: list[Finding]) -> None:
+    def __init__(self, ctx: RuleContext, findings: list[Finding], shown: Iterable[str] = ()) -> None:
+        """`shown` are further files whose text will be quoted."""
         self._ctx = ctx
         spans = [span for finding in findings for span in (finding.span, *(note.span for note in finding.related))]
-        quoted = {span.path for span in spans if span.start is not None}
-        if findings:  # a message may borrow a name from a parsed file, and a line may repeat a secret of any
+        quoted = {span.path for span in spans if span.start is not None} | {*shown}
+        if findings or quoted:  # a message may borrow a name from a parsed file, and a line may repeat a secret of any
             quoted |= {*ctx.team.documents.opened, *(file.path for file, _ in ctx.scan(LEAKS))}
         self.mask = cache(ctx.secrets.masker(quoted))
         self._mask_all = cache(lambda labels: tuple(map(self._sentence, labels)))

@@ -4,7 +4,7 @@ import copy
 import hashlib
 import os
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -151,6 +151,18 @@ class Tree:
         for path in texts:
             changed._kept[path].is_binary = False
         return changed
+
+    def overlaid(self, overlay: Callable[[Store, str], Store], changed: Container[str]) -> "Tree":
+        """The tree of a store that is laid over this one's, given its root. Other files are not read again."""
+        tree = Tree(overlay(self._store, self._root), self._root, self.prefix, self.top)
+        tree.not_checked = list(self.not_checked)
+        tree._room = self._room
+        tree._kept = {
+            path: file
+            for path, file in self._kept.items()
+            if path not in changed and tree.entries.get(path) is Entry.FILE
+        }
+        return tree
 
     def only(self, paths: Iterable[str]) -> "Tree":
         """A copy with just these of its entries. A link still leads to its file."""
