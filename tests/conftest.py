@@ -4,16 +4,19 @@ import pytest
 
 from kit import TEAM, commit, lint_folder, write
 
+_PERSONAL = ("NO_COLOR", "FORCE_COLOR", "LANGUAGE")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def isolated_environment(tmp_path_factory):
-    """Keeps out the user's git setup and cache, and the variables of a hook that runs these tests."""
+    """Keeps out the user's git setup, cache and language, and the variables of a hook that runs these tests."""
     config = tmp_path_factory.mktemp("git") / "config"
     config.write_text("[user]\nname = teamlint tests\nemail = tests@example.com\n[init]\ndefaultBranch = main\n")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GIT_", "PRE_COMMIT", "TEAMLINT_")) or name in ("NO_COLOR", "FORCE_COLOR"):
+            if name.startswith(("GIT_", "LC_", "PRE_COMMIT", "TEAMLINT_")) or name in _PERSONAL:
                 patch.delenv(name)
+        patch.setenv("LANG", "C.UTF-8")
         patch.setenv("GIT_CONFIG_GLOBAL", str(config))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))

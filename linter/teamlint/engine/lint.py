@@ -82,6 +82,7 @@ def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: R
         list(dict.fromkeys(what for scope in scopes for what in scope.not_checked)),
         flags.base,
         compared=any(scope.compared for scope in scopes),
+        language=next((scope.language for scope in scopes if scope.language), None),
     )
     return Report(source.branch, [result for results, _ in parts for result in results], scope)
 

@@ -65,6 +65,7 @@ class Scope(NamedTuple):
     base: str | None = None  # findings that this branch already had count as suppressed
     commits: int = 0  # scanned for leaks, one by one
     compared: bool = False  # with an earlier revision, so that the rules about a change ran
+    language: str | None = None  # the team's own, from teamai.yaml
 
 
 class Report(NamedTuple):

@@ -242,4 +242,5 @@ def new_results(
         skipped=skipped,
         not_checked=[run.placer.mask(what) for what in ctx.not_checked],
         compared=bool(compared),
+        language=ctx.team.language,
     )

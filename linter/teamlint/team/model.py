@@ -88,6 +88,10 @@ class Team:
         return self.documents.opened.get(path)
 
     @property
+    def language(self) -> str | None:
+        return self.settings.root["language"].string if self.settings else None
+
+    @property
     def tagged_skills(self) -> set[str]:
         return {name for name, tags in self.tags["skills"].entries.items() if tags.items}
 
