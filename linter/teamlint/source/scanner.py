@@ -12,12 +12,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from teamlint.source.tree import File, Tree
 
 A = TypeVar("A", bound=Hashable)
 R = TypeVar("R")
+Ts = TypeVarTuple("Ts")
 
 # A pure function of a file and one argument, whose `repr` stands for all else that the result depends on.
 Find = Callable[[File, A], Iterable[R]]
@@ -47,6 +48,14 @@ class CleanFiles:
             return found
         self.known.add(key)
         return []
+
+    def recall(self, function: Callable[[*Ts], R], *arguments: *Ts) -> R:
+        """Calls a pure function. A `Memo` keeps the result for equal arguments, so the caller must not change it."""
+        return function(*arguments)
+
+    def unless_found_clean(self, found: Iterator[R], inputs: Hashable) -> Iterator[R]:
+        """A `Memo` skips this generator if it gave nothing for equal inputs. They are all that it reads, or None."""
+        return found
 
 
 class Scanner:
@@ -104,14 +113,15 @@ class Scanner:
     def _unknown(self, find: Find[A, R], files: Mapping[str, A]) -> dict[str, bytes]:
         """The key of each file that is not known to be clean."""
         hashes, prefix, known = self._hashes, self._prefix, self.clean.known
-        hashes |= {file.path: _file_hash(file) for file in self.tree.stream([it for it in files if it not in hashes])}
+        unhashed = self.tree.stream([path for path in files if path not in hashes])
+        hashes |= {file.path: self.clean.recall(_file_hash, file) for file in unhashed}
         keys = {path: prefix(find, argument) + hashes[path] for path, argument in files.items()}
         self.clean.used.update(keys.values())
         return {path: key for path, key in keys.items() if key not in known}
 
     def _result(self, key: bytes, find: Find[A, R], file: File, argument: A) -> list[R]:
         if key not in self._found and key not in self.clean.known:
-            if not self._take(key) and (found := list(find(file, argument))):
+            if not self._take(key) and (found := self.clean.recall(_found_by, find, file, argument)):
                 self._found[key] = found
             else:
                 self.clean.known.add(key)
@@ -126,6 +136,10 @@ class Scanner:
             return True
         states[index] = _TAKEN
         return False
+
+
+def _found_by(find: Find[A, R], file: File, argument: A) -> list[R]:
+    return list(find(file, argument))
 
 
 def _hash(value: object) -> bytes:

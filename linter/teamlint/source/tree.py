@@ -35,6 +35,16 @@ class File:
         head = blob.data[:HEAD_BYTES] if blob.data.find(0, 0, HEAD_BYTES) >= 0 else b""
         self.is_binary = len(head) - len(head.translate(None, _CONTROL_BYTES)) > max(1, len(head) // 20)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, File) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self.path)
+
+    @property
+    def _identity(self) -> object:
+        return self.path, self.size, self.error, self.is_binary, self.data
+
     @cached_property
     def decoded(self) -> str:
         """Text with U+FFFD for the bytes that are not UTF-8, or binary data with a character for each byte."""

@@ -56,6 +56,8 @@ class Agent(Item):
         return tool.takes_agents and (tool.id in targets.data or tool.base in targets.data)
 
     def reached(self, tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
+        if not (self.is_markdown or self.unwritten or "targets" in self.node):
+            return tuple([tool for tool in tools if tool.takes_agents])
         return tuple(filter(self.reaches, tools))
 
     def prompt_header(self, tools: Iterable[Tool]) -> PromptHeader | None:
@@ -118,7 +120,8 @@ def _abort(agent: Agent, tools: Collection[Tool], quirks: Collection[Quirk]) -> 
     if is_set and targets.type not in ("list", "string"):
         return Fault("invalid", targets.span, "`targets` is not a list", "Write it as `targets: [claude, codex]`.")
     # Copilot's own faults would stop few members' pulls, so they are left to a rule.
-    faults = {tool.id: fault for tool in tools if tool.id != "copilot" and (fault := render_fault(agent, tool))}
+    at_risk = () if _is_plain(agent.node) else tools
+    faults = {tool.id: fault for tool in at_risk if tool.id != "copilot" and (fault := render_fault(agent, tool))}
     if goes_on:  # such a release takes each letter of a text for a tool
         agent.unwritten = [tool.id for tool in tools if tool.id in faults or targets.type == "string"]
         return None
@@ -128,10 +131,7 @@ def _abort(agent: Agent, tools: Collection[Tool], quirks: Collection[Quirk]) -> 
 def render_fault(agent: Agent, tool: Tool) -> Fault | None:
     """What teamai throws on as it writes this tool's file of a YAML agent."""
     node = agent.node
-    is_plain = not (
-        "tools" in node or "tool_extras" in node or node["model"].items or "---" in node["instructions"].text
-    )
-    if is_plain or not agent.reaches(tool):
+    if _is_plain(node) or not agent.reaches(tool):
         return None
     allowed = node["tools"]
     if allowed.type == "null" and tool.agent_format != "toml" and tool.base != "opencode":
@@ -148,6 +148,15 @@ def render_fault(agent: Agent, tool: Tool) -> Fault | None:
         message = "teamai takes the `---` that starts `instructions` for frontmatter, which does not parse"
         return Fault("invalid", node["instructions"].key_span, message, "Remove that line, or put text above it.")
     return None
+
+
+def _is_plain(agent: Node) -> bool:
+    """Whether it has nothing that any tool's renderer could throw on."""
+    allowed, model = agent["tools"], agent["model"]
+    has_odd_tools = allowed and allowed.string is None and not _is_list_of_texts(allowed)
+    has_odd_model = bool(model.items)
+    has_header = agent["instructions"].text.removeprefix("\ufeff").startswith("---")
+    return not (has_odd_tools or has_odd_model or has_header or "tool_extras" in agent)
 
 
 def _is_list_of_texts(node: Node) -> bool:

@@ -44,12 +44,17 @@ class Document:
     @cached_property
     def look_alikes(self) -> list[LookAlike]:
         """In the order of the file."""
-        return sorted(set(look_alikes(self.root, self.text)))
+        return self.clean.recall(_look_alikes, self.root, self.text)
 
     def check_shape(self, root: Node | None = None) -> None:
         if self.root:
-            node = root or self.root
-            self.faults += self.clean.unless_clean(lambda: validate(node, self.role), self.role, node.data)
+            self.faults += self.clean.recall(_shape_faults, root or self.root, self.role, self.clean)
+
+    def copy(self) -> "Document":
+        """One with faults of its own. The nodes are shared."""
+        other = Document(self.path, self.role, self.text)
+        other.root, other.body_start, other.faults = self.root, self.body_start, list(self.faults)
+        return other
 
     def reject(self, span: Span, message: str, help: str) -> None:
         self.faults.append(Fault("invalid", span, message, help))
@@ -71,13 +76,21 @@ class Document:
             ]
 
 
+def _look_alikes(root: Node, text: str) -> list[LookAlike]:
+    return sorted(set(look_alikes(root, text)))
+
+
+def _shape_faults(node: Node, role: str, clean: CleanFiles) -> list[Fault]:
+    return clean.unless_clean(lambda: validate(node, role), role, node.data)
+
+
 class Documents:
     """The files that the team model has parsed, by path."""
 
     def __init__(self, tree: Tree, clean: CleanFiles | None = None, release: Release = NEWEST) -> None:
         self.tree = tree
         self.release = release  # that reads them
-        self._clean = clean or CleanFiles()
+        self.clean = clean or CleanFiles()
         self.opened: dict[str, Document] = {}
 
     def __getitem__(self, path: str) -> Document:
@@ -87,15 +100,15 @@ class Documents:
         return self._once(path, lambda file: open_text(file, role))
 
     def yaml(self, path: str, role: str) -> Document:
-        return self._once(path, lambda file: open_yaml(file, role))
+        return self._once(path, lambda file: self.clean.recall(open_yaml, file, role).copy())
 
     def markdown(self, path: str, role: str, *, required: bool) -> Document:
-        return self._once(path, lambda file: open_markdown(file, role, required=required))
+        return self._once(path, lambda file: self.clean.recall(_open_markdown, file, role, required).copy())
 
     def _once(self, path: str, open: Callable[[File], Document]) -> Document:
         if path not in self.opened:
             self.opened[path] = open(self.tree.read(path))
-            self.opened[path].clean = self._clean
+            self.opened[path].clean = self.clean
         return self.opened[path]
 
 
@@ -126,6 +139,10 @@ def open_markdown(file: File, role: str, *, required: bool, garbled: Level = "fa
         parse_frontmatter(document, file.text, required=required)
         _check_encoding(document, file, garbled)
     return document
+
+
+def _open_markdown(file: File, role: str, required: bool) -> Document:
+    return open_markdown(file, role, required=required)
 
 
 def _open(file: File, role: str) -> Document:

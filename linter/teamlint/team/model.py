@@ -79,7 +79,7 @@ class Team:
             for item in self.items[kind]
             if tree.entry(item.path) is Entry.FILE
         }
-        self._open_copied = cache(lambda path: open_copied(tree.read(path), self.copied[path]))
+        self._open_copied = cache(lambda path: documents.clean.recall(open_copied, tree.read(path), self.copied[path]))
 
     def document(self, path: str) -> Document | None:
         """Any file that teamai reads as a resource."""

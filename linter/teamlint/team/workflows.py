@@ -131,7 +131,8 @@ def load_workflows(documents: Documents) -> Iterator[Workflow]:
         document.check_shape()
         if found.marker:
             document.faults += folder_faults(documents.tree, found.path, found.marker, "workflow")
-        yield Workflow(name, found.namespace, document.path, document.root, found.path if found.marker else None)
+        folder = found.path if found.marker else None
+        yield documents.clean.recall(Workflow, name, found.namespace, document.path, document.root, folder)
 
 
 def _is_read(namespace: str | None, name: str, *, in_folder: bool) -> bool:

@@ -1,6 +1,6 @@
 """The checks of the workflow language, each of which gathers the findings of several modules."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from teamlint.findings import Finding
 from teamlint.rules.context import RuleContext
@@ -19,6 +19,8 @@ from teamlint.rules.workflow import (
     workspaces,
 )
 from teamlint.rules.workflow.steps import UNKNOWN_STEP
+from teamlint.syntax.nodes import Node
+from teamlint.team.workflows import BUILT_INS
 
 
 @check(
@@ -33,14 +35,32 @@ def each_workflow(ctx: RuleContext) -> Iterator[Finding]:
     in_prompt_files = []
     for workflow in ctx.team.workflows:
         visible = scope.Scope(ctx, workflow)
-        yield from types.declaration_findings(workflow)
-        yield from expressions.read_findings(visible)
-        yield from control.control_findings(visible)
-        yield from arguments.argument_findings(visible)
-        for step in workflow.steps:
-            yield from workspaces.workspace_findings(step)
+        yield from ctx.scanner.clean.unless_found_clean(_findings(visible), _all_read(visible))
         in_prompt_files += visible.file_findings
     yield from expressions.prompt_file_findings(ctx, in_prompt_files)
+
+
+def _findings(visible: scope.Scope) -> Iterator[Finding]:
+    yield from types.declaration_findings(visible.workflow)
+    yield from expressions.read_findings(visible)
+    yield from control.control_findings(visible)
+    yield from arguments.argument_findings(visible)
+    for step in visible.workflow.steps:
+        yield from workspaces.workspace_findings(step)
+
+
+def _all_read(visible: scope.Scope) -> Hashable:
+    """What decides whether `_findings` finds anything. None if it also reads other files, or may note a gap."""
+    ctx, workflow = visible.ctx, visible.workflow
+    for step in workflow.steps:
+        if step.text_file or (step.callee and (step.callee in BUILT_INS or _has_alias(step.node["with"]))):
+            return None
+    callees = [tuple(calls.callees(ctx, step, visible.audience)) for step in workflow.steps if step.callee]
+    return _findings, workflow, calls.is_well_formed(ctx, workflow), ctx.resolver.contexts.combinable, *callees
+
+
+def _has_alias(node: Node) -> bool:
+    return node.is_alias or any(map(_has_alias, (*node.entries.values(), *node.items)))
 
 
 @check(

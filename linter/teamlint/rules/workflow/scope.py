@@ -180,11 +180,15 @@ class Scope:
         self.audience = ctx.resolver.audience(workflow)
         self.file_findings: list[tuple[Finding, Audience]] = []  # in prompt files, which workflows may share
         self.read_inputs: set[str] = set()
-        self.inputs = declared(workflow.node["inputs"])
-        if "inputs" not in workflow.node:
-            self.inputs = UNKNOWN if has_mistyped(workflow.node, "inputs") else Type("object")
         self._orders: dict[Flow, Order] = {}
         self._step_types: dict[Step, Type] = {}
+
+    @cached_property
+    def inputs(self) -> Type:
+        node = self.workflow.node
+        if "inputs" in node:
+            return declared(node["inputs"])
+        return UNKNOWN if has_mistyped(node, "inputs") else Type("object")
 
     def order(self, flow: Flow) -> Order:
         if flow not in self._orders:

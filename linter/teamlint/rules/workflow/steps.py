@@ -1,7 +1,7 @@
 """The shape of steps that a schema cannot state well, and the graph of `needs`."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from teamlint.findings import Finding, Note
 from teamlint.rules.context import RuleContext
@@ -48,17 +48,25 @@ _EXCLUSIVE = (("approve", "choose"), ("approve", "for_each"))
 
 @check(INVALID_WORKFLOW, MISPLACED_STEP_KEY)
 def step_shapes(ctx: RuleContext) -> Iterator[Finding]:
-    known = load_schema("workflow")["definitions"]["step"]["properties"]
+    return _in_each_workflow(ctx, _shapes)
+
+
+def _in_each_workflow(ctx: RuleContext, find: Callable[[Workflow], Iterator[Finding]]) -> Iterator[Finding]:
     for workflow in ctx.team.workflows:
-        yield from _yaml_aliases(workflow.node)
-        yield from _duration(workflow.node["timeout"])
-        for step in workflow.steps:
-            yield from _actions(step, [key for key in step.node.entries if key not in known])
-            yield from _duration(step.node["timeout"])
-            yield from _values(step)
-            for key, value in step.node.entries.items():
-                if key in known and (reason := _why_misplaced(step, key)):
-                    yield MISPLACED_STEP_KEY.at(value.key_span, *reason)
+        yield from ctx.scanner.clean.unless_found_clean(find(workflow), (find, workflow))
+
+
+def _shapes(workflow: Workflow) -> Iterator[Finding]:
+    known = load_schema("workflow")["definitions"]["step"]["properties"]
+    yield from _yaml_aliases(workflow.node)
+    yield from _duration(workflow.node["timeout"])
+    for step in workflow.steps:
+        yield from _actions(step, [key for key in step.node.entries if key not in known])
+        yield from _duration(step.node["timeout"])
+        yield from _values(step)
+        for key, value in step.node.entries.items():
+            if key in known and (reason := _why_misplaced(step, key)):
+                yield MISPLACED_STEP_KEY.at(value.key_span, *reason)
 
 
 def _yaml_aliases(root: Node) -> Iterator[Finding]:
@@ -141,11 +149,14 @@ def _why_misplaced(step: Step, key: str) -> tuple[str, str] | None:
 
 @check(MISSING_NEEDS, DUPLICATE_STEP, UNKNOWN_STEP, STEP_CYCLE)
 def step_graph(ctx: RuleContext) -> Iterator[Finding]:
-    for workflow in ctx.team.workflows:
-        for flow in workflow.flows:
-            yield from _ids(workflow, flow)
-            yield from _needs(workflow, flow)
-            yield from _cycles(flow)
+    return _in_each_workflow(ctx, _graph)
+
+
+def _graph(workflow: Workflow) -> Iterator[Finding]:
+    for flow in workflow.flows:
+        yield from _ids(workflow, flow)
+        yield from _needs(workflow, flow)
+        yield from _cycles(flow)
 
 
 def _ids(workflow: Workflow, flow: Flow) -> Iterator[Finding]:
