@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from teamlint.engine.suppressions import find_comments
 from teamlint.rules.downloads import piped_downloads
-from teamlint.rules.hooks import find_misquote
+from teamlint.rules.quoting import find_misquote
 from teamlint.syntax import expressions
 from teamlint.syntax.dialects import CORE
 from teamlint.syntax.expressions import Offsets
