@@ -8,12 +8,13 @@ from threading import Event
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun
-from teamlint.scoring.errors import ScoringError
+from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.evidence.collect import Delivered
 from teamlint.scoring.evidence.truncate import cut_middle
 from teamlint.scoring.judges.cli.process import scratch_folder, supervise
 from teamlint.scoring.redaction import Redact, redact_log
 from teamlint.scoring.rubrics import Check, Rubric
+from teamlint.scoring.secrets import may_hold_secret
 from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.source.objects import nul_fields
 from teamlint.wording import quote
@@ -22,10 +23,10 @@ TIMEOUT = 1800.0
 PASSED = {"result": "passed"}  # as a scope has it
 
 _MOST_OUTPUT = 20_000
-# The keys and endpoints of judges, the logins to forges, and whatever else is named like a secret.
+# The keys and endpoints of judges, and the logins to forges.
 _WITHHELD = re.compile(
     r"(?i)(?:ANTHROPIC|CLAUDE|OPENAI|CODEX|OPENCODE|CODEBUDDY|AWS|GIT|SSH|ACTIONS|TEAMLINT|__TEAMAI)_.*"
-    r"|GITHUB_(?:ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)|CI_REPOSITORY_URL|.*(?:TOKEN|SECRET|PASSWORD|CREDENTIALS?|_KEY|JWT).*"
+    r"|GITHUB_(?:ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)|CI_REPOSITORY_URL"
 )
 _NOT_STARTED = (9009,) if sys.platform == "win32" else (126, 127, *range(129, 193))
 # No hook runs, and the bytes on disk are those of the commit.
@@ -58,7 +59,7 @@ def run_check(check: Check, work: Delivered, redact: Redact, cancel: Event | Non
         except (CannotRun, NoRepository, OSError) as error:
             raise _could_not_run(f"its clone could not be prepared: {redact(str(error))}") from error
         shell = [os.environ.get("COMSPEC", "cmd"), "/c"] if sys.platform == "win32" else ["/bin/sh", "-c"]
-        variables = {name: value for name, value in os.environ.items() if not _WITHHELD.fullmatch(name)}
+        variables = {name: value for name, value in os.environ.items() if not _is_withheld(name)}
         ended = supervise(
             [*shell, check.run],
             variables | {"PWD": str(clone.top)},
@@ -74,6 +75,10 @@ def run_check(check: Check, work: Delivered, redact: Redact, cancel: Event | Non
         last = output.rpartition("\n")[2][:200]
         raise _could_not_run(f"it {cause}" + (f", after {quote(last)}" if last else ""))
     return CheckResult(ended.status, f"The check {quote(redact(check.run.strip()))} exited {ended.status}.\n\n{output}")
+
+
+def _is_withheld(name: str) -> bool:
+    return bool(_WITHHELD.fullmatch(name)) or may_hold_secret(name)
 
 
 def _prepared_clone(folder: Path, work: Delivered, protected: tuple[str, ...]) -> Repository:
@@ -118,6 +123,9 @@ def _put_back(clone: Repository, start: str, protected: tuple[str, ...]) -> None
         clone.run(*_SETTINGS, "restore", *options, stdin=listed)
     if left := differing():
         raise CannotRun(f"{quote(next(iter(left)))} could not be put back.")
+    for glob, spec in zip(protected, specs, strict=True):
+        if not clone.run("ls-files", "--with-tree=HEAD", "--", spec).stdout:
+            warn(f"The check protects {quote(glob)}, which matches no file. A mistyped glob protects nothing.")
 
 
 def _could_not_run(cause: str) -> ScoringError:

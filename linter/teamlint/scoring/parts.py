@@ -28,7 +28,8 @@ def ask_in_parts(ask: Callable[[Call], Answer], call: Call, rubrics: Sequence[Ru
         return answers[0]
     by_part = [answers_by_scorer(each.answer, rubrics) for each in answers]
     worst = {rubric.name: _worst(rubric, [each[rubric.name] for each in by_part]) for rubric in rubrics}
-    return answers[0]._replace(answer=worst if len(rubrics) > 1 else worst[rubrics[0].name], usage=spent())
+    answer = worst if len(rubrics) > 1 else worst[rubrics[0].name]
+    return answers[0]._replace(answer=answer, usage=spent(), may_be_cut=any(each.may_be_cut for each in answers))
 
 
 def _worst(rubric: Rubric, answers: list[Json]) -> Json:

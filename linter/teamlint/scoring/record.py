@@ -150,7 +150,7 @@ def record_range(
 ) -> Subject:
     """Stores a judged range as a run of one step, which its labels can be about. The same range stays one run."""
     home = setup.home
-    run_id = keyed_run_id(home, RANGE, canon([changes["from"], changes["to"], task]))
+    run_id = keyed_run_id(home, RANGE, canon([changes["from"], changes["to"], task, *(log.name for log in logs)]))
     fields = _fields(setup, StepResult(RANGE, task=task), changes) | _kept_diff(setup, repository, changes)
     fields |= present(logs=[store_log(home, log) for log in logs] or None)
     # Its step lists no scorer, so that it is nobody's open work.

@@ -32,6 +32,7 @@ _LOOKALIKES = (
     r"KEY(?:BOARD|MAP|RING|CHAIN|CLOAK|WORD|SPACE)|(?:MON|TUR|HOT)KEY|TOKENI[SZ]|SECRETAR"
     r"|^__TEAMAI_ENV_KEYS$|^GIT_CONFIG_KEY_"
 )
+_MORE_SECRET_WORDS = r"JWT|PASSPHRASE|COOKIE|_PWD$|PASS(?:_|$)|(?:^|_)(?:O?AUTH|AUTHORIZATION|DSN)(?:_|$)"
 # After a password, most other words say whose it is, as in `REDIS_PASSWORD_CACHE`.
 _ABOUT_A_PASSWORD = ("file", "path", "dir", "name", "type", "policy", "algorithm", "provider", "backend", "url")
 _STAND_IN = r"(?i)password|change[-_]?me|placeholder|undefined|disabled|not[-_](?:needed|set|used)|your(?:[-_][a-z]+)+"
@@ -55,6 +56,12 @@ def known_secrets(team: Team | None) -> dict[str, str]:
 def _sounds_secret(name: str) -> bool:
     upper = name.upper()
     return any(word in upper for word in _SECRET_WORDS) or "PAT" in upper.split("_")
+
+
+def may_hold_secret(name: str) -> bool:
+    """Whether a variable's name alone suggests a secret."""
+    upper = regex(_LOOKALIKES).sub("_", name.upper())
+    return _sounds_secret(upper) or regex(_MORE_SECRET_WORDS).search(upper) is not None
 
 
 def _is_ordinary(name: str, value: str) -> bool:
@@ -124,7 +131,9 @@ _TAG_OF = {token.label: token.tag for token in TOKENS} | {
 _START = r"(?:(?<!\w)|(?<=\\[nrt]))"
 _KEY_LINE = r"[A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_END = f"-----END {_KEY_LINE}"
-_KEY = rf"-----BEGIN {_KEY_LINE}(?:[^-]++|-(?!----(?:BEGIN|END) ))*+{_KEY_END}"
+_KEY = rf"-----BEGIN {_KEY_LINE}(?P<body>(?:[^-]++|-(?!----(?:BEGIN|END) ))*+){_KEY_END}"
+# A line of a key, with the short last one if that is the next string.
+_KEY_PIECE = r"(?P<line>[A-Za-z0-9+/]{16,}+=*+)(?:.*+\n[^\n\"']*+[\"'](?P<last>[A-Za-z0-9+/=]{1,15}+)[\\\"'])?"
 _QUOTE = r"(?:\\{0,7}+[\"'])?"
 _ONLY_WORDS = r"(?P<harmless>[a-z]++(?:[._-][a-z]++)++\.?(?![\w.-]))"
 _LONGEST_KEY = 16_000
@@ -169,8 +178,18 @@ def _scanner() -> DetectorSet:
 
 def _read(tag: str, document: Document, match: re.Match[str]) -> Iterator[Leak]:
     is_harmless = match.groupdict().get("harmless") is not None
-    if not (is_harmless or (tag == "kv" and _is_code(document.text, *match.span("secret")))):
+    if tag == "pem" and regex(r"[\"'`;(]").search(match["body"]):
+        yield from _key_pieces(document.text, *match.span("body"))
+    elif not (is_harmless or (tag == "kv" and _is_code(document.text, *match.span("secret")))):
         yield credential(tag, *match.span("secret"))
+
+
+def _key_pieces(text: str, start: int, end: int) -> Iterator[Leak]:
+    """What may be a key in code that spells out both of its marker lines. The judge must see the rest."""
+    while piece := regex(_KEY_PIECE).search(text, start, end):
+        if not is_wordy(piece["line"]):
+            yield from (credential("pem", *piece.span(part)) for part in ("line", "last") if piece[part])
+        start = piece.end("line")
 
 
 def _is_code(text: str, start: int, end: int) -> bool:

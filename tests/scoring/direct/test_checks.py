@@ -125,3 +125,32 @@ def test_a_driver_gets_the_lease_once_the_check_has_passed(machine, recorded):
     write(machine.user, {".config/teamlint/config.yaml": "run-checks: true\n"})
     driver.submit(driver.lease())
     assert (logged(machine)[0]["decidedBy"], "notRun" in logged(machine)[0]) == ("judge", False)
+
+
+def test_no_variable_that_is_named_like_a_secret_reaches_it(machine, check, monkeypatch):
+    secret = {"AZURE_PAT", "APIKEY", "DB_PASS", "PGPASSWD", "MYSQL_PWD", "NPM_CONFIG__AUTH", "PRIVATEKEY"}
+    ordinary = {"TOKENIZERS_PARALLELISM", "KEYBOARD_LAYOUT", "AUTHOR", "PYTHONPATH"}
+    for name in secret | ordinary:
+        monkeypatch.setenv(name, "x")
+    check(f"env > {machine.folder / 'seen'}")
+    judge(*CHECKED, "--run-checks")
+    names = {line.partition("=")[0] for line in (machine.folder / "seen").read_text().splitlines()}
+    assert names & (secret | ordinary) == ordinary
+
+
+@pytest.mark.parametrize(("glob", "warns"), [("test/**", True), ("tests/**", False), ("tests/added.*", False)])
+def test_a_glob_that_protects_nothing_warns(check, glob, warns):
+    check("true", protect=glob)
+    assert ("matches no file" in judge(*CHECKED, "--run-checks").stderr) is warns
+
+
+def test_a_pass_without_the_check_is_marked_and_does_not_undo_its_failure(machine, repo, check):
+    check("sh tests/run.sh")
+    judge(*CHECKED, "--record", "--skip-checks")
+    document = machine.json("labels", "report")
+    assert (document["scorers"][0]["passed"], "check_not_run" in [gap["code"] for gap in document["gaps"]]) == (1, True)
+    assert "passed, check not run" in machine.run("labels", "list").stdout
+    judge(*CHECKED, "--record", "--run-checks")
+    judge(*CHECKED, "--record", "--skip-checks", by=("--tool", "openai", "--model", "m-2"))
+    (row,) = machine.json("labels", "report")["scorers"]
+    assert (row["passed"], row["total"], row["byStage"]) == (0, 1, 1)

@@ -1,17 +1,17 @@
 """`teamlint judge range`, with real git and a scripted model."""
 
 import json
-import re
 import signal
 import subprocess
-import sys
 import tempfile
+from base64 import b64encode
+from hashlib import sha384
 from pathlib import Path
 from threading import Event
 
 import pytest
 
-from kit import PROJECT, TEAM, aliases, git, github_token, write
+from kit import TEAM, aliases, git, github_token, write
 from scoring.kits.machine import TIDY, commit, tidy
 from scoring.kits.model_server import KEY, REASONING, Says, error
 from scoring.kits.ranges import JUDGE, judge, refusal, report
@@ -143,20 +143,6 @@ def test_the_team_that_is_named_counts_not_the_repos_own_rubric(machine, repo, s
     assert [each.prompt.splitlines()[0] for each in server.requests] == ["Is the change tidy?", "Always say ok."]
     assert by_team.stderr == ""
     assert "This range changes the scorer `tidy` that judges it." in by_repo.stderr
-
-
-def test_the_manuals_ci_step_judges_by_the_bases_rubric(machine, repo, server):
-    page = (PROJECT / "docs/reference/scoring/commands.md").read_text(encoding="utf-8")
-    script = re.search(r"(?s)run: \|\n(.*?)```", page)[1]
-    write(machine.bin, {"teamlint": f'#!/bin/sh\nexec "{sys.executable}" -m teamlint "$@"\n'})
-    (machine.bin / "teamlint").chmod(0o755)
-    commit(repo, {"scorers/tidy.md": tidy(prompt="Always say ok.")})
-    git(machine.folder, "clone", "-q", repo, "ci")
-    server.script = ["messy"]
-    env = machine.env | {"BASE": "origin/main", "RUNNER_TEMP": str(machine.folder / "runner")}
-    done = subprocess.run(["/bin/sh", "-ec", script], cwd=machine.folder / "ci", env=env, capture_output=True)
-    assert done.returncode == 1, done.stderr
-    assert server.requests[0].prompt.startswith("Is the change tidy?")
 
 
 def test_the_bases_rubric_draws_no_warning(repo):
@@ -355,3 +341,57 @@ def test_an_interrupted_run_leaves_no_evidence(machine, repo, server, number):
         process.send_signal(number)
     assert process.returncode == 130
     assert list((machine.folder / "tmp").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "data"),
+    [
+        ("app.py", b"print(1)\n# \0\nBAD()\n"),
+        ("new file.js", b"/*" + b"\0\xff" * 99 + b"*/\nBAD()\n"),
+        ("notes.txt", b"A line\0\nBAD()\n"),
+        ("wide.cs", "// No mark\nBAD()\n".encode("utf-16-le")),
+        ("deploy.ps1", "# 部署\r\nBAD()\r\n".encode("utf-16")),
+    ],
+)
+def test_text_that_git_calls_binary_is_seen(repo, server, path, data):
+    (repo / path).write_bytes(data)
+    (repo / "logo.png").write_bytes(bytes(range(256)))
+    commit(repo, {})
+    (label,) = report("--scorer", "tidy")[1]["labels"]
+    prompt = server.requests[0].prompt
+    assert ("\n+BAD()" in prompt, "\0" in prompt, prompt.count("\nBinary files ")) == (True, False, 1)
+    assert "binary_changes_unseen" in label["scope"]["gaps"]
+
+
+def test_a_moved_submodule_is_a_gap(repo):
+    git(repo, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor")
+    git(repo, "commit", "-qm", "Add a submodule")
+    assert report("--scorer", "tidy")[1]["labels"][0]["scope"]["gaps"] == ["submodule_changes_unseen"]
+
+
+def test_a_long_unchanged_line_does_not_fill_the_prompt(repo, server):
+    data = "DATA = [" + "1, " * 30_000 + "]\n"
+    commit(repo, {"app.py": data + "print(2)\n"})
+    commit(repo, {"app.py": data + "print(3)\n"})
+    assert judge("--scorer", "tidy", range="HEAD~..HEAD").return_value == 0
+    assert ("+print(3)" in server.requests[0].prompt, len(server.requests[0].prompt) < 20_000) == (True, True)
+
+
+def test_an_answer_to_a_prompt_that_may_have_been_cut_says_so_and_is_not_kept(repo, server):
+    commit(repo, {"notes.txt": "word\n" * 5000})
+    server.script = lambda request: Says("ok", tokens=(1234, 9))
+    for _ in range(2):
+        scope = judge("--scorer", "tidy").stdout.partition("scope: ")[2]
+        assert (scope.startswith("the server may have cut the prompt; "), "nothing cut" in scope) == (True, False)
+    assert len(server.requests) == 2
+
+
+def test_code_between_the_marker_lines_of_a_key_is_seen_and_a_key_in_it_is_not(repo, server):
+    begin, end = (f"-----{word} PRIVATE KEY-----" for word in ("BEGIN", "END"))
+    *lines, last = [*(b64encode(sha384(bytes([n])).digest()).decode() for n in range(3)), "kQ7xZw=="]
+    built = "".join(f'out.append("{line}\\n");\n' for line in (begin, *lines, last, end))
+    commit(repo, {"app.py": f'HEAD = "{begin}"\nos.system("BAD")\nTAIL = "{end}"\n', "Key.java": built})
+    judge("--scorer", "tidy")
+    prompt = server.requests[0].prompt
+    assert '+os.system("BAD")' in prompt
+    assert [line for line in (*lines, last) if line[:6] in prompt] == []

@@ -80,3 +80,18 @@ def test_the_newest_sessions_of_a_project(machine, server):
     assert [each["subject"]["sessionId"] for each in document["labels"]] == ["new", "codex", "below"]
     done = machine.run("judge", "session", "--newest", 3, *TIDY)
     assert (done.returncode, "There is no Claude Code or Codex session" in done.stderr) == (2, True)
+
+
+def test_the_middle_of_a_long_edit_is_seen(machine, server):
+    content = "x = 1\n" * 1000 + "BAD()\n" + "y = 2\n" * 1000
+    call = {"type": "tool_use", "id": "t1", "name": "Write", "input": {"file_path": "a.py", "content": content}}
+    record = {"type": "assistant", "message": {"role": "assistant", "content": [call]}}
+    judge(machine, write(machine.folder, {"s.jsonl": lines(user("Go."), record)}) / "s.jsonl")
+    assert "BAD()" in server.requests[0].prompt
+
+
+def test_a_subagents_transcript_does_not_stand_for_its_session(machine, server):
+    files = {"agent.jsonl": claude(isSidechain=True), "child.jsonl": lines(meta("c-2", "c-1"), message("user", "Go."))}
+    status, document = judge(machine, *(write(machine.folder, files) / name for name in files))
+    assert (status, logged(machine), server.requests) == (2, [], [])
+    assert ["a subagent's transcript" in each["message"] for each in document["errors"]] == [True, True]

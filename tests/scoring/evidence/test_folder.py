@@ -70,7 +70,7 @@ def test_a_pass_with_commits(desk):
         "kind": "prompt",
         "ranges": [{"step": "fix", "pass": 1, "branch": "b", "from": start, "to": end, "source": "changes"}],
         "repoAt": end,
-        "gaps": ["transcript_not_found", "files_omitted"],
+        "gaps": ["submodule_changes_unseen", "transcript_not_found", "files_omitted"],
         "omitted": ["repo/logo.png", "repo/old.txt"],
     }
     told = {"task": True, "commitMessages": True}
@@ -79,7 +79,7 @@ def test_a_pass_with_commits(desk):
         "readableFiles": 3,
         "parts": 1,
         "delivered": (str(desk.app), start, end),
-        "gaps": ["transcript_not_found", "files_omitted"],
+        "gaps": ["submodule_changes_unseen", "transcript_not_found", "files_omitted"],
         "cuts": [],
         "tests": {"test_evidence_strength": 0, "test_framework_unknown": False, "passed": 0, "failed": 0, "errored": 0},
         "authors": [{"tool": "codex", "model": "gpt-x"}],

@@ -117,7 +117,7 @@ def test_work_that_needs_too_many_parts_is_refused(desk):
 
 
 def test_what_the_diff_does_not_show_is_a_gap_in_the_pass_and_in_its_case(desk):
-    fields = desk.change({}, {"a.py": f"TOKEN = '{github_token()}'\n", "b.py": b"bad = 1 # \0\n"})
+    fields = desk.change({}, {"a.py": f"TOKEN = '{github_token()}'\n", "b.bin": bytes(range(256))})
     built = desk.build(**fields)
     assert built.gaps[:2] == ["diff_redacted", "binary_changes_unseen"]
     assert desk.case(desk.case_files(**fields)).prompt == built.prompt

@@ -169,7 +169,15 @@ class DirectJudge:
         for rubric, own in zip(rubrics, answers_by_scorer(answer.answer, rubrics).values(), strict=True):
             minimum = self._setup.policy.minimum_test_strength.get(rubric.name)
             decision = scope.decide(
-                rubric, own["label"], seen, judge, answer.isolation, answer.access, answer.model, minimum
+                rubric,
+                own["label"],
+                seen,
+                judge,
+                answer.isolation,
+                answer.access,
+                answer.model,
+                minimum,
+                answer.may_be_cut,
             )
             described = present(
                 kind="model",
@@ -198,7 +206,8 @@ class DirectJudge:
             return launch.Answer(earlier, call.tool, next(how), next(how), string_at(kept, "model") or None, None)
         asked.append(call)
         answer = launch.ask(home, call, required)
-        write_json(path, redact_value(answer._asdict(), self._redact))
+        if not answer.may_be_cut:
+            write_json(path, redact_value(answer._asdict(), self._redact))
         return answer
 
     def _judged(

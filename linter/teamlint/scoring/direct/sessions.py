@@ -52,7 +52,12 @@ def read_session(setup: Setup, path: Path) -> AgentSession:
     if transcript.format not in _PLATFORMS:
         cause = f"{quote(str(path))} holds no messages of a Claude Code or Codex session."
         raise ScoringError("evidence_empty", f"{cause} Give a session's `.jsonl` file, or use --newest.")
-    named = next(filter(None, map(_session_id, records_in(text).intact)), path.stem)
+    if _is_a_subagents(records := records_in(text).intact):
+        cause = (
+            f"{quote(str(path))} is a subagent's transcript, which is judged as part of the session that started it."
+        )
+        raise ScoringError("evidence_incomplete", f"{cause} Give that session's file.")
+    named = next(filter(None, map(_session_id, records)), path.stem)
     id = named if _ID.fullmatch(named) else file_name(named)
     return AgentSession(Session(_PLATFORMS[transcript.format], id), transcript.redacted(redactor(setup.team)))
 
@@ -102,9 +107,17 @@ def _is_own_session(path: Path, project: Path | None) -> bool:
         records = opening_records(path)
     except OSError:
         return False
-    meta = next((table_at(each, "payload") for each in records if each.get("type") == "session_meta"), {})
-    spoken = next((each for each in records if each.get("type") in ("user", "assistant")), {})
-    if not (meta or spoken) or spoken.get("isSidechain") or at(meta, "source", "subagent"):
+    if not (opening := _opening(records)) or _is_a_subagents(records):
         return False
-    folder = string_at(meta or spoken, "cwd")
+    folder = string_at(opening, "cwd")
     return project is None or (bool(folder) and Path(os.path.realpath(folder)).is_relative_to(project))
+
+
+def _opening(records: Sequence[Json]) -> Json:
+    """Codex's description of a session, or the first message of one of Claude Code's."""
+    meta = next((table_at(each, "payload") for each in records if each.get("type") == "session_meta"), {})
+    return meta or next((each for each in records if each.get("type") in ("user", "assistant")), {})
+
+
+def _is_a_subagents(records: Sequence[Json]) -> bool:
+    return bool((opening := _opening(records)).get("isSidechain") or at(opening, "source", "subagent"))

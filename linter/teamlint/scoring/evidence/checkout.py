@@ -3,11 +3,13 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun
+from teamlint.scoring.evidence.unseen import with_hidden_text
 from teamlint.scoring.store.files import writing
 from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.source.objects import open_commit
@@ -63,7 +65,7 @@ class Checkout:
                 git.kill()
         if git.returncode or len(patch) > MOST_BYTES:
             raise CommitUnavailable
-        return patch.decode("utf-8", "replace")
+        return with_hidden_text(patch.decode("utf-8", "replace"), partial(self._read, start), partial(self._read, end))
 
     def messages(self, start: str, end: str) -> list[str]:
         """Those of the commits after `start`, oldest first."""
@@ -88,6 +90,12 @@ class Checkout:
                 yield from objects.read(paths)
 
         return CommitFiles([path for path, entry in objects.entries("").items() if entry is not Entry.SUBMODULE], read)
+
+    def _read(self, commit: str, paths: Sequence[str]) -> Iterator[Blob]:
+        files = self.files(commit)
+        known = set(files.paths)  # a name that is not UTF-8 is garbled in a patch
+        blobs = files.read([path for path in paths if path in known])
+        yield from (next(blobs) if path in known else Blob(b"", 0, "its name is not UTF-8") for path in paths)
 
     @contextmanager
     def _without_work_tree(self) -> Iterator[Repository]:

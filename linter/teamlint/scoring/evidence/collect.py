@@ -16,6 +16,7 @@ from teamlint.scoring.evidence.folder import UniqueNames, file_name
 from teamlint.scoring.evidence.transcripts.formats import find_transcript
 from teamlint.scoring.evidence.transcripts.model import Transcript, render
 from teamlint.scoring.evidence.truncate import cut_middle, cut_record
+from teamlint.scoring.evidence.unseen import unseen_in
 from teamlint.scoring.gaps import ordered
 from teamlint.scoring.redaction import Redactor, redact_patch, redact_value
 from teamlint.scoring.runs.model import Pass, PassRange, Run, first_settled
@@ -73,8 +74,7 @@ class Material:
 
     @property
     def all_gaps(self) -> list[str]:
-        unseen = ["binary_changes_unseen"] * any(change.binary for change in self.changes)
-        return ordered([*self.gaps, *unseen, *(f"{cut['what']}_cut" for cut in self.cuts)])
+        return ordered([*self.gaps, *unseen_in(self.patch or ""), *(f"{cut['what']}_cut" for cut in self.cuts)])
 
     @cached_property
     def changes(self) -> list[FileChange]:

@@ -8,6 +8,7 @@ from teamlint.scoring.test_results.risk import changes_in
 
 _HUNK = re.compile(r"(?m)^@@ -[0-9,]+ \+([0-9]{1,12})(?:,([0-9]{1,12}))? @@")
 _GOES_ON = "[… this file's diff goes on from the part before …]\n"
+_LONG_CONTEXT = re.compile(r"(?m)^( .{500}).{20,}")
 _MARGINS = (40, 20, 8)  # lines
 _SMALL_FILE = 6_000
 
@@ -15,6 +16,11 @@ _SMALL_FILE = 6_000
 def by_file(patch: str) -> list[str]:
     start = "diff --git " if re.search("(?m)^diff --git ", patch) else r"--- .*\n\+\+\+ "
     return list(filter(None, re.split(f"(?m)^(?={start})", patch)))
+
+
+def with_short_context(patch: str) -> str:
+    """Unchanged lines are shortened, or a minified neighbour would make a small change a large prompt."""
+    return _LONG_CONTEXT.sub(r"\1[… the rest of this unchanged line …]", patch)
 
 
 def split(patch: str, limit: int) -> list[str]:

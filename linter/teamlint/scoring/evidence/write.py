@@ -192,9 +192,10 @@ class _Writer:
         claimed += sum(each.cost for each in sections if each.rank in (Rank.TASK, Rank.RECORD))
         limit = room - min(claimed + _LEAST_ROOM // 2, int(room * _BESIDE_THE_WORK)) - work._replace(text="").cost
         is_diff = work.title == "diff.patch"
-        parts = patches.split(work.text, limit) if is_diff else list(pieces(work.text, limit))
+        text = patches.with_short_context(work.text) if is_diff else work.text
+        parts = patches.split(text, limit) if is_diff else list(pieces(text, limit))
         if len(parts) > limits.parts:
-            size = f"{units(work.text):,} characters, which take {counted(len(parts), 'prompt')} of {limits.budget:,}"
+            size = f"{units(text):,} characters, which take {counted(len(parts), 'prompt')} of {limits.budget:,}"
             cause = f"The {'diff' if is_diff else 'transcript'} has {size}, and the most is {limits.parts:,}."
             raise _refusal("evidence_too_large", f"{cause} Raise --max-parts or --prompt-budget.", self._material)
         fitted = partial(fit, summary=summary, limit=room)

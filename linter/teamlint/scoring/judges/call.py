@@ -70,6 +70,7 @@ class Reply(NamedTuple):
     model: str | None = None  # as the server named it
     usage: Json | None = None  # {inputTokens?, outputTokens?, cost?: {amount, unit}}
     output: str = ""  # all that was printed or returned, kept if the answer is of no use
+    may_be_cut: bool = False  # the server counted fewer tokens than the prompt has words
 
 
 def added(earlier: Json | None, more: Json | None) -> Json | None:

@@ -37,6 +37,7 @@ class Answer(NamedTuple):
     access: str
     model: str | None  # as the server named it
     usage: Json | None
+    may_be_cut: bool = False  # by the server
 
 
 def offered_tools(tool: str | None, untrusted: tuple[Path, ...]) -> list[str]:
@@ -99,7 +100,7 @@ def ask(home: Home, call: Call, required_isolation: str) -> Answer:
         message = f"{quote(call.tool)} did not answer with one of the scorer's labels and its reasoning, as JSON."
         output = reply.output or (reply.answer if isinstance(reply.answer, str) else compact(reply.answer))
         raise JudgeFailure("judge_answer_invalid", f"{message} Try again, or use another model.", usage, output)
-    return Answer(answer, call.tool, isolation, reply.access, reply.model, usage)
+    return Answer(answer, call.tool, isolation, reply.access, reply.model, usage, reply.may_be_cut)
 
 
 def endpoint_name(tool: str) -> str:

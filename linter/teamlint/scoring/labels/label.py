@@ -186,15 +186,20 @@ def merged(labels: Iterable[Label], key_of: Callable[[Label], object] = merge_ke
 
 
 class Standing(NamedTuple):
-    """The label that counts for one scorer and subject: a hand label, or else the newest."""
+    """The label that counts for one scorer and subject: the one of the highest `rank`."""
 
     label: Label
     overrules: list[Label]  # for a hand label, the newest of each other judge
 
 
+def rank(label: Label) -> tuple[bool, bool, datetime]:
+    """A hand label counts first, and else the newest. One without its check cannot undo what the check found."""
+    return judge_kind(label) == "human", "notRun" not in label, scored_at(label)
+
+
 def standings(labels: Iterable[Label]) -> list[Standing]:
     by_work: dict[object, list[Label]] = {}
-    for label in sorted(labels, key=lambda each: (judge_kind(each) == "human", scored_at(each)), reverse=True):
+    for label in sorted(labels, key=rank, reverse=True):
         by_work.setdefault((label["scorer"], work_judged(label)), []).append(label)
     return [
         Standing(first, _newest_by_judge(rest) if judge_kind(first) == "human" else [])

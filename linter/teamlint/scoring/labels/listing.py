@@ -121,7 +121,7 @@ def _row(each: Listed) -> list[str]:
         str(work_judged(label)),
         label["scorer"],
         label["label"],
-        "passed" if label["passed"] else "failed",
+        ("passed" if label["passed"] else "failed") + ", check not run" * ("notRun" in label),
         judge_name(label),
         each.member or ("pending" if each.is_pending else "published"),
     ]

@@ -39,6 +39,7 @@ def decide(
     access: str,
     reported_model: str | None,
     minimum_strength: int | None,
+    may_be_cut: bool = False,
 ) -> Decision:
     """Applies the rubric and the team's minimum to a label. `seen` is what the evidence held, if that is known."""
     seen = seen or {}
@@ -54,7 +55,7 @@ def decide(
         "access": access,
         "families": _families(judge, reported_model, seen.get("authors", [])),
         **present(testGate=gate, notRun=["check"] if is_unchecked else None, check=seen.get("check")),
-        **present(parts=seen["parts"] if seen.get("parts", 1) > 1 else None),
+        **present(parts=seen["parts"] if seen.get("parts", 1) > 1 else None, promptMayBeCut=may_be_cut or None),
     }
     passed = rubric.passes(value) and (gate is None or gate["result"] == "met")
     if passed and is_unchecked:
@@ -93,9 +94,10 @@ def _described(scope: Json) -> str:
     minor = [gap for gap in scope.get("gaps", ()) if gap not in real]
     parts = [
         "the scorer's `check` was not run" if scope.get("notRun") else None,
+        "the server may have cut the prompt" * ("promptMayBeCut" in scope),
         f"gaps: {', '.join(real)}" * bool(real),
         _what_was_seen(scope.get("saw")) + (f", in {scope['parts']} parts" if "parts" in scope else ""),
-        "nothing cut or missing" * bool(scope.get("saw") and not scope.get("gaps")),
+        "nothing cut or missing" * bool(scope.get("saw") and not scope.get("gaps") and "promptMayBeCut" not in scope),
         "the scorer's `check` passed" * ("check" in scope),
         _what_tests_did(scope.get("tests")),
         overruled(scope),

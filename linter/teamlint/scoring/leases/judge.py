@@ -87,7 +87,7 @@ def question(
 
 
 def submit_answer(setup: Setup, lease: Lease, judge: Judge, answer: launch.Answer) -> list[Json]:
-    launched = Launch(judge, answer.isolation, answer.access)
+    launched = Launch(judge, answer.isolation, answer.access, answer.may_be_cut)
     submission = Submission(lease.driver, "success", answer.answer, model=answer.model, usage=answer.usage)
     return submit(setup, lease.ref, submission._replace(launch=launched))
 

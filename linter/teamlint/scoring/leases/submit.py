@@ -39,6 +39,7 @@ class Launch(NamedTuple):
     judge: Judge
     isolation: str
     access: str
+    may_be_cut: bool = False  # by the server
 
 
 class Submission(NamedTuple):
@@ -153,7 +154,9 @@ def _verdicts(
             batched=len(lease.members) > 1 or None,
         )
         value, minimum = answers[rubric.name]["label"], setup.policy.minimum_test_strength.get(rubric.name)
-        decision = scope.decide(rubric, value, seen, judge, launch.isolation, launch.access, submission.model, minimum)
+        decision = scope.decide(
+            rubric, value, seen, judge, launch.isolation, launch.access, submission.model, minimum, launch.may_be_cut
+        )
         label = new_label(rubric, value, lease.subject, cast(LabelJudge, described), now, skills) | {
             "passed": decision.passed
         }

@@ -15,7 +15,7 @@ from teamlint.scoring.reporting.entries import Entries
 from teamlint.scoring.reporting.sources import Rating, ReportGap, Sources, best, current, grouped, work_of
 from teamlint.scoring.store import clock
 from teamlint.scoring.store.json import Json
-from teamlint.wording import quote, suggestion
+from teamlint.wording import counted, quote, suggestion
 
 _MOST_DAYS, _MOST_WEEKS = 21, 26
 
@@ -47,7 +47,11 @@ def build_report(sources: Sources, options: ReportOptions) -> Json:
     days = sorted({rating.dated.date() for rating in labels})
     period = options.period or (suited_to(days[0], days[-1]) if days else "day")
     scorers = by_scorer(verdicts, period)
-    gaps = [*sources.gaps, *_without_labels(options, {row["scorer"] for row in scorers}, sources)]
+    gaps = [
+        *sources.gaps,
+        *_without_labels(options, {row["scorer"] for row in scorers}, sources),
+        *_unchecked(verdicts),
+    ]
     pairs = _pairs(labels)
     entries = Entries(sources.origins, labels, options.limit, with_reasoning=options.with_reasoning)
     return {
@@ -81,6 +85,13 @@ def _without_labels(options: ReportOptions, reported: set[str], sources: Sources
             yield ReportGap(
                 "scorer_without_labels", f"The scorer {quote(name)} has no labels{when}{effect}. {hint}".strip()
             )
+
+
+def _unchecked(verdicts: Iterable[Rating]) -> Iterator[ReportGap]:
+    counts = Counter(rating.scorer for rating in verdicts if rating.passed and "notRun" in rating.label)
+    for name, count in sorted(counts.items()):
+        message = f"The scorer {quote(name)} passed {counted(count, 'piece')} of work without its `check` being run."
+        yield ReportGap("check_not_run", message)
 
 
 def suited_to(first: date, last: date) -> str:

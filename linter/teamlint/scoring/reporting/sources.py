@@ -17,6 +17,7 @@ from teamlint.scoring.labels.label import (
     Session,
     judge_kind,
     judge_model,
+    rank,
     scored_at,
     work_judged,
 )
@@ -101,11 +102,11 @@ def work_of(rating: Rating) -> tuple[str, object]:
 
 
 def best(ratings: Iterable[Rating], key: Callable[[Rating], Key]) -> dict[Key, Rating]:
-    """The rating that counts for each key: a hand label over any other, then the newest, then the first."""
+    """The rating that counts for each key: the first of the highest rank."""
     found: dict[Key, Rating] = {}
     for rating in ratings:
         other = found.setdefault(at := key(rating), rating)
-        if other is not rating and (rating.by_hand, rating.scored) > (other.by_hand, other.scored):
+        if other is not rating and rank(rating.label) > rank(other.label):
             found[at] = rating
     return found
 

@@ -202,7 +202,7 @@ class Rendered(NamedTuple):
 def render(transcript: Transcript, path: str, *, whole: bool = False) -> Rendered:
     """The Markdown of a transcript that is redacted already: a cut could leave half a secret unrecognised.
 
-    `whole` shortens only long calls and results.
+    `whole` shortens only long results. A call holds what the agent wrote or ran, which is the work.
     """
     losses: dict[str, list[int]] = {"tool_arguments": [], "tool_result": [], "transcript": [], "subagent": []}
 
@@ -218,7 +218,7 @@ def render(transcript: Transcript, path: str, *, whole: bool = False) -> Rendere
                 yield f"### {role}"
             body = entry.body if isinstance(entry.body, str) else compact(entry.body)
             if entry.kind == CALL:
-                yield f"[call: {entry.tool}] {noted('tool_arguments', cut_middle(body, _ARGUMENTS))}"
+                yield f"[call: {entry.tool}] {body if whole else noted('tool_arguments', cut_middle(body, _ARGUMENTS))}"
             elif entry.kind == RESULT:
                 yield f"[result: {entry.tool or 'unknown'}]\n{noted('tool_result', cut_end(body, _RESULT))}"
             else:

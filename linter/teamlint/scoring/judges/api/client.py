@@ -13,7 +13,7 @@ from typing import Any
 
 from teamlint.scoring.errors import JudgeFailure, warn
 from teamlint.scoring.judges.api.endpoint import endpoint_of
-from teamlint.scoring.judges.api.faults import Diagnosis, Fault
+from teamlint.scoring.judges.api.faults import Diagnosis, Fault, seems_cut
 from teamlint.scoring.judges.api.transport import LARGEST_BODY, NoResponse, OutOfTime, Response, post
 from teamlint.scoring.judges.api.vendor import Format, Question, Vendor
 from teamlint.scoring.judges.call import Reply
@@ -99,10 +99,13 @@ class ApiClient:
         self._spent.update(usage := self._vendor.usage(body))
         if not 200 <= response.status < 300 or (completion := self._vendor.completion(body)) is None:
             return self._diagnosis.of_response(response, body)
-        if fault := self._diagnosis.of_completion(completion, self._question.prompt, usage.get("inputTokens", 0)):
+        prompt, tokens_read = self._question.prompt, usage.get("inputTokens", 0)
+        if fault := self._diagnosis.of_completion(completion, prompt, tokens_read):
             return fault
         answer, model = (masked(text, short_ones=False) for text in (completion.text, string_at(body, "model")))
-        return Reply(answer, "answer", model or None, dict(self._spent) or None, self._output)
+        return Reply(
+            answer, "answer", model or None, dict(self._spent) or None, self._output, seems_cut(prompt, tokens_read)
+        )
 
     def _failure(self, fault: Fault, attempts: int) -> JudgeFailure:
         message = self._diagnosis.message(fault, attempts)

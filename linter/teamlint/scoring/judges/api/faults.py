@@ -104,9 +104,8 @@ class Diagnosis(NamedTuple):
         if completion.ending is Ending.REFUSED:
             cause = f"{model} refused to judge this"
             return Fault(_FAILED, cause, "Try another model.", completion.text, is_permanent=True)
-        # No word takes less than a token. But a gateway's count may be an estimate, or leave out a cache.
-        if _SMALLEST_CONTEXT <= tokens_read < (words := len(prompt.split())):
-            count = f"{tokens_read:,} tokens of {words:,} words"
+        if seems_cut(prompt, tokens_read):
+            count = f"{tokens_read:,} tokens of {len(prompt.split()):,} words"
             if completion.cuts_prompts:
                 cause = f"The prompt is too long for {quote(self.model)}, and the server cut it: it read {count}"
                 return Fault(
@@ -161,6 +160,11 @@ class Diagnosis(NamedTuple):
             return Fault(_FAILED, cause, "Leave out --temperature, or give one that this model takes.")
         remedy = "Check that the model takes a JSON schema for its answer, and an effort if the alias gives one."
         return Fault(_FAILED, cause, remedy, is_permanent=status in (400, 422))
+
+
+def seems_cut(prompt: str, tokens_read: int) -> bool:
+    """No word takes less than a token. But a gateway's count may be an estimate, or leave out a cache."""
+    return _SMALLEST_CONTEXT <= tokens_read < len(prompt.split())
 
 
 def _complaint(body: Any) -> str:
