@@ -9,8 +9,8 @@ from teamlint.engine.results import Related, Result
 from teamlint.findings import LEVELS, Finding, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import LOOK_ALIKE, UNKNOWN_KEY
-from teamlint.rules.settings import CONFIG_FILE
 from teamlint.rules.versions import NEEDS_NEWER_TEAMAI
+from teamlint.source.roots import CONFIG_FILE
 from teamlint.syntax.look_alikes import LookAlike
 
 _UNICODE_FORMS = (

@@ -12,11 +12,11 @@ from teamlint.engine.suppressions import SECRETS_BASELINE
 from teamlint.leaks.model import UNSCANNED, HostPolicy, Leak
 from teamlint.rules.leaks import INTERNAL_ADDRESS, LEAKED_CREDENTIAL
 from teamlint.rules.secrets import leaks_in, value_of
-from teamlint.rules.settings import CONFIG_FILE, Flags
+from teamlint.rules.settings import Flags
 from teamlint.source.git import Repository
 from teamlint.source.objects import ObjectStore
 from teamlint.source.revisions import changed_files, messages
-from teamlint.source.roots import SETTINGS_FILE
+from teamlint.source.roots import CONFIG_FILE, SETTINGS_FILE
 from teamlint.source.store import Blob, Entry, MemoryStore, join
 from teamlint.source.tree import File, Tree
 

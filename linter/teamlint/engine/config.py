@@ -9,7 +9,8 @@ from teamlint.findings import LEVELS, Fault, Span
 from teamlint.leaks.model import HostPolicy
 from teamlint.releases import Version, parse_version
 from teamlint.rules.rule import CATEGORIES, Check
-from teamlint.rules.settings import CONFIG_FILE, Levels, Override, PathFilter, Settings
+from teamlint.rules.settings import Levels, Override, PathFilter, Settings
+from teamlint.source.roots import CONFIG_FILE
 from teamlint.source.scanner import CleanFiles
 from teamlint.source.tree import Tree
 from teamlint.syntax.nodes import MISSING, Node

@@ -58,13 +58,12 @@ def _tools(ctx: RuleContext, suite: Suite) -> Iterator[Finding]:
 
 
 def _team_files(ctx: RuleContext, suite: Suite) -> Iterator[Finding]:
-    teams = suite.values("team")
-    for path in (path for team in teams for path in team["without"].items):
+    for path in (path for team in suite.values("team") for path in team["without"].items):
         if not ctx.team.tree.entry(path.text):
             message = f"the team has no {quote(path.text)} to leave out, so the benchmark does not start"
             yield INVALID_BENCHMARK.at(path.span, message, "Correct the path, or remove it.")
-    if any(team.string not in (None, "pulled", "none") for team in teams):
-        return  # another revision has workflows and roles of its own
+    if suite.has_other_revision:
+        return
     for workflow in suite.values("workflow"):
         yield from check_name(ctx, suite, kinds.WORKFLOW, workflow.text, workflow)
     declared = [role.id for role in ctx.team.manifests.roles]

@@ -10,7 +10,8 @@ from teamlint.kinds import Kind
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import LIMIT_EXCEEDED
 from teamlint.rules.rule import Check, Rule
-from teamlint.rules.settings import CONFIG_FILE, PathFilter
+from teamlint.rules.settings import PathFilter
+from teamlint.source.roots import CONFIG_FILE
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema_custom import problems
 from teamlint.syntax.schema_runner import MAX_SECONDS, SchemaRunner, SchemaStopped, Violation

@@ -9,7 +9,7 @@ from teamlint.rules.context import RuleContext, Scan, every_file
 from teamlint.rules.files import LIMIT_EXCEEDED, UNREADABLE_FILE, reported
 from teamlint.rules.rule import Rule, check
 from teamlint.rules.secrets import MOST_PER_FILE, leaks_in, value_of
-from teamlint.rules.settings import CONFIG_FILE
+from teamlint.source.roots import CONFIG_FILE
 from teamlint.source.tree import File
 from teamlint.team.documents import unread_fault
 from teamlint.team.layout import is_generated

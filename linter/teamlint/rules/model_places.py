@@ -11,7 +11,7 @@ from teamlint.rules.model_uses import ModelUses
 from teamlint.syntax.nodes import Node
 from teamlint.team.contents import Contents
 from teamlint.team.model import Team
-from teamlint.team.workflows import Workflow
+from teamlint.team.workflows import model_inputs
 from teamlint.wording import joined, quote
 
 _PARSED = (
@@ -24,7 +24,6 @@ _VARIABLE = (
     r"(?:\w+_)?MODEL(?:_ID|_NAME)?"
 )
 _LONGEST_VARIABLE = 100
-_INPUT = r"\s*\{\{\s*inputs\.([\w-]+)\s*\}\}\s*"
 
 
 class NamedModel(NamedTuple):
@@ -37,7 +36,7 @@ def named_models(ctx: RuleContext) -> Iterator[NamedModel]:
     """The scope gets the files that do not parse, and the models that only a run decides."""
     team = ctx.team
     unparsed = [path for kind in _PARSED for path in _unparsed(team, kind)]
-    found = [*_in_aliases(team), *_in_settings(ctx), *_in_agents(team), *model_inputs(team)]
+    found = [*_in_aliases(team), *_in_settings(ctx), *_in_agents(team), *given_models(team)]
     found += [*_in_profiles_and_runs(team), *_in_variables(team)]
     skills = Contents(team, kinds.SKILL)
     for skill in team.items[kinds.SKILL]:
@@ -85,22 +84,9 @@ def _in_agents(team: Team) -> Iterator[NamedModel]:
                         yield NamedModel(value, f"the agent {quote(agent.name)}")
 
 
-def model_inputs(team: Team) -> Iterator[NamedModel]:
-    """The defaults and arguments that reach a step's `model: "{{ inputs.NAME }}"`, through any number of calls."""
-    calls: dict[str | None, list[tuple[Workflow, Node]]] = {}
-    pending: list[tuple[Workflow, Node]] = []
-    for workflow in team.workflows:
-        for step in workflow.steps:
-            calls.setdefault(step.callee, []).append((workflow, step.node["with"]))
-            pending.append((workflow, step.node["model"]))
-    seen = set()
-    for workflow, value in pending:
-        if (read := re.fullmatch(_INPUT, value.text)) and (workflow, name := read[1]) not in seen:
-            seen.add((workflow, name))
-            given = [(caller, arguments[name]) for caller, arguments in calls.get(workflow.name, ())]
-            pending += given
-            for model in (workflow.node["defaults"]["inputs"][name], *(node for _, node in given)):
-                yield NamedModel(model, f"the input {quote(name)} of {quote(workflow.name)}")
+def given_models(team: Team) -> Iterator[NamedModel]:
+    for workflow, name, model in model_inputs(team.workflows):
+        yield NamedModel(model, f"the input {quote(name)} of {quote(workflow.name)}")
 
 
 def _in_profiles_and_runs(team: Team) -> Iterator[NamedModel]:

@@ -15,7 +15,6 @@ from teamlint.syntax.nodes import Node
 from teamlint.team.manifests import ROLES_FILE
 from teamlint.team.markdown import skill_submodules
 from teamlint.team.names import BUILT_IN_PREFIX, fold, why_unsafe
-from teamlint.team.workflows import Step
 from teamlint.wording import counted, joined, listed, near_miss, quote, suggestion
 
 UNLISTED_NAMESPACE = Rule("unlisted-namespace", "fail", "structure", "No role or project lists a folder of resources.")
@@ -304,7 +303,7 @@ def unknown_roles(ctx: RuleContext) -> Iterator[Finding]:
                     role.span, message, advice(role.text), check="structure", root_cause=f"role {role.text}"
                 )
     for workflow in ctx.team.workflows:
-        written = [workflow.node["defaults"]["role"], *(_role(step) for step in workflow.steps)]
+        written = [workflow.node["defaults"]["role"], *(step.role for step in workflow.steps)]
         for role in filter(None, written):
             name = (role.string or "").strip()
             if name and "{{" not in name and is_unknown(name):
@@ -316,8 +315,3 @@ def unknown_roles(ctx: RuleContext) -> Iterator[Finding]:
                     contexts=contexts,
                     root_cause=f"role {name}",
                 )
-
-
-def _role(step: Step) -> Node | None:
-    """A clone pinned to a revision takes its roles from that revision."""
-    return None if step.node["workspace"]["clone"]["team"]["revision"] else step.node["role"]

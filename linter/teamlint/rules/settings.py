@@ -11,8 +11,6 @@ from teamlint.releases import Version
 if TYPE_CHECKING:
     from teamlint.team.documents import Document
 
-CONFIG_FILE = ".teamlint.yaml"
-
 Profile = Literal["fast", "standard", "review", "strict"]
 Levels = Mapping[str, Level | Literal["off"]]  # by rule id or category
 PathFilter = Callable[[str], bool]

@@ -15,13 +15,14 @@ from teamlint.machine.programs import SearchPath, installed_teamai
 from teamlint.releases import LAST_RUN, Version, version_text
 from teamlint.rules.files import INVALID_CONFIG
 from teamlint.rules.leaks import LEAKED_CREDENTIAL
-from teamlint.rules.settings import CONFIG_FILE, Flags
+from teamlint.rules.settings import Flags
 from teamlint.scaffold.ci import Forge, add_job, existing_job, find_forge, note_old_job, remote_host
 from teamlint.scaffold.hook import install_hooks
 from teamlint.scaffold.origin import Origin, Pin
 from teamlint.scaffold.pre_commit import is_shared, share_hook
 from teamlint.scaffold.site import NextStep, Site, reported_lines
 from teamlint.source.open import Source
+from teamlint.source.roots import CONFIG_FILE
 from teamlint.wording import counted
 
 _CONFIG = """\

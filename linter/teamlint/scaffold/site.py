@@ -10,10 +10,10 @@ from teamlint.engine.config import Config
 from teamlint.engine.run import Run
 from teamlint.errors import CannotRun, NoTeam
 from teamlint.rules.leaks import INTERNAL_ADDRESS
-from teamlint.rules.settings import CONFIG_FILE, Flags
+from teamlint.rules.settings import Flags
 from teamlint.source.git import NoRepository, Repository, find_repository
 from teamlint.source.open import Source, open_trees
-from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
+from teamlint.source.roots import CONFIG_FILE, EMBEDDED_ROOT, SETTINGS_FILE
 from teamlint.source.store import Blob, MemoryStore
 from teamlint.source.tree import Tree
 from teamlint.wording import quote

@@ -17,12 +17,13 @@ from teamlint.machine.preferences import Preferences, read_preferences
 from teamlint.resolve.member import Member
 from teamlint.resolve.scoring import scoring_settings, why_unusable
 from teamlint.rules.context import RuleContext
-from teamlint.rules.settings import CONFIG_FILE, Flags, Membership
+from teamlint.rules.settings import Flags, Membership
 from teamlint.scoring.errors import ScoringError, warn
 from teamlint.scoring.judges.call import Judge
 from teamlint.scoring.judges.choice import judge_of
 from teamlint.scoring.rubrics import Rubric, pin_scorer, read_rubric
 from teamlint.scoring.store.home import Home, team_home
+from teamlint.source.roots import CONFIG_FILE
 from teamlint.team import default_scorers
 from teamlint.team.items import Item
 from teamlint.wording import listed, quote, suggestion

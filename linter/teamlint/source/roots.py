@@ -11,6 +11,7 @@ from teamlint.source.tree import File
 from teamlint.wording import quote
 
 SETTINGS_FILE = "teamai.yaml"
+CONFIG_FILE = ".teamlint.yaml"
 EMBEDDED_ROOT = ".teamai"
 AS_PATH = "as PATH"
 

@@ -39,7 +39,7 @@ def relative_links(text: str) -> Iterator[Link]:
             continue
         if match[0][0] == "]" and not _has_label(text, match.start(), written):
             continue
-        if target := _decoded(written):
+        if target := link_target(written):
             yield Link(target, *match.span(1))
 
 
@@ -60,7 +60,8 @@ def _has_label(text: str, closing: int, target: str) -> bool:
     return opening >= 0 and "\\" not in (text[opening - 1 : opening], text[closing - 1])
 
 
-def _decoded(written: str) -> str:
+def link_target(written: str) -> str:
+    """The path in a link's destination, or in a part of one."""
     if "\\" in written:
         written = re.sub(r"\\([^\w\s]|_)", r"\1", written)
     if "&" in written:

@@ -29,6 +29,11 @@ class Suite(Item):
         super().__init__(kinds.SUITE, folder.rpartition("/")[2], namespace, Span(document.path), document.root, folder)
         self.tasks = tasks
 
+    @property
+    def has_other_revision(self) -> bool:
+        """Whether an arm runs on another revision of the team, which has workflows and roles of its own."""
+        return any(team.string not in (None, "pulled", "none") for team in self.values("team"))
+
     def values(self, key: str) -> list[Node]:
         """What `defaults`, the arms and the matrix give this key."""
         owners = (self.node["defaults"], *self.node["arms"].items)

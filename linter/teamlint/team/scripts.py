@@ -12,6 +12,7 @@ from teamlint.team.items import Item
 from teamlint.team.model import Team
 
 TEAM_SCRIPTS = ".teamai/team-scripts/"
+COMMAND_WORD = r"[\w./-]++"
 
 _DEEPEST = 12
 _INERT_NAMES = ("readme", "license", "changelog", ".gitkeep", ".gitignore")
@@ -35,7 +36,7 @@ def named_scripts(team: Team, entry: Item) -> Iterator[str]:
             name = re.split(r"[^\w./-]", rest, maxsplit=1)[0]
             if team.tree.entry(path := posixpath.normpath(folder + name)) is Entry.FILE:
                 yield path
-    for word in re.findall(r"[\w./-]++", command):  # from the top of a clone, wherever that lies
+    for word in re.findall(COMMAND_WORD, command):  # from the top of a clone, wherever that lies
         parts = word.split("/")[-_DEEPEST:]
         paths = ("/".join(parts[start:]) for start in range(len(parts) - 1))
         yield from (path for path in paths if team.tree.entry(path) is Entry.FILE)

@@ -1,7 +1,7 @@
 """Workflows: `workflows/[<ns>/]<name>.yaml` and the folder form, as lists of steps."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from teamlint import kinds
 from teamlint.findings import Span
@@ -15,6 +15,7 @@ from teamlint.team.replacements import SHIPPED
 MARKER = str(kinds.WORKFLOW.marker)
 SCORE = "teamai-score"
 ACTIONS = ("command", "prompt", "prompt_file", "workflow", "answer", "answer_file")
+_INPUT = r"\s*\{\{\s*inputs\.([\w-]+)\s*\}\}\s*"
 
 BUILT_IN_FOLDERS = frozenset(each.name for each in SHIPPED.values() if each.kind is kinds.WORKFLOW)
 BUILT_INS = BUILT_IN_FOLDERS | {
@@ -80,6 +81,11 @@ class Step:
         listed = _written(self.node["scorers"])
         names = listed.items or _written(listed["names"]).items
         return [name for name in names if _written(name).type in ("string", "number", "boolean")]
+
+    @property
+    def role(self) -> Node:
+        """Missing for a clone that is pinned to a revision, which takes its roles from there."""
+        return MISSING if self.node["workspace"]["clone"]["team"]["revision"] else self.node["role"]
 
     @property
     def workspace(self) -> str | None:
@@ -150,3 +156,24 @@ def prompt_name(workflow: Workflow, step: Step) -> str | None:
 def own_text_file(workflow: Workflow, step: Step) -> str | None:
     """The path that a step reads in the folder of a workflow in folder form."""
     return workflow.folder and "/".join([workflow.folder, *(path_parts(step.text_file.string or "") or [])])
+
+
+def model_inputs(workflows: Iterable[Workflow]) -> Iterator[tuple[Workflow, str, Node]]:
+    """The defaults and arguments that reach a step's `model: "{{ inputs.NAME }}"`, through any number of calls.
+
+    Each comes with the workflow that declares the input, and the input's name.
+    """
+    calls: dict[str | None, list[tuple[Workflow, Node]]] = {}
+    pending: list[tuple[Workflow, Node]] = []
+    for workflow in workflows:
+        for step in workflow.steps:
+            calls.setdefault(step.callee, []).append((workflow, step.node["with"]))
+            pending.append((workflow, step.node["model"]))
+    seen = set()
+    for workflow, value in pending:
+        if (read := re.fullmatch(_INPUT, value.text)) and (workflow, name := read[1]) not in seen:
+            seen.add((workflow, name))
+            given = [(caller, arguments[name]) for caller, arguments in calls.get(workflow.name, ())]
+            pending += given
+            for model in (workflow.node["defaults"]["inputs"][name], *(node for _, node in given)):
+                yield workflow, name, model

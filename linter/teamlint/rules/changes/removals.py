@@ -58,12 +58,12 @@ def aliases(diff: Diff) -> Iterator[Finding]:
 
 def _models(ctx: RuleContext) -> Iterator[tuple[Node, str, Iterable[Audience]]]:
     """Each value that teamai may take for an alias, with what asks for it and for whom."""
-    from teamlint.rules.model_places import model_inputs
+    from teamlint.rules.model_places import given_models
     from teamlint.rules.model_uses import ModelUses
 
     for model, noun, _, uses in ModelUses(ctx).subjects():
         yield model, noun, (use.audience for use, _ in uses)
-    yield from ((model, noun, ()) for model, noun, _ in model_inputs(ctx.team))
+    yield from ((model, noun, ()) for model, noun, _ in given_models(ctx.team))
     for suite in ctx.team.suites:
         for model in suite.values("model"):
             yield model, f"the benchmark suite {quote(suite.name)}", [ctx.resolver.audience(suite)]
