@@ -19,6 +19,12 @@ def _revision(_context: click.Context, _option: click.Parameter, value: str | No
     return value
 
 
+def _paths(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[Path, ...]:
+    if "" in values:
+        raise click.BadParameter("it is empty. Name a file or folder.")
+    return tuple(map(Path, values))
+
+
 _PROFILES = click.Choice(["fast", "standard", "review", "strict"])
 
 
@@ -47,6 +53,13 @@ _PROFILES = click.Choice(["fast", "standard", "review", "strict"])
 )
 @click.option(
     "--ignore", metavar="RULES", multiple=True, callback=split_names, help="Leave out these rules or categories."
+)
+@click.option(
+    "--only",
+    metavar="PATH",
+    multiple=True,
+    callback=_paths,
+    help="Report on, and fix, only this file or folder. The whole team is still read.",
 )
 @click.option("--no-ignores", is_flag=True, help="Also report what comments and baselines accept.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of clean files.")
@@ -102,7 +115,7 @@ def check(
         if diff:
             return int(edit.preview(source, flags, color, unsafe=unsafe_fixes))
         if fix:
-            edit.fix(source, flags, unsafe=unsafe_fixes)
+            flags = edit.fix(source, flags, unsafe=unsafe_fixes)
         if update_baseline:
             edit.update_baseline(source, flags)
     verbose = verbose or fail_on == "info"

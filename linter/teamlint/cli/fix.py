@@ -7,6 +7,7 @@ import click
 from teamlint.cli.output import emit
 from teamlint.engine.baseline import BASELINE_FILE, render_baseline
 from teamlint.engine.fix import Fixer
+from teamlint.engine.only import moved, require_known
 from teamlint.engine.run import Run
 from teamlint.report.patch import render_patch
 from teamlint.report.terminal import inert
@@ -17,6 +18,7 @@ from teamlint.source.draft import save_all
 from teamlint.source.open import Source, open_trees
 from teamlint.source.revisions import merge_base, repository_at, trees_at
 from teamlint.source.store import join
+from teamlint.source.tree import Tree
 from teamlint.wording import counted
 
 
@@ -25,21 +27,25 @@ def require_working_tree(source: Source, flags: Flags, *, fixes: bool, update_ba
     if source.staged or {source.branch, base, flags.config_from, flags.commits_since} != {None}:
         others = f"--staged, --branch, {'--base, ' * fixes}--commits-since and --config-from"
         raise click.UsageError(f"Fixes and the baseline are made from the working tree: leave out {others}.")
-    if update_baseline and (flags.select or flags.ignore or flags.no_ignores):
+    if update_baseline and (flags.select or flags.ignore or flags.only or flags.no_ignores):
         raise click.UsageError("--update-baseline records every finding, so it takes no flag that picks some.")
 
 
-def fix(source: Source, flags: Flags, *, unsafe: bool) -> None:
+def fix(source: Source, flags: Flags, *, unsafe: bool) -> Flags:
+    """The flags for the report that follows, in which `--only` has followed the files that moved."""
     with open_trees(source) as trees:
-        fixers = [Fixer(tree, flags, unsafe=unsafe) for tree in trees]
+        fixers = _fixers(trees, flags, unsafe)
         save_all([fixer.draft for fixer in fixers])
     click.echo(f"Fixed {_extent(fixers)}.", err=True)
+    for fixer in fixers:
+        flags = flags._replace(only=moved(flags.only, fixer.draft))
+    return flags
 
 
 def preview(source: Source, flags: Flags, colour: str, *, unsafe: bool) -> bool:
     """Whether there is anything to fix."""
     with open_trees(source) as trees:
-        fixers = [Fixer(tree, flags, unsafe=unsafe) for tree in trees]
+        fixers = _fixers(trees, flags, unsafe)
         lines = [line for fixer in fixers for line in fixer.diff()]
     emit(render_patch(lines), colour)
     click.echo(f"Would fix {_extent(fixers)}.", err=True)
@@ -59,6 +65,11 @@ def update_baseline(source: Source, flags: Flags) -> None:
             replace_file(tree.on_disk(BASELINE_FILE), render_baseline(results).encode())
             path = inert(join(tree.prefix, BASELINE_FILE))
             click.echo(f"Recorded {counted(len(results), 'finding')} in {path}.", err=True)
+
+
+def _fixers(trees: list[Tree], flags: Flags, unsafe: bool) -> list[Fixer]:
+    require_known(flags.only, trees)
+    return [Fixer(tree, flags, unsafe=unsafe) for tree in trees]
 
 
 def _extent(fixers: list[Fixer]) -> str:

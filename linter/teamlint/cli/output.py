@@ -94,4 +94,8 @@ def lint_and_print(
     else:
         text = render(format_name, report, verbose=verbose)
     emit(text, colour, for_program=format_name not in ("text", "concise"))
+    if flags.only and format_name == "gitlab":  # which has no place for the scope
+        from teamlint.report.details import verdict
+
+        print(verdict(report, verbose), file=sys.stderr)
     return report

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from teamlint.engine.only import is_within
 from teamlint.engine.results import Related, Result
 from teamlint.findings import LEVELS, Finding, Span
 from teamlint.rules.context import RuleContext
@@ -65,17 +66,17 @@ def _without_echoes(found: list[Finding]) -> list[Finding]:
     ]
 
 
-def merged(results: list[Result]) -> list[Result]:
+def merged(results: list[Result], only: Collection[str] = ()) -> list[Result]:
     """Those that share a root cause become the worst of them, which lists the others' places.
 
-    It comes after baselines, so that accepting one place accepts no other.
+    It comes after baselines, so that accepting one place accepts no other. Of equals, one in `only` leads.
     """
     groups: dict[str, list[Result]] = {}
     for result in results:
         groups.setdefault(result.root_cause or result.fingerprint, []).append(result)
     kept = {}
     for group in groups.values():
-        first = min(group, key=lambda each: LEVELS.index(each.level))
+        first = min(group, key=lambda each: (LEVELS.index(each.level), not is_within(each.place.path, only)))
         others = [each for each in group if each is not first and each.place != first.place]
         places = (
             Related(each.place, "also here" if each.message == first.message else each.message) for each in others

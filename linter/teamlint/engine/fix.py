@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from teamlint.engine.only import is_within, moved, paths_in
 from teamlint.engine.patch import masked_diff
 from teamlint.engine.run import Run
 from teamlint.findings import Finding, Fix
@@ -21,6 +22,9 @@ class Fixer:
         self._first = self._last = Run(tree, flags, tree)
         for _ in range(_MOST_ROUNDS):
             findings = [each for each in self._last.findings if each.fix and (unsafe or each.fix.safe)]
+            if flags.only:
+                only = paths_in(tree, moved(flags.only, self.draft))
+                findings = [each for each in findings if is_within(each.span.path, only)]
             applied = self._apply(self._last.ctx.team.tree, findings)
             if not applied:
                 break

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from teamlint.engine.cache import open_cache
+from teamlint.engine.only import narrowed, require_known
 from teamlint.engine.results import Report, Result, Scope
 from teamlint.leaks.model import HostPolicy
 from teamlint.rules.secrets import leaks_in
@@ -52,20 +53,24 @@ def lint_source(source: Source, flags: Flags) -> Report:
             compared = list(map(teams_at, parents(repository())))
         trusted = None if flags.config_from is None else teams_at(flags.config_from)
         revisions = Revisions((flags.base and compared) or (), trusted, compared)
+        require_known(flags.only, [*trees, *(tree for teams in compared or () for tree in teams.values())])
         report = lint_trees(source, trees, flags, revisions)
-        if flags.commits_since is None:
-            return report
-        from teamlint.engine.commits import Area, with_commit_leaks
+        if flags.commits_since is not None:
+            from teamlint.engine.commits import Area, with_commit_leaks
 
-        commits, boundary = unmerged_commits(repository(), flags.commits_since, source.branch)
-        before = Revisions([teams_at(commit) for commit in boundary])
-        areas = [
-            Area(
-                tree.prefix, revisions.trusted_for(tree), [tree, *before.earlier_of(tree.prefix)], not flags.config_from
-            )
-            for tree in trees
-        ]
-        return with_commit_leaks(report, repository(), commits, areas, flags)
+            commits, boundary = unmerged_commits(repository(), flags.commits_since, source.branch)
+            before = Revisions([teams_at(commit) for commit in boundary])
+            areas = [
+                Area(
+                    tree.prefix,
+                    revisions.trusted_for(tree),
+                    [tree, *before.earlier_of(tree.prefix)],
+                    not flags.config_from,
+                )
+                for tree in trees
+            ]
+            report = with_commit_leaks(report, repository(), commits, areas, flags)
+        return narrowed(report) if flags.only else report
 
 
 def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: Revisions) -> Report:
@@ -83,6 +88,7 @@ def lint_trees(source: Source, trees: Sequence[Tree], flags: Flags, revisions: R
         flags.base,
         compared=any(scope.compared for scope in scopes),
         language=next((scope.language for scope in scopes if scope.language), None),
+        only=tuple(path for scope in scopes for path in scope.only),
     )
     return Report(source.branch, [result for results, _ in parts for result in results], scope)
 

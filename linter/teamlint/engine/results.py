@@ -66,6 +66,8 @@ class Scope(NamedTuple):
     commits: int = 0  # scanned for leaks, one by one
     compared: bool = False  # with an earlier revision, so that the rules about a change ran
     language: str | None = None  # the team's own, from teamai.yaml
+    only: tuple[str, ...] = ()  # the paths that the report is limited to
+    elsewhere: dict[Level, int] | None = None  # the findings that this leaves out
 
 
 class Report(NamedTuple):

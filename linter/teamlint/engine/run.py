@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from teamlint.engine.baseline import Baseline, introduced
 from teamlint.engine.causes import merged, with_causes
 from teamlint.engine.config import Config
+from teamlint.engine.only import paths_in
 from teamlint.engine.placer import Placer
 from teamlint.engine.registry import Registry, all_rules
 from teamlint.engine.results import Result, Scope
@@ -234,7 +235,8 @@ def new_results(
             new = _introduced(run, Run(old, flags._replace(is_earlier=True), its_trusted, Scanner(old, clean)))
             results = [result for result in results if result.fingerprint in new]
     skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
-    return merged(results), Scope(
+    only = tuple(map(run.placer.path, paths_in(tree, flags.only)))
+    return merged(results, only), Scope(
         source="",
         files=len(tree.entries) - len(skipped),
         contexts=len(ctx.resolver.contexts) if flags.member is None else 1,
@@ -243,4 +245,5 @@ def new_results(
         not_checked=[run.placer.mask(what) for what in ctx.not_checked],
         compared=bool(compared),
         language=ctx.team.language,
+        only=only,
     )

@@ -31,6 +31,11 @@ def tally(report: Report, mildest: Level = "info") -> str:
 def scope_line(report: Report, *, verbose: bool) -> str:
     scope, counts = report.scope, report.counts
     verdict = tally(report) or bold("No findings", "green")
+    if scope.elsewhere is not None:
+        hidden = ", ".join(
+            bold(f"{count} {level}", COLOURS[level]) for level, count in scope.elsewhere.items() if count
+        )
+        verdict += f" for {joined(map(inert, scope.only), most=3)}; --only hides {hidden or 'nothing'} elsewhere"
     source = _SOURCES.get(scope.source) or f"on {inert(report.branch or '')}"
     checked = f"Checked {counted(scope.files, 'file')} {source}"
     if scope.contexts:

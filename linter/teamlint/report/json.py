@@ -31,6 +31,8 @@ def document(report: Report) -> dict[str, Any]:
             "suppressed": scope.suppressed,
             "skipped": [{"path": path, "reason": reason} for path, reason in scope.skipped.items()],
             "notChecked": scope.not_checked,
+            "only": scope.only or None,
+            "elsewhere": scope.elsewhere,
         },
     }
 

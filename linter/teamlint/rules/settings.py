@@ -1,6 +1,7 @@
 """What the user chose for a run: flags, over the team's `.teamlint.yaml`."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -34,6 +35,7 @@ class Flags(NamedTuple):
     profile: Profile | None = None
     select: tuple[str, ...] = ()  # rule ids and categories
     ignore: tuple[str, ...] = ()
+    only: tuple[Path, ...] = ()  # report on these files and folders, as the user named them
     oldest_teamai: Version | None = None
     teamai: Version | None = None  # load the team as this release reads it
     base: str | None = None  # report only what is new since this branch
