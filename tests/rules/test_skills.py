@@ -19,6 +19,7 @@ def described(description):
         ("---\n- ship\n---\nGo.\n", "warn", "invalid-skill", "- ship"),
         ("---\nname: ship\n---\nGo.\n", "warn", "invalid-skill", "name"),
         (described("x" * 14), "warn", "invalid-skill", "x" * 14),
+        *((described(text), "warn", "invalid-skill", text) for text in ("发布工具", "发布。。。。。。", "🚀" * 8)),
         (described("'  '"), "warn", "invalid-skill", "'  '"),
         (described("x" * 1025), "warn", "invalid-skill", "description"),
         (described("[TODO]"), "warn", "invalid-skill", "description"),
@@ -33,6 +34,7 @@ def test_frontmatter_faults(lint, text, level, rule, marked):
     [
         described("x" * 15),
         described("字" * 1024),
+        *map(described, ["发布新版本并生成更新说明", "リリースの時に使う", "새 버전 배포할 때", "发布 npm 新版本"]),
         "---\ndescription: teamai fills the name in.\n---\n",
         skill("ship", extra="allowed-tools: Read\nmetadata: { version: 2 }"),
         "\ufeff" + skill("ship").replace("\n", "\r\n"),

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 from teamlint import kinds
 from teamlint.findings import Finding, Span
@@ -83,11 +84,16 @@ def _check_shape(folder: str, frontmatter: Node) -> Iterator[Finding]:
 def _check_description(description: Node) -> Iterator[Finding]:
     if description.string is None:
         return
-    length = len(description.text.strip())
-    if length < _SHORTEST_DESCRIPTION:
+    text = description.text.strip()
+    length = len(text)
+    # A Chinese, Japanese or Korean letter says at least as much as two Latin ones.
+    doubled = sum(char.isalpha() and east_asian_width(char) == "W" for char in text[:_SHORTEST_DESCRIPTION])
+    if length + doubled < _SHORTEST_DESCRIPTION:
         state = f"has only {counted(length, 'character')}" if length else "is blank"
         message = f"the description {state}, so a model cannot tell when to use the skill"
-        help = f"Say what the skill does and when to use it, in at least {_SHORTEST_DESCRIPTION} characters."
+        least = f"{_SHORTEST_DESCRIPTION} characters"
+        least += ", where a Chinese, Japanese or Korean one counts as two" if doubled else ""
+        help = f"Say what the skill does and when to use it, in at least {least}."
         yield INVALID_SKILL.at(description.span, message, help)
     elif length > _LONGEST_DESCRIPTION:
         message = f"the description has {length:,} characters, and tools accept at most {_LONGEST_DESCRIPTION:,}"
