@@ -177,8 +177,8 @@ def test_outside_a_team(tmp_path):
 
 
 def test_a_house_rule_is_reported_and_blocks_nothing(team):
-    rule = "house-rules:\n  - { id: owner, kind: skill, level: warn, message: Name an owner, schema: { required: [owner] } }\n"
-    write(team, {".teamlint.yaml": rule})
+    rule = "{ id: owner, kind: skill, level: warn, message: Name an owner, schema: { required: [owner] } }"
+    write(team, {".teamlint.yaml": f"house-rules: [{rule}]\n"})
     made = new("skill", "ship")
     assert [(each["rule"], each["path"]) for each in made["findings"]] == [("house/owner", made["path"])]
 
