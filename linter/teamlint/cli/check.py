@@ -6,9 +6,18 @@ from typing import Any
 
 import click
 
-from teamlint.cli.options import chosen_format, colour_option, destinations, json_option, split_names, teamai_version
+from teamlint.cli.options import (
+    chosen_format,
+    colour_option,
+    destinations,
+    json_option,
+    language_option,
+    split_names,
+    teamai_version,
+)
 from teamlint.cli.output import FORMATS, Destination, lint_and_print, render, write_reports
 from teamlint.findings import LEVELS, Level
+from teamlint.language import choose
 from teamlint.rules.settings import Flags
 from teamlint.source.open import Source
 
@@ -75,6 +84,7 @@ _PROFILES = click.Choice(["fast", "standard", "review", "strict"])
     "--report", "reports", metavar="FORMAT=FILE", multiple=True, callback=destinations(FORMATS), help="Also write this."
 )
 @click.option("-v", "--verbose", is_flag=True, help="Also list info findings and what was not checked.")
+@language_option
 @colour_option
 def check(
     path: Path,
@@ -90,6 +100,7 @@ def check(
     statistics: bool,
     reports: list[Destination],
     verbose: bool,
+    lang: str | None,
     color: str,
     **choices: Any,
 ) -> int:
@@ -119,8 +130,10 @@ def check(
         if update_baseline:
             edit.update_baseline(source, flags)
     verbose = verbose or fail_on == "info"
-    report = lint_and_print(source, flags, format_name, color, verbose=verbose, statistics=statistics)
-    write_reports(reports, lambda name: render(name, report, verbose=verbose))
+    report = lint_and_print(source, flags, format_name, color, verbose=verbose, statistics=statistics, lang=lang)
+    write_reports(
+        reports, lambda name: render(name, report, verbose=verbose, language=choose(lang, report.scope.language))
+    )
     return int(report.reaches(fail_on))
 
 

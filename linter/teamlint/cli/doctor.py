@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from teamlint.cli.options import chosen_format, colour_option, json_option, text_or_json_option
-from teamlint.cli.output import emit
+from teamlint.cli.options import chosen_format, colour_option, json_option, language_option, text_or_json_option
+from teamlint.cli.output import emit, printed_language
 from teamlint.cli.team_choices import chosen_members
 from teamlint.doctor import Launcher, audit
 from teamlint.machine.judges import BEST_EFFORT
@@ -29,6 +29,7 @@ from teamlint.rules.settings import Membership
 @text_or_json_option
 @json_option
 @click.option("-v", "--verbose", is_flag=True, help="Also list the repo's info findings and what was not checked.")
+@language_option
 @colour_option
 def doctor(
     path: Path | None,
@@ -38,6 +39,7 @@ def doctor(
     format_name: str | None,
     as_json: bool,
     verbose: bool,
+    lang: str | None,
     color: str,
 ) -> int:
     """Audit this machine, and the team repo for your roles and projects.
@@ -55,7 +57,8 @@ def doctor(
     if format_name == "json":
         emit(report.as_json(result))
     else:
-        emit(report.as_text(result, verbose=verbose), color)
+        language = printed_language(lang, result.report.scope.language)
+        emit(report.as_text(result, verbose=verbose, language=language), color)
     return int(result.counts["fail"] > 0)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from teamlint.cli.options import colour_option
-from teamlint.cli.output import emit
+from teamlint.cli.output import emit, printed_language
 from teamlint.report.terminal import log_json, log_safe
 
 if TYPE_CHECKING:
@@ -83,7 +83,8 @@ def _report(verdict: "HookResult", as_json: bool, color: str) -> int:
         emit(push.as_json(verdict))
     else:
         with redirect_stdout(sys.stderr):  # tools that call git show only this
-            emit(push.as_text(verdict), color)
+            stated = next(filter(None, (ref.report.scope.language for ref in verdict.push.refs)), None)
+            emit(push.as_text(verdict, printed_language(None, stated)), color)
     return int(bool(verdict.push.refused))
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from teamlint.language import CODES
 from teamlint.releases import Version, parse_version
 
 colour_option = click.option(
@@ -12,6 +13,9 @@ colour_option = click.option(
     type=click.Choice(["auto", "always", "never"]),
     default="auto",
     help="When to use colour. `auto` honours NO_COLOR and FORCE_COLOR.",
+)
+language_option = click.option(
+    "--lang", type=click.Choice(CODES), help="The text report's language. The default follows the locale and the team."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
 text_or_json_option = click.option(

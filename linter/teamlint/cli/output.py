@@ -10,6 +10,7 @@ from pathlib import Path
 from teamlint.engine.lint import lint_source
 from teamlint.engine.results import Report
 from teamlint.errors import CannotRun, NoTeam, reason_of
+from teamlint.language import ENGLISH, Language, choose
 from teamlint.report.terminal import unstyled
 from teamlint.rules.settings import Flags
 from teamlint.source.open import Source
@@ -41,13 +42,20 @@ def _wants_colour(choice: str) -> bool:
     return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
 
 
+def printed_language(asked: str | None, team: str | None) -> Language:
+    """The language for what `emit` prints."""
+    return choose(asked, team, encoding=(sys.stdout and sys.stdout.encoding) or "utf-8")
+
+
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown")
 
 Destination = tuple[str, Path]
 
 
-def render(name: str, report: Report, *, verbose: bool) -> str:
-    text: str = importlib.import_module(f"teamlint.report.{name}").render(report, verbose=verbose)
+def render(name: str, report: Report, *, verbose: bool, language: Language = ENGLISH) -> str:
+    """Programs read every format but `text`, so only that has a language."""
+    options = {"language": language} if name == "text" else {}
+    text: str = importlib.import_module(f"teamlint.report.{name}").render(report, verbose=verbose, **options)
     return text
 
 
@@ -79,6 +87,7 @@ def lint_and_print(
     *,
     verbose: bool = False,
     statistics: bool = False,
+    lang: str | None = None,
 ) -> Report:
     """Prints the report of a source. Where that has no team, the error names the clone that teamai uses."""
     try:
@@ -87,12 +96,13 @@ def lint_and_print(
         from teamlint.machine.clones import clone_hint
 
         raise NoTeam(f"{error}{clone_hint(source.path)}") from error
+    language = printed_language(lang, report.scope.language) if format_name == "text" else ENGLISH
     if statistics:
         from teamlint.report.statistics import render as counts
 
-        text = counts(report, as_json=format_name == "json")
+        text = counts(report, as_json=format_name == "json", language=language)
     else:
-        text = render(format_name, report, verbose=verbose)
+        text = render(format_name, report, verbose=verbose, language=language)
     emit(text, colour, for_program=format_name not in ("text", "concise"))
     if flags.only and format_name == "gitlab":  # which has no place for the scope
         from teamlint.report.details import verdict

@@ -18,6 +18,7 @@ from teamlint.source.revisions import Range, commit_range
 from teamlint.source.roots import SETTINGS_FILE, find_roots, has_resources
 from teamlint.source.store import join
 from teamlint.source.tree import Tree
+from teamlint.team.settings import stated_language
 from teamlint.wording import quote
 
 
@@ -128,7 +129,10 @@ class _Gate:
             if root not in areas and "" not in areas:
                 published = [Tree(self._store(commit), root, root) for commit in before]
                 areas[root] = Area(root, config, published, own_comments, addresses=False)
-        return with_commit_leaks(report, self._repository, outgoing.commits, list(areas.values()), Flags(), tag)
+        report = with_commit_leaks(report, self._repository, outgoing.commits, list(areas.values()), Flags(), tag)
+        if report.results and absent and not trees:
+            report = report._replace(scope=report.scope._replace(language=stated_language(absent.values())))
+        return report
 
     def _trees(self, tip: str, earlier: Sequence[Teams]) -> list[Tree]:
         """The teams of a commit, with those that lost their settings and kept their content."""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +32,13 @@ class Language(NamedTuple):
     def counted(self, number: int, noun: str) -> str:
         return self.counts[noun].format(f"{number:,}") if noun in self.counts else wording.counted(number, noun)
 
+    def joined(self, words: Iterable[str], most: int) -> str:
+        if self is ENGLISH:
+            return wording.joined(words, most=most)
+        parts = list(words)
+        some = self.say(", ").join(parts[:most])
+        return self.say("{some}, of {count} in all", some=some, count=len(parts)) if parts[most:] else some
+
 
 ENGLISH = Language("en")
 
@@ -44,7 +51,7 @@ def load(code: str) -> Language:
 
     catalogue = tomllib.loads(Path(__file__).with_name(f"{code}.toml").read_text(encoding="utf-8"))
     rules = {id: RuleText(**text) for id, text in catalogue["rules"].items()}
-    return Language(code, rules, catalogue.get("phrases", {}), catalogue.get("counts", {}))
+    return Language(code, rules, catalogue["phrases"], catalogue["counts"])
 
 
 def choose(asked: str | None, team: str | None, *, locale: str | None = None, encoding: str = "utf-8") -> Language:

@@ -1,16 +1,15 @@
 """What the formats all say about a run. Each escapes it in its own way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from teamlint.engine.results import Place, Report, Result, Scope
 from teamlint.findings import LEVELS, Level
+from teamlint.language import ENGLISH, Language
 from teamlint.report.terminal import bold, inert, unstyled
-from teamlint.wording import counted, joined
+from teamlint.wording import joined
 
 COLOURS = {"fail": "red", "warn": "yellow", "info": "cyan"}
 MOST_CONTEXTS = 6
-
-_SOURCES = {"worktree": "in the working tree", "staged": "as staged"}
 
 
 def shown(report: Report, verbose: bool) -> list[Result]:
@@ -22,35 +21,37 @@ def worst_first(results: list[Result]) -> list[Result]:
     return sorted(results, key=lambda result: LEVELS.index(result.level))
 
 
-def tally(report: Report, mildest: Level = "info") -> str:
+def tally(counts: Mapping[Level, int], language: Language = ENGLISH) -> str:
     """The number of findings at each level, as in `2 fail, 1 warn`."""
-    counts = [(level, report.counts[level]) for level in LEVELS[: LEVELS.index(mildest) + 1]]
-    return ", ".join(bold(f"{count} {level}", COLOURS[level]) for level, count in counts if count)
+    say = language.say
+    words = {"fail": say("fail"), "warn": say("warn"), "info": say("info")}
+    return say(", ").join(bold(f"{count} {words[level]}", COLOURS[level]) for level, count in counts.items() if count)
 
 
-def scope_line(report: Report, *, verbose: bool) -> str:
-    scope, counts = report.scope, report.counts
-    verdict = tally(report) or bold("No findings", "green")
+def scope_line(report: Report, *, verbose: bool, language: Language = ENGLISH) -> str:
+    scope, say, counted = report.scope, language.say, language.counted
+    verdict = tally(report.counts, language) or bold(say("No findings"), "green")
     if scope.elsewhere is not None:
-        hidden = ", ".join(
-            bold(f"{count} {level}", COLOURS[level]) for level, count in scope.elsewhere.items() if count
-        )
-        verdict += f" for {joined(map(inert, scope.only), most=3)}; --only hides {hidden or 'nothing'} elsewhere"
-    source = _SOURCES.get(scope.source) or f"on {inert(report.branch or '')}"
-    checked = f"Checked {counted(scope.files, 'file')} {source}"
+        only = language.joined(map(inert, scope.only), 3)
+        hidden = tally(scope.elsewhere, language) or say("nothing")
+        verdict += say(" for {paths}; --only hides {hidden} elsewhere", paths=only, hidden=hidden)
+    sources = {"worktree": say("in the working tree"), "staged": say("as staged")}
+    source = sources.get(scope.source) or say("on {branch}", branch=inert(report.branch or ""))
+    checked = say("Checked {files} {source}", files=counted(scope.files, "file"), source=source)
     if scope.contexts:
-        checked += f", for {counted(scope.contexts, 'context')}"
+        checked += say(", for {contexts}", contexts=counted(scope.contexts, "context"))
     if scope.contexts > 2:
-        checked += " and their combinations"
+        checked += say(" and their combinations")
     gaps = [
-        f"{counted(scope.commits, 'commit')} scanned for leaks" if scope.commits else "",
-        f"only what is new since {inert(scope.base)} is listed" if scope.base else "",
-        f"{scope.suppressed} suppressed" if scope.suppressed else "",
-        f"{counted(len(scope.skipped), 'file')} skipped" if scope.skipped else "",
-        f"{counted(len(scope.not_checked), 'thing')} not checked" if scope.not_checked else "",
+        say("{commits} scanned for leaks", commits=counted(scope.commits, "commit")) if scope.commits else "",
+        say("only what is new since {base} is listed", base=inert(scope.base)) if scope.base else "",
+        say("{count} suppressed", count=scope.suppressed) if scope.suppressed else "",
+        say("{files} skipped", files=counted(len(scope.skipped), "file")) if scope.skipped else "",
+        say("{things} not checked", things=counted(len(scope.not_checked), "thing")) if scope.not_checked else "",
     ]
-    has_hidden = not verbose and (counts["info"] or scope.skipped or scope.not_checked)
-    return f"{verdict}. {'; '.join(filter(None, [checked, *gaps]))}{' (-v lists more)' if has_hidden else ''}."
+    has_hidden = not verbose and (report.counts["info"] or scope.skipped or scope.not_checked)
+    extent = say("; ").join(filter(None, [checked, *gaps])) + (say(" (-v lists more)") if has_hidden else "")
+    return say("{verdict}. {extent}.", verdict=verdict, extent=extent)
 
 
 def location(place: Place) -> str:
@@ -61,12 +62,12 @@ def verdict(report: Report, verbose: bool) -> str:
     return unstyled(scope_line(report, verbose=verbose))
 
 
-def affected(result: Result, scope: Scope, most: int | None = MOST_CONTEXTS) -> str:
+def affected(result: Result, scope: Scope, most: int | None = MOST_CONTEXTS, language: Language = ENGLISH) -> str:
     """Who is hurt. Empty where that says nothing."""
     if not result.contexts or scope.contexts < 2:
         return ""
     if sum(" + " not in label for label in result.contexts) == scope.contexts:
-        return "every member"
+        return language.say("every member")
     return joined(result.contexts, most=most)
 
 
@@ -79,8 +80,8 @@ def notes(result: Result, scope: Scope) -> Iterator[str]:
         yield f"help: {result.help}"
 
 
-def gaps(scope: Scope) -> Iterator[str]:
+def gaps(scope: Scope, language: Language = ENGLISH) -> Iterator[str]:
     for path, reason in scope.skipped.items():
-        yield f"skipped: {path} ({reason})"
+        yield language.say("skipped: {path} ({reason})", path=path, reason=reason)
     for what in scope.not_checked:
-        yield f"not checked: {what}"
+        yield language.say("not checked: {what}", what=what)

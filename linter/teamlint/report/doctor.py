@@ -7,13 +7,15 @@ from typing import Any
 from click import style
 
 from teamlint.doctor import Audit, Machine
+from teamlint.language import ENGLISH, Language
 from teamlint.machine.files import Problem
 from teamlint.machine.hooks import Hook
 from teamlint.machine.judges import JudgePlan
 from teamlint.machine.models import AliasOverride, LocalChoice
 from teamlint.report import json as json_report
 from teamlint.report import text as text_report
-from teamlint.report.terminal import inert, width
+from teamlint.report.details import COLOURS, tally
+from teamlint.report.terminal import inert, padded, width
 from teamlint.resolve.contexts import NOBODY_LABEL
 from teamlint.resolve.models import Outcome
 from teamlint.resolve.scoring import Setting
@@ -21,7 +23,6 @@ from teamlint.wording import joined
 
 VERSION = 1
 
-_COLOURS = {"fail": "red", "warn": "yellow", "info": "cyan"}
 _LABEL_WIDTH = 13
 _LONGEST_CELL = 200
 _UNCHECKED = "not checked"
@@ -30,7 +31,7 @@ _DECIDERS = {"alias": "the team's alias", "override": "your override", "switch":
 Row = Sequence[str]
 
 
-def as_text(audit: Audit, *, verbose: bool = False) -> str:
+def as_text(audit: Audit, *, verbose: bool = False, language: Language = ENGLISH) -> str:
     """The audit as text, with colour codes that the caller strips where they are unwanted."""
     machine = audit.machine
     facts = [line for label, rows in _facts(machine) for line in _table(label, rows)]
@@ -39,9 +40,9 @@ def as_text(audit: Audit, *, verbose: bool = False) -> str:
         "\n".join(facts),
         *("\n".join(_problem(problem)) for problem in machine.problems),
         "\n".join(gaps),
-        style("The repo, for you", bold=True, underline=True),
-        text_report.render(audit.report, verbose=verbose).rstrip("\n"),
-        _verdict(audit),
+        style(language.say("The repo, for you"), bold=True, underline=True),
+        text_report.render(audit.report, verbose=verbose, language=language).rstrip("\n"),
+        _verdict(audit, language),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -121,9 +122,9 @@ def _table(label: str, rows: Sequence[Row]) -> Iterator[str]:
     cells = [[inert(_shortened(cell)) for cell in row] for row in rows]
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
     for index, row in enumerate(cells):
-        padded = "  ".join(cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=True))
+        line = "  ".join(padded(cell, most) for cell, most in zip(row, widths, strict=True))
         heading = style(label, bold=True) + " " * (_LABEL_WIDTH - len(label)) if index == 0 else " " * _LABEL_WIDTH
-        yield f"{heading} {padded}".rstrip()
+        yield f"{heading} {line}".rstrip()
 
 
 def _shortened(text: str) -> str:
@@ -131,16 +132,16 @@ def _shortened(text: str) -> str:
 
 
 def _problem(problem: Problem) -> Iterator[str]:
-    heading = style(f"{problem.level}[{problem.id}]", fg=_COLOURS[problem.level], bold=True)
+    heading = style(f"{problem.level}[{problem.id}]", fg=COLOURS[problem.level], bold=True)
     yield heading + style(f": {inert(problem.message)}", bold=True)
     if problem.path:
         yield f" {style('-->', fg='blue', bold=True)} {inert(problem.path)}{f':{problem.line}' if problem.line else ''}"
     yield f"  {style('=', fg='blue', bold=True)} {style('help:', bold=True)} {inert(problem.help)}"
 
 
-def _verdict(audit: Audit) -> str:
-    found = [style(f"{count} {level}", fg=_COLOURS[level], bold=True) for level, count in audit.counts.items() if count]
-    return f"This machine and the repo together: {', '.join(found) or style('no problems', fg='green', bold=True)}."
+def _verdict(audit: Audit, language: Language) -> str:
+    found = tally(audit.counts, language) or style(language.say("no problems"), fg="green", bold=True)
+    return language.say("This machine and the repo together: {found}.", found=found)
 
 
 def as_json(audit: Audit) -> str:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from teamlint.engine.config import Config
 from teamlint.engine.registry import all_rules, explanations
+from teamlint.language import ENGLISH, Language
 from teamlint.leaks.masking import redact
-from teamlint.report.terminal import log_safe
+from teamlint.report.terminal import log_safe, padded
 from teamlint.rules.rule import Rule
 from teamlint.wording import listed, quote
 
@@ -53,19 +54,27 @@ def profile(rule: Rule) -> str:
     return "strict" if rule.strict_only else "fast" if rule.level == "fail" else "standard"
 
 
-def listing(entries: Sequence[Entry]) -> str:
-    column = max(map(len, all_rules()))
+def listing(entries: Sequence[Entry], language: Language) -> str:
+    column, strict = max(map(len, all_rules())), language.say(" (strict)")
     return "".join(
-        f"{rule.id:{column}}  {rule.level:4}  {rule.summary}{' (strict)' if rule.strict_only else ''}\n"
+        f"{padded(rule.id, column)}  {rule.level:4}  {_summary(rule, language)}{strict * rule.strict_only}\n"
         for rule, _ in entries
     )
 
 
-def page(entry: Entry) -> str:
-    rule = entry.rule
-    summary = rule.summary if rule.summary.endswith((".", "!", "?", "。")) else f"{rule.summary}."
-    facts = f"Level `{rule.level}`, profile `{profile(rule)}`, category `{rule.categories[0]}`."
-    return f"## {rule.id}\n\n{summary} {facts}\n\n{entry.explanation}\n"
+def page(entry: Entry, language: Language = ENGLISH) -> str:
+    rule, say = entry.rule, language.say
+    summary = _summary(rule, language)
+    summary += "" if summary.endswith((".", "!", "?", "。")) else "."
+    facts = {"level": rule.level, "profile": profile(rule), "category": rule.categories[0]}
+    parts = [say("{summary} Level `{level}`, profile `{profile}`, category `{category}`.", summary=summary, **facts)]
+    if translated := language.rules.get(rule.id):
+        parts += [f"{say('remedy')}: {translated.remedy}", say("The details and examples are in English:")]
+    return "\n\n".join([f"## {rule.id}", *parts, entry.explanation]) + "\n"
+
+
+def _summary(rule: Rule, language: Language) -> str:
+    return language.rules.get(rule.id, rule).summary
 
 
 def as_json(entry: Entry) -> dict[str, Any]:

@@ -5,10 +5,10 @@ from typing import Any
 
 from teamlint.engine.results import Report
 from teamlint.findings import LEVELS
+from teamlint.language import Language
 from teamlint.report import json as json_report
 from teamlint.report.details import COLOURS, scope_line
-from teamlint.report.terminal import bold, log_json, log_safe
-from teamlint.wording import counted
+from teamlint.report.terminal import bold, log_json, log_safe, padded, width
 
 
 def rows(report: Report) -> list[dict[str, Any]]:
@@ -22,14 +22,19 @@ def rows(report: Report) -> list[dict[str, Any]]:
     ]
 
 
-def render(report: Report, *, as_json: bool) -> str:
+def render(report: Report, *, as_json: bool, language: Language) -> str:
     found = rows(report)
     if as_json:
         return log_json(json_report.document(report) | {"statistics": found})
-    digits, letters = (max((len(str(row[key])) for row in found), default=0) for key in ("count", "rule"))
-    lines = [
-        f"{row['count']:{digits}}  {bold(row['level'], COLOURS[row['level']])}  "
-        f"{log_safe(row['rule']):{letters}}  in {counted(row['files'], 'file')}\n"
-        for row in found
-    ]
-    return "".join([*lines, "\n" * bool(lines), scope_line(report, verbose=True), "\n"])
+    digits, letters = (max((width(log_safe(str(row[key]))) for row in found), default=0) for key in ("count", "rule"))
+    places = [language.say("in {files}", files=language.counted(row["files"], "file")) for row in found]
+    cells = max(map(width, places), default=0)
+    lines = []
+    for row, place in zip(found, places, strict=True):
+        translated = language.rules.get(row["rule"])
+        lines.append(
+            f"{row['count']:{digits}}  {bold(row['level'], COLOURS[row['level']])}  "
+            f"{padded(log_safe(row['rule']), letters)}  "
+            + (f"{padded(place, cells)}  {translated.summary}\n" if translated else f"{place}\n")
+        )
+    return "".join([*lines, "\n" * bool(lines), scope_line(report, verbose=True, language=language), "\n"])

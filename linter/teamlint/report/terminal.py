@@ -41,6 +41,10 @@ def width(text: str) -> int:
     return max(wcswidth(text), 0)
 
 
+def padded(text: str, cells: int) -> str:
+    return text + " " * (cells - width(text))
+
+
 # GitHub obeys `##[command]` and Azure `##vso[command]` anywhere in a line.
 _COMMAND = r"(?<=#)#(?=(?:vso)?\[)"
 
@@ -69,8 +73,8 @@ def columns(rows: Sequence[Sequence[str]], *, right: Collection[int] = (), inden
     safe = [[(log_safe if at else log_line)(cell) for at, cell in enumerate(row)] for row in rows]
     widths = [max(width(row[at]) for row in safe if at < len(row)) for at in range(max(map(len, safe), default=0))]
 
-    def padded(at: int, cell: str) -> str:
+    def aligned(at: int, cell: str) -> str:
         space = " " * (widths[at] - width(cell))
         return space + cell if at in right else cell + space
 
-    return "".join(indent + "  ".join(padded(*each) for each in enumerate(row)).rstrip() + "\n" for row in safe)
+    return "".join(indent + "  ".join(aligned(*each) for each in enumerate(row)).rstrip() + "\n" for row in safe)

@@ -20,7 +20,7 @@ from teamlint.team.markdown import find_items, full_name, is_copied_kind, is_rea
 from teamlint.team.replacements import load_replacements
 from teamlint.team.runs import load_drivers, load_runtimes, load_sandboxes
 from teamlint.team.scorers import Scorers
-from teamlint.team.settings import load_culture, load_settings, load_tags
+from teamlint.team.settings import language_of, load_culture, load_settings, load_tags
 from teamlint.team.tombstones import Tombstones
 from teamlint.team.tools import TOOLS, absent, load_instances, tools_of, unknown_tool
 from teamlint.team.workflows import load_workflows, own_text_file, prompt_name
@@ -89,7 +89,7 @@ class Team:
 
     @property
     def language(self) -> str | None:
-        return self.settings.root["language"].string if self.settings else None
+        return language_of(self.settings)
 
     @property
     def tagged_skills(self) -> set[str]:

@@ -1,6 +1,7 @@
 """The team's own settings: `teamai.yaml`, `tags.yaml` and `culture.md`."""
 
 import re
+from collections.abc import Iterable
 from functools import reduce
 from operator import getitem
 
@@ -8,6 +9,7 @@ from teamlint.findings import Fault, Note
 from teamlint.releases import Quirk, Release
 from teamlint.source.roots import SETTINGS_FILE
 from teamlint.source.store import Entry
+from teamlint.source.tree import Tree
 from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team.documents import Document, Documents, withhold_values
 from teamlint.team.markdown import is_readable
@@ -27,6 +29,15 @@ def load_settings(documents: Documents) -> tuple[Document | None, list[Fault]]:
     _check_shared_mcp_files(document)
     _adapt_to_release(document, documents.release)
     return document, [fault for fault in faults if _fails_inside(fault, root["sessions"])]
+
+
+def language_of(settings: Document | None) -> str | None:
+    return settings.root["language"].string if settings else None
+
+
+def stated_language(trees: Iterable[Tree]) -> str | None:
+    """That of the first team which states one, where no model has been loaded."""
+    return next(filter(None, (language_of(load_settings(Documents(tree))[0]) for tree in trees)), None)
 
 
 def _adapt_to_release(document: Document, release: Release) -> None:
