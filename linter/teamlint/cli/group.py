@@ -16,7 +16,7 @@ _LINTING = ("check", "show", "impact", "doctor", "rules", "new", "init", "hook")
 _SCORING = ("runs", "score", "judge", "labels", "calibrate")
 _MODULES = {name: name for name in (*_LINTING, *_SCORING)} | {"review": "check"}
 _DEFAULT_COMMAND = "check"
-_TAKE_A_NAME = ("--branch", "--base", "--config-from", "--commits-since")
+_TAKE_A_NAME = ("--branch", "--base", "--config-from", "--commits-since", "--oldest-teamai")
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
 
