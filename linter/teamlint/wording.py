@@ -67,10 +67,38 @@ def nearest(word: str, names: Iterable[str]) -> str | None:
     return near_miss(word, candidates) or next(iter(get_close_matches(word, candidates, 1, 0.7)), None)
 
 
-def suggestion(word: str, names: Iterable[str], otherwise: str) -> str:
-    """Help that offers the nearest name, or the given advice when none is close."""
-    name = nearest(word, names)
-    return f"Did you mean {quote(name)}?" if name else otherwise
+class Suggestion(str):
+    """Help that offers `meant` in place of `word`. A finding that has it, and marks that word, gets it as its fix."""
+
+    word: str
+    meant: str
+    safe: bool
+
+
+def did_you_mean(word: str, meant: str, *, noun: str = "", more: str = "", safe: bool = False) -> Suggestion:
+    """`noun` goes before the name, and `more` after the question."""
+    help = Suggestion(f"Did you mean {noun and noun + ' '}{quote(meant)}?{more}")
+    help.word, help.meant, help.safe = word, meant, safe
+    return help
+
+
+def suggestion(word: str, names: Iterable[str], otherwise: str, *, safe: bool = False) -> str:
+    """Help that offers the nearest name, or the given advice when none is close.
+
+    It is no fix if another name is as close. With `safe`, it is a safe one if the word is a plain slip.
+    """
+    known = list(names)
+    if not (name := nearest(word, known)):
+        return otherwise
+    rival = near_miss(word, (other for other in known if other != name))
+    # `v2` for `v1` is one character apart, and no slip.
+    is_slip = safe and bool(near_miss(word, [name])) and _digits(word) == _digits(name)
+    help = did_you_mean(word, name, safe=is_slip)
+    return str(help) if rival and (_letters(rival) == _letters(word) or _letters(name) != _letters(word)) else help
+
+
+def _digits(word: str) -> str:
+    return "".join(filter(str.isdigit, word))
 
 
 def _letters(word: str) -> str:

@@ -118,7 +118,8 @@ def check(
     if diff and (update_baseline or statistics or format_name != "text" or reports):
         raise click.UsageError("--diff prints a diff and nothing else, so it takes no report or baseline option.")
     as_review = click.get_current_context().command is review and choices["profile"] is None
-    source, flags = Source(path, staged, branch), Flags(**choices, as_review=as_review)
+    with_edits = verbose or not {"json", "sarif"}.isdisjoint([format_name, *(name for name, _ in reports)])
+    source, flags = Source(path, staged, branch), Flags(**choices, with_edits=with_edits, as_review=as_review)
     if fix or diff or update_baseline:
         from teamlint.cli import fix as edit
 

@@ -9,8 +9,9 @@ from teamlint.engine.baseline import BASELINE_FILE, render_baseline
 from teamlint.engine.fix import Fixer
 from teamlint.engine.only import moved, require_known
 from teamlint.engine.run import Run
+from teamlint.report.details import location
 from teamlint.report.patch import render_patch
-from teamlint.report.terminal import inert
+from teamlint.report.terminal import inert, log_line
 from teamlint.rules.files import INVALID_CONFIG
 from teamlint.rules.settings import Flags
 from teamlint.source.atomic import replace_file
@@ -36,7 +37,7 @@ def fix(source: Source, flags: Flags, *, unsafe: bool) -> Flags:
     with open_trees(source) as trees:
         fixers = _fixers(trees, flags, unsafe)
         save_all([fixer.draft for fixer in fixers])
-    click.echo(f"Fixed {_extent(fixers)}.", err=True)
+    _tell("Fixed", fixers)
     for fixer in fixers:
         flags = flags._replace(only=moved(flags.only, fixer.draft))
     return flags
@@ -48,7 +49,7 @@ def preview(source: Source, flags: Flags, colour: str, *, unsafe: bool) -> bool:
         fixers = _fixers(trees, flags, unsafe)
         lines = [line for fixer in fixers for line in fixer.diff()]
     emit(render_patch(lines), colour)
-    click.echo(f"Would fix {_extent(fixers)}.", err=True)
+    _tell("Would fix", fixers)
     return bool(lines)
 
 
@@ -72,6 +73,10 @@ def _fixers(trees: list[Tree], flags: Flags, unsafe: bool) -> list[Fixer]:
     return [Fixer(tree, flags, unsafe=unsafe) for tree in trees]
 
 
-def _extent(fixers: list[Fixer]) -> str:
-    faults, files = sum(fixer.applied for fixer in fixers), sum(fixer.files for fixer in fixers)
-    return f"{counted(faults, 'fault')} in {counted(files, 'file')}" if faults else "nothing"
+def _tell(verb: str, fixers: list[Fixer]) -> None:
+    faults, files = sum(fixer.applied for fixer in fixers), sum(len(fixer.draft.changes) for fixer in fixers)
+    extent = f"{counted(faults, 'fault')} in {counted(files, 'file')}" if faults else "nothing"
+    click.echo(f"{verb} {extent}.", err=True)
+    for result in (result for fixer in fixers for result in fixer.held):
+        line = f"Held back the fix for {result.rule} at {location(result.place)}, since {result.fix_held}."
+        click.echo(log_line(line), err=True)

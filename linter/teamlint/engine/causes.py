@@ -5,8 +5,9 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 
+from teamlint.engine.corrections import corrected
 from teamlint.engine.only import is_within
-from teamlint.engine.results import Related, Result
+from teamlint.engine.results import Offer, Related, Result
 from teamlint.findings import LEVELS, Finding, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.files import LOOK_ALIKE, UNKNOWN_KEY
@@ -44,7 +45,8 @@ def with_causes(ctx: RuleContext, findings: Iterable[Finding]) -> list[Finding]:
                 named.add(cause.span)
         elif _names_two_forms(finding.message + finding.help):
             found[index] = finding._replace(help=_UNICODE_FORMS)
-    return [finding for finding in found if finding.rule != LOOK_ALIKE.id or finding.span not in named]
+    kept = (finding for finding in found if finding.rule != LOOK_ALIKE.id or finding.span not in named)
+    return [corrected(ctx.team.tree, finding) for finding in kept]
 
 
 def _without_echoes(found: list[Finding]) -> list[Finding]:
@@ -84,9 +86,25 @@ def merged(results: list[Result], only: Collection[str] = ()) -> list[Result]:
         related = dict.fromkeys((*places, *(note for each in (first, *group) for note in each.related)))
         contexts = dict.fromkeys(label for each in (first, *group) for label in each.contexts)
         kept[first.fingerprint] = (
-            first._replace(related=tuple(related), contexts=tuple(contexts)) if group[1:] else first
+            _with_fixes_of(group, first)._replace(related=tuple(related), contexts=tuple(contexts))
+            if group[1:]
+            else first
         )
     return [kept[result.fingerprint] for result in results if result.fingerprint in kept]
+
+
+def _with_fixes_of(group: list[Result], first: Result) -> Result:
+    """A merged finding offers the edits of all its places."""
+    first = first._replace(fix_held=next(filter(None, (each.fix_held for each in group)), None))
+    fixable = [each for each in group if each.offer] or [each for each in group if each.fix]
+    if not fixable:
+        return first
+    offers = [each.offer for each in fixable if each.offer]
+    edits, renames = (edit for it in offers for edit in it.edits), (pair for it in offers for pair in it.renames)
+    return first._replace(
+        fix="safe" if all(each.fix == "safe" for each in fixable) else "unsafe",
+        offer=Offer(offers[0].title, tuple(edits), tuple(renames)) if offers else None,
+    )
 
 
 def _look_alike_at(ctx: RuleContext, span: Span) -> LookAlike | None:

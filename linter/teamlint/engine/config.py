@@ -80,14 +80,15 @@ class Config:
         for tool in self._root["tools"].strings:
             if tool.text and tool.text not in known:
                 advice = f"Use {listed(known, 'or', None)}, or declare it under `extra-tools`."
-                self._reject(tool.span, f"there is no tool {quote(tool.text)}", suggestion(tool.text, known, advice))
+                help = suggestion(tool.text, known, advice, safe=True)
+                self._reject(tool.span, f"there is no tool {quote(tool.text)}", help)
         self.settings = self.settings._replace(tools=tuple(tool for tool in self.settings.tools if tool in known))
 
     def check_scorers(self, known: Collection[str]) -> None:
         minimums = self._root[_MINIMUM].entries
         for name, minimum in minimums.items():
             if name not in known:
-                help = suggestion(name, known, "Name a scorer in `scorers/`, or remove the entry.")
+                help = suggestion(name, known, "Name a scorer in `scorers/`, or remove the entry.", safe=True)
                 self._reject(minimum.key_span, f"there is no scorer {quote(name)}", help)
                 # The scorer that was meant must not go without its minimum.
                 if near_miss(name, set(known) - set(minimums)):
@@ -153,7 +154,9 @@ class Config:
             # The rules of a plugin that was not loaded are unknown.
             unloaded = self.missing_plugins if self._with_plugins else self.plugins
             if not self._registry.has_name(name) and name.partition("/")[0] not in unloaded:
-                help = suggestion(name, [*self._registry.ids, *CATEGORIES], "`teamlint rules` lists the rules.")
+                help = suggestion(
+                    name, [*self._registry.ids, *CATEGORIES], "`teamlint rules` lists the rules.", safe=True
+                )
                 self._reject(level.key_span, f"there is no rule or category {quote(name)}", help)
         return {name: level.data for name, level in node.entries.items() if level.string in (*LEVELS, "off")}
 

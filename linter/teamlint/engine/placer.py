@@ -9,7 +9,7 @@ from typing import Literal
 
 from teamlint.engine.excerpts import Lines, Masked, Range, cut_at_garbled, united, without_codes
 from teamlint.engine.results import Excerpt, Place, Related, Result, digest, fingerprint
-from teamlint.findings import Finding, Span, Transition
+from teamlint.findings import Finding, Position, Span, Transition
 from teamlint.leaks.masking import MASK
 from teamlint.rules.context import RuleContext
 from teamlint.rules.leaks import LEAKS
@@ -97,6 +97,14 @@ class Placer:
 
     def masked_text(self, path: str) -> str:
         return self._shown(path).text()
+
+    def hides(self, span: Span) -> bool:
+        """Whether a report hides any of this text."""
+        start = span.start or 0
+        return bool(self._shown(span.path).hidden_in(start, max(span.end or 0, start + 1)))
+
+    def positions(self, path: str, *offsets: int) -> list[Position]:
+        return list(map(self._lines(path).position, offsets))
 
     def _fix(self, finding: Finding) -> Literal["safe", "unsafe"] | None:
         fix = finding.fix

@@ -29,7 +29,8 @@ def load_plugin(name: str) -> list[Check]:
     if name not in installed.names:
         advice = "Install it beside teamlint. For the hook, list it under `additional_dependencies`."
         message = f"the plugin {quote(name)} is not installed, so its rules did not run"
-        raise PluginError(message, suggestion(name, installed.names, advice))
+        # As plain text it is no fix, whose trial would run a plugin that nobody named.
+        raise PluginError(message, str(suggestion(name, installed.names, advice)))
     try:
         rules = list(installed[name].load())
     except Exception as error:

@@ -25,6 +25,19 @@ class Related(NamedTuple):
     message: str
 
 
+class Replacement(NamedTuple):
+    place: Place
+    text: str
+
+
+class Offer(NamedTuple):
+    """A fix that was tried, and removes its finding."""
+
+    title: str
+    edits: tuple[Replacement, ...]
+    renames: tuple[tuple[str, str], ...]  # each path with its new one
+
+
 class Result(NamedTuple):
     level: Level
     check: str
@@ -44,6 +57,8 @@ class Result(NamedTuple):
     root_cause: str = ""
     transition: Transition | None = None
     custom_rule: tuple[str, Level] | None = None  # the summary and level of a house or plugin rule
+    offer: Offer | None = None  # None beside a `fix` that was not tried
+    fix_held: str | None = None  # why its fix is held back
 
 
 def digest(*parts: str) -> str:

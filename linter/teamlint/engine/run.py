@@ -49,6 +49,7 @@ class Run:
         scanner: Scanner | None = None,
         compared: Sequence[Tree] | None = None,
     ) -> None:
+        self.flags, self.trusted = flags, trusted
         self.ctx, self._registry = ctx, registry = load(tree, flags, trusted, scanner)
         _compare(ctx, compared)
         registry.has_change = bool(ctx.diffs)
@@ -236,6 +237,10 @@ def new_results(
             results = [result for result in results if result.fingerprint in new]
     skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
     only = tuple(map(run.placer.path, paths_in(tree, flags.only)))
+    if any(result.fix and (flags.with_edits or result.level != "info") for result in results):
+        from teamlint.engine.offers import with_offers
+
+        results = with_offers(run, results, only)
     return merged(results, only), Scope(
         source="",
         files=len(tree.entries) - len(skipped),

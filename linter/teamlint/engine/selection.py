@@ -62,6 +62,8 @@ class Selection:
 
     def _passes_flags(self, rule: str, category: str, unselected: bool = False) -> bool:
         select, ignore = self._settings.select, self._settings.ignore
+        if self._settings.unfiltered:
+            return True
         if rule in ignore or rule in select:
             return rule not in ignore
         return category not in ignore and (unselected or not select or category in select)

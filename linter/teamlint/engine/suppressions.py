@@ -204,7 +204,7 @@ class Acceptance:
                     yield INVALID_IGNORE.at(comment.span, "this comment is malformed, so it accepts nothing", help)
                 for rule, span in comment.rules.items():
                     if not (known := registry.rule(rule)):
-                        help = suggestion(rule, registry.ids, "`teamlint rules` lists the ids.")
+                        help = suggestion(rule, registry.ids, "`teamlint rules` lists the ids.", safe=True)
                         yield INVALID_IGNORE.at(span, f"there is no rule {quote(rule)}", help)
                     elif has_run(known) and not comment.is_pragma and (comment.span, rule) not in self._used:
                         where = "in this file" if comment.covers is None else "on the line that this comment covers"

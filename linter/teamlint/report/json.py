@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teamlint.engine.results import Report, Result
+from teamlint.engine.results import Place, Report, Result
 from teamlint.report.terminal import log_json
 
 VERSION = 1
@@ -38,18 +38,14 @@ def document(report: Report) -> dict[str, Any]:
 
 
 def _finding(result: Result) -> dict[str, Any]:
-    path, start, end = result.place
+    offer = result.offer
     return {
         "level": result.level,
         "check": result.check,
         "rule": result.rule,
         "message": result.message,
         "help": result.help,
-        "path": path,
-        "line": start.line if start else None,
-        "column": start.column if start else None,
-        "endLine": end.line if end else None,
-        "endColumn": end.column if end else None,
+        **_place(result.place),
         "contexts": result.contexts,
         "related": [
             {"path": place.path, "line": place.start.line if place.start else None, "message": message}
@@ -57,5 +53,19 @@ def _finding(result: Result) -> dict[str, Any]:
         ],
         "fingerprint": result.fingerprint,
         "fix": result.fix,
+        "edits": offer and [{**_place(place), "text": text} for place, text in offer.edits],
+        "renames": offer and [{"path": path, "newPath": new_path} for path, new_path in offer.renames],
+        "fixHeld": result.fix_held,
         "commit": result.commit,
+    }
+
+
+def _place(place: Place) -> dict[str, Any]:
+    path, start, end = place
+    return {
+        "path": path,
+        "line": start.line if start else None,
+        "column": start.column if start else None,
+        "endLine": end.line if end else None,
+        "endColumn": end.column if end else None,
     }

@@ -46,7 +46,7 @@ def _findings(ref: CheckedRef, verdict: HookResult, language: Language) -> Itera
     for result, repeats in results[:_MOST_FINDINGS]:
         original = verdict.originals.get(result.place.path)
         # `--fix` works on a checkout, and teamai's copy is gone by now.
-        result = result._replace(fix=None) if verdict.by_teamai else result
+        result = result._replace(fix=None, fix_held=None) if verdict.by_teamai else result
         notes = [*repeat_notes(result, repeats, language), *([(say("your file"), shown(original))] if original else [])]
         yield "\n".join(finding_lines(result, ref.report.scope, language, notes=notes))
     if hidden := sum(1 + len(repeats) for _, repeats in results[_MOST_FINDINGS:]):

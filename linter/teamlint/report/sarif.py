@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, within what GitHub code scanning accepts. It holds no source text."""
+"""SARIF 2.1.0, within what GitHub code scanning accepts. It quotes no source text."""
 
 import re
 from typing import Any
@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from teamlint import __version__
 from teamlint.engine.registry import all_rules, explanations
-from teamlint.engine.results import Place, Report, Result, Scope
+from teamlint.engine.results import Offer, Place, Report, Result, Scope
 from teamlint.findings import Position
 from teamlint.report.details import affected, gaps, location, shown, verdict, worst_first
 from teamlint.report.terminal import log_json, log_safe
@@ -85,9 +85,20 @@ def _result(result: Result, rule_index: int, scope: Scope) -> dict[str, Any]:
         "message": {"text": " ".join(sentences)},
         "locations": [_location(result.place)],
         **({"relatedLocations": related} if related else {}),
+        # SARIF has no way to rename a file.
+        **({"fixes": [_fix(offer)]} if (offer := result.offer) and offer.edits and not offer.renames else {}),
         # `primaryLocationLineHash` is left to GitHub's upload action, which warns of any but its own.
         "partialFingerprints": {"teamlint/v1": result.fingerprint},
     }
+
+
+def _fix(offer: Offer) -> dict[str, Any]:
+    changes: dict[str, dict[str, Any]] = {}
+    for place, text in offer.edits:
+        where = _location(place)["physicalLocation"]
+        change = changes.setdefault(place.path, {"artifactLocation": where["artifactLocation"], "replacements": []})
+        change["replacements"].append({"deletedRegion": where["region"], "insertedContent": {"text": text}})
+    return {"description": {"text": _text(offer.title)}, "artifactChanges": list(changes.values())}
 
 
 def _location(place: Place) -> dict[str, Any]:

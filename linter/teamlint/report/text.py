@@ -92,7 +92,10 @@ def _notes(result: Result, scope: Scope, language: Language, verbose: bool) -> I
         yield say("remedy"), translated.remedy
     yield say("help"), result.help
     if result.fix:
-        yield "fix", "--fix" if result.fix == "safe" else "--fix --unsafe-fixes, which changes what members receive"
+        flags = "--fix" if result.fix == "safe" else "--fix --unsafe-fixes, which changes what members receive"
+        yield "fix", flags if result.offer else f"not tried yet: {flags}"
+    if result.fix_held:
+        yield "fix", f"held back, since {result.fix_held}"
 
 
 def _frame(text: str) -> str:

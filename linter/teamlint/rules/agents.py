@@ -11,6 +11,7 @@ from teamlint.rules.files import (
     NAME_MISMATCH,
     UNKNOWN_TOOL,
     note_unparsed,
+    renamed,
     reported,
 )
 from teamlint.rules.layout import is_readme
@@ -50,6 +51,10 @@ def names(ctx: RuleContext) -> Iterator[Finding]:
                 f"Write {quote(f'name: {item.name}')}, or rename the {holder}.",
                 level="warn" if isinstance(item, Agent) else "fail",
                 check="naming" if isinstance(item, Agent) else "workflows",
+                # teamai refuses such a workflow, and delivers such an agent.
+                fix=renamed(
+                    written, ctx.team.documents[written.path].text, item.name, safe=not isinstance(item, Agent)
+                ),
                 review_fails=True,
             )
 

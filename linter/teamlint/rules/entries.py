@@ -18,7 +18,7 @@ from teamlint.team.layout import survey
 from teamlint.team.manifests import ROLES_FILE
 from teamlint.team.names import BUILT_IN_PREFIX, why_unsafe
 from teamlint.team.replacements import SHIPPED_HOOKS
-from teamlint.wording import listed, near_miss, quote, suggestion
+from teamlint.wording import did_you_mean, listed, near_miss, quote, suggestion
 
 PER_ENTRY_SCOPE = Rule("per-entry-scope", "fail", "format", "An entry has `roles` or `projects` of its own.")
 EMPTY_TOOL_LIST = Rule("empty-tool-list", "warn", "format", "A hook or server is for no tool.")
@@ -103,7 +103,7 @@ def folders(ctx: RuleContext) -> Iterator[Finding]:
         is_plain = entry is Entry.FOLDER and kinds.HOOK.marker not in ctx.team.tree.children(folder)
         if is_plain and name not in SHIPPED_HOOKS and (meant := near_miss(name, SHIPPED_HOOKS)):
             message = f"teamai has no hook {quote(name)}, so this folder changes nothing"
-            yield SKIPPED_ENTRY_FOLDER.at(Span(folder), message, f"Did you mean {quote(meant)}?")
+            yield SKIPPED_ENTRY_FOLDER.at(Span(folder), message, did_you_mean(name, meant))
 
 
 @check(INVALID_HOOKS, INVALID_MCP)

@@ -20,7 +20,7 @@ from teamlint.syntax.frontmatter import why_missing
 from teamlint.syntax.schema import validate
 from teamlint.team.documents import Document
 from teamlint.team.markdown import is_readable, open_copied
-from teamlint.wording import near_miss, quote
+from teamlint.wording import did_you_mean, near_miss, quote
 
 INVALID_RULE = Rule("invalid-rule", "warn", "format", "A rule's frontmatter has the wrong shape.")
 
@@ -56,7 +56,7 @@ def _mistyped_scope(document: Document) -> Iterator[Finding]:
     for key, value in document.root.entries.items():
         if meant := near_miss(key, _SCOPE_KEYS):
             message = f"teamai ignores {quote(key)}, so the rule applies to every file"
-            yield UNKNOWN_KEY.at(value.key_span, message, f"Did you mean {quote(meant)}?", level="warn")
+            yield UNKNOWN_KEY.at(value.key_span, message, did_you_mean(key, meant), level="warn")
 
 
 def _meant_a_scope(text: str) -> bool:

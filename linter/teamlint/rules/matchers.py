@@ -13,7 +13,7 @@ from teamlint.syntax.nodes import Node
 from teamlint.team.items import Item
 from teamlint.team.tools import Tool
 from teamlint.team.vendors import EVENTS_WITHOUT_PATTERN, TOOL_EVENTS, VENDORS, Vendor, vendor_of
-from teamlint.wording import quote
+from teamlint.wording import did_you_mean, quote
 
 INVALID_MATCHER = Rule("invalid-hook-matcher", "warn", "format", "A hook's matcher is not a pattern that a tool takes.")
 MATCHER_NEAR_MISS = Rule("hook-matcher-near-miss", "warn", "format", "A hook's matcher has a mistyped name.")
@@ -77,6 +77,7 @@ def _permission_rule(ctx: RuleContext, matcher: _Matcher, vendors: list[Vendor])
             return INVALID_MATCHER.at(
                 span_of(ctx, matcher.node, rule[1]),
                 f"a matcher sees only a tool's name, so the permission rule {quote(rule[1])} matches nothing",
+                # No fix: the hook would then fire on every use of the tool.
                 f"Did you mean {quote(rule[2])}? The hook's command can look at the arguments.",
             )
     return None
@@ -144,7 +145,7 @@ def _near_misses(ctx: RuleContext, matcher: _Matcher, vendors: list[Vendor]) -> 
                 yield MATCHER_NEAR_MISS.at(
                     span_of(ctx, matcher.node, word),
                     f"{vendor.name} has no {noun} {quote(word)}, so the hook does not fire for it",
-                    f"Did you mean {quote(found.meant)}?",
+                    did_you_mean(word, found.meant),
                     level=found.level(tool_is_named=matcher.is_named),
                 )
                 break

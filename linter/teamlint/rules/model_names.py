@@ -17,7 +17,7 @@ from teamlint.team.agents import Agent
 from teamlint.team.tools import Tool
 from teamlint.team.vendors import VENDORS, Vendor
 from teamlint.team.workflows import Workflow, reference
-from teamlint.wording import quote
+from teamlint.wording import did_you_mean, quote
 
 MODEL_NEAR_MISS = Rule("model-near-miss", "warn", "models", "A model name is mistyped, or has look-alike letters.")
 FOREIGN_MODEL = Rule("foreign-model", "warn", "models", "A tool is given another vendor's model, with no gateway.")
@@ -79,7 +79,7 @@ def _look_alike(model: Node) -> Finding | None:
     if meant == model.text or not meant.isascii() or meant.count(" ") != model.text.count(" "):
         return None
     message = f"{quote(model.text)} only looks like {quote(meant)}, and tools get it as it is written"
-    return MODEL_NEAR_MISS.at(model.span, message, f"Did you mean {quote(meant)}?{retyping(model.text)}")
+    return MODEL_NEAR_MISS.at(model.span, message, did_you_mean(model.text, meant, more=retyping(model.text)))
 
 
 def _unknown_to(vendor: Vendor, model: Node) -> Finding | None:
@@ -92,7 +92,7 @@ def _unknown_to(vendor: Vendor, model: Node) -> Finding | None:
         )
     short, bracket, variant = name.partition("[")
     if found := slip(short, vendor.models):
-        help = f"Did you mean {quote(found.meant + bracket + variant)}?"
+        help = did_you_mean(name, found.meant + bracket + variant)
         return MODEL_NEAR_MISS.at(model.span, f"{vendor.name} has no model {quote(model.text)}", help)
     return None
 

@@ -18,7 +18,7 @@ from teamlint.syntax.unicode import describe
 from teamlint.team.aliases import TOOL_MODEL_NAMES, Alias
 from teamlint.team.tools import Tool
 from teamlint.team.workflows import Step
-from teamlint.wording import joined, one_typo_apart, quote
+from teamlint.wording import did_you_mean, joined, one_typo_apart, quote
 
 ALIAS_UNMAPPED = Rule("alias-unmapped", "fail", "models", "No tool that would use an alias has a model for it.")
 ALIAS_PARTLY_MAPPED = Rule("alias-partly-mapped", "warn", "models", "An alias has a model for only some tools.")
@@ -114,7 +114,8 @@ def _as_defined(ctx: RuleContext, alias: Alias) -> str:
 def mistyped_aliases(ctx: RuleContext) -> Iterator[Finding]:
     for model, alias in near_aliases(ctx):
         message = f"{quote(model.text)} is not an alias, so tools get it as a model name"
-        yield ALIAS_NEAR_MISS.at(model.span, message, f"Did you mean the alias {quote(alias)}?{retyping(model.text)}")
+        help = did_you_mean(model.text, alias, noun="the alias", more=retyping(model.text))
+        yield ALIAS_NEAR_MISS.at(model.span, message, help)
 
 
 def near_aliases(ctx: RuleContext) -> Iterator[tuple[Node, str]]:

@@ -15,7 +15,7 @@ from teamlint.syntax.nodes import Node
 from teamlint.team.manifests import ROLES_FILE
 from teamlint.team.markdown import skill_submodules
 from teamlint.team.names import BUILT_IN_PREFIX, fold, why_unsafe
-from teamlint.wording import counted, joined, listed, near_miss, quote, suggestion
+from teamlint.wording import counted, did_you_mean, joined, listed, near_miss, quote, suggestion
 
 UNLISTED_NAMESPACE = Rule("unlisted-namespace", "fail", "structure", "No role or project lists a folder of resources.")
 NAMESPACE_CASE = Rule("namespace-case-mismatch", "warn", "structure", "A folder is listed in another case.")
@@ -182,7 +182,7 @@ def missing_folders(ctx: RuleContext) -> Iterator[Finding]:
                 yield MISSING_NAMESPACE.at(node.span, message, help, contexts=contexts)
             elif meant := listings.likely_folder(key, name):
                 message = f"there is no folder {places}, so this delivers nothing"
-                yield MISSING_NAMESPACE.at(node.span, message, f"Did you mean {quote(meant)}?", contexts=contexts)
+                yield MISSING_NAMESPACE.at(node.span, message, did_you_mean(name, meant), contexts=contexts)
             else:
                 help = "That is fine for a namespace that is yet to be filled."
                 yield MISSING_NAMESPACE.at(

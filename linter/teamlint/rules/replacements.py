@@ -13,7 +13,7 @@ from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team.durations import milliseconds
 from teamlint.team.layout import folder_faults
 from teamlint.team.replacements import PARAMS_FILE, Replacement, Shipped, without_language
-from teamlint.wording import listed, near_miss, quote, suggestion
+from teamlint.wording import did_you_mean, listed, near_miss, quote, suggestion
 
 STRAY_REPLACEMENT_FILE = Rule(
     "stray-replacement-file", "fail", "structure", "A file replaces nothing in one of teamai's own folders."
@@ -45,7 +45,7 @@ def strays(ctx: RuleContext) -> Iterator[Finding]:
             elif (meant := near_miss(name, _spellings(shipped))) and (
                 shipped.kind is not kinds.WORKFLOW or meant == PARAMS_FILE
             ):
-                yield STRAY_REPLACEMENT_FILE.at(span, message, f"Did you mean {quote(meant)}?", level="warn")
+                yield STRAY_REPLACEMENT_FILE.at(span, message, did_you_mean(name, meant), level="warn")
 
 
 def _spellings(shipped: Shipped) -> list[str]:

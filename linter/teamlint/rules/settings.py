@@ -43,6 +43,8 @@ class Flags(NamedTuple):
     commits_since: str | None = None  # also scan for leaks each commit that this branch lacks
     no_ignores: bool = False  # comments and baselines accept nothing
     no_cache: bool = False
+    with_edits: bool = False  # the report carries each fix's edits, which is worth more time to try them
+    unfiltered: bool = False  # `select` only adds rules, and `ignore` leaves out none
     as_review: bool = False  # keep the verdicts of teamai's review, under any profile that the config names
     member: Membership | None = None  # judge this member only
     is_earlier: bool = False  # the run is of a revision to compare with, which may lack a rule that flags name
@@ -53,6 +55,7 @@ class Settings(NamedTuple):
     profile: Profile = "standard"
     as_review: bool = False
     is_earlier: bool = False
+    unfiltered: bool = False
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     oldest_teamai: Version | None = None

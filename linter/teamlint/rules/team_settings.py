@@ -18,7 +18,7 @@ from teamlint.team.markdown import full_name, skill_submodules
 from teamlint.team.names import BUILT_IN_PREFIX
 from teamlint.team.settings import folder_as_profile, is_below_home
 from teamlint.team.tools import TOOLS, Tool
-from teamlint.wording import joined, listed, near_miss, quote, suggestion
+from teamlint.wording import did_you_mean, joined, listed, near_miss, quote, suggestion
 
 INVALID_SESSION_POLICY = Rule("invalid-session-policy", "fail", "sessions", "`sessions.publish` is unusable.")
 MISPLACED_SETTING = Rule("misplaced-setting", "warn", "structure scorers", "A setting stands where nothing reads it.")
@@ -77,7 +77,7 @@ def tool_paths(ctx: RuleContext) -> Iterator[Finding]:
         # Any id is accepted, since this is how a team adds a tool of its own.
         if id not in ctx.team.tools and (meant := near_miss(id, ctx.team.tools)) and meant not in overrides:
             message = f"{quote(id)} is not a tool that teamai knows, so {quote(meant)} keeps its default paths"
-            yield UNKNOWN_TOOL.at(paths.key_span, message, f"Did you mean {quote(meant)}?", level="warn")
+            yield UNKNOWN_TOOL.at(paths.key_span, message, did_you_mean(id, meant), level="warn")
         is_used = id in (ctx.settings.tools or TOOLS) and id in TOOLS
         if is_used and paths.type == "mapping" and (omitted := dict(_omitted(ctx, TOOLS[id], paths))):
             yield TOOL_PATH_OMITTED.at(
@@ -185,6 +185,6 @@ def _unknown(rule: Rule, name: str, span: Span, known: dict[str, Item], effect: 
         return
     stem = name.removesuffix(".md").rpartition("/")[2]
     meant = next((other for other in known if other.rpartition("/")[2] == stem), None)
-    help = f"Did you mean {quote(meant)}?" if meant else suggestion(name, known, "Correct the name, or remove it.")
+    help = did_you_mean(name, meant) if meant else suggestion(name, known, "Correct the name, or remove it.")
     noun = "skill" if rule is UNKNOWN_SKILL else "rule"
     yield rule.at(span, f"there is no {noun} {quote(name)}, so {effect}", help)

@@ -14,7 +14,7 @@ from teamlint.team.agents import Agent, render_fault
 from teamlint.team.tools import Tool
 from teamlint.team.vendors import Setting, Vendor, vendor_of
 from teamlint.team.workflows import reference
-from teamlint.wording import joined, listed, quote, suggestion
+from teamlint.wording import did_you_mean, joined, listed, quote, suggestion
 
 SETTING_NEAR_MISS = Rule("tool-setting-near-miss", "warn", "format", "A key for an AI tool is one typo from its own.")
 INVALID_SETTING = Rule("invalid-tool-setting", "warn", "format", "An AI tool does not take a value that it is given.")
@@ -135,7 +135,7 @@ def _check_keys(mapping: Node, known: Iterable[str], vendor: Vendor, *, is_named
             yield SETTING_NEAR_MISS.at(
                 node.key_span,
                 f"{vendor.name} has no key {quote(key)} here, so the setting does not apply",
-                f"Did you mean {quote(found.meant)}?",
+                did_you_mean(key, found.meant),
                 level=found.level(tool_is_named=is_named),
             )
 
@@ -178,7 +178,7 @@ def _check_word(node: Node, key: str, setting: Setting, vendor: Vendor) -> Itera
         level: Level = "warn" if found or setting.others == "refused" else "info"
         known = "a" if level == "warn" else "a known"
         message = f"{quote(node.text)} is not {known} value of {quote(key)} in {vendor.name}"
-        help = f"Did you mean {quote(found.meant)}?" if found else f"Use {listed(setting.words, 'or')}."
+        help = did_you_mean(word, found.meant) if found else f"Use {listed(setting.words, 'or')}."
         yield INVALID_SETTING.at(node.span, message, help, level=level)
 
 
@@ -193,6 +193,6 @@ def _check_tools(ctx: RuleContext, tools: Node, vendor: Vendor, *, is_named: boo
             yield TOOL_NAME_NEAR_MISS.at(
                 span,
                 f"{vendor.name} has no tool {quote(name)}, so {effect}",
-                f"Did you mean {quote(found.meant)}?",
+                did_you_mean(name, found.meant),
                 level=found.level(tool_is_named=is_named),
             )

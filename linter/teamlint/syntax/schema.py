@@ -17,7 +17,16 @@ from typing import TYPE_CHECKING, Any
 
 from teamlint.findings import Cause, Fault, Level, Span
 from teamlint.syntax.nodes import Node
-from teamlint.syntax.schema_messages import allowed_types, describe, expectation, meant_key, remedy, rename_key, retype
+from teamlint.syntax.schema_messages import (
+    allowed_types,
+    describe,
+    expectation,
+    is_false_friend,
+    meant_key,
+    remedy,
+    rename_key,
+    retype,
+)
 from teamlint.wording import listed, near_miss, quote
 
 if TYPE_CHECKING:
@@ -156,7 +165,11 @@ def _unknown_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
     unused = [name for name in known if name not in node]
     if level == "info" and near_miss(key, unused):
         level = "warn"
-    if meant := meant_key(key, unused):
+    meant = meant_key(key, unused)
+    if meant == "model" and is_false_friend(key, meant):
+        elsewhere = "One tool's own key belongs under `tool_extras`." if "tool_extras" in known else "Remove it."
+        help = f"{elsewhere} Rename it to `model` only if its value names one."
+    elif meant:
         help = f"Did you mean {quote(meant)}?"
     elif node[key].start == node[key].end and next(iter(node.entries)) != key and not node[key].is_alias:
         help = "Remove it. If a comma cut it off from the value before it, put that value in quotes."

@@ -67,7 +67,7 @@ def remedy(schema: dict[str, Any], node: Node, *, quotes_value: bool = True) -> 
         if share and schema.get("maximum") in (1, 100):
             return f"Write {quote(format(float(share[1]) * schema['maximum'] / 100, 'g'))}, without `%`."
         if choices:
-            return suggestion(node.text, choices, fallback)
+            return suggestion(node.text, choices, fallback, safe=True)
         if "array" in types and "string" not in types and "x-help" not in schema and node.text.strip():
             return f"Write it as a list: {quote(f'[{node.text}]')}." if quotes_value else "Put it in a list."
     if "x-help" in schema:
@@ -103,19 +103,40 @@ BOOLEAN_WORDS = {
 }
 PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"
 
+_NAMES = r"\w[\w./-]*(?:, ?\w[\w./-]*)*"
+
+# Keys that look like another, under which their value would pass and mean something else.
+_FALSE_FRIENDS = {
+    "model": ("mode", "modes", "module", "modules"),
+    "timeout": ("timeoutminutes", "timeoutms"),
+}
 _LEAST_LIKENESS = 0.8
 _MOST_KEYS_COMPARED = 100
 
 
 def rename_key(mapping: Node, key: str, known: Collection[str], *, safe: bool) -> Fix | None:
-    """The fix for a key that resembles one known key, which is absent and which no other key resembles."""
-    meant = _resembled(key, known)
-    if len(meant) != 1 or meant[0] in mapping or len(mapping.entries) > _MOST_KEYS_COMPARED:
+    """The fix for a key that stands for one known key, which is absent and which no other key stands for.
+
+    It is a guess, and so unsafe, unless the two are spelt alike.
+    """
+    if len(mapping.entries) > _MOST_KEYS_COMPARED:
         return None
-    if any(meant[0] in _resembled(other, known) for other in mapping.entries if other != key and other not in known):
+    unused = [name for name in known if name not in mapping]
+
+    def meanings(written: str) -> list[str]:
+        return _resembled(written, known) or list(filter(None, [meant_key(written, unused)]))
+
+    meant = meanings(key)
+    if len(meant) != 1 or meant[0] in mapping or is_false_friend(key, meant[0]):
+        return None
+    if any(meant[0] in meanings(other) for other in mapping.entries if other != key and other not in known):
         return None
     span = _bare_text(mapping[key].key)
-    return span and Fix(span, meant[0], safe)
+    return span and Fix(span, meant[0], safe and bool(_resembled(key, known)))
+
+
+def is_false_friend(written: str, key: str) -> bool:
+    return _plain(written) in _FALSE_FRIENDS.get(key, ())
 
 
 def retype(node: Node, types: Collection[str]) -> Fix | None:
@@ -126,6 +147,10 @@ def retype(node: Node, types: Collection[str]) -> Fix | None:
         return Fix(node.span, BOOLEAN_WORDS[node.text.lower()])
     if node.type == "string" and {"number", "integer"} & set(types) and re.fullmatch(PLAIN_NUMBER, node.text):
         return Fix(node.span, node.text)
+    if node.type == "string" and "array" in types and "string" not in types and re.fullmatch(_NAMES, node.text):
+        if "," in node.text:  # which may be one item, or several
+            return None if node.style else Fix(node.span, f"[{node.text}]", safe=False)
+        return Fix(node.span, f"[{node.style}{node.text}{node.style}]")
     if node.type in ("number", "boolean", "date") and list(types) == ["string"]:
         return Fix(node.span, f'"{node.text}"')
     return None
@@ -179,6 +204,10 @@ _WORDS_BY_KEY = {
 
 def meant_key(written: str, known: Collection[str]) -> str | None:
     """The known key that another format's word, or a typo, stands for."""
-    word = written.lower().replace("_", "").replace("-", "")
+    word = _plain(written)
     synonyms = (key for key, words in _WORDS_BY_KEY.items() if word in words and key in known)
     return next(synonyms, None) or nearest(written, known)
+
+
+def _plain(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "")

@@ -14,7 +14,7 @@ from teamlint.rules.workflow.type_checker import Reader
 from teamlint.rules.workflow.types import STRING, UNKNOWN, Type, has_mistyped
 from teamlint.syntax.expressions import Braces, Expression, Part, is_always_false, scan
 from teamlint.team.workflows import BUILT_INS, path_parts
-from teamlint.wording import listed, near_miss, quote, suggestion
+from teamlint.wording import did_you_mean, listed, near_miss, quote, suggestion
 
 _STEP_OUTPUTS = "steps.<id>.outputs"
 _READABLE = {
@@ -232,5 +232,5 @@ def _literal(reader: Reader, braces: Braces) -> None:
         catalog.MISTYPED_TEMPLATE,
         Part(written, found.start(1), found.start(1) + len(written)),
         f"{quote(written)} is not a template, so it stays in the text as written",
-        f"Did you mean {quote(meant)}? To keep the braces, write `\\{{{{`.",
+        did_you_mean(written, meant, more=" To keep the braces, write `\\{{`."),
     )

@@ -18,7 +18,7 @@ from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
 from teamlint.team.replacements import SHIPPED, without_language
 from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, path_parts, reference
-from teamlint.wording import listed, near_miss, quote, shortlist, suggestion
+from teamlint.wording import did_you_mean, listed, near_miss, quote, shortlist, suggestion
 
 UNKNOWN_SCORER = Rule(
     "unknown-scorer", "fail", "workflows", "A step or a benchmark lists a scorer that does not exist."
@@ -80,7 +80,7 @@ def check_name(ctx: RuleContext, user: Item, kind: Kind, name: str, node: Node) 
     if name.startswith(BUILT_IN_PREFIX) and (name not in definitions or name in BUILT_INS):
         if kind is kinds.WORKFLOW and name not in BUILT_INS and (meant := near_miss(name, BUILT_INS)):
             message = f"no release of teamai that teamlint knows has the workflow {quote(name)}"
-            yield UNKNOWN_WORKFLOW.at(node.span, message, f"Did you mean {quote(meant)}?", level="warn")
+            yield UNKNOWN_WORKFLOW.at(node.span, message, did_you_mean(name, meant), level="warn")
         elif name not in definitions:
             ctx.could_not_check(f"teamai's own {kind.noun} {name}, which depends on each member's release")
     elif name in definitions:

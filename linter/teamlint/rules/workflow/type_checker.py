@@ -9,7 +9,7 @@ from teamlint.rules.workflow.steps import UNKNOWN_STEP
 from teamlint.rules.workflow.types import BOOLEAN, NUMBER, SCALARS, STRING, UNKNOWN, Type, has_mistyped
 from teamlint.syntax.expressions import EQUALITIES, FUNCTIONS, ORDERINGS, BadExpression, Braces, Expression, Part, parse
 from teamlint.team.workflows import Flow, Step
-from teamlint.wording import listed, nearest, quote, shortlist, suggestion
+from teamlint.wording import did_you_mean, listed, nearest, quote, shortlist, suggestion
 
 _ROOTS = ("inputs", "steps", "item", "run")
 _SYNONYMS = {"succeeded": "success", "failure": "failed", "error": "failed", "ok": "success", "passed": "success"}
@@ -197,7 +197,7 @@ class Reader:
         elif type.options and literal.value not in type.options:
             meant = _SYNONYMS.get(literal.value, "")
             help = suggestion(literal.value, type.options, f"Compare it with {listed(type.options, 'or')}.")
-            help = f"Did you mean {quote(meant)}?" if meant in type.options else help
+            help = did_you_mean(literal.value, meant) if meant in type.options else help
             message = f"{subject} is never {quote(literal.value)}, {effect}"
             self.report(rule, _unquoted(literal), message, help, "fail" if is_refused else "warn")
         elif type.step and is_refused and not type.options:
