@@ -67,8 +67,8 @@ def fixed(folder, files, *flags):
         (FLOW, step("depends_on: build"), step("needs: [build]"), "unsafe"),
         (
             FLOW,
-            step("""needs: [build], if: "steps.biuld.result == 'succeded'" """),
-            step("""needs: [build], if: "steps.build.result == 'succeeded'" """),
+            step("""needs: [build], if: "steps.biuld.outcome == 'succeded'" """),
+            step("""needs: [build], if: "steps.build.outcome == 'succeeded'" """),
             "unsafe",
         ),
         (FLOW, step().replace("name: w", "name: 'ship'"), step().replace("name: w", "name: 'w'"), "safe"),
