@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import click
 
 from teamlint.cli.output import emit
-from teamlint.engine.baseline import BASELINE_FILE, render_baseline
+from teamlint.engine.baseline import render_baseline
 from teamlint.engine.fix import Fixer
 from teamlint.engine.only import moved, require_known
 from teamlint.engine.run import Run
@@ -18,6 +18,7 @@ from teamlint.source.atomic import replace_file
 from teamlint.source.draft import save_all
 from teamlint.source.open import Source, open_trees
 from teamlint.source.revisions import merge_base, repository_at, trees_at
+from teamlint.source.roots import BASELINE_FILE
 from teamlint.source.store import join
 from teamlint.source.tree import Tree
 from teamlint.wording import counted

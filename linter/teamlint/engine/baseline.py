@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from teamlint.engine.results import Result, fingerprint
 from teamlint.findings import LEVELS, Fault, Span
 from teamlint.rules.files import INVALID_ENCODING
+from teamlint.source.roots import BASELINE_FILE
 from teamlint.source.store import Entry, join
 from teamlint.source.tree import ENCODINGS, Tree
 from teamlint.wording import quote
 
-BASELINE_FILE = ".teamlint-baseline.json"
 VERSION = 1
 
 _MOST_ALIKE = 5
@@ -34,6 +34,10 @@ class _Entry(NamedTuple):
     def read(cls, data: dict[str, Any]) -> "_Entry":
         fingerprint, severity = str(data["fingerprint"]), LEVELS.index(data["level"])
         return cls(fingerprint, severity, *(str(data.get(key, "")) for key in ("path", "rule", "content")))
+
+    @classmethod
+    def of(cls, result: Result) -> "_Entry":
+        return cls(result.fingerprint, LEVELS.index(result.level), result.place.path, result.rule, result.content)
 
     def moved_to(self, result: Result) -> bool:
         """Whether `result` is this finding, in a file of another name."""
@@ -65,6 +69,15 @@ class Baseline:
 
     def _reject(self, reason: str, help: str) -> None:
         self.problem = Fault("invalid", Span(BASELINE_FILE), f"the baseline {reason}, so it accepts nothing", help)
+
+    def following(self, changed: Iterable[tuple[Result, Result]]) -> str:
+        """Its text, once it accepts the second of each pair in place of the first."""
+        entries = {each.fingerprint: each for each in self._entries}
+        fresh = []
+        for old, new in changed:
+            entry = _Entry.of(new)
+            fresh.append(entry._replace(severity=entries.pop(old.fingerprint, entry).severity))
+        return _rendered((entries | {each.fingerprint: each for each in fresh}).values())
 
     def unaccepted(self, results: list[Result], tree: Tree) -> list[Result]:
         """Those of the tree's results that it does not hold. One that has grown worse since it was recorded is new."""
@@ -141,9 +154,13 @@ def _likeness(old: Result, new: Result) -> tuple[bool, bool]:
 
 
 def render_baseline(results: Iterable[Result]) -> str:
+    return _rendered(map(_Entry.of, results))
+
+
+def _rendered(held: Iterable[_Entry]) -> str:
     """One finding a line, in a fixed order, so that its diffs are easy to read and to merge."""
     keys = ("path", "rule", "level", "fingerprint", "content")
-    entries = sorted((each.place.path, each.rule, each.level, each.fingerprint, each.content) for each in results)
+    entries = sorted((each.path, each.rule, LEVELS[each.severity], each.fingerprint, each.content) for each in held)
     lines = [json.dumps({key: value for key, value in zip(keys, each, strict=True) if value}) for each in entries]
     findings = "[\n    " + ",\n    ".join(lines) + "\n  ]" if lines else "[]"
     return f'{{\n  "version": {VERSION},\n  "findings": {findings}\n}}\n'

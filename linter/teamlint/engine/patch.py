@@ -6,7 +6,7 @@ from difflib import unified_diff
 from teamlint.engine.placer import Placer
 from teamlint.rules.context import RuleContext
 from teamlint.source.draft import Draft
-from teamlint.source.store import join
+from teamlint.source.store import Entry, join
 
 
 def masked_diff(draft: Draft, before: RuleContext, after: RuleContext) -> Iterator[str]:
@@ -21,9 +21,13 @@ def masked_diff(draft: Draft, before: RuleContext, after: RuleContext) -> Iterat
         elif old != new:
             lines += [f"rename from {old}", f"rename to {new}"]
         if change.after != change.before:
-            was = _lines(old_files.masked_text(change.origin)) if change.origin else []
+            if draft.tree.entry(change.origin or "") is Entry.LINK:
+                was, now = ([target.decode("utf-8", "replace")] for target in (change.before, change.after))
+            else:
+                was = _lines(old_files.masked_text(change.origin)) if change.origin else []
+                now = _lines(new_files.masked_text(path))
             source = f"a/{old}" if change.origin else "/dev/null"
-            lines += unified_diff(was, _lines(new_files.masked_text(path)), source, f"b/{new}", lineterm="")
+            lines += unified_diff(was, now, source, f"b/{new}", lineterm="")
         yield from (new_files.mask(old_files.mask(line)) for line in lines)
 
 

@@ -38,7 +38,7 @@ class Placer:
         self._seen: Counter[tuple[str, ...]] = Counter()
 
     def result(self, finding: Finding) -> Result:
-        span, place = finding.span, self._place(finding.span)
+        span, place = finding.span, self.place(finding.span)
         line = marked = ""
         excerpt = None
         if span.start is not None and span.end is not None:
@@ -65,7 +65,7 @@ class Placer:
             place,
             excerpt,
             self._mask_all(finding.contexts),
-            tuple(Related(self._place(note.span), self._sentence(note.message)) for note in finding.related),
+            tuple(Related(self.place(note.span), self._sentence(note.message)) for note in finding.related),
             fingerprint(finding.rule, place.path, key),
             self._fix(finding),
             marked,
@@ -94,6 +94,9 @@ class Placer:
 
     def path(self, path: str) -> str:
         return self.mask(join(self._ctx.team.tree.prefix, path)) or "."
+
+    def excerpt(self, span: Span) -> Excerpt | None:
+        return None if span.start is None or span.end is None else self._shown(span.path).excerpt(span.start, span.end)
 
     def masked_text(self, path: str) -> str:
         return self._shown(path).text()
@@ -160,7 +163,7 @@ class Placer:
 
         return re.sub(r"`[^`]*`", shorten, self.mask(text))
 
-    def _place(self, span: Span) -> Place:
+    def place(self, span: Span) -> Place:
         if span.start is None or span.end is None:
             return Place(self.path(span.path))
         lines = self._lines(span.path)

@@ -213,6 +213,17 @@ def _introduced(run: Run, earlier: Run) -> set[str]:
     return {result.fingerprint for result in introduced(run.results, earlier.results, labels, remaining)}
 
 
+def not_in_baseline(run: Run, flags: Flags, trusted: Tree | None) -> list[Result]:
+    tree, clean = run.ctx.team.tree, run.ctx.scanner.clean
+    baseline = Baseline(None if flags.no_ignores else trusted)
+    results = baseline.unaccepted(run.results, tree)
+    spans = {result.fingerprint: finding.span for finding, result in zip(run.findings, run.results, strict=True)}
+    results = baseline.unaccepted_as_masked_before(results, lambda each: run.placer.other_keys(spans[each.fingerprint]))
+    return baseline.unaccepted_in_other_encodings(
+        results, tree, lambda copy: Run(copy, flags, trusted, Scanner(copy, clean)).results
+    )
+
+
 def new_results(
     scanner: Scanner,
     flags: Flags,
@@ -224,13 +235,7 @@ def new_results(
     tree, clean = scanner.tree, scanner.clean
     run = Run(tree, flags, trusted, scanner, compared)
     ctx = run.ctx
-    baseline = Baseline(None if flags.no_ignores else trusted)
-    results = baseline.unaccepted(run.results, tree)
-    spans = {result.fingerprint: finding.span for finding, result in zip(run.findings, run.results, strict=True)}
-    results = baseline.unaccepted_as_masked_before(results, lambda each: run.placer.other_keys(spans[each.fingerprint]))
-    results = baseline.unaccepted_in_other_encodings(
-        results, tree, lambda copy: Run(copy, flags, trusted, Scanner(copy, clean)).results
-    )
+    results = not_in_baseline(run, flags, trusted)
     for old, its_trusted in earlier:
         if not all(result.transition for result in results):
             new = _introduced(run, Run(old, flags._replace(is_earlier=True), its_trusted, Scanner(old, clean)))

@@ -54,20 +54,9 @@ class Finder:
         document = self._team.document(path)
         return document if document and document.role in ROUTES else None
 
-    def owner(self, path: str) -> Item | None:
-        """The resource that a file is part of."""
-        while path and path not in self._owners:
-            path = path.rpartition("/")[0]
-        return self._owners.get(path)
-
-    @cached_property
-    def _owners(self) -> dict[str, Item]:
-        items = (item for kind, own in self._team.items.items() if not kind.is_any_file for item in own)
-        return {item.folder or item.path: item for item in items if item.folder or not item.kind.list_file}
-
     def references(self, path: str, document: Document | None) -> Iterator[Reference]:
         """A value that an anchor shares comes once for each of its uses."""
-        owner = self.owner(path)
+        owner = self._team.owner_of(path)
         if document:
             yield from self._in_document(document, owner)
         for part, key, form in self._outside_yaml(path, owner):
@@ -144,8 +133,9 @@ class Finder:
         elif meaning == "public" and "/" in text:
             yield from paths.in_path(text, kinds.SKILL.folder)
         elif meaning == "scorer" and (routing := re.fullmatch(_ROUTING, text)):
-            groups = (("namespace", 1), ("skill", 2))
-            yield from (Part(kind, routing[at], *routing.span(at)) for kind, at in groups if routing[at])
+            if routing[1]:
+                yield Part("namespace", routing[1], *routing.span(1), f"{kinds.SKILL.folder}/{routing[1]}")
+            yield Part("skill", routing[2], *routing.span(2))
         elif meaning == "skill" and "," in text:  # as Claude Code's agents list them
             yield from (Part(meaning, word[0], *word.span()) for word in re.finditer(r"[^\s,]+", text))
         elif meaning == "model" and name and "{{" not in name:
@@ -200,5 +190,4 @@ def _shifted(part: Part, by: int) -> Part:
 
 def _is_evidence(path: str, owner: Item | None) -> bool:
     """Whether a judge reads the file as it is, so that an edit would change what was measured."""
-    is_case = path.startswith(f"{calibration.FOLDER}/") and path.count("/") > 2
-    return is_case or (owner is not None and owner.kind is kinds.SCORER)
+    return calibration.is_in_case(path) or (owner is not None and owner.kind is kinds.SCORER)

@@ -1,6 +1,7 @@
 """The one index of a team's names."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from teamlint import kinds
@@ -66,8 +67,15 @@ class Index:
 
     def references(self, kind: str, name: str) -> list[Reference]:
         """With those that declare it."""
-        found = (each for path in sorted(self.team.tree.entries) for each in self.in_file(path))
-        return [each for each in found if each.name == name and each.kind == kind]
+        return list(self._by_name.get((kind, name), ()))
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str], list[Reference]]:
+        found: dict[tuple[str, str], list[Reference]] = {}
+        for path in sorted(self.team.tree.entries):
+            for each in self.in_file(path):
+                found.setdefault((each.kind, each.name), []).append(each)
+        return found
 
     def names(self, kind: str) -> list[str]:
         """Those that are defined. A namespace is, by a folder or by a manifest's list."""

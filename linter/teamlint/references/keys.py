@@ -17,6 +17,13 @@ KEYS = "{}"  # ends a route whose mapping has names for keys
 #   prompt    a step's text file
 Routes = dict[str, str]
 
+_INSIDE = {
+    "model": ("alias",),
+    **dict.fromkeys(("path", "pattern", "command"), ("scorer", "agent", "workflow", "skill", "namespace")),
+    **dict.fromkeys(("relation", "public"), ("skill", "namespace")),
+    **dict.fromkeys(("rule", "prompt"), ("namespace",)),
+}
+
 _FILTERS = {"roles": "role", "projects": "project"}
 _COMMANDS = {"command": "command", "args": "command", "env.*": "command"}
 _SUBAGENTS = {"skills": "skill", "agents": "agent", "handoffs.agent": "agent"}  # which the tools read, not teamai
@@ -103,3 +110,10 @@ def meaning_at(schema: str, keys: Sequence[str]) -> str | None:
         if len(steps) == len(keys) and all(fits):
             return None if route in DECLARING else meaning
     return None
+
+
+def may_name(schema: str, kind: str) -> bool:
+    """Whether such a file has a place for this kind of name."""
+    meanings = {*ROUTES[schema].values(), *(STEP.values() if schema == "workflow" else ())}
+    in_routing = schema == "workflow" and kind == "skill"
+    return in_routing or any(kind in _INSIDE.get(meaning, (meaning,)) for meaning in meanings)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from teamlint import kinds
 from teamlint.references.model import RESOURCES, Home, Part
@@ -31,7 +31,7 @@ class Paths:
     def namespaces(self) -> dict[str, tuple[kinds.Kind, str]]:
         """Each folder of a namespace, with the name that the manifests have for it.
 
-        Where any file is a resource, as in `docs/`, a folder that no manifest lists is only a folder.
+        Among docs, wiki pages and prompts, a folder that no manifest lists is only a folder, and reaches everyone.
         """
         team, resolver = self._team, self._resolver
         found: dict[str, tuple[kinds.Kind, str]] = {}
@@ -39,7 +39,11 @@ class Paths:
             folders = self._tree.children(kind.folder)
             lists = (holder.node["resources"][kind.key] for holder in team.manifests.holders)
             listed = {name.text for names in lists for name in names.strings} if folders else set()
-            used = set() if kind.is_any_file else {item.namespace for item in team.items[kind]}
+            used = (
+                set()
+                if kind in (kinds.DOC, kinds.WIKI, kinds.PROMPT)
+                else {item.namespace for item in team.items[kind]}
+            )
             used |= team.entries[kind].files.keys() if kind in team.entries else set()
             used |= {each.namespace for each in team.scorers.settings} if kind is kinds.SCORER else set()
             for name, entry in folders.items():
@@ -81,13 +85,13 @@ class Paths:
 
     def in_links(self, path: str, text: str, owner: Item | None) -> Iterator[Part]:
         """A skill's link may be meant for where the skill is installed, and start from its top."""
-        links = list(relative_links(text))
-        is_code = code_finder(text) if links else bool
-        for link in (link for link in links if not is_code(link.start)):
+        is_code = cache(lambda: code_finder(text))
+        for link in relative_links(text):
             start = link.start + text.startswith("<", link.start)
             end = start + len(re.split(r"[#?>]", text[start : link.end], maxsplit=1)[0])
             segments = [(link_target(said), first, last) for said, first, last in _segments(text, "[^/]+", start, end)]
-            yield from self._in_link(path, segments, owner)
+            if (parts := self._in_link(path, segments, owner)) and not is_code()(link.start):
+                yield from parts
 
     def _in_link(self, path: str, segments: list[_Segment], owner: Item | None) -> list[Part]:
         target, parts = _walk(posixpath.dirname(path), segments, self.homes)

@@ -6,7 +6,6 @@ import shlex
 import shutil
 import sys
 
-from teamlint.engine.baseline import BASELINE_FILE
 from teamlint.engine.lint import lint_source
 from teamlint.errors import CannotRun
 from teamlint.machine.clones import teamai_clones
@@ -22,7 +21,7 @@ from teamlint.scaffold.origin import Origin, Pin
 from teamlint.scaffold.pre_commit import is_shared, share_hook
 from teamlint.scaffold.site import NextStep, Site, reported_lines
 from teamlint.source.open import Source
-from teamlint.source.roots import CONFIG_FILE
+from teamlint.source.roots import BASELINE_FILE, CONFIG_FILE
 from teamlint.wording import counted
 
 _CONFIG = """\

@@ -28,5 +28,17 @@ def replace_file(path: Path, data: bytes) -> None:
             os.unlink(temporary)
             raise
     except OSError as error:
-        reason = reason_of(error)
-        raise CannotRun(f"{quote(str(path))} cannot be written, and is unchanged: {reason}. Fix that first.") from error
+        raise _unwritten(path, error) from error
+
+
+def replace_link(path: Path, target: bytes) -> None:
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".teamlint-") as folder:
+            os.symlink(os.fsdecode(target), Path(folder, "link"))
+            os.replace(Path(folder, "link"), path)
+    except OSError as error:
+        raise _unwritten(path, error) from error
+
+
+def _unwritten(path: Path, error: OSError) -> CannotRun:
+    return CannotRun(f"{quote(str(path))} cannot be written, and is unchanged: {reason_of(error)}. Fix that first.")

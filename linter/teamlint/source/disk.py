@@ -6,19 +6,12 @@ import stat
 from collections.abc import Iterator, Sequence
 from io import FileIO
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from teamlint.errors import CannotRun, reason_of
+from teamlint.errors import reason_of
 from teamlint.source.git import Repository
+from teamlint.source.ignores import Ignores, is_ignored, read_ignores
 from teamlint.source.objects import ObjectStore, nul_fields, open_indexed
 from teamlint.source.store import HEAD_BYTES, MAX_FILE_BYTES, Blob, Entry, join
-from teamlint.wording import quote
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
-_Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
-_LONGEST_IGNORE_FILE = 100_000
 
 
 class DiskStore:
@@ -34,7 +27,7 @@ class DiskStore:
 
     def entries(self, folder: str) -> dict[str, Entry]:
         found: dict[str, Entry] = {}
-        pending: list[tuple[str, _Ignores]] = [("", self._inherited(folder))] if self._is_folder(folder) else []
+        pending: list[tuple[str, Ignores]] = [("", self._inherited(folder))] if self._is_folder(folder) else []
         while pending:
             current, ignores = pending.pop()
             try:
@@ -49,7 +42,7 @@ class DiskStore:
                 entry = self._entry(join(folder, path))
                 if entry is None or name == ".git":
                     continue
-                if _is_ignored(join(folder, path), entry, ignores):
+                if is_ignored(join(folder, path), entry, ignores):
                     self.ignored.add(join(folder, path))
                 elif entry is Entry.FOLDER:
                     pending.append((path, ignores))
@@ -105,33 +98,20 @@ class DiskStore:
         except OSError as error:
             return Blob(error=reason_of(error))
 
-    def _inherited(self, folder: str) -> _Ignores:
+    def _inherited(self, folder: str) -> Ignores:
         """The patterns from above `folder`. None count if they ignore it whole, since it was asked for."""
-        ignores: _Ignores = ()
+        ignores: Ignores = ()
         above = ""
         for name in filter(None, folder.split("/")):
             if self.has(join(above, ".gitignore")):
                 ignores = (*self._ignore_file(above), *ignores)
             above = join(above, name)
-            if _is_ignored(above, Entry.FOLDER, ignores):
+            if is_ignored(above, Entry.FOLDER, ignores):
                 ignores = ()
         return ignores
 
-    def _ignore_file(self, folder: str) -> _Ignores:
-        from teamlint.source.patterns import compile_patterns
-
-        text = self._blob(join(folder, ".gitignore")).data.decode("utf-8-sig", "surrogateescape")
-        if len(text) > _LONGEST_IGNORE_FILE:
-            name = quote(join(folder, ".gitignore"))
-            raise CannotRun(f"{name} is longer than {_LONGEST_IGNORE_FILE:,} characters. Shorten it, or run git init.")
-        lines = []
-        for line in text.splitlines():
-            try:
-                compile_patterns([line])
-            except (ValueError, re.error):
-                continue  # git passes over a malformed pattern too
-            lines.append(line)
-        return ((folder and folder + "/", compile_patterns(lines)),)
+    def _ignore_file(self, folder: str) -> Ignores:
+        return read_ignores(folder, self._blob(join(folder, ".gitignore")).data)
 
 
 class WorkTreeStore(DiskStore):
@@ -179,12 +159,3 @@ class WorkTreeStore(DiskStore):
 
 def _from_disk(name: str) -> str:
     return os.fsencode(name).decode("utf-8", "surrogateescape")
-
-
-def _is_ignored(path: str, entry: Entry, ignores: _Ignores) -> bool:
-    """The innermost `.gitignore` with an opinion decides."""
-    for prefix, patterns in ignores:
-        verdict = patterns.check_file(path[len(prefix) :] + ("/" if entry is Entry.FOLDER else "")).include
-        if verdict is not None:
-            return verdict
-    return False

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from teamlint.errors import CannotRun, reason_of
-from teamlint.source.atomic import replace_file
+from teamlint.source.atomic import replace_file, replace_link
 from teamlint.source.store import Blob, Entry, Store, join
 from teamlint.source.tree import Tree
 from teamlint.wording import listed, quote
@@ -30,10 +30,12 @@ class Draft:
         self.tree = tree
         self.changes: dict[str, FileEdit] = {}  # by the file's new path
         self._entries = dict(tree.entries)
+        self._folders: dict[str, str] = {}  # those that move whole, in order
 
     def copy(self) -> "Draft":
         other = Draft(self.tree)
         other.changes, other._entries = dict(self.changes), dict(self._entries)
+        other._folders = dict(self._folders)
         return other
 
     def as_tree(self) -> Tree:
@@ -51,6 +53,10 @@ class Draft:
         change = self._change(path) if path in self._entries else FileEdit(None, b"", b"")
         self._entries[path] = Entry.FILE
         self._record(path, change._replace(after=data))
+
+    def relink(self, path: str, target: bytes) -> None:
+        """Has a symbolic link lead elsewhere."""
+        self._record(path, self._change(path)._replace(after=target))
 
     def edit(self, path: str, before: str, after: str) -> bool:
         """Replaces a file's whole text, and keeps its BOM. False if `before` is not its text, as in UTF-8."""
@@ -73,6 +79,20 @@ class Draft:
         self.changes.pop(path, None)
         self._entries[new_path] = self._entries.pop(path)
         self._record(new_path, change)
+        return True
+
+    def move_folder(self, folder: str, new_folder: str) -> bool:
+        """As `move`. On disk it takes along what the tree does not hold, such as the files that git ignores."""
+        inside = [path for path in self._entries if path.startswith(f"{folder}/")]
+        is_taken = any(f"{path}/".startswith(f"{new_folder}/") for path in self._entries)
+        if is_taken or (self.tree.top and self._is_blocked(new_folder, folder)):
+            return False
+        self._folders[folder] = new_folder
+        for path in inside:
+            change, new_path = self._change(path), new_folder + path[len(folder) :]
+            self.changes.pop(path, None)
+            self._entries[new_path] = self._entries.pop(path)
+            self._record(new_path, change)
         return True
 
     def check(self) -> None:
@@ -114,28 +134,44 @@ class Draft:
         return not os.path.samestat(taken.lstat(), self.tree.on_disk(origin).lstat())
 
     def _write(self, undo: list[_Undo]) -> None:
+        for folder, new_folder in self._folders.items():
+            self._make_way(folder, new_folder, undo)
         for path, (origin, before, after) in self.changes.items():
-            location = self.tree.on_disk(path)
-            try:
-                for folder in reversed([each for each in location.parents if not each.exists()]):
-                    folder.mkdir()
-                    undo.append((path, folder.rmdir))
-                if origin is not None and origin != path:
-                    self.tree.on_disk(origin).rename(location)
-                    undo.append((origin, partial(location.rename, self.tree.on_disk(origin))))
-            except OSError as error:
-                raise CannotRun(f"{quote(path)} cannot be made: {reason_of(error)}. Fix that first.") from error
+            self._make_way(origin and moved(origin, self._folders), path, undo)
             if origin is None or after != before:
-                replace_file(location, after)
-                undo.append((path, location.unlink if origin is None else partial(replace_file, location, before)))
+                location = self.tree.on_disk(path)
+                replace = replace_link if self._entries[path] is Entry.LINK else replace_file
+                replace(location, after)
+                undo.append((path, location.unlink if origin is None else partial(replace, location, before)))
+
+    def _make_way(self, origin: str | None, path: str, undo: list[_Undo]) -> None:
+        """Makes the folders above a path, and moves there what lies at `origin`."""
+        location = self.tree.on_disk(path)
+        try:
+            for folder in reversed([each for each in location.parents if not each.exists()]):
+                folder.mkdir()
+                undo.append((path, folder.rmdir))
+            if origin is not None and origin != path:
+                self.tree.on_disk(origin).rename(location)
+                undo.append((origin, partial(location.rename, self.tree.on_disk(origin))))
+        except OSError as error:
+            raise CannotRun(f"{quote(path)} cannot be made: {reason_of(error)}. Fix that first.") from error
 
     def _prune(self) -> None:
         """Removes the folders that moves have emptied."""
         for path, change in self.changes.items():
-            if change.origin not in (None, path):
+            if change.origin and moved(change.origin, self._folders) != path:
                 with suppress(OSError):
-                    for parent in Path(change.origin or "").parents[:-1]:
+                    for parent in Path(change.origin).parents[:-1]:
                         self.tree.on_disk(parent.as_posix()).rmdir()
+
+
+def moved(path: str, moves: Mapping[str, str]) -> str:
+    """Where a path lies once these files and folders have moved, one after another."""
+    for old, new in moves.items():
+        if path == old or path.startswith(f"{old}/"):
+            path = new + path[len(old) :]
+    return path
 
 
 def save_all(drafts: Sequence[Draft]) -> None:

@@ -12,6 +12,7 @@ from teamlint.wording import quote
 
 SETTINGS_FILE = "teamai.yaml"
 CONFIG_FILE = ".teamlint.yaml"
+BASELINE_FILE = ".teamlint-baseline.json"
 EMBEDDED_ROOT = ".teamai"
 AS_PATH = "as PATH"
 

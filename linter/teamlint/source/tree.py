@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
+from teamlint.source.ignores import ignore_test
 from teamlint.source.store import HEAD_BYTES, MAX_CHARACTERS, MAX_FILE_BYTES, Blob, Entry, Store, join
 
 # Those that the first release decoded, whose baselines and recordings hash the result.
@@ -204,6 +205,12 @@ class Tree:
     def on_disk(self, path: str) -> Path:
         assert self.top, "only a working copy has files on disk"
         return self.top / os.fsdecode(join(self._root, path).encode("utf-8", "surrogateescape"))
+
+    @cached_property
+    def is_ignored(self) -> Callable[[str, Entry], bool]:
+        """Tells whether the `.gitignore` files in and above the team hide a path, which need not exist."""
+        is_hidden = ignore_test(lambda path: file.data if (file := self.read_from_top(path)) else b"")
+        return lambda path, entry: is_hidden(join(self._root, path), entry)
 
     def read_from_top(self, name: str) -> File | None:
         """A file at the top of the repo, which may be above the team root."""

@@ -178,6 +178,11 @@ class Calibration:
         return Fault("invalid", span, message, suggestion(name, self.definitions, advice))
 
 
+def is_in_case(path: str) -> bool:
+    """Whether a path from the team root lies in a case's folder."""
+    return path.startswith(f"{FOLDER}/") and path.count("/") > 2
+
+
 def is_evidence(path: str) -> bool:
     """Whether a path within a case's folder is given to the judge."""
     folder, _, rest = path.partition("/")
@@ -258,7 +263,7 @@ class Recording:
             "removed": [name for name in recorded if name not in now],
         }
         rubric = f"the rubric {quote(self.root['rubric']['path'].text)}"
-        changes = [] if self._has_same_rubric else [f"{rubric} was {'edited' if self.scorer else 'moved or removed'}"]
+        changes = [] if self.has_same_rubric else [f"{rubric} was {'edited' if self.scorer else 'moved or removed'}"]
         for change, names in cases.items():
             if names:
                 noun, verb = ("case", "was") if len(names) == 1 else ("cases", "were")
@@ -270,7 +275,7 @@ class Recording:
         return f"record it again with {quote(f'teamlint calibrate {self._suite.scorer} --record')}."
 
     @cached_property
-    def _has_same_rubric(self) -> bool:
+    def has_same_rubric(self) -> bool:
         recorded = self.root["rubric"]["fingerprint"].text
         return self.scorer is not None and _rubric_matches(recorded, self._suite.tree, self.scorer)
 
@@ -278,7 +283,7 @@ class Recording:
         votes = [case["votes"] for case in self.root["cases"].entries.values()]
         if len({len(each.items) for each in votes}) > 1:
             yield Fault("invalid", Span(self.path), "the cases differ in their number of votes", "")
-        if self.scorer and self._has_same_rubric:
+        if self.scorer and self.has_same_rubric:
             labels = {label["value"].text for label in self.scorer.node["labels"].items}
             for vote in (vote for each in votes for vote in each.strings if vote.text not in labels):
                 yield Fault("invalid", vote.span, f"the vote {quote(vote.text)} is not a label of the rubric", "")

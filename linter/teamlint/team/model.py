@@ -1,7 +1,7 @@
 """A whole team repo, loaded."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from teamlint import kinds
 from teamlint.kinds import Kind
@@ -90,6 +90,17 @@ class Team:
     @property
     def language(self) -> str | None:
         return language_of(self.settings)
+
+    def owner_of(self, path: str) -> Item | None:
+        """The resource that a file is part of."""
+        while path and path not in self._owners:
+            path = path.rpartition("/")[0]
+        return self._owners.get(path)
+
+    @cached_property
+    def _owners(self) -> dict[str, Item]:
+        items = (item for kind, own in self.items.items() if not kind.is_any_file for item in own)
+        return {item.folder or item.path: item for item in items if item.folder or not item.kind.list_file}
 
     @property
     def tagged_skills(self) -> set[str]:

@@ -147,7 +147,7 @@ def resources(diff: Diff) -> Iterator[Finding]:
     gone = [item for kind in (kinds.SKILL, kinds.RULE, kinds.AGENT) for item in diff.gone(kind)]
     if not gone:
         return
-    from teamlint.rules.changes.mentions import mentions
+    from teamlint.references.mentions import mentions
 
     ctx = diff.ctx
     missed = {item: who for item in gone if (who := _left_without(diff, item))}

@@ -1,16 +1,30 @@
-"""The places where a team's texts name a skill, rule or agent."""
+"""The places where a team's prose names something."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from teamlint import kinds
 from teamlint.findings import Span
+from teamlint.source.roots import BASELINE_FILE
 from teamlint.source.store import Entry
+from teamlint.team.calibration import is_in_case
 from teamlint.team.items import Item
+from teamlint.team.layout import is_generated
 from teamlint.team.model import Team
 from teamlint.team.settings import CULTURE_FILE
 
-_NOUNS = {kinds.SKILL: "skills?|技能", kinds.RULE: "rules?|规则|规范", kinds.AGENT: "(?:sub-?)?agents?|代理|智能体"}
+_NOUNS = {
+    "skill": "skills?|技能",
+    "rule": "rules?|规则|规范",
+    "agent": "(?:sub-?)?agents?|代理|智能体",
+    "scorer": "scorers?|rubrics?|评分",
+    "alias": "alias(?:es)?|models?|别名|模型",
+    "workflow": "workflows?|工作流",
+    "role": "roles?|角色",
+    "project": "projects?|项目",
+    "namespace": "namespaces?|命名空间",
+}
 # What happened once stays true, and code speaks of its own things.
 _HISTORY = r"(?i)(?:\A|/)(?:change-?log|history|release-?notes)(?:\.\w+)?\Z|\Alearnings/"
 _TEXTS = (".md", ".mdc", ".txt", ".yaml")
@@ -28,7 +42,6 @@ def mentions(team: Team, items: Sequence[Item]) -> Iterator[tuple[Item, Item | N
     pattern = re.compile(rf"(?<![\w-])(?:{words})(?![\w-])", re.ASCII)
     others = [item for kind, own in team.items.items() if not kind.is_any_file for item in own]
     taken = {(item.kind, item.name) for item in others}
-    owners = {item.folder or item.path: item for item in others if not item.kind.list_file or item.folder}
     folders = kinds.prefixes("instructions", "text")
     paths = [
         path
@@ -45,13 +58,13 @@ def mentions(team: Team, items: Sequence[Item]) -> Iterator[tuple[Item, Item | N
             for item in by_word[found[0]]:
                 is_shared = any((kind, item.name) in taken for kind in team.items if kind is not item.kind)
                 if _names(item, before, found[0], after, is_shared=is_shared):
-                    yield item, _owner(owners, file.path), Span(file.path, *found.span())
+                    yield item, team.owner_of(file.path), Span(file.path, *found.span())
                     break
 
 
 def _names(item: Item, lead: str, word: str, after: str, *, is_shared: bool) -> bool:
     """Whether the word means this item. `is_shared` says that a resource of another kind has the name too."""
-    noun, before = _NOUNS[item.kind], lead.rpartition("\n")[2]
+    noun, before = _NOUNS[item.kind.id], lead.rpartition("\n")[2]
     token = re.search(r"[^\s`'\"(\[<]*\Z", before)
     if token and "://" in token[0]:
         return False
@@ -84,7 +97,40 @@ def _names(item: Item, lead: str, word: str, after: str, *, is_shared: bool) -> 
     return (is_coined and (is_marked or is_introduced or bool(is_called))) or (is_marked and is_introduced)
 
 
-def _owner(owners: dict[str, Item], path: str) -> Item | None:
-    while path and path not in owners:
-        path = path.rpartition("/")[0]
-    return owners.get(path)
+class Mention(NamedTuple):
+    """A name that is written where nothing resolves it."""
+
+    span: Span
+    is_likely: bool  # else it may well be an ordinary word
+
+
+def words_left(team: Team, kind: str, name: str, is_known: Callable[[Span], bool]) -> Iterator[Mention]:
+    """Every place in the team's texts that has this name as a word, but for those that `is_known` accounts for.
+
+    A person reads these, so unlike `mentions` it leaves nothing out for being doubtful.
+    """
+    word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.ASCII)
+    paths = [
+        path
+        for path, entry in team.tree.entries.items()
+        if entry is Entry.FILE and not (re.search(_HISTORY, path) or is_generated(path) or is_in_case(path))
+        if path != BASELINE_FILE
+    ]
+    for file in team.tree.stream(sorted(paths)):
+        text = file.opening if name.encode("utf-8", "surrogateescape") in file.data else ""
+        for found in word.finditer(text):
+            if not is_known(span := Span(file.path, *found.span())):
+                before = text[max(0, found.start() - _REACH) : found.start()].rpartition("\n")[2]
+                after = text[found.end() : found.end() + _REACH].partition("\n")[0]
+                yield Mention(span, _is_set_apart(kind, before, name, after))
+
+
+def _is_set_apart(kind: str, before: str, name: str, after: str) -> bool:
+    """Whether a word is coined, marked up, part of a path, a value of its own, or on a line with its kind."""
+    return bool(
+        re.search(r"[-_\d]", name)
+        or re.search(r"[`*\"'“「/@]\Z", before)
+        or re.match(r"[`/]|\.(?:md|yaml)\b", after)
+        or (re.search(r"(?:[-:,] |[\[(=])\Z", before) and re.match(r"[,\])]|\s*(?:[#}]|\Z)", after))
+        or re.search(rf"(?ai)(?<![a-z])(?:{_NOUNS[kind]})(?![a-z])", f"{before} {after}")
+    )

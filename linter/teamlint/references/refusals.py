@@ -1,0 +1,136 @@
+"""Why a name cannot be changed, as far as the team shows before anything is tried."""
+
+import re
+from collections.abc import Iterator
+
+from teamlint import kinds
+from teamlint.references.index import Index
+from teamlint.references.keys import may_name
+from teamlint.references.model import KINDS, Reference
+from teamlint.resolve.contexts import DEFAULT_ROLE
+from teamlint.source.store import Entry
+from teamlint.syntax.frontmatter import find_block
+from teamlint.team.aliases import TOOL_MODEL_NAMES
+from teamlint.team.default_scorers import VARIABLES
+from teamlint.team.names import BUILT_IN_PREFIX, OVERWRITTEN, fold, how_alike, is_token, why_unsafe
+from teamlint.team.workflows import BUILT_INS
+from teamlint.wording import listed, quote, suggestion
+
+_LONGEST_NAME = 200  # in bytes. File systems take 255, with the ending
+_ANOTHER = "Choose another name."
+
+
+def unknown_name(index: Index, kind: str, name: str) -> str:
+    """The message for a name that the team does not define."""
+    known = index.names(kind)
+    advice = f"The team has {listed(known)}." if known else "The team has none."
+    others = [other for other in KINDS if name in index.names(other)]
+    if others:
+        return f"There is no {kind} {quote(name)}. Did you mean the {others[0]} of that name?"
+    return f"There is no {kind} {quote(name)}. {suggestion(name.rpartition('/')[2], known, advice)}"
+
+
+def refusals(index: Index, kind: str, old: str, new: str) -> Iterator[str]:
+    """Each is a cause and a remedy."""
+    for path in unread_files(index, kind, old, new):
+        yield f"{quote(path)} cannot be read as YAML in UTF-8, and may name the {kind}. Fix it first."
+    if old not in index.names(kind):
+        yield unknown_name(index, kind, old)
+    if old == new:
+        yield f"The {kind} is named {quote(old)} already."
+    if reason := _why_invalid(kind, new):
+        yield f"{quote(new)} cannot name {'an' if kind[0] == 'a' else 'a'} {kind}: it {reason}. {_ANOTHER}"
+    yield from _reserved(index, kind, old, new)
+    for other in index.names(kind):
+        is_folded = kind not in ("role", "project", "alias")
+        if other == new or (other != old and is_folded and fold(other) == fold(new)):
+            alike = "" if other == new else f", and the two {how_alike(other, new)}"
+            yield f"The team already has the {kind} {quote(other)}{alike}. {_ANOTHER}"
+    for reference in (*index.references(kind, new), *(index.references("model", new) if kind == "alias" else ())):
+        yield _captured(index, kind, reference)
+    if kind == "namespace":
+        yield from _captured_folders(index, old, new)
+
+
+def unread_files(index: Index, kind: str, *names: str) -> list[str]:
+    """The files that do not parse, or not as UTF-8, and that may hold a reference to one of these names."""
+    found = []
+    for path in index.team.tree.entries:
+        if not (document := index.document(path)) or not may_name(document.role, kind):
+            continue
+        file = index.team.tree.read(path)
+        if file.error or not file.is_whole:
+            is_suspect = index.team.tree.entry(path) is Entry.FILE
+        elif not file.is_utf8 and (file.is_binary or not all(name.isascii() for name in names)):
+            foreign = {name.encode(codec, "replace") for name in names for codec in ("utf-16-le", "utf-16-be")}
+            foreign |= {name.encode("gb18030", "replace") for name in names if not name.isascii()}
+            is_suspect = any(each in file.data for each in foreign)
+        else:
+            is_suspect = False
+        if not document.root and file.text:
+            block = find_block(file.text) if path.endswith(".md") else None
+            has_yaml = block or not path.endswith(".md") or re.match(r"\W*---", file.text)
+            text = file.text[: block.closing if block else None] if has_yaml else ""
+            is_suspect |= any(re.search(rf"(?a)(?<![\w-]){re.escape(name)}(?![\w-])", text) for name in names)
+        found += [path] if is_suspect else []
+    return found
+
+
+def _why_invalid(kind: str, name: str) -> str | None:
+    """What no schema says. The schemas have their say once the files are drafted."""
+    if not name.strip():
+        return "is empty"
+    if not name.isprintable() or name != name.strip():
+        return "holds an invisible character, or a space at one end"
+    if len(name.encode()) > _LONGEST_NAME:
+        return f"is longer than {_LONGEST_NAME} bytes"
+    if kind in ("role", "project", "alias"):
+        return "holds `{{`, which starts a template" if "{{" in name else None
+    if reason := why_unsafe(name):
+        return reason
+    if found := re.search(r'[*?"<>|]', name):
+        return f"holds {quote(found[0])}, which Windows forbids in a file's name"
+    if name.startswith("."):
+        return "starts with a dot"
+    if kind in ("scorer", "workflow") and not is_token(name):
+        return "may hold only `A-Z`, `a-z`, digits, `.`, `_` and `-`, and must start with a letter or digit"
+    return "ends in `.md`" if kind == "scorer" and name.endswith(".md") else None
+
+
+def _reserved(index: Index, kind: str, old: str, new: str) -> Iterator[str]:
+    if (kind == "workflow" and old in BUILT_INS) or (kind == "scorer" and old in VARIABLES):
+        yield f"{quote(old)} replaces teamai's own {kind}, which takes that very name. Copy it instead."
+    if kind not in ("role", "project", "alias") and (new.startswith(BUILT_IN_PREFIX) or (kind, new) in OVERWRITTEN):
+        yield f"{quote(new)} is a name that teamai keeps for what it ships. {_ANOTHER}"
+    if kind == "alias" and new in TOOL_MODEL_NAMES:
+        yield f"Tools use {quote(new)} for a model, so teamai drops an alias of that name. {_ANOTHER}"
+    if kind == "role" and DEFAULT_ROLE in (old, new) and not index.team.manifests.members_file:
+        yield (
+            f"teamai gives the role {quote(DEFAULT_ROLE)} to everyone who has none, so those members would receive "
+            "something else. Assign roles in `manifest/members.yaml` first."
+        )
+    for workflow in index.team.workflows if kind == "workflow" else ():
+        if workflow.node["alias"].string == new:
+            yield f"{quote(new)} is the `alias` in {quote(workflow.path)}. Remove that, or choose another name."
+
+
+def _captured(index: Index, kind: str, reference: Reference) -> str:
+    path, name = reference.span.path, quote(reference.name)
+    line = index.team.tree.read(path).decoded.count("\n", 0, reference.span.start) + 1
+    place = quote(f"{path}:{line}")
+    if reference.key == "removed":
+        return (
+            f"{place} has teamai delete the {kind} {name} after every pull. Remove that line, or choose another name."
+        )
+    if reference.kind == "model":
+        return f"{place} asks for the model {name}, and would get the alias instead. {_ANOTHER}"
+    return f"{place} already names {name}, and would start to mean this {kind}. Correct it, or choose another name."
+
+
+def _captured_folders(index: Index, old: str, new: str) -> Iterator[str]:
+    """A list that has the new name would activate a folder that so far is none of its business."""
+    for kind in kinds.KINDS:
+        if old in index.resolver.contexts.listed(kind):
+            for name, entry in index.team.tree.children(kind.folder).items():
+                if entry is not Entry.FILE and fold(name) == fold(new) != fold(old):
+                    yield f"{quote(f'{kind.folder}/{name}')} exists, and would become part of the namespace. {_ANOTHER}"
