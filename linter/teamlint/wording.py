@@ -75,11 +75,15 @@ class Suggestion(str):
     safe: bool
 
 
+def correction(help: str, word: str, meant: str, *, safe: bool = False) -> Suggestion:
+    offer = Suggestion(help)
+    offer.word, offer.meant, offer.safe = word, meant, safe
+    return offer
+
+
 def did_you_mean(word: str, meant: str, *, noun: str = "", more: str = "", safe: bool = False) -> Suggestion:
     """`noun` goes before the name, and `more` after the question."""
-    help = Suggestion(f"Did you mean {noun and noun + ' '}{quote(meant)}?{more}")
-    help.word, help.meant, help.safe = word, meant, safe
-    return help
+    return correction(f"Did you mean {noun and noun + ' '}{quote(meant)}?{more}", word, meant, safe=safe)
 
 
 def suggestion(word: str, names: Iterable[str], otherwise: str, *, safe: bool = False) -> str:

@@ -37,6 +37,7 @@ BASE = {
     AGENT: agent("critic"),
     CONFIG: "tools: [claude, codex]\n",
 }
+INSTANCE = "schemaVersion: v1alpha1\nname: {}\nextends: claude\nhome: {{ dir: .own, env: OWN }}\n"
 HOOK = "hooks:\n  - {{ id: a, description: 守卫, event: {}, matcher: {}, command: make }}\n"
 
 
@@ -67,8 +68,8 @@ def fixed(folder, files, *flags):
         (FLOW, step("depends_on: build"), step("needs: [build]"), "unsafe"),
         (
             FLOW,
-            step("""needs: [build], if: "steps.biuld.outcome == 'succeded'" """),
-            step("""needs: [build], if: "steps.build.outcome == 'succeeded'" """),
+            step("""needs: [build], if: "steps.biuld.outcome == 'failde'" """),
+            step("""needs: [build], if: "steps.build.outcome == 'failed'" """),
             "unsafe",
         ),
         (FLOW, step().replace("name: w", "name: 'ship'"), step().replace("name: w", "name: 'w'"), "safe"),
@@ -78,6 +79,9 @@ def fixed(folder, files, *flags):
         (AGENT, agent("reviewer"), agent("critic"), "unsafe"),
         ("agents/12.yaml", agent("twelve"), agent('"12"'), "unsafe"),
         ("skills/ship/SKILL.md", skill("发布  # why"), skill("ship  # why"), "unsafe"),
+        ("skills/2026/SKILL.md", skill("year"), skill('"2026"'), "unsafe"),
+        ("tools/own.yaml", INSTANCE.format("mine"), INSTANCE.format("own"), "safe"),
+        ("tags.yaml", "rlues: {}\n", "rules: {}\n", "unsafe"),
         ("scorers/scoring.yaml", "isolation: verifed\n", "isolation: verified\n", "safe"),
         ("hooks/hooks.yaml", HOOK.format("PreTooluse", "Bash"), HOOK.format("PreToolUse", "Bash"), "unsafe"),
         (
@@ -173,6 +177,18 @@ def test_a_fix_that_reveals_a_fault_names_it_and_waits_for_it(tmp_path):
     ]
     assert "scout" in lint_folder(tmp_path).of("invalid-manifest")[0].json["fixHeld"]
     assert fixed(tmp_path, {"agents/b/scout.yaml": None}) == {ROLES: manifest}
+
+
+def test_a_fix_takes_on_the_next_one_that_clears_all_it_reveals(tmp_path):
+    files = {ROLES: roles(dev={"agents": "[X]"}).replace("[[X]]", "backedn"), "agents/backend/scout.yaml": agent("scout")}
+    assert fixed(tmp_path, files) == {}
+    assert fixed(tmp_path, files, "--unsafe-fixes") == {ROLES: roles(dev={"agents": "backend"})}
+
+
+def test_a_large_team_says_which_fixes_were_not_tried(tmp_path):
+    write(tmp_path, BASE | {f"agents/a{n}.yaml": agent(f"a{n}") for n in range(1000)} | {FLOW: step("scorer: [none]")})
+    assert "= fix: not tried yet: --fix" in run(cwd=tmp_path).stdout
+    assert "unknown-scorer" in lint_folder(tmp_path).only.json["fixHeld"]
 
 
 def test_a_fix_does_not_bring_back_what_the_baseline_accepts(tmp_path):

@@ -119,7 +119,10 @@ def test_english_loads_no_catalogue(tmp_path):
 def test_statistics_line_up(tmp_path):
     skills = {f"skills/s{at}/SKILL.md": skill("other") for at in range(10)}
     *rows, _, closing = run("--statistics", cwd=write(tmp_path, CHINESE_TEAM | BROKEN | skills)).stdout.splitlines()
-    assert [row.rpartition("  ")[2] for row in rows] == [RULES["unknown-scorer"].summary, RULES["name-mismatch"].summary]
+    assert [row.rpartition("  ")[2] for row in rows] == [
+        RULES["unknown-scorer"].summary,
+        RULES["name-mismatch"].summary,
+    ]
     assert len({wcswidth(row.rpartition("  ")[0]) for row in rows}) == 1
     assert closing.startswith("1 个失败、10 个警告。")
 

@@ -50,7 +50,6 @@ def faulty_team(random):
 
 
 def tally(outcome):
-    """By rule and file, with each place of a merged finding and `.yml` taken for `.yaml`."""
     return Counter((each.rule, each.level) for each in outcome.findings)
 
 

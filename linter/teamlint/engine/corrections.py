@@ -1,4 +1,4 @@
-"""The fix that a "Did you mean" stands for."""
+"""The fix that a finding's help stands for, where that offers one word for another, as in "Did you mean"."""
 
 import json
 import posixpath
@@ -23,9 +23,11 @@ def corrected(tree: Tree, finding: Finding) -> Finding:
     if span.start is None or span.end is None:
         folder, name = posixpath.split(span.path)
         return finding._replace(fix=Fix(span, posixpath.join(folder, help.meant), safe) if name == help.word else None)
+    if not help.word or "\n" in help.word:
+        return finding
     text = tree.read(span.path).decoded
     marked = text[span.start : span.end]
-    found = list(re.finditer(rf"(?i)(?<![\w-]){re.escape(help.word)}(?![\w-])", marked)) if help.word else []
+    found = list(re.finditer(rf"(?i)(?<![\w-]){re.escape(help.word)}(?![\w-])", marked))
     # Other places may use an anchored value, and an alias is written elsewhere.
     if len(found) != 1 or (marked[0] in "&*!" and marked != help.word):
         return finding

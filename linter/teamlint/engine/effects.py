@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from teamlint.engine.baseline import Baseline
-from teamlint.engine.edits import offset_after
+from teamlint.engine.edits import in_result, offset_after
 from teamlint.engine.repairs import Repair, edits_by_file, make
 from teamlint.engine.run import Run
 from teamlint.findings import LEVELS, Finding
@@ -65,6 +65,18 @@ class Witness:
             path, start, _ = finding.span
             return finding.rule, moves.get(path, path), start and offset_after(start, edits.get(path, ()))
 
+        # What marked a value may mark it with or without the quote or bracket that now opens it.
+        openings = {
+            (moves.get(path, path), now.end): now.start
+            for path, own in edits.items()
+            for edit, now in zip(own, in_result(own), strict=True)
+            if edit.start == edit.end
+        }
+
+        def key_of(finding: Finding) -> _Key:
+            path, start, _ = finding.span
+            return finding.rule, path, start and openings.get((path, start), start)
+
         repaired = {key_after(finding): finding for finding in repairs}
         gone = {(each.rule, each.span, each.message) for each in repairs}
         standing: dict[_Key, list[Finding]] = {}
@@ -72,19 +84,15 @@ class Witness:
             if (old.rule, old.span, old.message) not in gone:
                 standing.setdefault(key_after(old), []).append(old)
         recorded, messages = self._recorded_in(after), {(key, it.message) for key in standing for it in standing[key]}
-        for new in sorted(after.findings, key=lambda each: (_key(each), each.message) not in messages):
-            if alike := standing.get(_key(new)):
+        for new in sorted(after.findings, key=lambda each: (key_of(each), each.message) not in messages):
+            if alike := standing.get(key_of(new)):
                 old = max(alike, key=lambda each: each.message == new.message)
                 alike.remove(old)
                 # A baseline lets go of a finding whose line is edited.
                 if new.level != "info" and (_is_worse(new, old) or (old in self._recorded and new not in recorded)):
                     yield Objection(new, None)
-            elif new.level != "info" or _key(new) in repaired:
-                yield Objection(new, repaired.get(_key(new)))
-
-
-def _key(finding: Finding) -> _Key:
-    return finding.rule, finding.span.path, finding.span.start
+            elif new.level != "info" or key_of(new) in repaired:
+                yield Objection(new, repaired.get(key_of(new)))
 
 
 def _is_worse(new: Finding, old: Finding) -> bool:

@@ -27,7 +27,8 @@ class Repair(NamedTuple):
 
     @property
     def title(self) -> str:
-        words = ", then ".join(self.steps)
+        later = self.steps[2:]
+        words = ", then ".join(self.steps[:2]) + (f", and fix {len(later)} more" if later else "")
         return words[0].upper() + words[1:]
 
 

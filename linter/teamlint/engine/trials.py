@@ -3,6 +3,7 @@
 Each trial lints the whole team, so fixes are tried together, and apart only where it is unclear which one is at fault.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -12,12 +13,12 @@ from teamlint.engine.effects import Objection, Witness
 from teamlint.engine.repairs import Repair, edits_by_file, repair_of, shows_secret
 from teamlint.engine.run import Run
 from teamlint.errors import CannotRun
-from teamlint.findings import Finding, Span
+from teamlint.findings import LEVELS, Finding, Span
 from teamlint.references.model import Edit
 from teamlint.source.draft import Draft
 from teamlint.wording import quote
 
-_MOST_STEPS = 8  # of one repair, where each fix calls for another
+_MOST_FOLLOW_UPS = 5  # of one repair, where each fix calls for another
 
 _Batch = dict[Finding, Repair]
 
@@ -48,6 +49,7 @@ class Trials:
         self._held: dict[Finding, Held] = {}
         self._blamed: dict[tuple[str, str, str], _Batch] = {}  # by the objection that may turn out to be another's
         self._cleared: set[Finding] = set()
+        self._follow_ups: Counter[Finding] = Counter()
         proposed = {finding: repair for finding in findings if (repair := repair_of(run, finding))}
         self._unsafe = {finding: repair for finding, repair in proposed.items() if not repair.safe}
         self._settle({finding: repair for finding, repair in proposed.items() if repair.safe}, unsafe=False)
@@ -120,11 +122,12 @@ class Trials:
             return [cleared, *_split(batch, suspects.values())]
         left = dict(batch)
         for finding, own in guilty.items():
-            repair = trial.followed_up(finding, own)
-            if isinstance(repair, Repair) and not shows_secret(self._run, repair):
+            self._follow_ups[finding] += 1
+            repair = trial.followed_up(finding, own) if self._follow_ups[finding] <= _MOST_FOLLOW_UPS else None
+            if repair and not shows_secret(self._run, repair):
                 left[finding] = repair
                 continue
-            objection = repair if isinstance(repair, Objection) else own[0]
+            objection = min(own, key=lambda each: LEVELS.index(each.finding.level))
             self._held[finding] = Held(self._run.placer.mask(trial.reason(finding, objection)))
             if objection.of != finding and finding not in self._cleared and len(batch) > 1:
                 self._blamed.setdefault(_identity(objection), {})[finding] = batch[finding]
@@ -173,25 +176,24 @@ class _Trial:
                 if any(text.find("\n", *sorted((start, span.start))) < 0 for start in starts):
                     yield finding
 
-    def followed_up(self, finding: Finding, objections: list[Objection]) -> Repair | Objection:
-        """Its repair, with the fixes of the findings that it brings up. Else the first that it cannot take on."""
+    def followed_up(self, finding: Finding, objections: list[Objection]) -> Repair | None:
+        """Its repair, with the fixes of the findings that it brings up in its own file. None if they have none."""
         repair = self._batch[finding]
-        further: dict[Edit, Objection] = {}
+        further: list[Edit] = []
         for objection in objections:
-            next_step = repair_of(self._after, objection.finding)
-            is_here = next_step and next_step.edits and next_step.path == (repair.new_path or repair.path)
-            if not (next_step and is_here) or (len(repair.steps) >= _MOST_STEPS and not repair.new_path):
-                return objection
-            if not any(touch(edit, other) for edit in next_step.edits for other in further):
-                further |= dict.fromkeys(next_step.edits, objection)
-                repair = repair._replace(steps=repair.steps + next_step.steps, safe=repair.safe and next_step.safe)
+            step = repair_of(self._after, objection.finding)
+            if not step or not step.edits or step.path != (repair.new_path or repair.path):
+                continue
+            if not any(touch(edit, other) for edit in step.edits for other in further):
+                further += step.edits
+                repair = repair._replace(steps=repair.steps + step.steps, safe=repair.safe and step.safe)
         edits, own = self._edits[repair.path], set(repair.edits)
         for later in sorted(further, reverse=True):  # so that the offsets of the rest still hold
             edit, replaced = combined(edits, later)
             if not own.issuperset(replaced):
-                return further[later]
-            edits, own = sorted({*edits, edit} - {*replaced} | {edit}), own - {*replaced} | {edit}
-        return repair._replace(edits=tuple(sorted(own)))
+                return None
+            edits, own = sorted(set(edits).difference(replaced) | {edit}), own.difference(replaced) | {edit}
+        return repair._replace(edits=tuple(sorted(own))) if further else None
 
     def reason(self, finding: Finding, objection: Objection) -> str:
         result = self._after.results[self._after.findings.index(objection.finding)]

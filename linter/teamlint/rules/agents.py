@@ -11,7 +11,6 @@ from teamlint.rules.files import (
     NAME_MISMATCH,
     UNKNOWN_TOOL,
     note_unparsed,
-    renamed,
     reported,
 )
 from teamlint.rules.layout import is_readme
@@ -23,7 +22,7 @@ from teamlint.syntax.schema import validate
 from teamlint.team.agents import Agent, render_fault
 from teamlint.team.layout import is_copied
 from teamlint.team.workflows import reference
-from teamlint.wording import listed, quote, suggestion
+from teamlint.wording import correction, listed, quote, suggestion
 
 INVALID_MARKDOWN_AGENT = Rule("invalid-markdown-agent", "fail", "format", "A Markdown agent cannot work as written.")
 ALIAS_IN_MARKDOWN_AGENT = Rule(
@@ -45,16 +44,13 @@ def names(ctx: RuleContext) -> Iterator[Finding]:
         written = item.node["name"]
         if written.string and written.text.strip() and written.text != item.name:
             holder = "folder" if item.folder else "file"
+            help = f"Write {quote(f'name: {item.name}')}, or rename the {holder}."
             yield NAME_MISMATCH.at(
                 written.span,
                 f"the {item.kind.noun} is named {quote(written.text)}, but its {holder} says {quote(item.name)}",
-                f"Write {quote(f'name: {item.name}')}, or rename the {holder}.",
+                correction(help, written.text, item.name, safe=True),
                 level="warn" if isinstance(item, Agent) else "fail",
                 check="naming" if isinstance(item, Agent) else "workflows",
-                # teamai refuses such a workflow, and delivers such an agent.
-                fix=renamed(
-                    written, ctx.team.documents[written.path].text, item.name, safe=not isinstance(item, Agent)
-                ),
                 review_fails=True,
             )
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from teamlint.findings import Fault, Finding, Fix, Span
+from teamlint.findings import Fault, Finding, Span
 from teamlint.rules.context import RuleContext
 from teamlint.rules.rule import Rule, check
 from teamlint.source.roots import SETTINGS_FILE
-from teamlint.syntax.nodes import Node
 from teamlint.team.documents import Document
 from teamlint.team.replacements import ROLE, SHIPPED
 from teamlint.wording import joined
@@ -136,17 +135,6 @@ def reported(fault: Fault, rule: Rule, category: str | None = None) -> Finding:
         fix=fix,
         root_cause=fault.root_cause,
     )
-
-
-def renamed(name: Node, text: str, to: str, *, safe: bool) -> Fix | None:
-    """The fix for a `name` that differs from its file or folder. `text` is the file's."""
-    from teamlint.references.model import Edit
-    from teamlint.references.scalars import edits_in
-
-    if text[name.start] in "&*" or not to.isprintable():  # other places may use an anchored value
-        return None
-    ((start, end, written),) = edits_in(name, text, [Edit(0, len(name.text), to)])
-    return Fix(Span(name.path, start, end), written, safe)
 
 
 @check(INVALID_CONFIG)

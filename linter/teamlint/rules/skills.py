@@ -16,7 +16,6 @@ from teamlint.rules.files import (
     NAME_MISMATCH,
     document_findings,
     note_unparsed,
-    renamed,
 )
 from teamlint.rules.layout import UNREAD_FILE
 from teamlint.rules.rule import Rule, check
@@ -29,7 +28,7 @@ from teamlint.team.items import Item
 from teamlint.team.layout import files_below, is_copied
 from teamlint.team.markdown import is_readable, open_copied, skill_submodules
 from teamlint.team.names import why_unsafe
-from teamlint.wording import counted, did_you_mean, quote, suggestion
+from teamlint.wording import correction, counted, did_you_mean, quote, suggestion
 
 INVALID_SKILL = Rule("invalid-skill", "warn", "format", "A skill's name or description is missing or out of bounds.")
 BROKEN_SKILL_LINK = Rule("broken-skill-link", "warn", "format", "A link in a skill leads nowhere once installed.")
@@ -45,7 +44,7 @@ def _check_skill(file: File, _: None) -> Iterator[Finding]:
         document = open_copied(file, kinds.SKILL)
         yield from (_if_repaired(finding, file) for finding in document_findings(document))
         if frontmatter := document.root:
-            yield from _check_shape(file.path.split("/")[-2], frontmatter, document.text)
+            yield from _check_shape(file.path.split("/")[-2], frontmatter)
             yield from _check_description(frontmatter["description"])
 
 
@@ -69,18 +68,19 @@ def skills(ctx: RuleContext) -> Iterator[Finding]:
     return (finding for findings in found.values() for finding in findings)
 
 
-def _check_shape(folder: str, frontmatter: Node, text: str) -> Iterator[Finding]:
+def _check_shape(folder: str, frontmatter: Node) -> Iterator[Finding]:
     name = frontmatter["name"]
     mismatched = bool(name.string and name.text.strip() and name.text != folder)
     if mismatched:
         message = f"the skill is named {quote(name.text)}, but its folder says {quote(folder)}"
         help = f"Write {quote(f'name: {folder}')}, or rename the folder."
-        fix = renamed(name, text, folder, safe=False)
-        yield NAME_MISMATCH.at(name.span, message, help, level="warn", fix=fix, review_fails=True)
+        yield NAME_MISMATCH.at(name.span, message, correction(help, name.text, folder), level="warn", review_fails=True)
     name_is_reported = mismatched or why_unsafe(folder)
     for fault in validate(frontmatter, "skill"):
         if not (name_is_reported and fault.span == name.span and fault.without_value):
-            yield INVALID_SKILL.at(fault.span, fault.message, fault.help)
+            yield INVALID_SKILL.at(
+                fault.span, fault.message, fault.help, fix=fault.fix and fault.fix._replace(safe=False)
+            )
 
 
 def _check_description(description: Node) -> Iterator[Finding]:

@@ -26,8 +26,9 @@ from teamlint.syntax.schema_messages import (
     remedy,
     rename_key,
     retype,
+    unquoted_choice,
 )
-from teamlint.wording import listed, near_miss, quote
+from teamlint.wording import did_you_mean, listed, near_miss, quote
 
 if TYPE_CHECKING:
     import jsonschema_rs
@@ -136,7 +137,7 @@ def _reword(error: "jsonschema_rs.ValidationError", schema: Schema, node: Node, 
         unnamed = demand if node.type == "string" else f"{demand}, but is a {node.type}"
         without_value = Cause(unnamed, remedy(schema, node, quotes_value=False))
         multiline = node.type in ("mapping", "list") and node.key and node.data
-        fix = retype(node, allowed_types(schema)) if error.kind.name == "type" else None
+        fix = retype(node, allowed_types(schema)) if error.kind.name == "type" else unquoted_choice(node, schema)
         span = node.key_span if multiline else node.span
         yield Fault("invalid", span, message, remedy(schema, node), fix=fix, without_value=without_value)
 
@@ -166,15 +167,15 @@ def _unknown_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
     if level == "info" and near_miss(key, unused):
         level = "warn"
     meant = meant_key(key, unused)
+    fix = rename_key(node, key, known, safe="x-unknown-keys" not in schema)
     if meant == "model" and is_false_friend(key, meant):
         elsewhere = "One tool's own key belongs under `tool_extras`." if "tool_extras" in known else "Remove it."
         help = f"{elsewhere} Rename it to `model` only if its value names one."
     elif meant:
-        help = f"Did you mean {quote(meant)}?"
+        help = did_you_mean(key, meant) if fix else str(did_you_mean(key, meant))  # as plain text, it is no fix
     elif node[key].start == node[key].end and next(iter(node.entries)) != key and not node[key].is_alias:
         help = "Remove it. If a comma cut it off from the value before it, put that value in quotes."
     else:
         help = f"Remove it. The keys here are {listed(known)}."
     message = f"{quote(key)} is not a key of {schema.get('title') or quote(field)}{effect}"
-    fix = rename_key(node, key, known, safe="x-unknown-keys" not in schema)
     return Fault("unknown-key", node[key].key_span, message, help, level, fix=fix)

@@ -156,6 +156,11 @@ def retype(node: Node, types: Collection[str]) -> Fix | None:
     return None
 
 
+def unquoted_choice(node: Node, schema: dict[str, Any]) -> Fix | None:
+    """The fix for a number that is allowed, and stands in quotes."""
+    return retype(node, ["number"]) if node.text in _choices(schema) else None
+
+
 def _resembled(key: str, known: Collection[str]) -> list[str]:
     from difflib import get_close_matches
 

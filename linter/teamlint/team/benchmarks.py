@@ -16,7 +16,7 @@ from teamlint.team.durations import milliseconds
 from teamlint.team.items import Item
 from teamlint.team.layout import is_skipped
 from teamlint.team.names import why_unsafe
-from teamlint.wording import listed, quote
+from teamlint.wording import correction, listed, quote
 
 MARKERS = (str(kinds.SUITE.marker), "suite.yaml")
 # What an arm may change, in the order in which a matrix names its arms.
@@ -77,7 +77,8 @@ def _check_suite(document: Document, suite: Suite) -> None:
     root = document.root
     if root["name"].text != suite.name:
         message = f"the suite is named {quote(root['name'].text)}, but its folder is {quote(suite.name)}"
-        document.reject(root["name"].span, message, "Give both the same name.")
+        help = correction("Give both the same name.", root["name"].text, suite.name, safe=True)
+        document.reject(root["name"].span, message, help)
     if not suite.tasks:
         document.reject(
             Span(document.path), "the suite has no task", f"Add {quote(f'{suite.folder}/tasks/<name>.yaml')}."

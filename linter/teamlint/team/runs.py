@@ -11,7 +11,7 @@ from teamlint.syntax.nodes import Node
 from teamlint.team.documents import Document, Documents
 from teamlint.team.items import Item
 from teamlint.team.markdown import find_items
-from teamlint.wording import quote
+from teamlint.wording import correction, quote
 
 _RESERVED_DRIVERS = ("local", "none", "skill", "fleet", "host")
 _NOT_IN_A_PROFILE = {
@@ -30,7 +30,8 @@ def load_drivers(documents: Documents) -> Iterator[Item]:
             document.reject(name.span if name else item.span, message, "Rename it.")
         elif name.string and name.text != item.name:
             message = f"the driver is named {quote(name.text)}, but its path says {quote(item.name)}"
-            document.reject(name.span, message, f"Write {quote(f'name: {item.name}')}, or rename it on disk.")
+            help = f"Write {quote(f'name: {item.name}')}, or rename it on disk."
+            document.reject(name.span, message, correction(help, name.text, item.name, safe=True))
         for runtime in document.root["runtimes"].items:
             _check_runtime(document, runtime)
         yield item

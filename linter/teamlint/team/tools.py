@@ -8,7 +8,7 @@ from teamlint.findings import Fault, Span
 from teamlint.releases import Release
 from teamlint.team.documents import Document, Documents
 from teamlint.team.layout import survey
-from teamlint.wording import listed, quote, suggestion
+from teamlint.wording import correction, listed, quote, suggestion
 
 
 class Tool(NamedTuple):
@@ -174,7 +174,8 @@ def _check_names(document: Document, name: str, shipped: dict[str, Tool]) -> Non
     written, base = document.root["name"], document.root["extends"]
     if written.string and written.text != name:
         message = f"the tool instance is named {quote(written.text)}, but its path says {quote(name)}"
-        document.reject(written.span, message, f"Write {quote(f'name: {name}')}, or rename it on disk.")
+        help = f"Write {quote(f'name: {name}')}, or rename it on disk."
+        document.reject(written.span, message, correction(help, written.text, name, safe=True))
     choices = f"Extend {listed(_EXTENSIBLE, 'or')}."
     if base.string and base.text not in shipped:
         message = f"{quote(base.text)} is not a tool that teamai ships"
