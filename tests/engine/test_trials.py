@@ -180,7 +180,10 @@ def test_a_fix_that_reveals_a_fault_names_it_and_waits_for_it(tmp_path):
 
 
 def test_a_fix_takes_on_the_next_one_that_clears_all_it_reveals(tmp_path):
-    files = {ROLES: roles(dev={"agents": "[X]"}).replace("[[X]]", "backedn"), "agents/backend/scout.yaml": agent("scout")}
+    files = {
+        ROLES: roles(dev={"agents": "[X]"}).replace("[[X]]", "backedn"),
+        "agents/backend/scout.yaml": agent("scout"),
+    }
     assert fixed(tmp_path, files) == {}
     assert fixed(tmp_path, files, "--unsafe-fixes") == {ROLES: roles(dev={"agents": "backend"})}
 
