@@ -40,6 +40,10 @@ def hook_on_risk() -> Program:
     return teamlint("--staged")._replace(proof=_change_read)
 
 
+def teamlint_on_typos(options: str = "") -> Program:
+    return teamlint(options)._replace(proof=_fixes_read)
+
+
 def next_lease() -> Program:
     can = {"judge": {"isolation": "verified", "tools": ["claude"]}}
     offer = json.dumps({"driver": {"kind": "ci", "machine": "bench", "workspace": "", "can": can}}).replace(" ", "")
@@ -103,6 +107,11 @@ def _teamlint_read(done: Done, paths: Collection[str]) -> str:
 
 def _leaks_read(done: Done, paths: Collection[str]) -> str:
     return _at_least(json.loads(done.stdout)["counts"]["fail"], 1000, "failures")
+
+
+def _fixes_read(done: Done, mistyped: Collection[str]) -> str:
+    findings = json.loads(done.stdout)["findings"]
+    return _at_least(sum(bool(finding["edits"]) for finding in findings), len(mistyped), "tried fixes")
 
 
 def _change_read(done: Done, paths: Collection[str]) -> str:

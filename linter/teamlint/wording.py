@@ -86,19 +86,21 @@ def did_you_mean(word: str, meant: str, *, noun: str = "", more: str = "", safe:
     return correction(f"Did you mean {noun and noun + ' '}{quote(meant)}?{more}", word, meant, safe=safe)
 
 
-def suggestion(word: str, names: Iterable[str], otherwise: str, *, safe: bool = False) -> str:
+def suggestion(word: str, names: Iterable[str], otherwise: str, *, safe: bool = False, only_slips: bool = False) -> str:
     """Help that offers the nearest name, or the given advice when none is close.
 
-    It is no fix if another name is as close. With `safe`, it is a safe one if the word is a plain slip.
+    It is no fix if another name is as close. Where the word is a plain slip, `safe` makes it a safe one.
+    Where it is not, `only_slips` makes it none, for a place in which a wrong guess does harm.
     """
     known = list(names)
     if not (name := nearest(word, known)):
         return otherwise
     rival = near_miss(word, (other for other in known if other != name))
     # `v2` for `v1` is one character apart, and no slip.
-    is_slip = safe and bool(near_miss(word, [name])) and _digits(word) == _digits(name)
-    help = did_you_mean(word, name, safe=is_slip)
-    return str(help) if rival and (_letters(rival) == _letters(word) or _letters(name) != _letters(word)) else help
+    is_slip = bool(near_miss(word, [name])) and _digits(word) == _digits(name)
+    help = did_you_mean(word, name, safe=safe and is_slip)
+    is_tie = rival and (_letters(rival) == _letters(word) or _letters(name) != _letters(word))
+    return str(help) if is_tie or (only_slips and not is_slip) else help
 
 
 def _digits(word: str) -> str:

@@ -38,6 +38,7 @@ BASE = {
     CONFIG: "tools: [claude, codex]\n",
 }
 INSTANCE = "schemaVersion: v1alpha1\nname: {}\nextends: claude\nhome: {{ dir: .own, env: OWN }}\n"
+SERVER = "servers:\n  - name: git\n    transport: stdio\n    command: git-mcp\n    args: ['${{{}}}']\n"
 HOOK = "hooks:\n  - {{ id: a, description: 守卫, event: {}, matcher: {}, command: make }}\n"
 
 
@@ -106,6 +107,7 @@ def test_a_wrong_word_is_fixed(tmp_path, path, wrong, right, safety, saved):
     [
         {AGENT: agent("critic", "mode: subagent")},
         {FLOW: step("timeoutMinutes: 5")},
+        {"mcp/mcp.yaml": SERVER.format("GITLAB_HOST"), ENV: "variables: [{ key: GITHUB_HOST, value: a }]\n"},
         {FLOW: step("scorers: [tidx]"), "scorers/tide.md": scorer()},
         {FLOW: step("scorers: [&name tdiy]")},
         {AGENT: agent("&name reviewer", "model: *name")},

@@ -1,6 +1,5 @@
 """A rename, tried on a draft: it must leave what members receive, and what a lint finds, as they were."""
 
-
 from teamlint.engine.baseline import Baseline
 from teamlint.engine.results import Result
 from teamlint.engine.run import Run, not_in_baseline

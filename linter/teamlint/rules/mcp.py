@@ -125,7 +125,8 @@ def variables(ctx: RuleContext) -> Iterator[Finding]:
                     f"these members get no {quote(name)} from the repo, so the server is skipped until they set it"
                     if name in declared
                     else f"the repo does not declare {quote(name)}, so the server is skipped until a member sets it",
-                    advice if name in declared else suggestion(name, declared, advice),
+                    # A guess could hand the server another service's credential.
+                    advice if name in declared else suggestion(name, declared, advice, only_slips=True),
                     contexts=harm.contexts,
                 )
 

@@ -131,7 +131,9 @@ def team_scripts(ctx: RuleContext) -> Iterator[Finding]:
         elif _is_missing(ctx, path):
             advice = "Commit the script, and give its path from the team root, with no arguments."
             message = f"there is no file {quote(written.text)}, so teamai runs no {quote(name)} script"
-            yield MISSING_SCRIPT.at(written.span, message, suggestion(path, _like(ctx, "", path), advice))
+            yield MISSING_SCRIPT.at(
+                written.span, message, suggestion(path, _like(ctx, "", path), advice, only_slips=True)
+            )
         elif name == "postPull" and _is_other_language(tree.read(path)):
             message = "teamai runs `postPull` with node, and this script is not JavaScript, so it fails unseen"
             yield SCRIPT_NOT_JAVASCRIPT.at(
@@ -161,7 +163,12 @@ def folder_scripts(ctx: RuleContext) -> Iterator[Finding]:
                         yield MISSING_SCRIPT.at(
                             span_of(ctx, node, script),
                             f"the {kind.noun}'s folder has no {quote(script)}, so its command fails",
-                            suggestion(script, _like(ctx, f"{item.folder}/", script), "Commit the script there."),
+                            suggestion(
+                                script,
+                                _like(ctx, f"{item.folder}/", script),
+                                "Commit the script there.",
+                                only_slips=True,
+                            ),
                             contexts=readers(ctx, item),
                         )
 
