@@ -66,6 +66,7 @@ format: $(DEV_INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python -X utf8 -c "from teamlint.report.rules import manual; print(manual(), end=str())" > docs/reference/rules.md
+	$(BIN)/python -m teamlint.scaffold.manual docs/reference/team-repo.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

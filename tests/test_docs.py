@@ -6,6 +6,7 @@ import pytest
 
 from kit import PROJECT, run
 from teamlint.report.rules import manual
+from teamlint.scaffold.manual import refreshed
 
 DOCS = sorted(page.relative_to(PROJECT).as_posix() for page in (PROJECT / "docs").rglob("*.md"))
 
@@ -16,6 +17,19 @@ def read(page):
 
 def test_the_page_of_rules_is_current():
     assert read("docs/reference/rules.md") == manual(), "Run `make docs`."
+
+
+def test_the_page_of_formats_is_current():
+    page = read("docs/reference/team-repo.md")
+    emptied = re.sub(r"(?ms)^(<!-- (?!end|`)[^\n]* -->\n).*?(?=^<!-- end -->)", r"\1", page)
+    assert "`samplingRate`" not in emptied
+    assert page == refreshed(emptied), "Run `make docs`."
+
+
+def test_the_examples_of_formats_are_valid(lint):
+    paths = ["scorers/dev/tidy.md", "workflows/NAME.yaml", "models/aliases.yaml", "manifest/roles.yaml"]
+    examples = re.findall(r"(?s)```(?:yaml|markdown)\n(.*?)```", read("docs/reference/team-repo.md"))
+    assert lint(dict(zip(paths, examples, strict=True))).brief == []
 
 
 @pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", *DOCS])

@@ -24,6 +24,7 @@ from teamlint.wording import listed, quote
 
 RESOURCES = {kind.id: kind for kind in (kinds.SCORER, kinds.WORKFLOW, kinds.AGENT, kinds.SKILL)}
 TEAM = "team"
+STARTERS = Path(__file__).with_name("starters")
 
 _FLAGS = Flags(profile="standard")
 _ENDINGS = (".md", ".markdown", ".yaml", ".yml")
@@ -100,7 +101,7 @@ def new_resource(tree: Tree, kind: Kind, full_name: str) -> Starter:
 
 def _text(starter: str, name: str) -> bytes:
     is_plain = re.fullmatch(r"[^\W\d][\w.-]*", name) and name.lower() not in _NOT_TEXT
-    text = Path(__file__).with_name("starters").joinpath(starter).read_text(encoding="utf-8")
+    text = (STARTERS / starter).read_text(encoding="utf-8")
     return text.replace("NAME", name if is_plain else json.dumps(name, ensure_ascii=False), 1).encode()
 
 
