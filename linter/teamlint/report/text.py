@@ -92,10 +92,10 @@ def _notes(result: Result, scope: Scope, language: Language, verbose: bool) -> I
         yield say("remedy"), translated.remedy
     yield say("help"), result.help
     if result.fix:
-        flags = "--fix" if result.fix == "safe" else "--fix --unsafe-fixes, which changes what members receive"
-        yield "fix", flags if result.offer else f"not tried yet: {flags}"
+        flags = "--fix" if result.fix == "safe" else say("--fix --unsafe-fixes, which changes what members receive")
+        yield say("fix"), flags if result.offer else say("not tried yet: {flags}", flags=flags)
     if result.fix_held:
-        yield "fix", f"held back, since {result.fix_held}"
+        yield say("fix"), say("held back, since {reason}", reason=result.fix_held)
 
 
 def _frame(text: str) -> str:

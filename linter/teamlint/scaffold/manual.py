@@ -6,7 +6,7 @@ Each lies between `<!-- PART ARGUMENTS -->` and `<!-- end -->` in the page.
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from teamlint.kinds import KINDS, Kind
@@ -24,8 +24,10 @@ _OF_NO_USE = ("No longer supported", "Deprecated", "Not read", "Accepted, with n
 
 
 def refreshed(page: str) -> str:
+    writers: dict[str, Callable[..., Iterable[str]]] = {"layout": _layout, "keys": _keys, "starter": _starter}
+
     def part(found: re.Match[str]) -> str:
-        lines = {"layout": _layout, "keys": _keys, "starter": _starter}[found[2]](*found[3].split())
+        lines = writers[found[2]](*found[3].split())
         return "\n".join([found[1], *lines, ""])
 
     return re.sub(r"(?ms)^(<!-- (layout|keys|starter)([^\n]*) -->)\n.*?(?=^<!-- end -->)", part, page)
