@@ -27,7 +27,7 @@ def main(context: click.Context, rows: tuple[str, ...]) -> None:
 
 
 @main.command()
-@click.argument("name", type=click.Choice(list(teams.TEAMS)))
+@click.argument("name", type=click.Choice(list(teams.TEAMS | teams.EDITED)))
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--times", type=click.IntRange(min=1), default=1, help="Make the team this many times as large.")
 def generate(name: str, folder: Path, times: int) -> None:

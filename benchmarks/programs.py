@@ -60,6 +60,10 @@ def guarded_push() -> Program:
     return Program("git", Path(shutil.which("git") or "git"), arguments, arguments, _gate_read)
 
 
+def server() -> Program:
+    return teamlint()._replace(arguments="server")
+
+
 def bare_python() -> Program:
     return Program("python", Path(sys.executable), "-c pass", "-c pass", lambda done, paths: "nothing")
 

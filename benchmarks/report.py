@@ -19,7 +19,8 @@ def markdown(results: list[Result], load: float) -> str:
         _table(["Target", "Limit", "Measured", "Result"], targets),
         _table(["Team", "Command", "Read", "Runs", "Wall", "Range", "CPU", "Peak memory"], figures),
         "Figures are medians of whole processes, run in turn after one untimed run each. CPU time includes\n"
-        "child processes. Peak memory is that of the largest process.",
+        "child processes. Peak memory is that of the largest process. For `server`, a run is one edit, and the\n"
+        "memory is what the process holds after it.",
         f"Machine: {_machine()}. Load average at the start: {load:.1f}.",
         f"Versions: {_versions(results)}.",
     ]
@@ -30,7 +31,7 @@ def _target_row(target: Target, value: float | None) -> list[str]:
     def shown(number: float) -> str:
         if target.per:
             return f"{round(number, 2):g}×"
-        return _megabytes(number) if target.figure == "memory" else f"{round(number, 2):g} s"
+        return _megabytes(number) if target.figure == "memory" else f"{round(number, 3):g} s"
 
     limit = f"{target.bound} {shown(target.limit)}"
     if value is None:

@@ -1,5 +1,6 @@
 """Decides what runs on which team."""
 
+import fnmatch
 import os
 import subprocess
 from collections.abc import Collection, Iterator
@@ -7,12 +8,12 @@ from pathlib import Path
 
 import click
 
-from benchmarks import history, programs, teams
-from benchmarks.targets import commit, first_commit, repeat, tenfold
+from benchmarks import editing, history, programs, teams
+from benchmarks.targets import commit, edited, first_commit, repeat, tenfold
 from benchmarks.teams import floods
 from benchmarks.timing import Job, Result, measure
 
-ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "floods", "commit", "push", "history")
+ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "floods", "commit", "push", "editor", "history")
 
 
 def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
@@ -46,6 +47,9 @@ def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
     if "push" in rows:
         click.echo("Measuring pushes…", err=True)
         yield from measure([push_job(name, scratch) for name in ("small", "skills")], home)
+    for name in teams.EDITED if "editor" in rows else ():
+        click.echo(f"Measuring edits of {name}…", err=True)
+        yield edit_result(name, scratch, home)
     if "history" in rows:
         click.echo("Measuring history…", err=True)
         yield from measure(history_jobs(scratch), home)
@@ -84,6 +88,15 @@ def push_job(name: str, scratch: Path) -> Job:
     env = {"PATH": os.environ["PATH"], "HOME": str(scratch / "home")}
     subprocess.run(install, cwd=folder, env=env, check=True, capture_output=True)
     return Job(programs.guarded_push(), f"{name}, pushed", folder, paths)
+
+
+def edit_result(name: str, scratch: Path, home: Path) -> Result:
+    """Edits of one file of each kind that the team has."""
+    folder = scratch / f"{name}-edited"
+    paths = list(teams.generate(name, folder))
+    kinds = ("skills/*/SKILL.md", "workflows/*", "agents/*", "scorers/*.md", "models/aliases.yaml")
+    files = [path for kind in kinds for path in fnmatch.filter(paths, kind)[:1]]
+    return editing.measure_edits(Job(programs.server(), edited(name), folder, paths), files, home)
 
 
 def history_jobs(scratch: Path, runs: int = history.RUNS) -> list[Job]:

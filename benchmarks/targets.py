@@ -43,6 +43,10 @@ def first_commit(team: str) -> str:
     return f"{team}, first commit"
 
 
+def edited(team: str) -> str:
+    return f"{team}, one edit"
+
+
 def tenfold(team: str) -> str:
     return f"{team}-x10"
 
@@ -73,6 +77,10 @@ TARGETS = (
         Target(f"{team}: the hook's time over that with nothing to compare", "wall", of, per, "at most", 1.3)
         for team in ("small", "skills", "large")
         for of, per in [((commit(team), "teamlint"), (first_commit(team), "teamlint"))]
+    ),
+    *(
+        Target(f"{team}: the server's answer to an edit", "wall", (edited(team), "teamlint"), None, "under", 0.15)
+        for team in ("skills", "medium")
     ),
     Target("history: `score --next`, evidence aside", "wall", ("history", "teamlint"), None, "under", 1),
     *(

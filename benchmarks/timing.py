@@ -79,9 +79,13 @@ def _time(job: Job, home: Path, expected_status: int) -> Run:
     return Run(*map(float, figures))
 
 
+def environment(home: Path) -> dict[str, str]:
+    """An empty home holds no settings and no opt-in to telemetry."""
+    return {"PATH": os.environ["PATH"], "HOME": str(home), "LC_ALL": "C.UTF-8", "DO_NOT_TRACK": "1"}
+
+
 def _start(command: list[str], job: Job, home: Path) -> Done:
-    # An empty home holds no settings and no opt-in to telemetry.
-    env = {"PATH": os.environ["PATH"], "HOME": str(home), "LC_ALL": "C.UTF-8", "DO_NOT_TRACK": "1"}
+    env = environment(home)
     env |= {"TEAMLINT_HOME": str(job.data)} if job.data else {}
     job.reset()
     return subprocess.run(

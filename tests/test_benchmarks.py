@@ -159,3 +159,15 @@ def test_the_history_is_timed_only_while_its_labels_are_read(tmp_path, monkeypat
     labels.unlink()
     shutil.rmtree(attempts)
     assert timing.measure(jobs[:1], tmp_path)[0].note == "it leased work that has a label"
+
+
+@pytest.mark.usefixtures("importable")
+def test_an_edit_is_timed_only_if_its_fault_is_reported(tmp_path, monkeypatch):
+    from benchmarks import editing, runner
+
+    monkeypatch.setattr(editing, "EDITS", 4)
+    result = runner.edit_result("medium", tmp_path, tmp_path)
+    assert (result.note, len(result.runs)) == ("each new fault among 600 files", 4)
+    write(result.job.folder, {".teamlint.yaml": "rules: { unknown-key: off }\n"})
+    workflow = next(path for path in result.job.paths if path.startswith("workflows/"))
+    assert editing.measure_edits(result.job, [workflow], tmp_path)[1:] == ([], "its answer did not name the fault")

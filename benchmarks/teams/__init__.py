@@ -7,12 +7,13 @@ from pathlib import Path
 from benchmarks.teams import floods, organization, skills
 
 TEAMS = {"skills": skills.team, "small": organization.small, "large": organization.large}
+EDITED = {"skills": skills.team, "medium": organization.medium, "large": organization.large}  # in the editor
 
 
 def generate(name: str, folder: Path, times: int = 1, git_folder: Path | None = None) -> dict[str, int]:
     """Writes the team into a new git repo and stages it. Returns the size of each file."""
     sizes = {}
-    for path, text in (TEAMS | floods.TEAMS)[name](times).items():
+    for path, text in (TEAMS | EDITED | floods.TEAMS)[name](times).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         sizes[path] = (folder / path).write_bytes(text.encode())
     git(folder, "init", "--quiet", *([f"--separate-git-dir={git_folder}"] if git_folder else []))

@@ -69,15 +69,24 @@ def _lists(*namespaces: str) -> dict[str, list[str]]:
 
 def large(times: int) -> Files:
     """200 roles in 20 departments, 200 projects, and 2,000 scorers, agents and workflows."""
-    team = _Organization("large", each_at_root=20 * times)
-    for _ in range(20 * times):
+    return _departments("large", 20 * times, 200 * times)
+
+
+def medium(times: int) -> Files:
+    """600 files like those of `large`, all of which are parsed: 50 roles and 48 projects."""
+    return _departments("medium", 5 * times, 48 * times)
+
+
+def _departments(seed: str, departments: int, projects: int) -> Files:
+    team = _Organization(seed, each_at_root=departments)
+    for _ in range(departments):
         department = team.writer.name("<system>-group")
         shared = team.namespace(department, team.root, (6, 6, 5))
         for _ in range(10):
             role = team.writer.name("<system>-<person>")
             team.namespace(role, shared, (2, 1, 1))
             team.roles[role] = {"knowledge": [], "skills": [], **_lists(department, role)}
-    for _ in range(200 * times):
+    for _ in range(projects):
         project = team.writer.name("<system>-<thing>")
         team.namespace(project, team.root, (1, 2, 1))
         team.projects[project] = _lists(project)

@@ -21,3 +21,14 @@ class NotInClone(CannotRun):
 def reason_of(error: OSError) -> str:
     """The cause of an error, worded to follow a colon in a message."""
     return (error.strerror or str(error)).lower()
+
+
+def explained(error: Exception) -> str:
+    """The message for any error. An unexpected one's own text is left out, since it may quote a secret."""
+    if isinstance(error, CannotRun):
+        return str(error)
+    if isinstance(error, OSError):
+        return (
+            f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. Fix that, and run it again."
+        )
+    return f"Internal error ({type(error).__name__}). Please report it; TEAMLINT_DEBUG=1 shows where it arose."

@@ -167,6 +167,9 @@ def test_a_clean_lint_imports_no_slow_package():
         "difflib",
         "regress",
         "click",
+        "pygls",
+        "lsprotocol",
+        "asyncio",
     }
 
 

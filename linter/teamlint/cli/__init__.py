@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from teamlint.errors import CannotRun
+from teamlint.errors import CannotRun, explained
 
 
 def main() -> NoReturn:
@@ -15,17 +15,10 @@ def main() -> NoReturn:
         status = _run()
     except KeyboardInterrupt:
         sys.exit(130)
-    except CannotRun as error:
-        _stop(str(error))
-    except OSError as error:
-        _stop(
-            f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. Fix that, and run it again."
-        )
     except Exception as error:
-        if os.environ.get("TEAMLINT_DEBUG"):
+        if os.environ.get("TEAMLINT_DEBUG") and not isinstance(error, (CannotRun, OSError)):
             raise
-        # The error's own text is left out, since it may quote a secret.
-        _stop(f"Internal error ({type(error).__name__}). Please report it; TEAMLINT_DEBUG=1 shows where it arose.")
+        _stop(explained(error))
     _exit_at_once(status)
 
 

@@ -12,7 +12,7 @@ from teamlint.errors import CannotRun
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-_LINTING = ("check", "show", "impact", "doctor", "rules", "refs", "rename", "new", "init", "hook")
+_LINTING = ("check", "show", "impact", "doctor", "rules", "refs", "rename", "new", "init", "hook", "server")
 _SCORING = ("runs", "score", "judge", "labels", "calibrate")
 _MODULES = {name: name for name in (*_LINTING, *_SCORING)} | {"review": "check"}
 _DEFAULT_COMMAND = "check"

@@ -234,26 +234,29 @@ def new_results(
     """What neither the baseline nor an earlier revision has. Each of those comes with the tree that it trusts."""
     tree, clean = scanner.tree, scanner.clean
     run = Run(tree, flags, trusted, scanner, compared)
-    ctx = run.ctx
     results = not_in_baseline(run, flags, trusted)
     for old, its_trusted in earlier:
         if not all(result.transition for result in results):
             new = _introduced(run, Run(old, flags._replace(is_earlier=True), its_trusted, Scanner(old, clean)))
             results = [result for result in results if result.fingerprint in new]
-    skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
     only = tuple(map(run.placer.path, paths_in(tree, flags.only)))
     if any(result.fix and (flags.with_edits or result.level != "info") for result in results):
         from teamlint.engine.offers import with_offers
 
         results = with_offers(run, results, only)
-    return merged(results, only), Scope(
+    return merged(results, only), scope_of(run, results)._replace(compared=bool(compared), only=only)
+
+
+def scope_of(run: Run, results: Sequence[Result]) -> Scope:
+    """What a run covered, if these of its results are reported."""
+    ctx = run.ctx
+    skipped = {run.placer.path(path): reason for path, reason in sorted(run.skipped.items())}
+    return Scope(
         source="",
-        files=len(tree.entries) - len(skipped),
-        contexts=len(ctx.resolver.contexts) if flags.member is None else 1,
+        files=len(ctx.team.tree.entries) - len(skipped),
+        contexts=len(ctx.resolver.contexts) if run.flags.member is None else 1,
         suppressed=run.suppressed + len(run.results) - len(results),
         skipped=skipped,
         not_checked=[run.placer.mask(what) for what in ctx.not_checked],
-        compared=bool(compared),
         language=ctx.team.language,
-        only=only,
     )

@@ -31,7 +31,7 @@ def team_data(delivery: Delivery, tools: list[str], write: Writer, user: str | N
         "ignoredFiles": write.paths(members.ignored_files),
         "held": [*holds, write.hold("scoring", scoring.hold)] if scoring.hold else holds,
         "received": [_received_data(each, write) for each in delivery.received],
-        "withheld": [_withheld(each, members.resolver, write) for each in delivery.withheld],
+        "withheld": [withheld_data(each, members.resolver, write) for each in delivery.withheld],
         "unscored": [write.unscored(workflow, need) for workflow, need in delivery.unscored],
         "scoring": [{"name": name} | write.setting(setting) for name, setting in scoring.settings.items()],
         "tools": write.texts(tools),
@@ -61,7 +61,7 @@ def _received_data(received: Received, write: Writer) -> Data:
     }
 
 
-def _withheld(withheld: Withheld, resolver: Resolver, write: Writer) -> Data:
+def withheld_data(withheld: Withheld, resolver: Resolver, write: Writer) -> Data:
     item, why, causes, need, variables = withheld
     listers = resolver.listers(item.kind, item.namespace) if item.namespace and why is WithheldReason.NOT_LISTED else 0
     return write.item(item) | {

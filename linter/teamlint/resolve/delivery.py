@@ -37,8 +37,11 @@ class Scoring(NamedTuple):
 
 
 class Delivery:
-    def __init__(self, member: Member, tools: Sequence[Tool]) -> None:
+    """With `only`, just what becomes of that item and of those with its name."""
+
+    def __init__(self, member: Member, tools: Sequence[Tool], only: Item | None = None) -> None:
         self.member = member
+        self._only = only
         self._tools = list(tools)
         self.received: list[Received] = []
         self.withheld: list[Withheld] = []
@@ -48,9 +51,10 @@ class Delivery:
         self.unscored: list[tuple[Workflow, Need]] = []
         if not member.members.contexts.known:
             return
-        for kind in member.members.team.items:
+        for kind in [only.kind] if only else member.members.team.items:
             self._add_kind(kind)
-        self.scoring = scoring_of(member)
+        if not only:
+            self.scoring = scoring_of(member)
         table = ModelTable(member.members.team.aliases, tools)
         users = [item for item, *_ in self.received if item.kind in MODEL_KINDS]
         self.models = [row for item in users for row in table.rows(member, item)]
@@ -69,7 +73,8 @@ class Delivery:
         self.holds += [(kind, hold) for hold in holds]
         held_by = tuple(dict.fromkeys(path for hold in holds for path in hold.causes))
         definitions = member.members.resolver.definitions(kind)
-        for name in sorted(self._prompts_in_use() if kind is kinds.PROMPT else definitions):
+        names = self._prompts_in_use() if kind is kinds.PROMPT else definitions.keys()
+        for name in sorted(names & {self._only.name} if self._only else names):
             status = member.status(kind, name)
             others = [Withheld(item, member.why_not(item)) for item in definitions[name] if item not in status.chosen]
             if status.why or (holds and not all(map(member.escapes_holds, status.chosen))):
