@@ -31,7 +31,7 @@ NAMES = dict.fromkeys(KINDS, ("aa-fresh", "zz-fresh", "1e3")) | {
     "namespace": ("aa-fresh", "zz-fresh", "1e3", "前端"),
 }
 # The only causes for which a name that is valid and free may be refused.
-FAIR = "cannot be read as YAML|to everyone who has none|who receives `skills/.* for `no role or project`"
+FAIR = "and cannot be read|unknown while|to everyone who has none|who receives `skills/.* for `no role or project`"
 
 
 def received(folder, new, old):
@@ -87,4 +87,4 @@ def test_any_rename_in_a_random_team_changes_only_the_name(tmp_path):
         teams = (files_of(random_team(rng)), random_scenario(seed, "0.25.0").files)
         renamed.update(try_rename(write(tmp_path / f"{seed}-{at}", files), rng) for at, files in enumerate(teams))
     assert renamed.keys() >= set(KINDS)
-    assert renamed[None] < renamed.total() / 5
+    assert renamed[None] < renamed.total() / 4

@@ -46,7 +46,7 @@ def test_a_name_that_is_used_but_not_defined_fails(tmp_path):
 def test_a_file_that_could_not_be_searched_is_named_and_fails(tmp_path):
     done = refs(tmp_path, {"scorers/tidy.md": kit.scorer(), "workflows/w.yaml": "scorers: [tidy\n"}, "scorer", "tidy")
     assert done.returncode == 1
-    assert done.stdout.endswith("Not searched, since it is not YAML in UTF-8\n  workflows/w.yaml\n")
+    assert done.stdout.endswith("Not searched, since it cannot be read\n  workflows/w.yaml\n")
 
 
 def test_an_unknown_name_cannot_run(tmp_path):

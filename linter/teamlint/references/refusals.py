@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterator
 
 from teamlint import kinds
+from teamlint.findings import Fault, Span
 from teamlint.references.index import Index
 from teamlint.references.keys import may_name
 from teamlint.references.model import KINDS, Reference
 from teamlint.resolve.contexts import DEFAULT_ROLE
 from teamlint.source.store import Entry
+from teamlint.source.tree import ENCODINGS
 from teamlint.syntax.frontmatter import find_block
 from teamlint.team.aliases import TOOL_MODEL_NAMES
 from teamlint.team.default_scorers import VARIABLES
+from teamlint.team.documents import NOT_UTF8, Document, unread_fault
+from teamlint.team.markdown import declares_relations
 from teamlint.team.names import BUILT_IN_PREFIX, OVERWRITTEN, fold, how_alike, is_token, why_unsafe
 from teamlint.team.workflows import BUILT_INS
 from teamlint.wording import listed, quote, suggestion
@@ -32,8 +36,11 @@ def unknown_name(index: Index, kind: str, name: str) -> str:
 
 def refusals(index: Index, kind: str, old: str, new: str) -> Iterator[str]:
     """Each is a cause and a remedy."""
-    for path in unread_files(index, kind, old, new):
-        yield f"{quote(path)} cannot be read as YAML in UTF-8, and may name the {kind}. Fix it first."
+    for fault in unread_files(index, kind, old, new):
+        yield f"{_place(index, fault.span)} may name the {kind}, and cannot be read: {fault.message}. {fault.help}"
+    for manifest in index.team.manifests.broken:
+        fault = next(fault for fault in manifest.faults if fault.level == "fail")
+        yield f"Deliveries are unknown while {_place(index, fault.span)} is invalid: {fault.message}. {fault.help}"
     if old not in index.names(kind):
         yield unknown_name(index, kind, old)
     if old == new:
@@ -48,32 +55,44 @@ def refusals(index: Index, kind: str, old: str, new: str) -> Iterator[str]:
             yield f"The team already has the {kind} {quote(other)}{alike}. {_ANOTHER}"
     for reference in (*index.references(kind, new), *(index.references("model", new) if kind == "alias" else ())):
         yield _captured(index, kind, reference)
+    for path in (path for path, home in index.paths.homes.items() if home[:2] == (kind, new)):
+        yield f"{quote(path)} exists, and would start to belong to this {kind}. Move it, or choose another name."
     if kind == "namespace":
         yield from _captured_folders(index, old, new)
 
 
-def unread_files(index: Index, kind: str, *names: str) -> list[str]:
-    """The files that do not parse, or not as UTF-8, and that may hold a reference to one of these names."""
-    found = []
+def unread_files(index: Index, kind: str, *names: str) -> Iterator[Fault]:
+    """Why each file cannot be read that may hold a reference to one of these names."""
     for path in index.team.tree.entries:
         if not (document := index.document(path)) or not may_name(document.role, kind):
             continue
         file = index.team.tree.read(path)
-        if file.error or not file.is_whole:
-            is_suspect = index.team.tree.entry(path) is Entry.FILE
-        elif not file.is_utf8 and (file.is_binary or not all(name.isascii() for name in names)):
-            foreign = {name.encode(codec, "replace") for name in names for codec in ("utf-16-le", "utf-16-be")}
-            foreign |= {name.encode("gb18030", "replace") for name in names if not name.isascii()}
-            is_suspect = any(each in file.data for each in foreign)
-        else:
-            is_suspect = False
-        if not document.root and file.text:
-            block = find_block(file.text) if path.endswith(".md") else None
-            has_yaml = block or not path.endswith(".md") or re.match(r"\W*---", file.text)
-            text = file.text[: block.closing if block else None] if has_yaml else ""
-            is_suspect |= any(re.search(rf"(?a)(?<![\w-]){re.escape(name)}(?![\w-])", text) for name in names)
-        found += [path] if is_suspect else []
-    return found
+        if not file.is_whole and index.team.tree.entry(path) is Entry.FILE:
+            yield unread_fault(file)
+        elif not file.is_utf8 and any(spelling in file.data for name in names for spelling in _not_in_utf8(name)):
+            yield Fault("encoding", Span(path), *NOT_UTF8)
+        elif not document.root and document.faults:
+            words = "|".join(map(re.escape, names))
+            if re.search(rf"(?a)(?<![\w-])(?:{words})(?![\w-])", _meant_as_yaml(document)):
+                yield document.faults[0]
+
+
+def _not_in_utf8(name: str) -> set[bytes]:
+    return {name.encode(codec, "replace") for codec in ENCODINGS} - {name.encode("utf-8", "replace"), b"?" * len(name)}
+
+
+def _meant_as_yaml(document: Document) -> str:
+    text = document.text
+    if not document.path.endswith(".md"):
+        return text
+    if block := find_block(text):
+        return text[: block.closing] if document.role != "rule" or declares_relations(text) else ""
+    return text if re.match(r"\W*---", text) else ""
+
+
+def _place(index: Index, span: Span) -> str:
+    line = index.team.tree.read(span.path).decoded.count("\n", 0, span.start) + 1
+    return quote(span.path if span.start is None else f"{span.path}:{line}")
 
 
 def _why_invalid(kind: str, name: str) -> str | None:
@@ -115,9 +134,7 @@ def _reserved(index: Index, kind: str, old: str, new: str) -> Iterator[str]:
 
 
 def _captured(index: Index, kind: str, reference: Reference) -> str:
-    path, name = reference.span.path, quote(reference.name)
-    line = index.team.tree.read(path).decoded.count("\n", 0, reference.span.start) + 1
-    place = quote(f"{path}:{line}")
+    place, name = _place(index, reference.span), quote(reference.name)
     if reference.key == "removed":
         return (
             f"{place} has teamai delete the {kind} {name} after every pull. Remove that line, or choose another name."

@@ -50,7 +50,7 @@ def refs_data(ctx: RuleContext, index: Index, kind: str, name: str) -> Data:
         "definitions": [*map(definition_data, definitions)],
         "references": [*map(reference_data, references)],
         "mentions": _mentions(placer, mentions),
-        "unread": [*map(placer.path, unread_files(index, kind, name))],
+        "unread": [placer.path(fault.span.path) for fault in unread_files(index, kind, name)],
     }
 
 
@@ -104,9 +104,7 @@ def render_refs(document: Data, *, verbose: bool) -> str:
         sections.append(_section(counted(len(references), "reference"), rows) if rows else "Nothing refers to it.\n")
         sections += _mention_sections(team["mentions"], "Also mentioned in", verbose)
         if team["unread"]:
-            sections.append(
-                _section("Not searched, since it is not YAML in UTF-8", [(path,) for path in team["unread"]])
-            )
+            sections.append(_section("Not searched, since it cannot be read", [(path,) for path in team["unread"]]))
     return "\n".join(sections)
 
 

@@ -18,7 +18,7 @@ from teamlint.syntax.nodes import MISSING, Node
 from teamlint.syntax.schema import validate
 from teamlint.syntax.yaml import parse_yaml
 
-_NOT_UTF8 = ("the file is not UTF-8, which is all that teamai reads", "Save it as UTF-8.")
+NOT_UTF8 = ("the file is not UTF-8, which is all that teamai reads", "Save it as UTF-8.")
 
 
 class Document:
@@ -183,7 +183,7 @@ def unread_fault(file: File) -> Fault:
             return Fault("unreadable", span, message, "Check the commit out once, or clone without `--filter`.")
         return Fault("unreadable", span, message, "Make it a regular, readable file, or remove it.")
     if file.is_binary:
-        return Fault("encoding", span, *_NOT_UTF8)
+        return Fault("encoding", span, *NOT_UTF8)
     message = f"the file is larger than {MAX_FILE_BYTES >> 20} MiB, so it was not checked, not even for leaks"
     return Fault("limit", span, message, "Split it, or keep it out of the team repo.")
 
@@ -200,7 +200,7 @@ def _check_encoding(document: Document, file: File, level: Level = "fail", used:
     if file.text is None or file.is_utf8 or (used and "\ufffd" not in json.dumps(used.data, ensure_ascii=False)):
         return
     if garbled := re.search("\ufffd+", file.text):
-        document.faults.append(Fault("encoding", Span(file.path, *garbled.span()), *_NOT_UTF8, level))
+        document.faults.append(Fault("encoding", Span(file.path, *garbled.span()), *NOT_UTF8, level))
 
 
 def withhold_values(faults: list[Fault], values: Iterable[Node]) -> list[Fault]:
