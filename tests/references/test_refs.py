@@ -1,6 +1,7 @@
 import json
 
 import kit
+from gate.pushing import Pair, teamai_clone
 from references.sample import FILES
 
 
@@ -47,6 +48,15 @@ def test_a_file_that_could_not_be_searched_is_named_and_fails(tmp_path):
     done = refs(tmp_path, {"scorers/tidy.md": kit.scorer(), "workflows/w.yaml": "scorers: [tidy\n"}, "scorer", "tidy")
     assert done.returncode == 1
     assert done.stdout.endswith("Not searched, since it cannot be read\n  workflows/w.yaml\n")
+
+
+def test_outside_a_team_refs_reads_teamais_clone_and_rename_leaves_it_alone(tmp_path):
+    clone = teamai_clone(Pair(tmp_path, FILES), tmp_path / "home/.teamai")
+    (tmp_path / "elsewhere").mkdir()
+    outside = {"cwd": tmp_path / "elsewhere", "env": {"HOME": str(tmp_path / "home")}}
+    assert "workflows/ship.yaml:9:12" in kit.run("refs", "agent", "critic", **outside).stdout
+    assert kit.run("rename", "agent", "critic", "judge", **outside).returncode == 2
+    assert kit.git(clone, "status", "--short").stdout == ""
 
 
 def test_an_unknown_name_cannot_run(tmp_path):

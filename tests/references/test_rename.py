@@ -216,6 +216,8 @@ REFUSED = [
     (ROLE, "namespace web ..", "ends in a dot"),
     ({**ROLE, "docs/site/a.md": ""}, "namespace web site", "`docs/site` exists"),
     ({**ROLE, "agents/site/a.yaml": kit.agent("a")}, "namespace web site", "already has the namespace `site`"),
+    ({**ROLE, kit.MEMBERS: "# 成员\ndefault: [dev]".encode("gbk")}, "role dev 工程", "cannot be written in it"),
+    ({**ROLE, "hooks/hooks.yaml": "hooks: [{ command: cat rules/web/a.md }]"}, "namespace web a b", "a shell may"),
     (TWO_COPIES, "namespace aa zz", "who receives `skills/zz/x/SKILL.md` for `no role or project`"),
 ]
 
@@ -286,6 +288,12 @@ def test_a_file_that_is_a_link_is_edited_where_it_leads(team):
     assert rename(folder, "skill deploy ship")["mentions"] == []
     assert (folder / "tags.yaml").is_symlink()
     assert text(folder, "shared/tags.yaml") == "skills: { ship: [ops] }\n"
+
+
+def test_a_tracked_file_that_is_ignored_has_to_be_added_again(team):
+    folder = kit.commit(team({**SKILL, "skills/deploy/a.log": "kept"}))
+    kit.write(folder, {".gitignore": "*.log\n"})
+    assert "Add `skills/ship/a.log` with `git add -f`" in rename(folder, "skill deploy ship")["notes"][-1]
 
 
 def test_a_submodule_is_left_to_git(team):

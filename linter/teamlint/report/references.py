@@ -21,6 +21,7 @@ Data = dict[str, Any]
 
 _MOST_MENTIONS = 20
 _MOST_CONTEXTS = 4
+_MOST_TARGETS = 2
 
 
 def refs_data(ctx: RuleContext, index: Index, kind: str, name: str) -> Data:
@@ -116,6 +117,8 @@ def _reference_rows(reference: Data, definitions: list[Data], verbose: bool) -> 
         (f"→ {path}", "" if own.get(path) == contexts else _for_whom(contexts, verbose))
         for path, contexts in targets.items()
     ]
+    if not verbose and len(meant) > _MOST_TARGETS + 1:
+        meant[_MOST_TARGETS:] = [(f"and {len(meant) - _MOST_TARGETS} more",)]
     first, *rest = [()] if targets == own or not (own or targets) else meant or [("→ nothing",)]
     return [(_where(reference), reference["key"], *first), *(("", "", *each) for each in rest)]
 
