@@ -14,7 +14,7 @@ from benchmarks.programs import NotMeasured
 from benchmarks.timing import Job, Result, Run, environment
 
 EDITS = 60
-_PATIENCE = 60  # seconds
+_BETWEEN_KEYS, _PATIENCE = 0.1, 60  # seconds
 
 
 def measure_edits(job: Job, edited: Sequence[str], home: Path) -> Result:
@@ -40,6 +40,7 @@ async def _session(job: Job, edited: Sequence[str], home: Path) -> list[Run]:
     client = LanguageClient("benchmark", "1")
     answers: asyncio.Queue[lsp.PublishDiagnosticsParams] = asyncio.Queue()
     client.feature(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: answers.put_nowait(params))
+    client.feature(lsp.WINDOW_LOG_MESSAGE)(lambda params: None)
 
     async def answer(uri: str, version: int) -> lsp.PublishDiagnosticsParams:
         try:
@@ -67,6 +68,7 @@ async def _session(job: Job, edited: Sequence[str], home: Path) -> list[Run]:
         runs = []
         for number, uri in enumerate(islice(cycle(texts), EDITS), 1):
             text, word = _with_fault(texts[uri], number)
+            await asyncio.sleep(_BETWEEN_KEYS)
             cpu, started = sum(server.cpu_times()[:4]), time.perf_counter()
             change(uri, 2 * number, text)
             found = await answer(uri, 2 * number)

@@ -176,6 +176,13 @@ async def test_the_baseline_of_a_single_repo_team_counts(start, tmp_path, in_git
     assert editor.found == [("unknown-scorer", f".teamai/{SHIP}", "neat")]
 
 
+async def test_a_team_without_settings_beside_a_single_repo_team(start, tmp_path):
+    commit(tmp_path, {"web/.teamai/teamai.yaml": TEAM + "mode: self\n", **BROKEN})
+    editor = await start({"teamai.yaml": None})
+    await editor.type(SHIP)
+    assert editor.found == [("missing-teamai-yaml", "teamai.yaml", ""), UNKNOWN]
+
+
 async def test_workspace_folders_come_and_go(start):
     team = {"teamai.yaml": TEAM, **BROKEN}
     editor = await start({"teamai.yaml": None, **under("a", team), **under("b", team)}, folders=["a"])

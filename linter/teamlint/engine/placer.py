@@ -128,7 +128,7 @@ class Placer:
 
         hashed, text, rest = self._hashed(path), self._lines(path).text, re.compile(_REST_OF_TOKEN, re.ASCII).match
         tokens = ((start, found.end()) for start, end in hashed.hidden if (found := rest(text, end, end + 4096)))
-        hidden = united([*tokens, *private_ranges(text, path)])
+        hidden = united([*tokens, *self._ctx.scanner.clean.recall(private_ranges, text, path)])
         return hashed if hidden == hashed.hidden else Masked(hashed.lines, hidden, self.mask)
 
     def _without_arguments(self, excerpt: Excerpt, path: str, start: int) -> Excerpt:

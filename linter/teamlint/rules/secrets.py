@@ -52,7 +52,7 @@ class Secrets:
                 # A message quotes a value as YAML reads it: without escapes, and folded into one line.
                 values |= {value, *value.split(), *re.split(r"\\.|''", value)}
         known = verbatim_masker([value for value in values if len(value) >= _SHORTEST_MASKED])
-        return lambda text: redact(known(text))
+        return lambda text: self._scanner.clean.recall(redact, known(text))
 
 
 def _with_declared_values(text: str, found: list[Leak]) -> list[Leak]:

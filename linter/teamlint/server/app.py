@@ -1,9 +1,9 @@
 """The server's side of the protocol: what it is told and asked, and when it publishes."""
 
 import asyncio
-import gc
 import logging
 import os
+import signal
 import sys
 import time
 import traceback
@@ -24,9 +24,10 @@ from teamlint.report.terminal import inert
 from teamlint.server import completion, hover, navigation
 from teamlint.server.diagnostics import Diagnostics
 from teamlint.server.edits import Edits, prepare_rename
+from teamlint.server.garbage import Collector
 from teamlint.server.imports import RepoImportGuard
 from teamlint.server.snapshot import Buffer, Snapshot
-from teamlint.server.teams import OpenTeam, Place, Teams
+from teamlint.server.teams import EditorPath, OpenTeam, Teams
 from teamlint.source.store import Entry
 
 R = TypeVar("R")
@@ -34,7 +35,6 @@ R = TypeVar("R")
 _PAUSE = 0.003  # seconds: enough to read the edits that queued up behind a lint
 _POLL = 1.0
 _POLL_SHARE = 0.02  # the most of its time that an idle server spends on looking at the disk
-_MOST_UNCOLLECTED = 30  # lints
 
 
 class Server(LanguageServer):
@@ -47,13 +47,13 @@ class Server(LanguageServer):
         self.has_shut_down = False
         self._lang = lang
         self._locale: str | None = None
-        self._folders: list[Place] = []
-        self._open: dict[str, Place] = {}  # by URI
+        self._folders: list[EditorPath] = []
+        self._open: dict[str, EditorPath] = {}  # by URI
         self._published: dict[str, list[lsp.Diagnostic]] = {}
         self._owed: dict[str, None] = {}  # the edited files, which get an answer even if it is the same
         self._said: dict[object, list[str]] = {}  # the last messages on each subject
         self._timer: asyncio.TimerHandle | None = None
-        self._uncollected = 0
+        self._collector = Collector()
 
     def begin(self, params: lsp.InitializeParams) -> None:
         self._locale = params.locale
@@ -65,14 +65,14 @@ class Server(LanguageServer):
         self.search_again()
 
     def _set_folders(self, uris: list[str]) -> None:
-        self._folders = [place for uri in uris if (place := Place.of(uri))]
+        self._folders = [place for uri in uris if (place := EditorPath.of(uri))]
 
     def watch(self) -> None:
         self.refresh_soon()
-        asyncio.get_running_loop().call_later(_POLL, self._poll, 0)
+        asyncio.get_running_loop().call_later(_POLL, self._poll)
 
     def edited(self, uri: str) -> None:
-        if place := self._open.get(uri) or Place.of(uri):
+        if place := self._open.get(uri) or EditorPath.of(uri):
             self._open[uri] = place
             self._owed[uri] = None
             self.refresh_soon()
@@ -95,7 +95,7 @@ class Server(LanguageServer):
         """The answer about a file's team as it is now. None if the file is of no team."""
         try:
             self._find_teams()
-            place = self._open.get(uri) or Place.of(uri)
+            place = self._open.get(uri) or EditorPath.of(uri)
             team = place and self.teams.of(place)
             if not (place and team):
                 return None
@@ -164,7 +164,7 @@ class Server(LanguageServer):
                         found.setdefault(uri, []).append(diagnostic)
                 self._say_once((team.root, "gaps"), list(gaps(snapshot.scope)), lsp.MessageType.Log)
         self._publish(found)
-        self._uncollected += 1
+        self._collector.after_lint([team.root for team in self.teams])
 
     def _publish(self, found: dict[str, list[lsp.Diagnostic]]) -> None:
         """The edited files come last, so that their answer means that all is up to date."""
@@ -182,16 +182,12 @@ class Server(LanguageServer):
         documents = {team.path_of(place): self.workspace.get_text_document(uri) for uri, place in self._open.items()}
         return team.snapshot({path: Buffer(it.uri, it.source, it.version) for path, it in documents.items() if path})
 
-    def _poll(self, lints_before: int) -> None:
+    def _poll(self) -> None:
         started = time.monotonic()
         if sum(team.notice_changes() for team in self.teams):
             self.refresh_soon()
         wait = max(_POLL, (time.monotonic() - started) / _POLL_SHARE)
-        # Each lint leaves a model full of cycles. Freeing them waits for a pause in the typing, if one comes.
-        if 0 < self._uncollected == lints_before or self._uncollected > _MOST_UNCOLLECTED:
-            gc.collect()
-            self._uncollected = 0
-        asyncio.get_running_loop().call_later(wait, self._poll, self._uncollected)
+        asyncio.get_running_loop().call_later(wait, self._poll)
 
     @contextmanager
     def _reporting(self, subject: object) -> Iterator[None]:
@@ -252,10 +248,10 @@ def _register(server: Server) -> None:
 def serve(lang: str | None) -> int:
     """Speaks on stdin and stdout until the editor ends it. Returns the exit status that the protocol asks for."""
     logging.disable()  # pygls logs the messages that it cannot handle, with the text of files in them
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # else Ctrl-C would wait for the thread that reads stdin
     server = Server(lang)
     _register(server)
     sys.meta_path.insert(0, RepoImportGuard(lambda: [team.top for team in server.teams]))
-    gc.freeze()  # what has been imported is never garbage, and each collection would visit it
     stdout, sys.stdout = sys.stdout, sys.stderr  # a plugin's `print` must not reach the protocol
     server.start_io(sys.stdin.buffer, stdout.buffer)
     return int(not server.has_shut_down)

@@ -22,14 +22,14 @@ from teamlint.source.tree import Tree
 from teamlint.team.layout import is_skipped
 
 
-class Place(NamedTuple):
+class EditorPath(NamedTuple):
     """A file or folder that an editor names."""
 
     spelt: Path
     real: Path  # with its links followed
 
     @classmethod
-    def of(cls, uri: str) -> "Place | None":
+    def of(cls, uri: str) -> "EditorPath | None":
         """None for what is no file, such as an untitled document or one side of a diff."""
         path = to_fs_path(uri)
         # A URI is UTF-8, whatever the locale says.
@@ -47,8 +47,9 @@ class Place(NamedTuple):
 class OpenTeam:
     """One team root, which is linted again only when something in it has changed."""
 
-    def __init__(self, root: Place, top: Path, encoding: str) -> None:
+    def __init__(self, root: EditorPath, top: Path, found_from: Path, encoding: str) -> None:
         self.root = root
+        self._found_from = found_from
         self.top = top  # of its repo
         self._encoding = encoding
         self._memo = Memo()
@@ -58,7 +59,7 @@ class OpenTeam:
         self._stamps: dict[str, object] = {}
         self._snapshot: Snapshot | None = None
 
-    def path_of(self, place: Place) -> str | None:
+    def path_of(self, place: EditorPath) -> str | None:
         return relative_path(place.real, self.root.real) if place.real.is_relative_to(self.root.real) else None
 
     def notice_changes(self) -> bool:
@@ -88,14 +89,14 @@ class OpenTeam:
 
     def _read(self) -> Tree:
         root = self.root.real
-        # From the project, where `check` runs: a baseline names files from there.
-        trees = self._store.enter_context(open_trees(Source(root.parent if root.name == EMBEDDED_ROOT else root)))
-        for tree in trees:
-            if tree.on_disk("") == root:
-                for _ in tree.stream([path for path, entry in tree.entries.items() if entry is Entry.FILE]):
-                    pass  # each draft then shares the files that fit in memory
-                self._folders = {path[: end.start()] for path in tree.entries for end in re.finditer("/", path)}
-                return tree
+        # First from the project, where `check` runs: a baseline names files from there.
+        for folder in filter(os.path.isdir, (root.parent if root.name == EMBEDDED_ROOT else root, self._found_from)):
+            for tree in self._store.enter_context(open_trees(Source(folder))):
+                if tree.on_disk("") == root:
+                    for _ in tree.stream([path for path, entry in tree.entries.items() if entry is Entry.FILE]):
+                        pass  # each draft then shares the files that fit in memory
+                    self._folders = {path[: end.start()] for path in tree.entries for end in re.finditer("/", path)}
+                    return tree
         raise NoTeam("The folder is no longer a team root.")
 
     def _stamp_files(self) -> Iterator[tuple[str, object]]:
@@ -131,11 +132,11 @@ class Teams:
     def __iter__(self) -> Iterator[OpenTeam]:
         return iter(self._by_root.values())
 
-    def of(self, place: Place) -> OpenTeam | None:
+    def of(self, place: EditorPath) -> OpenTeam | None:
         """The innermost that holds a file."""
         return next((self._by_root[above] for above in place.real.parents if above in self._by_root), None)
 
-    def find(self, folders: Iterable[Place], files: Iterable[Place]) -> list[str]:
+    def find(self, folders: Iterable[EditorPath], files: Iterable[EditorPath]) -> list[str]:
         """Keeps the teams of these places and no others. Returns why some could not be searched."""
         problems: list[str] = []
         kept = {team.root.real: team for folder in folders for team in self._search(folder, folder.real, problems)}
@@ -157,20 +158,22 @@ class Teams:
         self._by_root.pop(team.root.real).close()
         self.search_again()
 
-    def _search(self, place: Place, folder: Path, problems: list[str]) -> list[OpenTeam]:
+    def _search(self, place: EditorPath, folder: Path, problems: list[str]) -> list[OpenTeam]:
         if folder not in self._around:
             self._around[folder] = []
             try:
                 with open_trees(Source(folder)) as trees:
-                    self._around[folder] = [self._team(place, tree) for tree in trees]
+                    self._around[folder] = [self._team(place, folder, tree) for tree in trees]
             except NoTeam:
                 pass
             except CannotRun as error:
                 problems.append(str(error))
         return self._around[folder]
 
-    def _team(self, place: Place, tree: Tree) -> OpenTeam:
+    def _team(self, place: EditorPath, folder: Path, tree: Tree) -> OpenTeam:
         root = tree.on_disk("")
         if root not in self._by_root:
-            self._by_root[root] = OpenTeam(Place(place.spelling_of(root), root), tree.top or root, self._encoding)
+            self._by_root[root] = OpenTeam(
+                EditorPath(place.spelling_of(root), root), tree.top or root, folder, self._encoding
+            )
         return self._by_root[root]
