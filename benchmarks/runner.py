@@ -13,7 +13,7 @@ from benchmarks.targets import commit, edited, first_commit, repeat, tenfold
 from benchmarks.teams import floods
 from benchmarks.timing import Job, Result, measure
 
-ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "floods", "commit", "push", "editor", "history")
+ROWS = (*teams.TEAMS, "rivals", *map(tenfold, teams.TEAMS), "floods", "fixes", "commit", "push", "editor", "history")
 
 
 def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
@@ -41,6 +41,9 @@ def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
         click.echo(f"Measuring {name}…", err=True)
         leaky = [_our_job(name, times, scratch)._replace(program=programs.teamlint_on_leaks()) for times in (1, 10)]
         yield from measure([*leaky, *(_our_job(floods.clean_twin(name), times, scratch) for times in (1, 10))], home)
+    for name in teams.TEAMS if "fixes" in rows else ():
+        click.echo(f"Measuring fixes in {name}…", err=True)
+        yield from measure(fix_jobs(name, scratch), home)
     for name in teams.TEAMS if "commit" in rows else ():
         click.echo(f"Measuring a commit to {name}…", err=True)
         yield from measure(commit_jobs(name, scratch), home)
@@ -53,6 +56,21 @@ def run(rows: Collection[str], scratch: Path) -> Iterator[Result]:
     if "history" in rows:
         click.echo("Measuring history…", err=True)
         yield from measure(history_jobs(scratch), home)
+
+
+def fix_jobs(name: str, scratch: Path) -> list[Job]:
+    """A team in which up to 300 names differ from their files, and the same team without those faults."""
+    clean, faulty = scratch / f"{name}-no-typos", scratch / f"{name}-typos"
+    paths = list(teams.generate(name, clean))
+    teams.generate(name, faulty)
+    named = [path for path in paths if path.endswith("/SKILL.md") or path.startswith(("agents/", "workflows/"))][:300]
+    for path in named:
+        (faulty / path).write_bytes((faulty / path).read_bytes().replace(b"name: ", b"name: x", 1))
+    return [
+        Job(programs.teamlint(), f"{name}, no typos", clean, paths),
+        Job(programs.teamlint_on_typos(), f"{name}, typos", faulty, named),
+        Job(programs.teamlint_on_typos("--json"), f"{name}, typos, as JSON", faulty, named),
+    ]
 
 
 def commit_jobs(name: str, scratch: Path) -> list[Job]:

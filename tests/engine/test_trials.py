@@ -107,6 +107,8 @@ def test_a_wrong_word_is_fixed(tmp_path, path, wrong, right, safety, saved):
     [
         {AGENT: agent("critic", "mode: subagent")},
         {FLOW: step("timeoutMinutes: 5")},
+        {AGENT: agent("critic", "module: billing")},
+        {AGENT: agent("critic", "allowedTools: [Read]")},
         {"mcp/mcp.yaml": SERVER.format("GITLAB_HOST"), ENV: "variables: [{ key: GITHUB_HOST, value: a }]\n"},
         {FLOW: step("scorers: [tidx]"), "scorers/tide.md": scorer()},
         {FLOW: step("scorers: [&name tdiy]")},
@@ -116,7 +118,7 @@ def test_a_wrong_word_is_fixed(tmp_path, path, wrong, right, safety, saved):
 )
 def test_what_may_mean_something_else_has_no_fix(tmp_path, files):
     assert fixed(tmp_path, files, "--unsafe-fixes") == {}
-    findings = lint_folder(tmp_path).findings
+    findings = [each for each in lint_folder(tmp_path).all if each.path in files]
     assert findings
     assert {(each.json["fix"], each.json["fixHeld"]) for each in findings} == {(None, None)}
 

@@ -167,7 +167,8 @@ def _unknown_key(key: str, schema: Schema, node: Node, field: str) -> Fault:
     if level == "info" and near_miss(key, unused):
         level = "warn"
     meant = meant_key(key, unused)
-    fix = rename_key(node, key, known, safe="x-unknown-keys" not in schema)
+    # A key that teamai silently ignores may well be the team's own.
+    fix = rename_key(node, key, known, safe="x-unknown-keys" not in schema, guess=level != "info")
     if meant == "model" and is_false_friend(key, meant):
         elsewhere = "One tool's own key belongs under `tool_extras`." if "tool_extras" in known else "Remove it."
         help = f"{elsewhere} Rename it to `model` only if its value names one."

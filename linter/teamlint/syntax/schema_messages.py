@@ -114,17 +114,17 @@ _LEAST_LIKENESS = 0.8
 _MOST_KEYS_COMPARED = 100
 
 
-def rename_key(mapping: Node, key: str, known: Collection[str], *, safe: bool) -> Fix | None:
+def rename_key(mapping: Node, key: str, known: Collection[str], *, safe: bool, guess: bool = True) -> Fix | None:
     """The fix for a key that stands for one known key, which is absent and which no other key stands for.
 
-    It is a guess, and so unsafe, unless the two are spelt alike.
+    Unless the two are spelt alike, it is a guess, and so unsafe.
     """
     if len(mapping.entries) > _MOST_KEYS_COMPARED:
         return None
     unused = [name for name in known if name not in mapping]
 
     def meanings(written: str) -> list[str]:
-        return _resembled(written, known) or list(filter(None, [meant_key(written, unused)]))
+        return _resembled(written, known) or list(filter(None, [meant_key(written, unused) if guess else None]))
 
     meant = meanings(key)
     if len(meant) != 1 or meant[0] in mapping or is_false_friend(key, meant[0]):
