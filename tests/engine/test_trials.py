@@ -141,6 +141,14 @@ def test_a_rename_that_makes_a_clash_is_held_back_under_any_flag(tmp_path, monke
     assert "scout" in finding.json["fixHeld"]
 
 
+def test_a_rule_in_a_comment_is_fixed_only_if_the_comment_then_accepts_something(tmp_path):
+    used, unused = (
+        agent("critic", f"{line}  # teamlint: ignore[unknwon-key]") for line in ("mode: all", "model: strong")
+    )
+    assert fixed(tmp_path, {AGENT: used}) == {AGENT: used.replace("unknwon", "unknown")}
+    assert fixed(tmp_path, {AGENT: unused}) == {}
+
+
 def test_the_user_is_told_why(tmp_path, snapshot):
     done = run("--fix", "--unsafe-fixes", cwd=write(tmp_path, BASE | CLASH))
     assert done.stderr + done.stdout == snapshot

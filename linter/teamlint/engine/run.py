@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from teamlint.engine.baseline import Baseline, introduced
 from teamlint.engine.causes import merged, with_causes
 from teamlint.engine.config import Config
+from teamlint.engine.corrections import corrected
 from teamlint.engine.only import paths_in
 from teamlint.engine.placer import Placer
 from teamlint.engine.registry import Registry, all_rules
@@ -95,7 +96,8 @@ class Run:
             return complete and is_checked and not rule.compares
 
         paths = sorted(file.path for file, _ in ctx.scan(COMMENTS) if self._was_parsed(file.path))
-        yield from filter(None, map(selection.apply, acceptance.faults(paths, self._registry, has_run)))
+        faults = (corrected(ctx.team.tree, fault) for fault in acceptance.faults(paths, self._registry, has_run))
+        yield from filter(None, map(selection.apply, faults))
 
     def _run(self, check: Check) -> list[Finding]:
         known_gaps = len(self.ctx.not_checked)
