@@ -54,7 +54,9 @@ def test_the_docs_show_every_key_of_the_json(busy):
             return {key: None if key in ("findings", "scope") else shape(item) for key, item in value.items()}
         return [shape(item) for item in value[:1]] if isinstance(value, list) and dict in map(type, value) else None
 
-    documented = re.search(r"```json\n(.*?)```", (PROJECT / "docs/reference/json.md").read_text("utf-8"), re.DOTALL)[1]
+    documented = re.search(
+        r"## doctor\s+```json\n(.*?)```", (PROJECT / "docs/reference/json.md").read_text("utf-8"), re.DOTALL
+    )[1]
     assert shape(json.loads(documented)) == shape(busy.audit())
 
 
