@@ -28,10 +28,13 @@ TOOLS = ["claude", "codex", "cursor"]
 NAMES = dict.fromkeys(KINDS, ("aa-fresh", "zz-fresh", "1e3")) | {
     "alias": ("aa-fresh", "zz-fresh"),
     "role": ("aa-fresh", "1e3", "前端, it's"),
-    "namespace": ("aa-fresh", "zz-fresh", "1e3", "前端"),
+    "namespace": ("aa-fresh", "zz-fresh", "1e3", "新名"),
 }
 # The only causes for which a name that is valid and free may be refused.
-FAIR = "and cannot be read|unknown while|to everyone who has none|who receives `skills/.* for `no role or project`"
+FAIR = (
+    "and cannot be read|unknown while|to everyone who has none"
+    "|subscribers of a tag|who receives `skills/.* for `no role or project`"
+)
 
 
 def received(folder, new, old):
@@ -39,7 +42,8 @@ def received(folder, new, old):
 
     def unordered(data):
         if isinstance(data, dict):
-            return {key: unordered(value) for key, value in data.items()}
+            # Of the files that agree on a scoring setting, the first by name is given as its source.
+            return {key: unordered(value) for key, value in data.items() if key != "path" or "value" not in data}
         if isinstance(data, list):
             return sorted(map(unordered, data), key=json.dumps)
         return data.replace(new, old) if isinstance(data, str) else data
@@ -57,7 +61,9 @@ def received(folder, new, old):
 
 
 def found(folder):
-    return Counter((each.rule, each.level) for each in lint_folder(folder, "--profile", "strict").all)
+    counts = Counter((each.rule, each.level) for each in lint_folder(folder, "--profile", "strict").all)
+    del counts["namespace-without-folder", "info"]  # until it moves, a skill's folder may pass for a namespace's
+    return counts
 
 
 def try_rename(folder, rng):

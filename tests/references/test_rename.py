@@ -218,6 +218,11 @@ REFUSED = [
     ({**ROLE, "agents/site/a.yaml": kit.agent("a")}, "namespace web site", "already has the namespace `site`"),
     ({**ROLE, kit.MEMBERS: "# 成员\ndefault: [dev]".encode("gbk")}, "role dev 工程", "cannot be written in it"),
     ({**ROLE, "hooks/hooks.yaml": "hooks: [{ command: cat rules/web/a.md }]"}, "namespace web a b", "a shell may"),
+    (
+        {**TWO_COPIES, kit.PROJECTS: kit.projects(shop={"skills": ""}), "tags.yaml": "skills: { x: [db] }\n"},
+        "namespace aa zz",
+        "which subscribers of a tag receive `skills/mm/x/SKILL.md`",
+    ),
     (TWO_COPIES, "namespace aa zz", "who receives `skills/zz/x/SKILL.md` for `no role or project`"),
 ]
 

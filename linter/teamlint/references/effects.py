@@ -3,14 +3,15 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from teamlint import kinds
 from teamlint.references.index import Index
 from teamlint.references.keys import ROUTES, values_at
 from teamlint.references.rename import Rename
-from teamlint.resolve.audience import Audience
+from teamlint.resolve.audience import Audience, bits
+from teamlint.resolve.member import Member, Members
 from teamlint.source.draft import moved
 from teamlint.source.roots import CONFIG_FILE
 from teamlint.source.store import Entry
@@ -22,7 +23,7 @@ from teamlint.wording import listed, quote
 
 def harms(before: Index, after: Index, plan: Rename) -> Iterator[str]:
     """The reasons to refuse it."""
-    for find in (_invalid_files, _lost_references, _other_deliveries, _other_ignores):
+    for find in (_invalid_files, _lost_references, _other_deliveries, _other_tagged_copies, _other_ignores):
         yield from find(before, after, plan)
 
 
@@ -70,6 +71,22 @@ def _deliveries(index: Index, kind: kinds.Kind) -> Iterator[tuple[Item, Audience
     for item in team.items[kind]:
         if (kind is not kinds.PROMPT or item.name in read) and (who := index.resolver.audience(item)):
             yield item, who
+
+
+def _other_tagged_copies(before: Index, after: Index, plan: Rename) -> Iterator[str]:
+    """Of a skill's copies, a subscriber gets the one whose path sorts first."""
+    for old, new in zip(*(sorted(_tagged_copies(*each)) for each in ((before, plan.moves), (after, {}))), strict=False):
+        if old != new:
+            yield f"The rename would change which subscribers of a tag receive {quote(new[0])}. Choose another name."
+
+
+def _tagged_copies(index: Index, moves: Mapping[str, str]) -> Iterator[tuple[str, list[bool]]]:
+    """Each copy of a tagged skill that has several, with whether a subscriber in each single context gets it."""
+    members, contexts = Members(index.resolver), list(bits(index.resolver.contexts.everyone.allowed))
+    for name, copies in index.resolver.definitions(kinds.SKILL).items():
+        if len(copies) > 1 and (tags := index.team.tags_of(copies[0])):
+            chosen = [Member(members, context, tags).status(kinds.SKILL, name).chosen for context in contexts]
+            yield from ((moved(copy.path, moves), [copy in each for each in chosen]) for copy in copies)
 
 
 def _other_ignores(before: Index, after: Index, plan: Rename) -> Iterator[str]:
