@@ -93,7 +93,7 @@ def test_what_the_comments_offer_is_valid(team):
     [
         *((kind, name) for kind in ("workflow", "agent") for name in ("no", "1.0", "Null", "1e3", "NAME")),
         *(("skill", name) for name in ("true", "010", "2026-01-02")),
-        *(("agent", name) for name in ("代码审查", "a #b", "*star", "it's", "[x]", "-", "~")),
+        *(("agent", name) for name in ("代码审查", "a #b", "&and", "it's", "[x]", "-", "~")),
     ],
 )
 def test_a_name_stays_text(team, kind, name):
@@ -107,13 +107,13 @@ def test_a_name_stays_text(team, kind, name):
         ("scorer", "x", {"scorers/x.md": scorer()}, "`scorers/x.md` already"),
         ("scorer", "x", {"scorers/x/SCORER.md": scorer()}, "`scorers/x/SCORER.md` already"),
         ("scorer", "x", {"scorers/ops/X.md": "broken"}, "`scorers/ops/X.md` already"),
-        ("scorer", "ops/x", {"scorers/x.md": scorer()}, "`scorers/x.md` already"),
+        ("scorer", "ops/x", {"scorers/x.md": scorer()}, "or copy that to replace it in `ops`"),
         ("scorer", "x/y", {"scorers/x/SCORER.md": scorer()}, "cannot be a namespace"),
         ("scorer", "Ops/y", {"scorers/ops/x.md": scorer()}, "Write `ops/y`"),
         ("scorer", "README", {}, "would not read"),
-        ("scorer", "整洁", {}, "cannot be a scorer's name"),
+        ("scorer", "整洁", {}, "may hold only `A-Z`"),
         ("scorer", "x.md", {}, "without the file's ending"),
-        ("scorer", "teamai-routing", {}, "kept for"),
+        ("scorer", "teamai-routing", {}, "keeps for"),
         ("agent", "x", {"agents/x.md": "Hello."}, "`agents/x.md` already"),
         ("agent", "x", {"agents/x/AGENT.md": "Hello."}, "`agents/x/AGENT.md` already"),
         ("agent", "x", {"agents/x.yml": agent("x")}, "`agents/x.yml` is there"),
@@ -123,9 +123,12 @@ def test_a_name_stays_text(team, kind, name):
         ("agent", "ops/x", {ROLES: roles(dev={})}, "unlisted-namespace"),
         ("workflow", "x", {"workflows/x/WORKFLOW.yaml": workflow("x", "id: a, command: make")}, "already"),
         ("workflow", "x", {"workflows/y.yaml": workflow("y", "id: a, command: make", top="alias: x")}, "alias"),
-        ("workflow", "a b", {}, "invalid-workflow"),
-        ("workflow", "teamai-score", {}, "kept for"),
-        ("skill", "teamai", {}, "kept for"),
+        ("workflow", "a b", {}, "may hold only `A-Z`"),
+        ("workflow", "teamai-score", {}, "keeps for"),
+        ("skill", "teamai", {}, "keeps for"),
+        ("skill", "x", {"skills/x/skill.md": skill("x")}, "already"),
+        ("skill", "x", {"skills/X/run.sh": ""}, "`skills/X` is there"),
+        ("agent", "a*b", {}, "Windows forbids"),
         ("skill", "Ship", {}, "lower-case"),
         ("skill", "dev", {"skills/dev/ship/SKILL.md": skill("ship")}, "`skills/dev` is there"),
         ("skill", "ship/more", {"skills/ship/SKILL.md": skill("ship")}, "cannot be a namespace"),
@@ -134,7 +137,7 @@ def test_a_name_stays_text(team, kind, name):
         *(("agent", name, {}, "cannot be a name") for name in ("", "..", "../x", "/tmp/x", "x/", "..\\x", "aux", ".x")),
         *(("agent", name, {}, "cannot be a name") for name in ("a\nb", "a\u200bb", "a\udcffb")),
         ("agent", "a/b/c", {}, "do not nest"),
-        ("agent", "x" * 300, {}, "too long"),
+        ("agent", "x" * 300, {}, "longer than 200 bytes"),
     ],
 )
 def test_a_refusal_writes_nothing(team, kind, name, files, says):
@@ -156,6 +159,20 @@ def test_a_skill_goes_to_the_namespace_that_all_list(with_roles):
     said = run("new", "skill", "ship", cwd=with_roles / "skills/dev").stdout
     assert said.startswith("Created ../common/ship/SKILL.md\nIt goes to: role dev and role ops.\n")
     assert "\n1. Edit `../common/ship/SKILL.md`" in said
+
+
+@pytest.mark.parametrize("files", [{}, {"scripts/run.sh": "echo\n"}])
+@pytest.mark.parametrize("name", ["ship", "ops/ship"])
+def test_a_skill_goes_into_a_folder_that_was_made_for_it(team, name, files):
+    (team / "skills" / name).mkdir(parents=True)
+    write(team / "skills" / name, files)
+    assert new("skill", name)["path"] == f"skills/{name}/SKILL.md"
+    assert lint_folder(team, *STRICT).all == []
+
+
+@pytest.mark.parametrize("form", ["{}", "{}.md", "{}/x"])
+def test_a_secret_is_no_name(team, form):
+    assert github_token() not in refusal(team, "scorer", form.format(github_token()))
 
 
 def test_single_repo_mode(tmp_path):
@@ -218,10 +235,18 @@ class TestTeam:
         assert (made["path"], made["next"][1]) == (f"{name}/teamai.yaml", f"Run `git init` in `{name}`.")
         assert lint_folder(tmp_path / name, *STRICT).all == []
 
-    def test_an_empty_clone_is_its_folder(self, tmp_path):
-        git(tmp_path, "init")
+    @pytest.mark.parametrize("files", [{}, {"README.md": "", "LICENSE": "", ".gitignore": ""}])
+    def test_a_fresh_clone_is_its_folder(self, tmp_path, files):
+        git(write(tmp_path, files), "init")
         made = new("team", "orchard")
         assert (made["path"], "git init" in str(made["next"])) == ("teamai.yaml", False)
+
+    def test_an_empty_folder_of_its_name_is_its_folder(self, tmp_path):
+        assert new("team", tmp_path.name)["path"] == "teamai.yaml"
+
+    def test_a_product_repo_of_its_name_is_not(self, tmp_path):
+        commit(tmp_path, {"README.md": "", "main.py": ""})
+        assert new("team", tmp_path.name)["path"] == f"{tmp_path.name}/teamai.yaml"
 
     @pytest.mark.parametrize(
         ("files", "arguments", "says"),

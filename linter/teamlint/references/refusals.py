@@ -8,6 +8,7 @@ from teamlint.findings import Fault, Span
 from teamlint.references.index import Index
 from teamlint.references.keys import may_name
 from teamlint.references.model import KINDS, Reference
+from teamlint.references.names import names_a_path, why_invalid
 from teamlint.resolve.contexts import DEFAULT_ROLE
 from teamlint.source.store import Entry
 from teamlint.source.tree import ENCODINGS
@@ -16,11 +17,10 @@ from teamlint.team.aliases import TOOL_MODEL_NAMES
 from teamlint.team.default_scorers import VARIABLES
 from teamlint.team.documents import NOT_UTF8, Document, unread_fault
 from teamlint.team.markdown import declares_relations
-from teamlint.team.names import BUILT_IN_PREFIX, OVERWRITTEN, fold, how_alike, is_token, why_unsafe
+from teamlint.team.names import fold, how_alike
 from teamlint.team.workflows import BUILT_INS
 from teamlint.wording import listed, quote, suggestion
 
-_LONGEST_NAME = 200  # in bytes. File systems take 255, with the ending
 _ANOTHER = "Choose another name."
 
 
@@ -45,12 +45,11 @@ def refusals(index: Index, kind: str, old: str, new: str) -> Iterator[str]:
         yield unknown_name(index, kind, old)
     if old == new:
         yield f"The {kind} is named {quote(old)} already."
-    if reason := _why_invalid(kind, new):
+    if reason := why_invalid(kind, new):
         yield f"{quote(new)} cannot name {'an' if kind[0] == 'a' else 'a'} {kind}: it {reason}. {_ANOTHER}"
     yield from _reserved(index, kind, old, new)
     for other in index.names(kind):
-        is_folded = kind not in ("role", "project", "alias")
-        if other == new or (other != old and is_folded and fold(other) == fold(new)):
+        if other == new or (other != old and names_a_path(kind) and fold(other) == fold(new)):
             alike = "" if other == new else f", and the two {how_alike(other, new)}"
             yield f"The team already has the {kind} {quote(other)}{alike}. {_ANOTHER}"
     for reference in (*index.references(kind, new), *(index.references("model", new) if kind == "alias" else ())):
@@ -95,32 +94,9 @@ def _place(index: Index, span: Span) -> str:
     return quote(span.path if span.start is None else f"{span.path}:{line}")
 
 
-def _why_invalid(kind: str, name: str) -> str | None:
-    """What no schema says. The schemas have their say once the files are drafted."""
-    if not name.strip():
-        return "is empty"
-    if not name.isprintable() or name != name.strip():
-        return "holds an invisible character, or a space at one end"
-    if len(name.encode()) > _LONGEST_NAME:
-        return f"is longer than {_LONGEST_NAME} bytes"
-    if kind in ("role", "project", "alias"):
-        return "holds `{{`, which starts a template" if "{{" in name else None
-    if reason := why_unsafe(name):
-        return reason
-    if found := re.search(r'[*?"<>|]', name):
-        return f"holds {quote(found[0])}, which Windows forbids in a file's name"
-    if name.startswith("."):
-        return "starts with a dot"
-    if kind in ("scorer", "workflow") and not is_token(name):
-        return "may hold only `A-Z`, `a-z`, digits, `.`, `_` and `-`, and must start with a letter or digit"
-    return "ends in `.md`" if kind == "scorer" and name.endswith(".md") else None
-
-
 def _reserved(index: Index, kind: str, old: str, new: str) -> Iterator[str]:
     if (kind == "workflow" and old in BUILT_INS) or (kind == "scorer" and old in VARIABLES):
         yield f"{quote(old)} replaces teamai's own {kind}, which takes that very name. Copy it instead."
-    if kind not in ("role", "project", "alias") and (new.startswith(BUILT_IN_PREFIX) or (kind, new) in OVERWRITTEN):
-        yield f"{quote(new)} is a name that teamai keeps for what it ships. {_ANOTHER}"
     if kind == "alias" and new in TOOL_MODEL_NAMES:
         yield f"Tools use {quote(new)} for a model, so teamai drops an alias of that name. {_ANOTHER}"
     if kind == "role" and DEFAULT_ROLE in (old, new) and not index.team.manifests.members_file:

@@ -58,7 +58,12 @@ def written_out(node: Node, text: str, value: str) -> Edit:
     """A value in place of a whole scalar or alias. An anchor stays."""
     start = node.start if node.is_alias else _value_start(node, text)
     end = start + len(text[start : node.end].rstrip())
-    return Edit(start, end, value if _is_word(value) and _keeps_type(value) and not node.style else _quoted(value))
+    return Edit(start, end, _quoted(value) if node.style else as_yaml(value))
+
+
+def as_yaml(value: str) -> str:
+    """Text as a YAML scalar, with quotes only if it needs them."""
+    return value if _is_word(value) and _keeps_type(value) else _quoted(value)
 
 
 def _is_word(text: str) -> bool:

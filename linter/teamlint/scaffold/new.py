@@ -1,6 +1,5 @@
 """What `teamlint new` writes: a starter for a resource or a team, under a name and in a place that work."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -13,13 +12,15 @@ from teamlint.engine.run import Run
 from teamlint.errors import CannotRun
 from teamlint.findings import Finding
 from teamlint.kinds import Kind
+from teamlint.references.names import why_invalid
+from teamlint.references.scalars import as_yaml
 from teamlint.resolve.resolver import Resolver
 from teamlint.rules.settings import Flags
 from teamlint.source.disk import DiskStore
 from teamlint.source.draft import Draft
 from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE, is_root
 from teamlint.source.tree import Tree
-from teamlint.team.names import BUILT_IN_PREFIX, OVERWRITTEN, fold, why_unsafe
+from teamlint.team.names import fold, why_unsafe
 from teamlint.wording import listed, quote
 
 RESOURCES = {kind.id: kind for kind in (kinds.SCORER, kinds.WORKFLOW, kinds.AGENT, kinds.SKILL)}
@@ -28,7 +29,8 @@ STARTERS = Path(__file__).with_name("starters")
 
 _FLAGS = Flags(profile="standard")
 _ENDINGS = (".md", ".markdown", ".yaml", ".yml")
-_NOT_TEXT = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")  # to one YAML reader or another
+# What a forge offers to put into a new repo.
+_BOILERPLATE = r"(?i)\.git|\.gitignore|\.DS_Store|(?:README|LICENSE)(?:\..*)?"
 # These blame a name, though they may mark the other file that has it.
 _NAME_RULES = ("tombstoned-resource", "workflow-alias-clash")
 
@@ -47,10 +49,10 @@ class Starter(NamedTuple):
 
 
 def new_team(name: str, folder: Path | None) -> Starter:
-    """Without a folder, the team gets one of its name, unless the current one is an empty clone."""
+    """Without a folder, the team gets one of its name, unless the current one waits for it."""
     if not name.strip() or not name.isprintable():
         raise CannotRun(f"{quote(name)} cannot be a team's name. Use visible characters.")
-    if folder is None and os.listdir() != [".git"]:
+    if folder is None and not _waits_for(name):
         if why := why_unsafe(name) or (os.path.islink(name) and "is a symbolic link here"):
             raise CannotRun(f"{quote(name)} cannot be the team's folder: it {why}. Give a folder after the name.")
         folder = Path(name)
@@ -69,9 +71,17 @@ def new_team(name: str, folder: Path | None) -> Starter:
     return Starter(TEAM, name, root / SETTINGS_FILE, root)
 
 
+def _waits_for(name: str) -> bool:
+    """Whether the current folder is as good as empty, and is a clone or has the team's name."""
+    found = os.listdir()
+    return all(re.fullmatch(_BOILERPLATE, each) for each in found) and (".git" in found or Path.cwd().name == name)
+
+
 def new_resource(tree: Tree, kind: Kind, full_name: str) -> Starter:
     """`full_name` is `NAME` or `NAMESPACE/NAME`. The starter is linted in its team before it is saved."""
     before = Run(tree, _FLAGS, tree)
+    if before.placer.mask(full_name) != full_name:
+        raise CannotRun("That name looks like a secret, and every member would see it. Choose another.")
     namespace, name = _split(kind, full_name)
     if refusal := next(_taken(before.ctx.resolver, kind, namespace, name), None):
         raise CannotRun(before.placer.mask(refusal))
@@ -100,37 +110,28 @@ def new_resource(tree: Tree, kind: Kind, full_name: str) -> Starter:
 
 
 def _text(starter: str, name: str) -> bytes:
-    is_plain = re.fullmatch(r"[^\W\d][\w.-]*", name) and name.lower() not in _NOT_TEXT
-    text = (STARTERS / starter).read_text(encoding="utf-8")
-    return text.replace("NAME", name if is_plain else json.dumps(name, ensure_ascii=False), 1).encode()
+    return (STARTERS / starter).read_text(encoding="utf-8").replace("NAME", as_yaml(name), 1).encode()
 
 
 def _split(kind: Kind, full_name: str) -> tuple[str | None, str]:
-    *namespaces, name = parts = full_name.split("/")
-    for part in parts:
-        if why := why_unsafe(part) or _why_awkward(part):
-            what = f"its part {quote(part)}" if namespaces and part else "a part of it" if namespaces else "it"
-            raise CannotRun(f"{quote(full_name)} cannot be a name: {what} {why}. Write NAME or NAMESPACE/NAME.")
-    if len(namespaces) > 1:
-        raise CannotRun(f"{quote(full_name)} has several namespaces, and they do not nest. Write NAMESPACE/NAME.")
+    *namespaces, name = full_name.split("/")
     if name.lower().endswith(_ENDINGS):
         raise CannotRun(f"Give the {kind.noun}'s name without the file's ending: {quote(name.rpartition('.')[0])}.")
-    if any(fold(part).startswith(BUILT_IN_PREFIX) for part in parts) or (kind.id, fold(name)) in OVERWRITTEN:
-        raise CannotRun(f"{quote(full_name)} is kept for what teamai itself brings. Choose another name.")
+    for named, part in (*(("namespace", each) for each in namespaces), (kind.id, name)):
+        if why := why_invalid(named, part):
+            what = f"its part {quote(part)}" if namespaces and part else "a part of it" if namespaces else "it"
+            raise CannotRun(f"{quote(full_name)} cannot be a name: {what} {why}. Choose another.")
+    if len(namespaces) > 1:
+        raise CannotRun(f"{quote(full_name)} has several namespaces, and they do not nest. Write NAMESPACE/NAME.")
     return next(iter(namespaces), None), name
-
-
-def _why_awkward(part: str) -> str | None:
-    if part[0] in ". ":
-        return "starts with a dot or a space"
-    return None if part.isprintable() else "holds an invisible character"
 
 
 def _taken(resolver: Resolver, kind: Kind, namespace: str | None, name: str) -> Iterator[str]:
     """A name counts in every namespace: where it would not clash, a starter would replace the real thing."""
     for item in resolver.team.items[kind]:
         if fold(item.name) == fold(name):
-            yield f"The {kind.noun} {quote(item.name)} is in {quote(item.path)} already. Choose another name."
+            copy = f", or copy that to replace it in {quote(namespace)}" if namespace and not item.namespace else ""
+            yield f"The {kind.noun} {quote(item.name)} is in {quote(item.path)} already. Choose another name{copy}."
         elif namespace and item.folder == f"{kind.folder}/{namespace}":
             yield f"{quote(item.folder)} holds one {kind.noun}, so it cannot be a namespace. Choose another."
     known = [*resolver.contexts.listed(kind), *resolver.team.tree.children(kind.folder)]
@@ -164,9 +165,16 @@ def _in_the_way(tree: Tree, kind: Kind, namespace: str | None, name: str) -> Ite
     twins = {fold(name) + ending for ending in _ENDINGS}
     for each in sorted(os.listdir(location)) if location.is_dir() else ():
         # A single file may share its name with a namespace.
-        is_resource = not kind.endings or os.path.lexists(location / each / str(kind.marker))
-        if fold(each) in twins or (fold(each) == fold(name) and is_resource):
+        is_resource = os.path.lexists(location / each / str(kind.marker))
+        is_blocked = is_resource or not (kind.endings or (each == name and _lacks_only_marker(location / each, kind)))
+        if fold(each) in twins or (fold(each) == fold(name) and is_blocked):
             yield f"{quote(f'{folder}/{each}')} is there already. Choose another name."
+
+
+def _lacks_only_marker(folder: Path, kind: Kind) -> bool:
+    """Whether it is a plain folder, and neither a namespace nor a resource whose marker is misspelt."""
+    is_plain = folder.is_dir() and not folder.is_symlink()
+    return is_plain and all(fold(each.name) != fold(str(kind.marker)) for each in folder.rglob("*"))
 
 
 def _brought(before: Run, after: Run, path: str) -> tuple[Result, ...]:
