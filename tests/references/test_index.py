@@ -27,6 +27,7 @@ def at(index, path, before):
 SUITE, TASK = "benchmarks/speed/SUITE.yaml", "benchmarks/speed/tasks/flag.yaml"
 PLACES = {
     "scorer tidy": {
+        ".github/CODEOWNERS": 1,
         ".teamlint.yaml": 2,
         "README.md": 1,
         SUITE: 1,
@@ -47,6 +48,7 @@ PLACES = {
     "agent critic": {
         ".teamlint.yaml": 1,
         "agents/critic.yaml": 1,
+        "agents/lead.md": 1,
         "agents/web/critic.yaml": 1,
         "skills/web/deploy/SKILL.md": 1,
         "workflows/ship.yaml": 1,
@@ -56,13 +58,14 @@ PLACES = {
         **dict.fromkeys((".gitignore", ".teamlint.yaml", "README.md", "agents/scout.md", SUITE, TASK), 1),
         **dict.fromkeys(("agents/web/critic.yaml", "hooks/hooks.yaml", "rules/web/style.md", "tags.yaml"), 1),
         **dict.fromkeys(("skills/qa/smoke/SKILL.md", "skills/web/deploy/SKILL.md", "workflows/ship.yaml"), 1),
+        ".gitattributes": 1,
         "teamai.yaml": 2,
     },
     "role builder": dict.fromkeys((SUITE, "hooks/hooks.yaml", kit.MEMBERS, kit.ROLES, "workflows/ship.yaml"), 1),
     "project shop": {"env/web/env.yaml": 1, kit.PROJECTS: 1},
     "namespace web": {
         **dict.fromkeys((".gitignore", ".teamlint.yaml", "README.md", SUITE, TASK, "docs/web/guide.md"), 1),
-        **dict.fromkeys((kit.PROJECTS, "tags.yaml"), 1),
+        **dict.fromkeys((".gitattributes", ".github/CODEOWNERS", kit.PROJECTS, "tags.yaml"), 1),
         **dict.fromkeys(("rules/web/style.md", "teamai.yaml", "workflows/ship.yaml"), 2),
         kit.ROLES: 8,
     },
@@ -121,7 +124,7 @@ def test_a_model_is_an_alias_only_where_teamai_resolves_one(index_of):
     ("path", "keys", "as_key", "expected"),
     [
         ("workflows/ship.yaml", "steps scorers", False, ("scorer", ["tidy"])),
-        ("workflows/ship.yaml", "steps workflow steps agent", False, ("agent", ["critic", "scout"])),
+        ("workflows/ship.yaml", "steps workflow steps agent", False, ("agent", ["critic", "lead", "scout"])),
         ("workflows/ship.yaml", "defaults model", False, ("alias", ["deep", "fast"])),
         ("workflows/ship.yaml", "name", False, None),
         ("workflows/ship.yaml", "steps scorers", True, None),

@@ -29,6 +29,7 @@ def test_json_has_the_exact_place_of_each_name(tmp_path):
                 "root": ".",
                 "name": "tidy",
                 "defined": True,
+                "contexts": [kit.NOBODY],
                 "definitions": [target | whole_file],
                 "references": [place | {"key": "scorers", "targets": [target]}],
                 "mentions": [],
@@ -36,6 +37,12 @@ def test_json_has_the_exact_place_of_each_name(tmp_path):
             }
         ],
     }
+
+
+def test_it_says_when_everyone_or_nobody_gets_a_definition(tmp_path):
+    files = {kit.PROJECTS: kit.projects(shop={}), **dict.fromkeys(("agents/a.yaml", "agents/b/a.yaml"), kit.agent("a"))}
+    lines = refs(tmp_path, files, "agent", "a").stdout.splitlines()[1:3]
+    assert [line.split(maxsplit=1)[1] for line in lines] == ["for every member", "no context gets it"]
 
 
 def test_a_name_that_is_used_but_not_defined_fails(tmp_path):

@@ -175,6 +175,8 @@ house-rules:
 REFUSED = [
     (SCORED, "scorer tdy neat", "There is no scorer `tdy`. Did you mean `tidy`?"),
     (SCORED, "skill tidy neat", "Did you mean the scorer of that name?"),
+    (SCORED, "scorer ops/tidy neat", "Give its name alone, `tidy`"),
+    ({"scorers/neat.md": kit.scorer(), "workflows/w.yaml": USER}, "scorer tidy neat", "`workflows/w.yaml:5` still"),
     (SCORED, "scorer tidy tidy", "is named `tidy` already"),
     (SCORED, "scorer tidy ../x", "it holds `/`"),
     (SCORED, "scorer tidy a\\b", "it holds `\\`"),
@@ -199,6 +201,7 @@ REFUSED = [
     ({**SKILL, "skills/ship/x/SKILL.md": kit.skill("x")}, "skill deploy ship", "`skills/ship` is in the way"),
     (SKILL, "skill deploy teamai", "keeps for what it ships"),
     (SKILL, "skill deploy Ship_It", "would bring invalid-skill"),
+    (SKILL, "skill deploy Ship", "is the text `Ship`. Choose another name."),
     ({**SKILL, ".teamlint.yaml": HOUSE_RULE}, "skill deploy roll-out", "would bring house/short"),
     ({**SKILL, ".gitignore": "build/\n"}, "skill deploy build", "would hide `skills/build` from git"),
     ({**SKILL, ".gitignore": "skills/d*/key\n", "skills/deploy/key": ""}, "skill deploy ship", "no longer hide"),
@@ -359,7 +362,7 @@ def test_a_recording_stays_fresh_under_a_new_scorer_and_a_new_alias(tmp_path):
 
 def test_prose_is_left_and_listed_with_the_likely_places_first_in_the_text(team):
     prose = "Run /deploy first.\nWe deploy on Fridays, and redeploy later.\n请使用deploy技能。\n"
-    folder = team({**SKILL, "rules/a.md": prose, "CHANGELOG.md": "Added `deploy`.\n"})
+    folder = team({**SKILL, "rules/a.md": prose})
     said = command("rename", "skill", "deploy", "ship", folder, "--diff")
     assert "rules/a.md:1  Run /deploy first.\n  rules/a.md:3  请使用deploy技能。\n  1 more line" in said
     mentions = rename(folder, "skill deploy ship")["mentions"]
@@ -371,9 +374,21 @@ def test_prose_is_left_and_listed_with_the_likely_places_first_in_the_text(team)
     assert text(folder, "rules/a.md") == prose
 
 
+def test_a_changelog_is_only_counted_unless_it_is_a_resource_of_that_name(team):
+    files = dict.fromkeys(("CHANGELOG.md", "agents/changelog.md", "prompts/release-notes.md"), "Run `deploy`.\n")
+    mentions = rename(team(SKILL | files), "skill deploy ship")["mentions"]
+    assert {each["path"]: each["likely"] for each in mentions} == {path: path.startswith("agents") for path in files}
+
+
+def test_in_single_repo_mode_it_says_that_the_product_was_not_searched(tmp_path):
+    kit.write(tmp_path / ".teamai", {"teamai.yaml": kit.TEAM + "mode: self\n", **SCORED})
+    assert "own files were not searched" in rename(kit.commit(tmp_path), "scorer tidy neat")["notes"][-1]
+
+
 @pytest.mark.parametrize(
     ("files", "words", "note"),
     [
+        ({"skills/deploy/SKILL.md": kit.skill("roll-out")}, "skill deploy ship", "`name` said `roll-out`"),
         (ROLE, "role dev ops", "must run `teamai roles set ops`. Until then"),
         (FILES, "role builder ops", "`members.yaml` gives members the new role"),
         (FILES, "project shop store", "must run `teamai projects set store`"),

@@ -40,9 +40,11 @@ def _planned(before: Run, kind: str, old: str, new: str) -> Rename:
         raise CannotRun(harm)
     paired = {new.fingerprint for _, new in _pairs(before, after, plan)}
     if found := next((each for each in after.results if each.level != "info" and each.fingerprint not in paired), None):
-        raise CannotRun(
-            f"The rename would bring {found.rule} to {quote(found.place.path)}: {found.message}. {found.help}"
-        )
+        # On the renamed thing itself, a finding's own advice would be to rename it.
+        own = {each.span.path for each in renamed.definitions(kind, new)}
+        is_own = after.findings[after.results.index(found)].span.path in own
+        advice = "Choose another name." if is_own else found.help
+        raise CannotRun(f"The rename would bring {found.rule} to {quote(found.place.path)}: {found.message}. {advice}")
     notes = [*plan.notes, *side_effects(index, renamed, plan)]
     return _with_baseline(tree, drafted, plan)._replace(notes=notes)
 

@@ -37,7 +37,7 @@ def _invalid_files(before: Index, after: Index, plan: Rename) -> Iterator[str]:
         new = after.team.documents.opened.get(moved(path, plan.moves))
         if new and old.is_valid and not new.is_valid:
             fault = next(fault for fault in new.faults if fault.level == "fail")
-            yield f"teamai would refuse {quote(new.path)}: {fault.message}. {fault.help}"
+            yield f"teamai would refuse {quote(new.path)}: {fault.message}. Choose another name."
 
 
 def _lost_references(before: Index, after: Index, plan: Rename) -> Iterator[str]:

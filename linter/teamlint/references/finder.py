@@ -31,6 +31,12 @@ _FORMS: dict[str, Form] = {
     "pattern": "pattern",
     "command": "command",
 }
+# The pattern in each line of these files.
+_PATTERNS = {
+    ".gitignore": r"(?m)^[^#\s](?:.*\S)?",
+    **dict.fromkeys((".gitattributes", "CODEOWNERS"), r"(?m)^[^#\s]\S*"),
+}
+_CODEOWNERS = (".github/CODEOWNERS", ".gitlab/CODEOWNERS", "docs/CODEOWNERS")  # which speak of the whole repo
 _ROUTING = r"teamai:routing:(?:([^:]+):)?([^:]+)"
 
 
@@ -71,9 +77,10 @@ class Finder:
             yield from ((part, "symbolic link", "symlink") for part in parts)
         elif name == ".removed":
             yield from ((part, "removed", "name") for part in self._tombstones(path))
-        elif name == ".gitignore" and not _is_evidence(path, owner):
-            for line in re.finditer(r"(?m)^[^#\s](?:.*\S)?", self._tree.read(path).opening):
-                parts = [_shifted(part, line.start()) for part in self._paths.in_pattern(line[0], folder)]
+        elif name in _PATTERNS and not _is_evidence(path, owner):
+            base = "" if path in _CODEOWNERS else folder
+            for line in re.finditer(_PATTERNS[name], self._tree.read(path).opening):
+                parts = [_shifted(part, line.start()) for part in self._paths.in_pattern(line[0], base)]
                 yield from ((part, "pattern", "pattern") for part in parts)
         elif name.lower().endswith(MARKDOWN_ENDINGS) and not (is_generated(path) or _is_evidence(path, owner)):
             parts = list(self._paths.in_links(path, self._tree.read(path).opening, owner))
@@ -136,6 +143,10 @@ class Finder:
             if routing[1]:
                 yield Part("namespace", routing[1], *routing.span(1), f"{kinds.SKILL.folder}/{routing[1]}")
             yield Part("skill", routing[2], *routing.span(2))
+        elif meaning == "tool":
+            for call in re.finditer(r"\b(?:Agent|Task)\(([^()]*)", text):
+                words = re.compile(r"[^\s,]+").finditer(text, *call.span(1))
+                yield from (Part("agent", word[0], *word.span()) for word in words)
         elif meaning == "skill" and "," in text:  # as Claude Code's agents list them
             yield from (Part(meaning, word[0], *word.span()) for word in re.finditer(r"[^\s,]+", text))
         elif meaning == "model" and name and "{{" not in name:

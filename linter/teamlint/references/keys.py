@@ -15,10 +15,12 @@ KEYS = "{}"  # ends a route whose mapping has names for keys
 #   rule      a rule's name behind its namespace
 #   public    a skill's name, alone or behind its namespace
 #   prompt    a step's text file
+#   tool      one that may be limited to some agents, as in `Agent(a, b)`
 Routes = dict[str, str]
 
 _INSIDE = {
     "model": ("alias",),
+    "tool": ("agent",),
     **dict.fromkeys(("path", "pattern", "command"), ("scorer", "agent", "workflow", "skill", "namespace")),
     **dict.fromkeys(("relation", "public"), ("skill", "namespace")),
     **dict.fromkeys(("rule", "prompt"), ("namespace",)),
@@ -26,7 +28,8 @@ _INSIDE = {
 
 _FILTERS = {"roles": "role", "projects": "project"}
 _COMMANDS = {"command": "command", "args": "command", "env.*": "command"}
-_SUBAGENTS = {"skills": "skill", "agents": "agent", "handoffs.agent": "agent"}  # which the tools read, not teamai
+# The tools read these, and teamai does not.
+_SUBAGENTS = {"skills": "skill", "agents": "agent", "handoffs.agent": "agent", "tools": "tool"}
 _ARM = {"model": "model", "workflow": "workflow", "role": "role", "team.without": "path"}
 
 

@@ -1,8 +1,8 @@
 """The places where a team's prose names something."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from teamlint import kinds
 from teamlint.findings import Span
@@ -13,6 +13,9 @@ from teamlint.team.items import Item
 from teamlint.team.layout import is_generated
 from teamlint.team.model import Team
 from teamlint.team.settings import CULTURE_FILE
+
+if TYPE_CHECKING:  # a commit hook may need `mentions`, and never the index
+    from teamlint.references.index import Index
 
 _NOUNS = {
     "skill": "skills?|技能",
@@ -48,7 +51,7 @@ def mentions(team: Team, items: Sequence[Item]) -> Iterator[tuple[Item, Item | N
         for path, entry in team.tree.entries.items()
         if entry is Entry.FILE and (path == CULTURE_FILE or path.startswith(folders)) and path.endswith(_TEXTS)
     ]
-    for file in team.tree.stream([path for path in paths if not re.search(_HISTORY, path)]):
+    for file in team.tree.stream([path for path in paths if not _is_history(team, path)]):
         text = file.opening if file.has_any(*by_word) else ""
         for found in pattern.finditer(text):
             before = text[max(0, found.start() - _REACH) : found.start()]
@@ -60,6 +63,12 @@ def mentions(team: Team, items: Sequence[Item]) -> Iterator[tuple[Item, Item | N
                 if _names(item, before, found[0], after, is_shared=is_shared):
                     yield item, team.owner_of(file.path), Span(file.path, *found.span())
                     break
+
+
+def _is_history(team: Team, path: str) -> bool:
+    """An agent or a workflow may be named `changelog` too."""
+    owner = team.owner_of(path)
+    return re.search(_HISTORY, path) is not None and not (owner and owner.path == path)
 
 
 def _names(item: Item, lead: str, word: str, after: str, *, is_shared: bool) -> bool:
@@ -104,25 +113,30 @@ class Mention(NamedTuple):
     is_likely: bool  # else it may well be an ordinary word
 
 
-def words_left(team: Team, kind: str, name: str, is_known: Callable[[Span], bool]) -> Iterator[Mention]:
-    """Every place in the team's texts that has this name as a word, but for those that `is_known` accounts for.
+def mentions_of(index: "Index", kind: str, name: str) -> list[Mention]:
+    """The places that have the name as a word, and that are no reference, to this or to anything else.
 
     A person reads these, so unlike `mentions` it leaves nothing out for being doubtful.
     """
+    team, tree = index.team, index.team.tree
     word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.ASCII)
+    links = {tree.follow(path): path for path, entry in tree.entries.items() if entry is Entry.LINK}
     paths = [
         path
-        for path, entry in team.tree.entries.items()
-        if entry is Entry.FILE and not (re.search(_HISTORY, path) or is_generated(path) or is_in_case(path))
-        if path != BASELINE_FILE
+        for path, entry in tree.entries.items()
+        if entry is Entry.FILE and not (path == BASELINE_FILE or is_generated(path) or is_in_case(path))
     ]
-    for file in team.tree.stream(sorted(paths)):
+    found = []
+    for file in tree.stream(sorted(paths)):
         text = file.opening if name.encode("utf-8", "surrogateescape") in file.data else ""
-        for found in word.finditer(text):
-            if not is_known(span := Span(file.path, *found.span())):
-                before = text[max(0, found.start() - _REACH) : found.start()].rpartition("\n")[2]
-                after = text[found.end() : found.end() + _REACH].partition("\n")[0]
-                yield Mention(span, _is_set_apart(kind, before, name, after))
+        for start, end in map(re.Match.span, word.finditer(text)):
+            uses = (each for path in (file.path, links.get(file.path, file.path)) for each in index.uses_in(path))
+            if not any(each.name == name and (each.span.start or 0) <= start < (each.span.end or 0) for each in uses):
+                before = text[max(0, start - _REACH) : start].rpartition("\n")[2]
+                after = text[end : end + _REACH].partition("\n")[0]
+                is_likely = _is_set_apart(kind, before, name, after) and not _is_history(team, file.path)
+                found.append(Mention(Span(file.path, start, end), is_likely))
+    return found
 
 
 def _is_set_apart(kind: str, before: str, name: str, after: str) -> bool:

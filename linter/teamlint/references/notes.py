@@ -1,15 +1,28 @@
-"""What a rename leaves for people to do, since it lies outside the team repo."""
+"""What a rename leaves for people to do."""
 
 import shlex
 from collections.abc import Iterator
 
 from teamlint.references.index import Index
 from teamlint.references.model import RESOURCES
+from teamlint.source.roots import EMBEDDED_ROOT
 from teamlint.team.aliases import RESERVED_ALIASES
 from teamlint.wording import listed, quote
 
+_WITH_NAME = ("agent", "skill", "workflow")
+
 
 def notes_for(index: Index, kind: str, old: str, new: str) -> Iterator[str]:
+    yield from _for_members(index, kind, old, new)
+    files = [index.document(each.span.path) for each in index.definitions(kind, old) if kind in _WITH_NAME]
+    if others := sorted({file.root["name"].string or old for file in files if file} - {old, new}):
+        yield f"The key `name` said {listed(others, most=3)} and not {quote(old)}, so it was left as it is."
+    tree = index.team.tree
+    if tree.top and tree.on_disk("").name == EMBEDDED_ROOT:
+        yield f"The product's own files were not searched. Look for {quote(old)} in its docs, scripts and CI."
+
+
+def _for_members(index: Index, kind: str, old: str, new: str) -> Iterator[str]:
     was, now, team = quote(old), quote(new), index.team
     references = index.references(kind, old)
     if kind == "role":

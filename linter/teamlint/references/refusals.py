@@ -30,8 +30,17 @@ def unknown_name(index: Index, kind: str, name: str) -> str:
     advice = f"The team has {listed(known)}." if known else "The team has none."
     others = [other for other in KINDS if name in index.names(other)]
     if others:
-        return f"There is no {kind} {quote(name)}. Did you mean the {others[0]} of that name?"
-    return f"There is no {kind} {quote(name)}. {suggestion(name.rpartition('/')[2], known, advice)}"
+        advice = f"Did you mean the {others[0]} of that name?"
+    elif (alone := name.rstrip("/").rpartition("/")[2]) in known:
+        advice = f"Give its name alone, {quote(alone)}, which stands for it in every namespace."
+    elif used := index.references(kind, name):
+        advice = (
+            f"{_place(index, used[0].span)} still names it. If you have renamed it by hand, undo that first, "
+            "so that its references can follow."
+        )
+    else:
+        advice = suggestion(alone, known, advice)
+    return f"There is no {kind} {quote(name)}. {advice}"
 
 
 def refusals(index: Index, kind: str, old: str, new: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from teamlint.errors import CannotRun
 from teamlint.findings import Span
 from teamlint.references.edits import edited_bytes, edits_for
 from teamlint.references.index import Index
-from teamlint.references.mentions import Mention, words_left
+from teamlint.references.mentions import Mention, mentions_of
 from teamlint.references.model import Edit
 from teamlint.references.notes import notes_for
 from teamlint.references.refusals import refusals
@@ -85,17 +85,3 @@ def _moves(index: Index, kind: str, old: str, new: str) -> dict[str, str]:
         for path in sorted(homes, key=lambda path: (-path.count("/"), path))
     }
     return {path: new_path for path, new_path in moves.items() if path != new_path}
-
-
-def mentions_of(index: Index, kind: str, name: str) -> list[Mention]:
-    """The places that have the name as a word, and that are no reference, to this or to anything else."""
-
-    tree = index.team.tree
-    links = {tree.follow(path): path for path, entry in tree.entries.items() if entry is Entry.LINK}
-
-    def is_known(span: Span) -> bool:
-        paths = (span.path, links.get(span.path, span.path))
-        uses = (each.span for path in paths for each in index.uses_in(path) if each.name == name)
-        return any((use.start or 0) <= (span.start or 0) < (use.end or 0) for use in uses)
-
-    return list(words_left(index.team, kind, name, is_known))

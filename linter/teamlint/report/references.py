@@ -7,10 +7,10 @@ from typing import Any
 from teamlint.engine.placer import Placer
 from teamlint.findings import Span
 from teamlint.references.index import Index
-from teamlint.references.mentions import Mention
+from teamlint.references.mentions import Mention, mentions_of
 from teamlint.references.model import Definition, Reference
 from teamlint.references.refusals import unread_files
-from teamlint.references.rename import Rename, mentions_of
+from teamlint.references.rename import Rename
 from teamlint.report.terminal import bold, columns, log_line
 from teamlint.rules.context import RuleContext
 from teamlint.wording import counted, joined, quote
@@ -48,6 +48,7 @@ def refs_data(ctx: RuleContext, index: Index, kind: str, name: str) -> Data:
         "root": placer.path(""),
         "name": placer.mask(name),
         "defined": name in index.names(kind),
+        "contexts": [*map(placer.mask, index.labels(index.resolver.contexts.everyone))],
         "definitions": [*map(definition_data, definitions)],
         "references": [*map(reference_data, references)],
         "mentions": _mentions(placer, mentions),
@@ -96,12 +97,12 @@ def render_refs(document: Data, *, verbose: bool) -> str:
     for team in document["teams"]:
         what = f"{document['kind']} {quote(team['name'])}"
         definitions, references = team["definitions"], team["references"]
-        rows: list[tuple[str, ...]] = [(_where(each), _for_whom(each["contexts"], verbose)) for each in definitions]
+        rows: list[tuple[str, ...]] = [(_where(each), _for_whom(each, team, verbose)) for each in definitions]
         if rows:
             sections.append(_section(f"The {what} is defined in", rows))
         else:
             sections.append(log_line(f"The {what} {'has no folder' if team['defined'] else 'is not defined'}.") + "\n")
-        rows = [row for each in references for row in _reference_rows(each, definitions, verbose)]
+        rows = [row for each in references for row in _reference_rows(each, team, verbose)]
         sections.append(_section(counted(len(references), "reference"), rows) if rows else "Nothing refers to it.\n")
         sections += _mention_sections(team["mentions"], "Also mentioned in", verbose)
         if team["unread"]:
@@ -109,13 +110,13 @@ def render_refs(document: Data, *, verbose: bool) -> str:
     return "\n".join(sections)
 
 
-def _reference_rows(reference: Data, definitions: list[Data], verbose: bool) -> list[tuple[str, ...]]:
+def _reference_rows(reference: Data, team: Data, verbose: bool) -> list[tuple[str, ...]]:
     """What a place stands for is shown only where the list of definitions does not say it already."""
-    own = {each["path"]: each["contexts"] for each in definitions if each["contexts"]}
+    own = {each["path"]: each["contexts"] for each in team["definitions"] if each["contexts"]}
     targets = {each["path"]: each["contexts"] for each in reference["targets"]}
     meant: list[tuple[str, ...]] = [
-        (f"→ {path}", "" if own.get(path) == contexts else _for_whom(contexts, verbose))
-        for path, contexts in targets.items()
+        (f"→ {each['path']}", "" if own.get(each["path"]) == each["contexts"] else _for_whom(each, team, verbose))
+        for each in reference["targets"]
     ]
     if not verbose and len(meant) > _MOST_TARGETS + 1:
         meant[_MOST_TARGETS:] = [(f"and {len(meant) - _MOST_TARGETS} more",)]
@@ -161,5 +162,9 @@ def _where(place: Data) -> str:
     return ":".join(str(place[key]) for key in ("path", "line", "column") if place[key])
 
 
-def _for_whom(contexts: list[str], verbose: bool) -> str:
-    return f"for {joined(contexts, most=None if verbose else _MOST_CONTEXTS)}" if contexts else ""
+def _for_whom(place: Data, team: Data, verbose: bool) -> str:
+    """A team has no contexts while a manifest is invalid."""
+    contexts = place["contexts"]
+    if contexts == team["contexts"]:
+        return "for every member" if contexts else ""
+    return f"for {joined(contexts, most=None if verbose else _MOST_CONTEXTS)}" if contexts else "no context gets it"
