@@ -177,6 +177,8 @@ REFUSED = [
     (SCORED, "skill tidy neat", "Did you mean the scorer of that name?"),
     (SCORED, "scorer ops/tidy neat", "Give its name alone, `tidy`"),
     ({"scorers/neat.md": kit.scorer(), "workflows/w.yaml": USER}, "scorer tidy neat", "`workflows/w.yaml:5` still"),
+    ({"scorers/_tidy.md": kit.scorer()}, "scorer _tidy tidy", "does not read `scorers/_tidy.md` as one"),
+    ({"docs/api/a.md": ""}, "namespace api web", "does not read `docs/api` as one"),
     (SCORED, "scorer tidy tidy", "is named `tidy` already"),
     (SCORED, "scorer tidy ../x", "it holds `/`"),
     (SCORED, "scorer tidy a\\b", "it holds `\\`"),
@@ -380,6 +382,11 @@ def test_a_changelog_is_only_counted_unless_it_is_a_resource_of_that_name(team):
     assert {each["path"]: each["likely"] for each in mentions} == {path: path.startswith("agents") for path in files}
 
 
+def test_a_rename_may_cure_what_a_comment_accepts(team):
+    folder = team({"skills/Old_One/SKILL.md": kit.skill("Old_One  # teamlint: ignore[invalid-skill]")})
+    assert "ignore comment in `skills/new-one/SKILL.md`" in rename(folder, "skill Old_One new-one")["notes"][-1]
+
+
 def test_in_single_repo_mode_it_says_that_the_product_was_not_searched(tmp_path):
     kit.write(tmp_path / ".teamai", {"teamai.yaml": kit.TEAM + "mode: self\n", **SCORED})
     assert "own files were not searched" in rename(kit.commit(tmp_path), "scorer tidy neat")["notes"][-1]
@@ -388,7 +395,7 @@ def test_in_single_repo_mode_it_says_that_the_product_was_not_searched(tmp_path)
 @pytest.mark.parametrize(
     ("files", "words", "note"),
     [
-        ({"skills/deploy/SKILL.md": kit.skill("roll-out")}, "skill deploy ship", "`name` said `roll-out`"),
+        ({"skills/deploy/SKILL.md": kit.skill("roll-out")}, "skill deploy ship", "still says `roll-out`"),
         (ROLE, "role dev ops", "must run `teamai roles set ops`. Until then"),
         (FILES, "role builder ops", "`members.yaml` gives members the new role"),
         (FILES, "project shop store", "must run `teamai projects set store`"),

@@ -10,11 +10,12 @@ from teamlint.references.keys import values_at
 from teamlint.references.model import Edit
 from teamlint.references.rename import Rename, renaming
 from teamlint.references.scalars import edits_in
+from teamlint.rules.files import UNUSED_IGNORE
 from teamlint.rules.settings import Flags
 from teamlint.source.roots import BASELINE_FILE
 from teamlint.source.tree import Tree
 from teamlint.team.calibration import Calibration, Recording, rubric_fingerprint
-from teamlint.wording import quote
+from teamlint.wording import listed, quote
 
 
 def plan_rename(tree: Tree, kind: str, old: str, new: str) -> Rename:
@@ -39,13 +40,17 @@ def _planned(before: Run, kind: str, old: str, new: str) -> Rename:
     if harm := next(harms(index, renamed, plan), None):
         raise CannotRun(harm)
     paired = {new.fingerprint for _, new in _pairs(before, after, plan)}
-    if found := next((each for each in after.results if each.level != "info" and each.fingerprint not in paired), None):
+    brought = [each for each in after.results if each.level != "info" and each.fingerprint not in paired]
+    # A name that cures a finding leaves its ignore comment unused.
+    if found := next((each for each in brought if each.rule != UNUSED_IGNORE.id), None):
         # On the renamed thing itself, a finding's own advice would be to rename it.
         own = {each.span.path for each in renamed.definitions(kind, new)}
         is_own = after.findings[after.results.index(found)].span.path in own
         advice = "Choose another name." if is_own else found.help
         raise CannotRun(f"The rename would bring {found.rule} to {quote(found.place.path)}: {found.message}. {advice}")
     notes = [*plan.notes, *side_effects(index, renamed, plan)]
+    if cured := sorted({each.place.path for each in brought}):
+        notes.append(f"Remove the ignore comment in {listed(cured, most=3)}: under the new name it accepts nothing.")
     return _with_baseline(tree, drafted, plan)._replace(notes=notes)
 
 

@@ -16,7 +16,7 @@ def notes_for(index: Index, kind: str, old: str, new: str) -> Iterator[str]:
     yield from _for_members(index, kind, old, new)
     files = [index.document(each.span.path) for each in index.definitions(kind, old) if kind in _WITH_NAME]
     if others := sorted({file.root["name"].string or old for file in files if file} - {old, new}):
-        yield f"The key `name` said {listed(others, most=3)} and not {quote(old)}, so it was left as it is."
+        yield f"The key `name` differed from {quote(old)}, and still says {listed(others, most=3)}."
     tree = index.team.tree
     if tree.top and tree.on_disk("").name == EMBEDDED_ROOT:
         yield f"The product's own files were not searched. Look for {quote(old)} in its docs, scripts and CI."

@@ -1,5 +1,6 @@
 """Why a name cannot be changed, as far as the team shows before anything is tried."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -7,7 +8,7 @@ from teamlint import kinds
 from teamlint.findings import Fault, Span
 from teamlint.references.index import Index
 from teamlint.references.keys import may_name
-from teamlint.references.model import KINDS, Reference
+from teamlint.references.model import KINDS, RESOURCES, Reference
 from teamlint.references.names import names_a_path, why_invalid
 from teamlint.resolve.contexts import DEFAULT_ROLE
 from teamlint.source.store import Entry
@@ -33,6 +34,8 @@ def unknown_name(index: Index, kind: str, name: str) -> str:
         advice = f"Did you mean the {others[0]} of that name?"
     elif (alone := name.rstrip("/").rpartition("/")[2]) in known:
         advice = f"Give its name alone, {quote(alone)}, which stands for it in every namespace."
+    elif path := next(_look_alikes(index, kind, name), None):
+        advice = f"teamai does not read {quote(path)} as one. If that is what you mean, rename it by hand."
     elif used := index.references(kind, name):
         advice = (
             f"{_place(index, used[0].span)} still names it. If you have renamed it by hand, undo that first, "
@@ -41,6 +44,19 @@ def unknown_name(index: Index, kind: str, name: str) -> str:
     else:
         advice = suggestion(alone, known, advice)
     return f"There is no {kind} {quote(name)}. {advice}"
+
+
+def _look_alikes(index: Index, kind: str, name: str) -> Iterator[str]:
+    """The files and folders of that name in the places where such a thing lies."""
+    tree = index.team.tree
+    folders = [each.folder for each in kinds.KINDS] if kind == "namespace" else []
+    if kind in RESOURCES and names_a_path(kind):
+        top = RESOURCES[kind].folder
+        folders = [top, *(path for path in index.paths.namespaces if posixpath.dirname(path) == top)]
+    for folder in folders:
+        for each, entry in tree.children(folder).items():
+            if each == name or (kind != "namespace" and entry is Entry.FILE and posixpath.splitext(each)[0] == name):
+                yield f"{folder}/{each}"
 
 
 def refusals(index: Index, kind: str, old: str, new: str) -> Iterator[str]:

@@ -156,6 +156,11 @@ def test_history_may_name_what_is_gone(lint_change):
     assert lint_change(RESOURCES | {"docs/CHANGELOG.md": text}, dict.fromkeys(RESOURCES)).brief == []
 
 
+def test_a_resource_named_changelog_is_no_history(lint_change):
+    before = RESOURCES | {"rules/changelog.md": "Use the deploy skill.\n"}
+    assert lint_change(before, dict.fromkeys(RESOURCES)).only.path == "rules/changelog.md"
+
+
 def test_a_step_that_names_a_removed_agent_has_one_finding(lint_change):
     before = RESOURCES | {"workflows/a.yaml": workflow("a", "id: s, prompt: Go, agent: planner")}
     assert lint_change(before, {"agents/planner.yaml": None}).only.rule == "unknown-agent"
