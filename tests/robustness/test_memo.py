@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from kit import ROLES, TEAM, roles, workflow, write
+from kit import ALIASES, PROJECTS, ROLES, TEAM, agent, aliases, projects, roles, workflow, write
 from robustness.every_kind import FILES
 from robustness.mutations import mutated
 from teamlint.engine.run import new_results
@@ -61,3 +61,47 @@ def test_a_clean_workflow_is_checked_again_when_what_it_reads_changes(tmp_path, 
     with open_trees(Source(write(tmp_path, CALLS))) as (tree,):
         assert rule not in [result.rule for result in found(tree, {}, memo)[0]]
         assert rule in [result.rule for result in found(tree, edits, memo)[0]]
+
+
+BOTH = "claude: opus, codex: gpt-5.5"
+MODELS = {
+    "teamai.yaml": TEAM,
+    ".teamlint.yaml": "tools: [claude]\n",
+    ROLES: roles(dev={"models": "a", "agents": "a", "workflows": "a"}, ops={}),
+    PROJECTS: projects(shop={}),
+    ALIASES: aliases(strong="claude: opus", bare="codex: gpt-5.5"),
+    "models/a/aliases.yaml": aliases(own=BOTH),
+    "agents/plain.yaml": agent("plain", "model: strong"),
+    "agents/a/mine.yaml": agent("mine", "model: own"),
+    "workflows/inner.yaml": workflow("inner", "id: a, prompt: Go.", top="defaults: { model: strong }"),
+    "workflows/outer.yaml": workflow(
+        "outer",
+        "id: a, prompt: Go., agent: plain",
+        "id: b, needs: [a], workflow: inner",
+        top="defaults: { model: bare }",
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("edits", "path"),
+    [
+        ({".teamlint.yaml": "tools: [codex]\n"}, "agents/plain.yaml"),
+        ({ALIASES: aliases(strong="codex: gpt-5.5", bare=BOTH)}, "agents/plain.yaml"),
+        ({ROLES: roles(dev={"agents": "a", "workflows": "a"}, ops={"models": "a"})}, "agents/a/mine.yaml"),
+        (
+            {"workflows/new.yaml": workflow("new", "id: a, prompt: Go., agent: plain, tool: codex")},
+            "agents/plain.yaml",
+        ),
+        ({"agents/plain.yaml": agent("plain")}, "workflows/outer.yaml"),
+        ({"workflows/inner.yaml": PLAIN}, "workflows/outer.yaml"),
+    ],
+)
+def test_a_clean_model_is_checked_again_when_what_it_reads_changes(tmp_path, edits, path):
+    memo = Memo()
+    with open_trees(Source(write(tmp_path, MODELS))) as (tree,):
+        before, after = (
+            [each.place.path for each in found(tree, it, memo)[0] if "alias" in each.rule] for it in ({}, edits)
+        )
+        assert (before, path in after) == ([], True)
+        assert found(tree, edits, memo) == found(tree, edits)

@@ -83,7 +83,7 @@ async def test_the_config_the_baseline_and_comments_accept_findings(start, tmp_p
     assert editor.found == []
     assert run("check", "--update-baseline", cwd=tmp_path).returncode == 0
     await editor.type(SHIP, BROKEN[SHIP] + "  - { id: b, needs: [a], prompt: Go., scorers: [other] }\n")
-    assert editor.found == [("unknown-scorer", SHIP, "other")]
+    await editor.until(lambda: editor.found == [("unknown-scorer", SHIP, "other")])
 
 
 async def test_an_invalid_config_is_a_finding_and_the_rest_goes_on(start):
@@ -96,7 +96,7 @@ async def test_a_team_that_cannot_be_read_is_not_shown_as_clean(start, tmp_path)
     editor = await start(BROKEN)
     await editor.type(SHIP)
     write(tmp_path, {".gitignore": "#" * 200_000})
-    await editor.type(SHIP)
+    await editor.until(lambda: editor.client.messages)
     await editor.type(SHIP)
     [said] = editor.client.messages
     assert (said.type, editor.found) == (lsp.MessageType.Error, [])

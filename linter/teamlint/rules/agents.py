@@ -264,15 +264,24 @@ def read_only_agents(ctx: RuleContext) -> Iterator[Finding]:
 
 def _claim(ctx: RuleContext, agent: Agent) -> Span | None:
     description, instructions = agent.node["description"], agent.node["instructions"]
-    if find_claim(" ".join(description.text.split()), is_description=True):
+    recall = ctx.scanner.clean.recall
+    if recall(_claim_in_description, description.text):
         return description.span
     if re.search(r"(?i)(?:\A|[-_])read[-_]?only(?:\Z|[-_])", agent.name):
         return agent.node["name"].span if agent.node["name"] else agent.span
     if not agent.is_markdown:
-        return instructions.key_span if find_claim(instructions.text, is_description=False) else None
+        return instructions.key_span if recall(_claim_in_prompt, instructions.text) else None
     document = ctx.team.documents[agent.path]
-    found = find_claim(document.body, is_description=False)
+    found = recall(_claim_in_prompt, document.body)
     return Span(agent.path, *(document.body_start + at for at in found)) if found else None
+
+
+def _claim_in_description(text: str) -> tuple[int, int] | None:
+    return find_claim(" ".join(text.split()), is_description=True)
+
+
+def _claim_in_prompt(text: str) -> tuple[int, int] | None:
+    return find_claim(text, is_description=False)
 
 
 def _tools(ctx: RuleContext, tools: Node) -> Iterator[tuple[str, Span]]:

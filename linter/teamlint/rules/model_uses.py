@@ -1,6 +1,6 @@
 """Every place that names a model, with who would resolve it and on which tools."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import chain, count, repeat
 from typing import NamedTuple
 
@@ -47,28 +47,48 @@ class ModelUses:
             tool for id, tool in self._tools.items() if tool.takes_agents and (not tool.extends or id in chosen)
         )
         self._runners = tuple(tool for tool in self._all if tool.runs_steps)
+        self._judges = self._narrowed(tuple(tool for tool in self._all if tool.judges))
+        self._pinned = self._through_pinned_steps()
+
+    @property
+    def items(self) -> list[Item]:
+        """Those that can name a model which teamai resolves."""
+        team = self._ctx.team
+        return [*(agent for agent in team.agents if not agent.is_markdown), *team.scorers.items, *team.workflows]
 
     def subjects(self) -> Iterator[ModelSetting]:
-        team = self._ctx.team
-        pinned = self._through_pinned_steps()
-        for agent in team.agents:
-            if not agent.is_markdown:
-                effect = "it silently runs on the default model"
-                all_uses = chain(zip(self._of_agent(agent), repeat(None)), pinned.get(agent, ()))
-                yield ModelSetting(agent.node["model"], f"the agent {quote(agent.name)}", effect, all_uses)
-        judges = self._narrowed(tuple(tool for tool in self._all if tool.judges))
-        for scorer in team.scorers.items:
-            uses = zip(self._of_scorer(scorer, judges), repeat(None))
-            yield ModelSetting(scorer.node["model"], f"the scorer {quote(scorer.name)}", "it cannot judge", uses)
-        for workflow in team.workflows:
-            for step in workflow.steps:
-                if step.kind == "prompt":
-                    uses = zip(self._of_step(step, self._resolver.audience(workflow)), repeat(None))
+        return chain.from_iterable(map(self.subjects_in, self.items))
+
+    def subjects_in(self, item: Item) -> Iterator[ModelSetting]:
+        if isinstance(item, Agent):
+            effect = "it silently runs on the default model"
+            all_uses = chain(zip(self._of_agent(item), repeat(None)), self._pinned.get(item, ()))
+            yield ModelSetting(item.node["model"], f"the agent {quote(item.name)}", effect, all_uses)
+        elif isinstance(item, Workflow):
+            for step in item.steps:
+                if step.kind == "prompt" and "model" in step.node:
+                    uses = zip(self._of_step(step, self._resolver.audience(item)), repeat(None))
                     yield ModelSetting(step.node["model"], f"the step {quote(step.path)}", "it fails", uses)
-            default = workflow.default_model
-            yield ModelSetting(
-                default, "`defaults.model`", "the steps that rely on it fail", self._of_default(workflow)
-            )
+            effect = "the steps that rely on it fail"
+            yield ModelSetting(item.default_model, "`defaults.model`", effect, self._of_default(item))
+        else:
+            uses = zip(self._of_scorer(item), repeat(None))
+            yield ModelSetting(item.node["model"], f"the scorer {quote(item.name)}", "it cannot judge", uses)
+
+    def all_read(self, item: Item) -> Hashable:
+        """What decides an item's uses, beside the tools. None if the steps of another file have a say."""
+        own = item.node, self._resolver.audience(item)
+        if not isinstance(item, Workflow):
+            return None if item in self._pinned else own
+        definitions = self._resolver.definitions(kinds.WORKFLOW)
+        called = (each for step in item.steps if step.callee for each in definitions.get(step.callee, ()))
+        if not all(each.node["defaults"]["model"] for each in called):
+            return None
+        documents = self._ctx.team.documents
+        agents = (each for step in item.steps if "agent" in step.node for each in self._agents(step))
+        return own, *(
+            (agent and (agent.path, agent.node, documents[agent.path].is_valid), who) for agent, who in agents
+        )
 
     def _narrowed(self, tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
         """The team's own among these, unless it has none of them."""
@@ -107,8 +127,8 @@ class ModelUses:
                     uses.setdefault(agent, []).append((use, step))
         return uses
 
-    def _of_scorer(self, scorer: Item, judges: tuple[Tool, ...]) -> Iterator[Use]:
-        yield Use(self._resolver.audience(scorer), judges, self._all)
+    def _of_scorer(self, scorer: Item) -> Iterator[Use]:
+        yield Use(self._resolver.audience(scorer), self._judges, self._all)
 
     def _of_step(self, step: Step, audience: Audience) -> Iterator[Use]:
         for agent, who in self._agents(step) or [(None, audience)]:

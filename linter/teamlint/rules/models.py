@@ -1,6 +1,6 @@
 """Aliases that give a tool no model, and model names that were meant as aliases."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -57,9 +57,24 @@ def unmapped_aliases(ctx: RuleContext) -> Iterator[Finding]:
     if aliases.broken:
         ctx.could_not_check(f"whether aliases have a model, since {aliases.broken[0].path} does not load")
         return
-    gaps = AliasGaps(ctx)
-    for subject in ModelUses(ctx).subjects():
-        if subject.model.string in aliases.names:
+    gaps, uses, clean = AliasGaps(ctx), ModelUses(ctx), ctx.scanner.clean
+    manifests = ctx.team.manifests
+    files = filter(None, (*aliases.files, manifests.roles_file, manifests.projects_file, manifests.members_file))
+    shared = (*(file.root for file in files), *ctx.team.tree.children("models"), *ctx.team.tools.values())
+    same_team = clean.recall(_token, shared, ctx.settings.tools, ctx.resolver.contexts.everyone)
+    for item in uses.items:
+        own = uses.all_read(item)
+        yield from clean.unless_found_clean(_unmapped_in(ctx, gaps, uses.subjects_in(item)), own and (same_team, own))
+
+
+def _token(*inputs: Hashable) -> object:
+    """Recalled, it stands for these inputs, and is quicker to compare."""
+    return object()
+
+
+def _unmapped_in(ctx: RuleContext, gaps: "AliasGaps", subjects: Iterable[ModelSetting]) -> Iterator[Finding]:
+    for subject in subjects:
+        if subject.model.string in ctx.team.aliases.names:
             uses = list(subject.uses)
             for verdict in gaps.verdicts(subject.model.text, tuple(dict.fromkeys(use for use, _ in uses))):
                 steps = dict.fromkeys(step for use, step in uses if step and step.id and use in verdict.uses)

@@ -71,20 +71,31 @@ class Server(LanguageServer):
         self.refresh_soon()
         asyncio.get_running_loop().call_later(_POLL, self._poll)
 
-    def edited(self, uri: str) -> None:
-        if place := self._open.get(uri) or EditorPath.of(uri):
+    def opened(self, uri: str) -> None:
+        if place := EditorPath.of(uri):
             self._open[uri] = place
+            self._look_at_disk()  # it may be new there
+            self.edited(uri)
+
+    def edited(self, uri: str) -> None:
+        if uri in self._open:
             self._owed[uri] = None
             self.refresh_soon()
 
     def closed(self, uri: str) -> None:
         self._open.pop(uri, None)
         self._owed.pop(uri, None)
+        self._look_at_disk()  # it may just have been saved or moved
         self.refresh_soon()
 
     def search_again(self) -> None:
         self.teams.search_again()
+        self._look_at_disk()
         self.refresh_soon()
+
+    def _look_at_disk(self) -> None:
+        if sum(team.notice_changes() for team in self.teams):
+            self.refresh_soon()
 
     def refresh_soon(self) -> None:
         if self._timer:
@@ -152,7 +163,6 @@ class Server(LanguageServer):
         for team in list(self.teams):
             with self._reporting(team.root):
                 try:
-                    team.notice_changes()
                     snapshot = self._snapshot(team)
                 except NoTeam:
                     self.teams.drop(team)
@@ -184,8 +194,7 @@ class Server(LanguageServer):
 
     def _poll(self) -> None:
         started = time.monotonic()
-        if sum(team.notice_changes() for team in self.teams):
-            self.refresh_soon()
+        self._look_at_disk()
         wait = max(_POLL, (time.monotonic() - started) / _POLL_SHARE)
         asyncio.get_running_loop().call_later(wait, self._poll)
 
@@ -221,7 +230,7 @@ def _register(server: Server) -> None:
     on(lsp.INITIALIZE, server.begin)
     on(lsp.INITIALIZED, lambda _: server.watch())
     on(lsp.SHUTDOWN, lambda _: setattr(server, "has_shut_down", True))
-    on(lsp.TEXT_DOCUMENT_DID_OPEN, lambda params: server.edited(params.text_document.uri))
+    on(lsp.TEXT_DOCUMENT_DID_OPEN, lambda params: server.opened(params.text_document.uri))
     on(lsp.TEXT_DOCUMENT_DID_CHANGE, lambda params: server.edited(params.text_document.uri))
     on(lsp.TEXT_DOCUMENT_DID_CLOSE, lambda params: server.closed(params.text_document.uri))
     on(lsp.TEXT_DOCUMENT_DID_SAVE, lambda _: server.search_again())

@@ -58,6 +58,7 @@ class OpenTeam:
         self._folders: set[str] = set()  # that the team had when it was last read
         self._stamps: dict[str, object] = {}
         self._snapshot: Snapshot | None = None
+        self.notice_changes()
 
     def path_of(self, place: EditorPath) -> str | None:
         return relative_path(place.real, self.root.real) if place.real.is_relative_to(self.root.real) else None

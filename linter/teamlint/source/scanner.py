@@ -83,8 +83,9 @@ class Scanner:
         """What it finds in any one file, or behind a link."""
         if path not in self._hashes:
             self._hashes[path] = _file_hash(self.tree.read(path))
-        key = self._unknown(find, {path: argument}).get(path)
-        return self._result(key, find, self.tree.read(path), argument) if key else []
+        key = self._prefix(find, argument) + self._hashes[path]
+        self.clean.used.add(key)
+        return [] if key in self.clean.known else self._result(key, find, self.tree.read(path), argument)
 
     @contextmanager
     def helped(self, scans: Sequence[tuple[Find[Any, Any], Mapping[str, Any]]]) -> Iterator[None]:

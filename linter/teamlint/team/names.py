@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 BUILT_IN_PREFIX = "teamai-"
 
@@ -28,6 +29,7 @@ def how_alike(first: str, second: str) -> str:
     return "differ only in how Unicode encodes them" if look_the_same else "differ only in case"
 
 
+@lru_cache(4096)  # every walk of a folder asks again
 def why_unsafe(name: str) -> str | None:
     """Why `name` cannot be a folder's name on every platform, to follow "it"."""
     if not name:
