@@ -1,5 +1,7 @@
 """Small helpers for writing messages: quoting, lists and the nearest valid name."""
 
+import posixpath
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from unicodedata import normalize
@@ -7,6 +9,7 @@ from unicodedata import normalize
 _LONGEST_COMPARED = 100
 # Each finding compares its word with every name, which has to end in a file of many thousands of both.
 _MOST_RANKED, _MOST_COMPARED = 500, 5000
+_LEAST_LIKENESS = 0.7
 
 
 def quote(text: str) -> str:
@@ -64,7 +67,25 @@ def nearest(word: str, names: Iterable[str]) -> str | None:
     candidates = [name for name in names if name != word]
     if len(candidates) > _MOST_RANKED:
         return near_miss(word, candidates) if len(candidates) <= _MOST_COMPARED else None
-    return near_miss(word, candidates) or next(iter(get_close_matches(word, candidates, 1, 0.7)), None)
+    return near_miss(word, candidates) or next(iter(get_close_matches(word, candidates, 1, _LEAST_LIKENESS)), None)
+
+
+def is_misspelling(word: str, name: str) -> bool:
+    """Whether a word that looks like `name` is that name, spelt badly or cut short, and not another one.
+
+    What they share makes many names look alike: `min_turns` and `max_turns`, `disallow` and `allow`, two files in one
+    folder. So each part of the word needs one in the name that starts the same and is much like it.
+    """
+    from difflib import get_close_matches
+
+    own, other = (posixpath.splitext(posixpath.basename(each))[0] for each in (word, name))
+    parts = [*_parts(other), _letters(other)]
+    return _is_slip(word, name) or all(
+        any(each.startswith(part) for each in parts)
+        or (part.isalpha() and get_close_matches(part, [it for it in parts if it[:1] == part[0]], 1, _LEAST_LIKENESS))
+        or any(_is_slip(part, each) for each in parts)
+        for part in _parts(own)
+    )
 
 
 class Suggestion(str):
@@ -89,22 +110,30 @@ def did_you_mean(word: str, meant: str, *, noun: str = "", more: str = "", safe:
 def suggestion(word: str, names: Iterable[str], otherwise: str, *, safe: bool = False, only_slips: bool = False) -> str:
     """Help that offers the nearest name, or the given advice when none is close.
 
-    It is no fix if another name is as close. Where the word is a plain slip, `safe` makes it a safe one.
-    Where it is not, `only_slips` makes it none, for a place in which a wrong guess does harm.
+    It is no fix if another name is as close, or if the word is no misspelling of it. Where the word is a plain slip,
+    `safe` makes it a safe one. Where it is not, `only_slips` makes it none, for a place where a wrong guess does harm.
     """
     known = list(names)
     if not (name := nearest(word, known)):
         return otherwise
     rival = near_miss(word, (other for other in known if other != name))
-    # `v2` for `v1` is one character apart, and no slip.
-    is_slip = bool(near_miss(word, [name])) and _digits(word) == _digits(name)
-    help = did_you_mean(word, name, safe=safe and is_slip)
+    is_slip = _is_slip(word, name)
+    # One letter in three makes another word, as with `ssh` and `sse`.
+    is_doubtful = len(word) == len(name) <= 3 and sorted(word.lower()) != sorted(name.lower())
+    help = did_you_mean(word, name, safe=safe and is_slip and not is_doubtful)
     is_tie = rival and (_letters(rival) == _letters(word) or _letters(name) != _letters(word))
-    return str(help) if is_tie or (only_slips and not is_slip) else help
+    return help if not is_tie and (is_slip if only_slips else is_misspelling(word, name)) else str(help)
 
 
-def _digits(word: str) -> str:
-    return "".join(filter(str.isdigit, word))
+def _is_slip(word: str, name: str) -> bool:
+    """Another digit or Chinese character makes another name: `v2` for `v1`, `前端` for `后端`."""
+    own, other = (re.findall(r"[\d\u3400-\u9fff]", each) for each in (word, name))
+    return own == other and bool(near_miss(word, [name]))
+
+
+def _parts(name: str) -> list[str]:
+    """Its words and numbers, in lower case. A letter beyond ASCII stands alone."""
+    return [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]", name)]
 
 
 def _letters(word: str) -> str:

@@ -78,6 +78,13 @@ def fixed(folder, files, *flags):
         (AGENT, agent("critic", "targets: [claud]"), agent("critic", "targets: [claude]"), "unsafe"),
         (AGENT, agent("critic", "tools: [Read, Grpe]"), agent("critic", "tools: [Read, Grep]"), "unsafe"),
         (AGENT, agent("reviewer"), agent("critic"), "unsafe"),
+        (AGENT, agent("'Bob''s'"), agent("'critic'"), "unsafe"),
+        (AGENT, agent(r'"\u8BC4\u5BA1"'), agent('"critic"'), "unsafe"),
+        (FLOW, step("agent: crit"), step("agent: critic"), "unsafe"),
+        (FLOW, step("agent: kritic"), step("agent: critic"), "unsafe"),
+        (FLOW, step("maxturn: 3"), step("max_turns: 3"), "safe"),
+        (FLOW, step("workspace: now"), step("workspace: new"), "unsafe"),
+        ("scorers/tidy.md", scorer("sampleRate: 1"), scorer("samplingRate: 1"), "safe"),
         ("agents/12.yaml", agent("twelve"), agent('"12"'), "unsafe"),
         ("skills/ship/SKILL.md", skill("发布  # why"), skill("ship  # why"), "unsafe"),
         ("skills/2026/SKILL.md", skill("year"), skill('"2026"'), "unsafe"),
@@ -121,6 +128,51 @@ def test_what_may_mean_something_else_has_no_fix(tmp_path, files):
     findings = [each for each in lint_folder(tmp_path).all if each.path in files]
     assert findings
     assert {(each.json["fix"], each.json["fixHeld"]) for each in findings} == {(None, None)}
+
+
+def linking(target, present):
+    return {"skills/ship/SKILL.md": skill("ship") + f"See [this]({target}).\n", f"skills/ship/{present}": "Notes.\n"}
+
+
+@pytest.mark.parametrize(
+    ("files", "hint"),
+    [
+        ({FLOW: step().replace("steps:", "invoke: disallow\nsteps:")}, "allow"),
+        ({FLOW: step("permissions: attended")}, "unattended"),
+        ({FLOW: step("min_turns: 3")}, "max_turns"),
+        ({FLOW: step("continue_on_success: true")}, "continue_on_failure"),
+        ({FLOW: step("agent: go-critic")}, "critic"),
+        (
+            {FLOW: step("end: not-approved").replace("steps:", "ends: { approved: succeeded }\nsteps:")},
+            "approved",
+        ),
+        ({CONFIG: "disallowed-hosts: [a.example.com]\n"}, "allowed-hosts"),
+        ({CONFIG: "include: [docs/]\n"}, "exclude"),
+        (linking("references/error-budget.md", "references/details.md"), "references/details.md"),
+        (linking("step2.md", "step1.md"), "step1.md"),
+        (linking("前端规范.md", "后端规范.md"), "后端规范.md"),
+        (linking("myfile.md", "my file.md"), "my file.md"),
+    ],
+)
+def test_a_name_that_only_looks_alike_stays_a_hint(tmp_path, files, hint):
+    assert fixed(tmp_path, files, "--unsafe-fixes") == {}
+    finding = lint_folder(tmp_path).only.json
+    assert (finding["help"], finding["fix"], finding["fixHeld"]) == (f"Did you mean `{hint}`?", None, None)
+
+
+@pytest.mark.parametrize(
+    ("target", "present"),
+    [("references/api.md", "references/api-guide.md"), ("guide.md", "docs/guide.md"), ("代码规范.md", "代码规范集.md")],
+)
+def test_a_link_that_is_cut_short_is_fixed(tmp_path, target, present):
+    (text,) = fixed(tmp_path, linking(target, present), "--unsafe-fixes").values()
+    assert f"]({present})" in text
+
+
+@pytest.mark.parametrize(("wrong", "right"), [("AfterToolUse", "PostToolUse"), ("BeforeToolUse", "PreToolUse")])
+def test_an_event_keeps_its_side_of_the_call(tmp_path, wrong, right):
+    path = "hooks/hooks.yaml"
+    assert fixed(tmp_path, {path: HOOK.format(wrong, "Bash")}, "--unsafe-fixes") == {path: HOOK.format(right, "Bash")}
 
 
 CLASH = {
@@ -172,7 +224,7 @@ def test_bad_fixes_block_no_good_one(tmp_path):
         return workflow("w", *steps).replace("s0, prompt: Go", "s0, prompt: Run")
 
     files = CLASH | {
-        FLOW: flow("scorers: [tdiy]", "needs: [s00]").replace("[s00]", "[s1x]", 1),
+        FLOW: flow("scorers: [tdiy]", "needs: [s_0]").replace("[s_0]", "[s1x]", 1),
         ENV: "variables: [{key: A, value: 1}]",
     }
     assert fixed(tmp_path, files, "--unsafe-fixes") == {

@@ -27,13 +27,18 @@ def corrected(tree: Tree, finding: Finding) -> Finding:
         return finding
     text = tree.read(span.path).decoded
     marked = text[span.start : span.end]
-    found = list(re.finditer(rf"(?i)(?<![\w-]){re.escape(help.word)}(?![\w-])", marked))
+    found = list(re.finditer(rf"(?i)(?<![\w-])(?:{'|'.join(map(re.escape, _spellings(help.word)))})(?![\w-])", marked))
     # Other places may use an anchored value, and an alias is written elsewhere.
     if len(found) != 1 or (marked[0] in "&*!" and marked != help.word):
         return finding
     start, end = span.start + found[0].start(), span.start + found[0].end()
     written = _escaped(help.meant, text[start - 1 : start], text[end : end + 1])
     return finding._replace(fix=Fix(Span(span.path, start, end), written, safe) if written else None)
+
+
+def _spellings(word: str) -> list[str]:
+    """As it stands, and as it would in quotes. Many programs that write YAML escape all that is not ASCII."""
+    return [json.dumps(word)[1:-1], json.dumps(word, ensure_ascii=False)[1:-1], word.replace("'", "''"), word]
 
 
 def _escaped(word: str, before: str, after: str) -> str | None:

@@ -10,7 +10,7 @@ from teamlint.rules.rule import Rule, check
 from teamlint.team.entries import LIST_FILES
 from teamlint.team.scripts import TEAM_SCRIPTS, named_scripts
 from teamlint.team.vendors import COMMON_EVENTS, EVENTS
-from teamlint.wording import listed, near_miss, quote, suggestion
+from teamlint.wording import did_you_mean, listed, near_miss, quote, suggestion
 
 UNKNOWN_EVENT = Rule("unknown-hook-event", "warn", "format", "A hook's event is not a known one.")
 UNSUPPORTED_EVENT = Rule("unsupported-hook-event", "warn", "format", "A tool does not get hooks of this event.")
@@ -27,10 +27,13 @@ def events(ctx: RuleContext) -> Iterator[Finding]:
         # Tools keep gaining events, so only a near miss is surely wrong.
         is_typo = near_miss(event.text, EVENTS) is not None
         verdict = "an event, so the hook never fires" if is_typo else "a known event, so the hook may never fire"
+        advice = f"Use Claude Code's name for it, such as {listed(COMMON_EVENTS, 'or')}."
+        # By its letters, `AfterToolUse` is nearest to `PreToolUse`.
+        same = event.text.replace("Before", "Pre").replace("After", "Post")
         yield UNKNOWN_EVENT.at(
             event.span,
             f"{quote(event.text)} is not {verdict}",
-            suggestion(event.text, EVENTS, f"Use Claude Code's name for it, such as {listed(COMMON_EVENTS, 'or')}."),
+            did_you_mean(event.text, same) if same in EVENTS else suggestion(event.text, EVENTS, advice),
             level="warn" if is_typo else "info",
             contexts=readers(ctx, hook),
         )

@@ -28,7 +28,7 @@ from teamlint.team.items import Item
 from teamlint.team.layout import files_below, is_copied
 from teamlint.team.markdown import is_readable, open_copied, skill_submodules
 from teamlint.team.names import why_unsafe
-from teamlint.wording import correction, counted, did_you_mean, quote, suggestion
+from teamlint.wording import Suggestion, correction, counted, did_you_mean, quote, suggestion
 
 INVALID_SKILL = Rule("invalid-skill", "warn", "format", "A skill's name or description is missing or out of bounds.")
 BROKEN_SKILL_LINK = Rule("broken-skill-link", "warn", "format", "A link in a skill leads nowhere once installed.")
@@ -303,8 +303,10 @@ def _nearest_file(tree: Tree, skill: Item, source: str, missing: str, otherwise:
 
     files = [from_source(path) for path in files_below(tree, skill.folder or "") if path != source]
     moved = [path for path in files if posixpath.basename(path).lower() == posixpath.basename(missing).lower()]
-    return (
+    help = (
         did_you_mean(from_source(missing), moved[0])
         if len(moved) == 1
         else suggestion(from_source(missing), files, otherwise)
     )
+    # Written as it stands, such a name would end the link, and with it the finding.
+    return str(help) if isinstance(help, Suggestion) and re.search(r"[\s()<>#?%`]", help.meant) else help

@@ -7,7 +7,7 @@ from typing import Any
 
 from teamlint.findings import Fix, Span
 from teamlint.syntax.nodes import Node
-from teamlint.wording import counted, joined, listed, near_miss, nearest, quote, suggestion
+from teamlint.wording import counted, is_misspelling, joined, listed, near_miss, nearest, quote, suggestion
 
 _TYPES = {
     "string": "text",
@@ -128,6 +128,8 @@ def rename_key(mapping: Node, key: str, known: Collection[str], *, safe: bool, g
 
     meant = meanings(key)
     if len(meant) != 1 or meant[0] in mapping or is_false_friend(key, meant[0]):
+        return None
+    if not is_misspelling(key, meant[0]) and _plain(key) not in _WORDS_BY_KEY.get(meant[0], ()):
         return None
     if any(meant[0] in meanings(other) for other in mapping.entries if other != key and other not in known):
         return None

@@ -14,7 +14,7 @@ from teamlint.rules.workflow.types import UNKNOWN, Type, declared, has_mistyped,
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema_messages import describe
 from teamlint.team.workflows import Step, Workflow, reference
-from teamlint.wording import did_you_mean, listed, nearest, quote, shortlist, suggestion
+from teamlint.wording import listed, nearest, quote, shortlist, suggestion
 
 _KINDS = {"list": "array", "mapping": "object"}
 
@@ -74,7 +74,7 @@ def _call(scope: Scope, step: Step, callee: Workflow) -> Iterator[Finding]:
             continue
         help = f"Remove it. Its inputs are {listed(inputs)}." if inputs else "Remove it, or declare it there."
         if meant := nearest(key, shortlist(key, omitted)):
-            help = did_you_mean(key, meant)
+            help = suggestion(key, [meant], help)
             missing = [each for each in missing if each != meant]
         yield INPUT_MISMATCH.at(value.key_span, f"{name} has no input {quote(key)}", help)
     if missing:

@@ -9,7 +9,7 @@ from teamlint.rules.workflow.scope import Order, Scope
 from teamlint.rules.workflow.types import has_mistyped
 from teamlint.team.names import is_token
 from teamlint.team.workflows import Flow, Step, reference
-from teamlint.wording import did_you_mean, listed, nearest, quote, shortlist
+from teamlint.wording import listed, nearest, quote, shortlist, suggestion
 
 
 def control_findings(scope: Scope) -> Iterator[Finding]:
@@ -40,7 +40,7 @@ def _ends(flow: Flow) -> Iterator[Finding]:
             used.add(meant := nearest(name, shortlist(name, ends.entries)) or name)
             owner = "this inline workflow" if flow.host else "the workflow"
             help = f"Add {quote(f'{name}: succeeded')} or {quote(f'{name}: failed')} to the `ends` of {owner}."
-            help = did_you_mean(name, meant) if meant != name else help
+            help = suggestion(name, [meant], help)
             yield INVALID_END.at(step.node["end"].span, f"{owner} declares no end {quote(name)}", help)
     unused = [name for name in ends.entries if name not in used and is_token(name)]
     if unused and None not in used and not flow.has_unnamed_step:
