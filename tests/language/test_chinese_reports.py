@@ -9,7 +9,7 @@ import pytest
 from wcwidth import wcswidth
 
 from gate.pushing import BROKEN, SECRET, Pair
-from kit import PROJECT, TEAM, commit, git, run, skill, write
+from kit import PROJECT, ROLES, TEAM, commit, git, roles, run, skill, workflow, write
 from teamlint.language import load
 
 RULES = load("zh").rules
@@ -131,6 +131,18 @@ def test_the_list_of_rules(tmp_path):
     rows = run("rules", cwd=write(tmp_path, CHINESE_TEAM | HOUSE_RULE)).stdout.splitlines()
     summaries = {row.split()[0]: row.split(maxsplit=2)[2].removesuffix("（strict）") for row in rows}
     assert summaries == {id: text.summary for id, text in RULES.items()} | {"house/owner": "Name {an} owner"}
+
+
+def test_the_flag_before_the_command_does_not_lint_the_folder_of_that_name(faulty):
+    done = run("--lang", "zh", "rules", cwd=faulty)
+    assert (done.returncode, "Put it before its options" in done.stderr) == (2, True)
+    assert "仅限 rules" in run("--lang", "zh", "--only", "rules", cwd=faulty).stdout
+
+
+def test_those_who_are_affected_are_joined_in_chinese(tmp_path):
+    team = {ROLES: roles(dev={"workflows": "a"}, ops={"workflows": "a"}, qa={})}
+    team["workflows/a/w.yaml"] = workflow("w", "id: a, prompt: Go, scorers: [absent]")
+    assert "role dev、role ops" in run(cwd=write(tmp_path, CHINESE_TEAM | team)).stdout
 
 
 def test_one_rule(tmp_path):

@@ -16,7 +16,7 @@ _LINTING = ("check", "show", "impact", "doctor", "rules", "refs", "rename", "new
 _SCORING = ("runs", "score", "judge", "labels", "calibrate")
 _MODULES = {name: name for name in (*_LINTING, *_SCORING)} | {"review": "check"}
 _DEFAULT_COMMAND = "check"
-_TAKE_A_NAME = ("--branch", "--base", "--config-from", "--commits-since", "--oldest-teamai")
+_TAKE_A_NAME = ("--branch", "--base", "--config-from", "--commits-since", "--oldest-teamai", "--only")
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
 
@@ -34,7 +34,9 @@ class _Commands(click.Group):
         if not ctx.resilient_parsing and (not args or args[0] not in (*_MODULES, *_OWN_OPTIONS)):
             if args and not args[0].startswith("-") and not os.path.exists(args[0]):
                 _refuse_mistyped_command(args[0])
-            if len(args) > 1 and args[-1] in _MODULES and args[-2] not in _TAKE_A_NAME and not os.path.exists(args[-1]):
+            is_command = len(args) > 1 and args[-1] in _MODULES and args[-2] not in _TAKE_A_NAME
+            # Most teams have a folder `rules`, but `--lang zh rules` asks for the list.
+            if is_command and ("--lang" in args or not os.path.exists(args[-1])):
                 raise CannotRun(f"`{args[-1]}` is a command. Put it before its options.")
             args = [_DEFAULT_COMMAND, *args]
         return super().parse_args(ctx, args)

@@ -32,12 +32,12 @@ class Language(NamedTuple):
     def counted(self, number: int, noun: str) -> str:
         return self.counts[noun].format(f"{number:,}") if noun in self.counts else wording.counted(number, noun)
 
-    def joined(self, words: Iterable[str], most: int) -> str:
+    def joined(self, words: Iterable[str], most: int | None) -> str:
         if self is ENGLISH:
             return wording.joined(words, most=most)
         parts = list(words)
         some = self.say(", ").join(parts[:most])
-        return self.say("{some}, of {count} in all", some=some, count=len(parts)) if parts[most:] else some
+        return self.say("{some}, of {count} in all", some=some, count=len(parts)) if most and parts[most:] else some
 
 
 ENGLISH = Language("en")

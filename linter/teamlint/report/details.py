@@ -6,7 +6,6 @@ from teamlint.engine.results import Place, Report, Result, Scope
 from teamlint.findings import LEVELS, Level
 from teamlint.language import ENGLISH, Language
 from teamlint.report.terminal import bold, inert, unstyled
-from teamlint.wording import joined
 
 COLOURS = {"fail": "red", "warn": "yellow", "info": "cyan"}
 MOST_CONTEXTS = 6
@@ -68,7 +67,7 @@ def affected(result: Result, scope: Scope, most: int | None = MOST_CONTEXTS, lan
         return ""
     if sum(" + " not in label for label in result.contexts) == scope.contexts:
         return language.say("every member")
-    return joined(result.contexts, most=most)
+    return language.joined(result.contexts, most)
 
 
 def notes(result: Result, scope: Scope) -> Iterator[str]:
