@@ -14,6 +14,7 @@ FILES = {
     GOOD: "Notes.\n",
     BAD: scorer("sampleRate: 1"),
 }
+EXCLUDING = {".teamlint.yaml": "exclude: [docs/vendored/]\n", "docs/vendored/a.md": "Notes.\n"}
 
 
 def report(folder, *arguments):
@@ -89,13 +90,23 @@ def test_embedded_teams(tmp_path):
         (("--only", "scorers/bda.md", "--only", ENV, "--fix"), "does not exist"),
         (("--only", "local.md"), "ignored"),
         (("--only", ""), "empty"),
+        (("--only", GOOD, BAD), "Repeat it"),
+        (("--only", ENV, "scorers", "--fix"), "Repeat it"),
+        (("--only", "docs/vendored/a.md"), "excludes it"),
+        (("--only", "docs/vendored", "--only", ENV, "--fix"), "excludes it"),
         (("--only", ENV, "--update-baseline"), "records every finding"),
     ],
 )
 def test_refusals(tmp_path, flags, says):
-    before = contents(write(tmp_path, {**FILES, ".gitignore": "local.md\n", "local.md": ""}))
+    before = contents(write(tmp_path, {**FILES, **EXCLUDING, ".gitignore": "local.md\n", "local.md": ""}))
     done = run(*flags, cwd=tmp_path)
     assert (done.returncode, says in done.stderr, contents(tmp_path)) == (2, True, before)
+
+
+def test_the_teams_folder_may_be_named_and_a_folder_may_be_partly_excluded(tmp_path):
+    write(tmp_path / "team", FILES | EXCLUDING)
+    assert paths(tmp_path, "team", "--only", f"team/{BAD}", "--only", "team/docs") == [BAD]
+    assert paths(tmp_path, "team/scorers", "--only", f"team/{BAD}") == [BAD]
 
 
 def test_fixes_stay_in_it_and_it_follows_a_file_that_moves(tmp_path):

@@ -36,7 +36,7 @@ def require_working_tree(source: Source, flags: Flags, *, fixes: bool, update_ba
 def fix(source: Source, flags: Flags, *, unsafe: bool) -> Flags:
     """The flags for the report that follows, in which `--only` has followed the files that moved."""
     with open_trees(source) as trees:
-        fixers = _fixers(trees, flags, unsafe)
+        fixers = _fixers(source, trees, flags, unsafe)
         save_all([fixer.draft for fixer in fixers])
     _tell("Fixed", fixers)
     for fixer in fixers:
@@ -47,7 +47,7 @@ def fix(source: Source, flags: Flags, *, unsafe: bool) -> Flags:
 def preview(source: Source, flags: Flags, colour: str, *, unsafe: bool) -> bool:
     """Whether there is anything to fix."""
     with open_trees(source) as trees:
-        fixers = _fixers(trees, flags, unsafe)
+        fixers = _fixers(source, trees, flags, unsafe)
         lines = [line for fixer in fixers for line in fixer.diff()]
     emit(render_patch(lines), colour)
     _tell("Would fix", fixers)
@@ -69,8 +69,8 @@ def update_baseline(source: Source, flags: Flags) -> None:
             click.echo(f"Recorded {counted(len(results), 'finding')} in {path}.", err=True)
 
 
-def _fixers(trees: list[Tree], flags: Flags, unsafe: bool) -> list[Fixer]:
-    require_known(flags.only, trees)
+def _fixers(source: Source, trees: list[Tree], flags: Flags, unsafe: bool) -> list[Fixer]:
+    require_known(flags.only, source, trees)
     return [Fixer(tree, flags, unsafe=unsafe) for tree in trees]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from teamlint.engine.only import is_within, moved, paths_in
+from teamlint.engine.only import is_within, moved, paths_in, require_checked
 from teamlint.engine.patch import masked_diff
 from teamlint.engine.repairs import make
 from teamlint.engine.results import Result
@@ -23,6 +23,7 @@ class Fixer:
         self.applied = 0
         self.held: list[Result] = []  # the findings whose fixes were held back, each with the reason
         self._first = self._last = Run(tree, flags, tree)
+        require_checked(tree, flags.only, self._first.skipped)
         for _ in range(_MOST_ROUNDS):
             if not self._round(unsafe):
                 break

@@ -53,7 +53,7 @@ def lint_source(source: Source, flags: Flags) -> Report:
             compared = list(map(teams_at, parents(repository())))
         trusted = None if flags.config_from is None else teams_at(flags.config_from)
         revisions = Revisions((flags.base and compared) or (), trusted, compared)
-        require_known(flags.only, [*trees, *(tree for teams in compared or () for tree in teams.values())])
+        require_known(flags.only, source, [*trees, *(tree for teams in compared or () for tree in teams.values())])
         report = lint_trees(source, trees, flags, revisions)
         if flags.commits_since is not None:
             from teamlint.engine.commits import Area, with_commit_leaks

@@ -1,14 +1,14 @@
 """`--only`: the part of a report that concerns some files and folders."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from teamlint.engine.results import Report, Result
 from teamlint.errors import CannotRun
 from teamlint.findings import LEVELS
-from teamlint.source.open import relative_path
+from teamlint.source.open import Source, relative_path
 from teamlint.source.tree import Tree
 from teamlint.wording import quote
 
@@ -21,7 +21,7 @@ def paths_in(tree: Tree, given: Iterable[Path]) -> list[str]:
     return list(dict.fromkeys(inner for path in given if (inner := _path_in(tree, path)) is not None))
 
 
-def require_known(given: Iterable[Path], trees: Sequence[Tree]) -> None:
+def require_known(given: Sequence[Path], source: Source, trees: Sequence[Tree]) -> None:
     """A mistyped path would have no findings, and pass. `trees` include earlier ones, which have the deleted files."""
     for path in given:
         places = [(tree, inner) for tree in trees for inner in paths_in(tree, [path])]
@@ -32,6 +32,19 @@ def require_known(given: Iterable[Path], trees: Sequence[Tree]) -> None:
         if not any(tree.entry(inner) for tree, inner in places):
             reason = "it is ignored, empty, or not in what is checked" if os.path.lexists(path) else "it does not exist"
             raise CannotRun(f"--only {quote(str(path))} names no file of the team: {reason}.")
+    # In `--only a b`, which a glob gives, `b` would only say where the team is.
+    for tree in trees if given and source.path != Path() else ():
+        inner, chosen = _path_in(tree, source.path), paths_in(tree, given)
+        if inner and not _overlaps(inner, chosen):
+            raise CannotRun(f"--only takes one path. Repeat it to report on {quote(str(source.path))} too.")
+
+
+def require_checked(tree: Tree, given: Iterable[Path], skipped: Mapping[str, str]) -> None:
+    """What the config excludes has no findings either. `skipped` has the reason for each file that was not read."""
+    for path in given:
+        inner = paths_in(tree, [path])
+        if {skipped.get(each) for each in tree.entries if is_within(each, inner)} == {"excluded"}:
+            raise CannotRun(f"--only {quote(str(path))} is not checked, since the config excludes it.")
 
 
 def moved(given: Iterable[Path], draft: "Draft") -> tuple[Path, ...]:
@@ -58,7 +71,11 @@ def narrowed(report: Report) -> Report:
 def _concerns(result: Result, only: Collection[str]) -> bool:
     """A clash is placed in just one of its files, and a fault of a folder is one of each file in it."""
     paths = (result.place.path, *(note.place.path for note in result.related))
-    return any(is_within(path, only) or any(is_within(each, [path]) for each in only) for path in paths)
+    return any(_overlaps(path, only) for path in paths)
+
+
+def _overlaps(path: str, chosen: Collection[str]) -> bool:
+    return is_within(path, chosen) or any(is_within(each, [path]) for each in chosen)
 
 
 def _nearest_first(result: Result, only: Collection[str]) -> Result:

@@ -7,7 +7,7 @@ from teamlint.engine.baseline import Baseline, introduced
 from teamlint.engine.causes import merged, with_causes
 from teamlint.engine.config import Config
 from teamlint.engine.corrections import corrected
-from teamlint.engine.only import paths_in
+from teamlint.engine.only import paths_in, require_checked
 from teamlint.engine.placer import Placer
 from teamlint.engine.registry import Registry, all_rules
 from teamlint.engine.results import Result, Scope
@@ -236,6 +236,8 @@ def new_results(
     """What neither the baseline nor an earlier revision has. Each of those comes with the tree that it trusts."""
     tree, clean = scanner.tree, scanner.clean
     run = Run(tree, flags, trusted, scanner, compared)
+    if flags.only:
+        require_checked(tree, flags.only, run.skipped)
     results = not_in_baseline(run, flags, trusted)
     for old, its_trusted in earlier:
         if not all(result.transition for result in results):
