@@ -76,16 +76,17 @@ def is_misspelling(word: str, name: str) -> bool:
     What they share makes many names look alike: `min_turns` and `max_turns`, `disallow` and `allow`, two files in one
     folder. So each part of the word needs one in the name that starts the same and is much like it.
     """
-    from difflib import get_close_matches
-
     own, other = (posixpath.splitext(posixpath.basename(each))[0] for each in (word, name))
     parts = [*_parts(other), _letters(other)]
-    return _is_slip(word, name) or all(
-        any(each.startswith(part) for each in parts)
-        or (part.isalpha() and get_close_matches(part, [it for it in parts if it[:1] == part[0]], 1, _LEAST_LIKENESS))
-        or any(_is_slip(part, each) for each in parts)
-        for part in _parts(own)
-    )
+    return _is_slip(word, name) or all(any(_stands_for(part, each) for each in parts) for part in _parts(own))
+
+
+def _stands_for(part: str, whole: str) -> bool:
+    from difflib import SequenceMatcher
+
+    starts_alike = part.isalpha() and whole.startswith((part[0], part[1::-1]))
+    is_alike = starts_alike and SequenceMatcher(None, part, whole).ratio() >= _LEAST_LIKENESS
+    return is_alike or whole.startswith(part) or _is_slip(part, whole)
 
 
 class Suggestion(str):

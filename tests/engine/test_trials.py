@@ -83,6 +83,7 @@ def fixed(folder, files, *flags):
         (FLOW, step("agent: crit"), step("agent: critic"), "unsafe"),
         (FLOW, step("agent: kritic"), step("agent: critic"), "unsafe"),
         (FLOW, step("maxturn: 3"), step("max_turns: 3"), "safe"),
+        (FLOW, step("csorrs: [tidy]"), step("scorers: [tidy]"), "unsafe"),
         (FLOW, step("workspace: now"), step("workspace: new"), "unsafe"),
         ("scorers/tidy.md", scorer("sampleRate: 1"), scorer("samplingRate: 1"), "safe"),
         ("agents/12.yaml", agent("twelve"), agent('"12"'), "unsafe"),
@@ -261,6 +262,23 @@ def test_a_large_team_says_which_fixes_were_not_tried(tmp_path):
 def test_a_fix_does_not_bring_back_what_the_baseline_accepts(tmp_path):
     lint_folder(write(tmp_path, BASE | {FLOW: step("scorers: [tdiy, gone]")}), "--update-baseline")
     assert lint_folder(tmp_path, "--fix", "--unsafe-fixes").findings == []
+
+
+def test_a_fault_that_the_baseline_records_and_a_broken_file_hid_holds_nothing_back(tmp_path):
+    valid = roles(dev={"skills": "a"})
+    files = {ROLES: valid, "skills/a/ship/SKILL.md": skill("ship"), "skills/unlisted/land/SKILL.md": skill("land")}
+    broken = {ROLES: valid.replace("version: 1", 'version: "1"')}
+    assert fixed(tmp_path, files | broken) == {}
+    run("--update-baseline", cwd=write(tmp_path, files))
+    assert fixed(tmp_path, broken, "--no-ignores") == {}
+    assert fixed(tmp_path, broken) == {ROLES: valid}
+
+
+def test_a_rename_does_not_bring_back_a_clash_that_the_baseline_still_records(tmp_path):
+    clashing = tmp_path / "agents/b/scout.yaml"
+    run("--update-baseline", cwd=write(tmp_path, BASE | CLASH | {"agents/b/scout.yaml": agent("scout")}))
+    clashing.unlink()
+    assert fixed(tmp_path, CLASH, "--unsafe-fixes") == {}
 
 
 def test_one_cause_in_several_files_has_the_edits_of_all(tmp_path):

@@ -24,7 +24,7 @@ class Objection(NamedTuple):
 
 
 class Witness:
-    """Lints a team with nothing filtered: no flag, comment or baseline hides a finding from it."""
+    """Lints a team with nothing filtered: no flag or comment hides a finding from it."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -84,6 +84,8 @@ class Witness:
             if (old.rule, old.span, old.message) not in gone:
                 standing.setdefault(key_after(old), []).append(old)
         recorded, messages = self._recorded_in(after), {(key, it.message) for key in standing for it in standing[key]}
+        # What the baseline records was there before a broken file hid it. But a file may be `.yml` to end that fault.
+        old_faults, renamed = () if self._run.flags.no_ignores else recorded, set(moves.values())
         for new in sorted(after.findings, key=lambda each: (key_of(each), each.message) not in messages):
             if alike := standing.get(key_of(new)):
                 old = max(alike, key=lambda each: each.message == new.message)
@@ -91,8 +93,14 @@ class Witness:
                 # A baseline lets go of a finding whose line is edited.
                 if new.level != "info" and (_is_worse(new, old) or (old in self._recorded and new not in recorded)):
                     yield Objection(new, None)
-            elif new.level != "info" or key_of(new) in repaired:
-                yield Objection(new, repaired.get(key_of(new)))
+            elif key_of(new) in repaired:
+                yield Objection(new, repaired[key_of(new)])
+            elif new.level != "info" and not (new in old_faults and renamed.isdisjoint(_paths(new))):
+                yield Objection(new, None)
+
+
+def _paths(finding: Finding) -> list[str]:
+    return [finding.span.path, *(note.span.path for note in finding.related)]
 
 
 def _is_worse(new: Finding, old: Finding) -> bool:

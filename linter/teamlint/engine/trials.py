@@ -3,6 +3,7 @@
 Each trial lints the whole team, so fixes are tried together, and apart only where it is unclear which one is at fault.
 """
 
+from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -84,17 +85,19 @@ class Trials:
     def _fitting(self, batch: _Batch) -> _Batch:
         """Less the repairs that cannot be made beside the others."""
         draft, kept = Draft(self._run.ctx.team.tree), {}
-        edits: dict[str, set[Edit]] = {}
+        edits: dict[str, list[Edit]] = {}
         moves: dict[str, str] = {}
         for finding, repair in (self._passed | batch).items():
             path, new_path = repair.path, repair.new_path
-            others = edits.setdefault(path, set())
-            if any(touch(edit, other) for edit in repair.edits if edit not in others for other in others):
+            others = edits.setdefault(path, [])
+            new = {edit: near for edit in repair.edits if edit not in (near := _neighbours(edit, others))}
+            if any(touch(edit, other) for edit, near in new.items() for other in near):
                 self._held[finding] = Held("another fix changes the same text")
             elif new_path and moves.get(path) != new_path and (path in moves or not draft.move(path, new_path)):
                 self._held[finding] = Held(f"{quote(self._run.placer.path(new_path))} is taken")
             else:
-                others.update(repair.edits)
+                for edit in new:
+                    insort(others, edit)
                 moves |= {path: new_path} if new_path else {}
                 kept[finding] = repair
         return _without(kept, self._passed)
@@ -201,6 +204,11 @@ class _Trial:
         verb = "leave" if objection.of == finding else "bring up"
         place = f"{path}:{start.line}" if start else path
         return f"it would {verb} {result.level}[{result.rule}] at {place}: {result.message}"
+
+
+def _neighbours(edit: Edit, edits: list[Edit]) -> list[Edit]:
+    at = bisect_left(edits, edit)
+    return edits[max(0, at - 1) : at + 1]
 
 
 def _identity(objection: Objection) -> tuple[str, str, str]:
