@@ -52,7 +52,7 @@ def test_the_first_screen_leads_from_a_clone_to_a_working_hook(published, tmp_pa
 def test_the_output_that_it_shows_is_real(tmp_path):
     team = committed_team(tmp_path / "team")
     examples = blocks(README, "console")
-    assert len(examples) == 2
+    assert len(examples) == 3
     for example in examples:
         commands = "\n".join(re.findall(r"(?m)^\$ (.*)", example))
         expected = re.sub(r"(?m)^\$ .*\n", "", example)
