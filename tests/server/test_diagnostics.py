@@ -115,6 +115,22 @@ async def test_columns_are_right_under_chinese_and_emoji(start, encoding):
     assert editor.found == [UNKNOWN]
 
 
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+async def test_a_client_may_send_only_the_changed_parts(start, encoding):
+    text = "\ufeff" + workflow("ship", "id: a, prompt: 检查😀\u2028好, scorers: [tidy]").replace("\n", "\r\n")
+    editor = await start({SHIP: text}, encoding=encoding)
+    at = (await editor.type(SHIP, text.replace("tidy", "‸tidy")))["position"]
+    changes = [
+        lsp.TextDocumentContentChangePartial(lsp.Range(at, lsp.Position(at.line, at.character + 2)), "mol"),
+        lsp.TextDocumentContentChangePartial(lsp.Range(at, at), "un"),
+    ]
+    document = lsp.VersionedTextDocumentIdentifier(99, editor.uri(SHIP))
+    editor.client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, changes))
+    editor.texts[SHIP] = text.replace("tidy", "unmoldy")
+    await editor.until(lambda: editor.client.versions[document.uri] == 99)
+    assert editor.found == [("unknown-scorer", SHIP, "unmoldy")]
+
+
 async def test_crlf_and_a_bom_move_nothing(start):
     text = "\ufeffname: other\r\ndescription: Looks over a change.\r\ninstructions: Look.\r\nmodle: x\r\n"
     editor = await start({"agents/a.yaml": text})

@@ -22,11 +22,12 @@ from teamlint.language import Language, choose
 from teamlint.report.details import gaps
 from teamlint.report.terminal import inert
 from teamlint.server import completion, hover, navigation
+from teamlint.server.buffers import Buffer
 from teamlint.server.diagnostics import Diagnostics
 from teamlint.server.edits import Edits, prepare_rename
 from teamlint.server.garbage import Collector
 from teamlint.server.imports import RepoImportGuard
-from teamlint.server.snapshot import Buffer, Snapshot
+from teamlint.server.snapshot import Snapshot
 from teamlint.server.teams import EditorPath, OpenTeam, Teams
 from teamlint.source.store import Entry
 
@@ -41,7 +42,6 @@ class Server(LanguageServer):
     """It lints and answers on one thread, so no answer mixes two states of a team."""
 
     def __init__(self, lang: str | None) -> None:
-        # Whole texts, since pygls would apply a partial change by lines that also end at U+2028 or a form feed.
         super().__init__("teamlint", __version__, lsp.TextDocumentSyncKind.Full)
         self.teams = Teams(lsp.PositionEncodingKind.Utf16)
         self.has_shut_down = False
@@ -49,6 +49,7 @@ class Server(LanguageServer):
         self._locale: str | None = None
         self._folders: list[EditorPath] = []
         self._open: dict[str, EditorPath] = {}  # by URI
+        self._buffers: dict[str, Buffer] = {}  # likewise
         self._published: dict[str, list[lsp.Diagnostic]] = {}
         self._owed: dict[str, None] = {}  # the edited files, which get an answer even if it is the same
         self._said: dict[object, list[str]] = {}  # the last messages on each subject
@@ -71,19 +72,22 @@ class Server(LanguageServer):
         self.refresh_soon()
         asyncio.get_running_loop().call_later(_POLL, self._poll)
 
-    def opened(self, uri: str) -> None:
-        if place := EditorPath.of(uri):
-            self._open[uri] = place
+    def opened(self, document: lsp.TextDocumentItem) -> None:
+        if place := EditorPath.of(uri := document.uri):
+            self._open[uri], self._buffers[uri] = place, Buffer(uri, document.text, document.version)
+            self._owed[uri] = None
             self._look_at_disk()  # it may be new there
-            self.edited(uri)
+            self.refresh_soon()
 
-    def edited(self, uri: str) -> None:
-        if uri in self._open:
+    def edited(self, params: lsp.DidChangeTextDocumentParams) -> None:
+        if (uri := params.text_document.uri) in self._open:
+            self._buffers[uri] = self._buffers[uri].changed(params, self.teams.encoding)
             self._owed[uri] = None
             self.refresh_soon()
 
     def closed(self, uri: str) -> None:
         self._open.pop(uri, None)
+        self._buffers.pop(uri, None)
         self._owed.pop(uri, None)
         self._look_at_disk()  # it may just have been saved or moved
         self.refresh_soon()
@@ -180,7 +184,7 @@ class Server(LanguageServer):
         """The edited files come last, so that their answer means that all is up to date."""
         changed = [uri for uri in self._published | found if self._published.get(uri) != found.get(uri)]
         for uri in [*(uri for uri in changed if uri not in self._owed), *self._owed]:
-            version = self.workspace.get_text_document(uri).version if uri in self._open else None
+            version = self._buffers[uri].version if uri in self._open else None
             self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, found.get(uri, []), version))
         self._published, self._owed = found, {}
 
@@ -189,8 +193,8 @@ class Server(LanguageServer):
             self._say_once(problem, [problem], lsp.MessageType.Error)
 
     def _snapshot(self, team: OpenTeam) -> Snapshot:
-        documents = {team.path_of(place): self.workspace.get_text_document(uri) for uri, place in self._open.items()}
-        return team.snapshot({path: Buffer(it.uri, it.source, it.version) for path, it in documents.items() if path})
+        paths = {uri: team.path_of(place) for uri, place in self._open.items()}
+        return team.snapshot({path: self._buffers[uri] for uri, path in paths.items() if path})
 
     def _poll(self) -> None:
         started = time.monotonic()
@@ -230,8 +234,8 @@ def _register(server: Server) -> None:
     on(lsp.INITIALIZE, server.begin)
     on(lsp.INITIALIZED, lambda _: server.watch())
     on(lsp.SHUTDOWN, lambda _: setattr(server, "has_shut_down", True))
-    on(lsp.TEXT_DOCUMENT_DID_OPEN, lambda params: server.opened(params.text_document.uri))
-    on(lsp.TEXT_DOCUMENT_DID_CHANGE, lambda params: server.edited(params.text_document.uri))
+    on(lsp.TEXT_DOCUMENT_DID_OPEN, lambda params: server.opened(params.text_document))
+    on(lsp.TEXT_DOCUMENT_DID_CHANGE, server.edited)
     on(lsp.TEXT_DOCUMENT_DID_CLOSE, lambda params: server.closed(params.text_document.uri))
     on(lsp.TEXT_DOCUMENT_DID_SAVE, lambda _: server.search_again())
     on(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: server.search_again())

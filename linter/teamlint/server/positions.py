@@ -29,10 +29,13 @@ class Positions:
         return lsp.Range(self.position(start), self.position(end))
 
     def offset(self, position: lsp.Position) -> int:
-        """A position past the end of its line means that end, and one inside a character its start."""
+        return max(0, self.index(position) - self._bom)
+
+    def index(self, position: lsp.Position) -> int:
+        """Into the text with its BOM. Past the end of a line means that end, and inside a character its start."""
         start, end, *_ = *self._starts[position.line : position.line + 2], len(self._text), len(self._text)
         before = self._encoded(self._text[start:end].rstrip("\r\n"))[: position.character * self._unit]
-        return max(0, start + len(before.decode(self._codec, "ignore")) - self._bom)
+        return start + len(before.decode(self._codec, "ignore"))
 
     def _encoded(self, text: str) -> bytes:
         return text.encode(self._codec, "replace")

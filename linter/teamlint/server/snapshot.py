@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
@@ -19,19 +18,12 @@ from teamlint.references.index import Index
 from teamlint.report.members import Writer
 from teamlint.resolve.member import Members
 from teamlint.rules.settings import Flags
+from teamlint.server.buffers import Buffer
 from teamlint.server.positions import Positions
 from teamlint.source.memo import Memo
 from teamlint.source.scanner import Scanner
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
-
-
-class Buffer(NamedTuple):
-    """A file that is open in the editor."""
-
-    uri: str
-    text: str
-    version: int | None
 
 
 class Snapshot:

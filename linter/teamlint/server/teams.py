@@ -11,8 +11,9 @@ from typing import NamedTuple
 from pygls.uris import to_fs_path
 
 from teamlint.errors import CannotRun, NoTeam
+from teamlint.server.buffers import Buffer
 from teamlint.server.positions import BOM
-from teamlint.server.snapshot import Buffer, Snapshot
+from teamlint.server.snapshot import Snapshot
 from teamlint.source.draft import Draft
 from teamlint.source.memo import Memo
 from teamlint.source.open import Source, open_trees, relative_path
@@ -126,7 +127,7 @@ class Teams:
     """Those around the editor's folders and open files."""
 
     def __init__(self, encoding: str) -> None:
-        self._encoding = encoding
+        self.encoding = encoding  # of the editor's columns
         self._by_root: dict[Path, OpenTeam] = {}
         self._around: dict[Path, list[OpenTeam]] = {}  # by the folder that was searched
 
@@ -175,6 +176,6 @@ class Teams:
         root = tree.on_disk("")
         if root not in self._by_root:
             self._by_root[root] = OpenTeam(
-                EditorPath(place.spelling_of(root), root), tree.top or root, folder, self._encoding
+                EditorPath(place.spelling_of(root), root), tree.top or root, folder, self.encoding
             )
         return self._by_root[root]
