@@ -11,6 +11,7 @@ SHIP, TIDY = "workflows/ship.yaml", "scorers/tidy.md"
 SCORED = {SHIP: workflow("ship", "id: a, prompt: Go., scorers: [tidy]"), TIDY: scorer()}
 UNKNOWN = ("unknown-scorer", SHIP, "tidy")
 BROKEN = {SHIP: SCORED[SHIP]}
+ADDRESS = "10.31.4.57"
 
 
 def under(folder, files):
@@ -228,7 +229,41 @@ async def test_an_ignored_file_is_no_part_of_the_team(start, tmp_path):
     commit(tmp_path, {".gitignore": "*.local.yaml\n", "agents/a.local.yaml": "name: ["})
     editor = await start()
     await editor.type("agents/a.local.yaml")
+    await editor.type("agents/unsaved.local.yaml", "name: [")
     assert editor.found == []
+
+
+async def test_a_new_file_of_a_team_in_an_ignored_folder_counts(start, tmp_path):
+    commit(tmp_path, {".gitignore": "scratch/\n"})
+    editor = await start(at=tmp_path / "scratch")
+    await editor.type(SHIP, BROKEN[SHIP])
+    assert editor.found == [UNKNOWN]
+
+
+async def test_a_new_hidden_folder_is_noticed(start, tmp_path):
+    editor = await start()
+    await editor.type("teamai.yaml")
+    write(tmp_path, {".notes/a.md": f"See http://{ADDRESS}/wiki.\n"})
+    await editor.until(lambda: editor.found == [("internal-address", ".notes/a.md", ADDRESS)])
+
+
+async def test_opening_a_file_reads_again_which_files_count(start, tmp_path):
+    commit(tmp_path, {"teamai.yaml": TEAM})
+    (tmp_path / ".github/notes").mkdir(parents=True)
+    editor = await start(BROKEN)
+    await editor.type("teamai.yaml")
+    assert editor.found == [UNKNOWN]
+    write(tmp_path, {".git/info/exclude": "workflows/\n", ".github/notes/a.md": f"See http://{ADDRESS}/wiki.\n"})
+    await editor.type(".github/notes/a.md")
+    assert editor.found == [("internal-address", ".github/notes/a.md", ADDRESS)]
+
+
+async def test_opening_a_file_finds_a_team_that_has_appeared(start, tmp_path):
+    editor = await start({"teamai.yaml": None, "notes.md": "Notes."})
+    await editor.type("notes.md")
+    write(tmp_path, {"teamai.yaml": TEAM, **BROKEN})
+    await editor.type("teamai.yaml")
+    assert editor.found == [UNKNOWN]
 
 
 @pytest.mark.parametrize(

@@ -76,8 +76,7 @@ class Server(LanguageServer):
         if place := EditorPath.of(uri := document.uri):
             self._open[uri], self._buffers[uri] = place, Buffer(uri, document.text, document.version)
             self._owed[uri] = None
-            self._look_at_disk()  # it may be new there
-            self.refresh_soon()
+            self.search_again()  # it may be new on disk, and so may its team
 
     def edited(self, params: lsp.DidChangeTextDocumentParams) -> None:
         if (uri := params.text_document.uri) in self._open:
@@ -93,8 +92,10 @@ class Server(LanguageServer):
         self.refresh_soon()
 
     def search_again(self) -> None:
+        """Also reads each team afresh, since git can change which files count without touching one."""
         self.teams.search_again()
-        self._look_at_disk()
+        for team in self.teams:
+            team.close()
         self.refresh_soon()
 
     def _look_at_disk(self) -> None:

@@ -17,7 +17,7 @@ from teamlint.server.snapshot import Snapshot
 from teamlint.source.draft import Draft
 from teamlint.source.memo import Memo
 from teamlint.source.open import Source, open_trees, relative_path
-from teamlint.source.roots import EMBEDDED_ROOT
+from teamlint.source.roots import EMBEDDED_ROOT, SETTINGS_FILE
 from teamlint.source.store import Entry, join
 from teamlint.source.tree import Tree
 from teamlint.team.layout import is_skipped
@@ -59,7 +59,6 @@ class OpenTeam:
         self._folders: set[str] = set()  # that the team had when it was last read
         self._stamps: dict[str, object] = {}
         self._snapshot: Snapshot | None = None
-        self.notice_changes()
 
     def path_of(self, place: EditorPath) -> str | None:
         return relative_path(place.real, self.root.real) if place.real.is_relative_to(self.root.real) else None
@@ -91,6 +90,7 @@ class OpenTeam:
 
     def _read(self) -> Tree:
         root = self.root.real
+        self._stamps = dict(self._stamp_files())
         # First from the project, where `check` runs: a baseline names files from there.
         for folder in filter(os.path.isdir, (root.parent if root.name == EMBEDDED_ROOT else root, self._found_from)):
             for tree in self._store.enter_context(open_trees(Source(folder))):
@@ -102,24 +102,27 @@ class OpenTeam:
         raise NoTeam("The folder is no longer a team root.")
 
     def _stamp_files(self) -> Iterator[tuple[str, object]]:
-        """What tells whether each file was written. It enters no `.venv` or the like that the team leaves out."""
+        """What tells whether each file was written. A `.venv` or the like that the team leaves out counts as one."""
         pending = [("", str(self.root.real))]
         while pending:
             folder, on_disk = pending.pop()
             with suppress(OSError), os.scandir(on_disk) as entries:
                 for entry in entries:
                     path = join(folder, entry.name)
-                    if not entry.is_dir(follow_symlinks=False):
+                    is_left_out = (entry.name[0] == "." or is_skipped(entry.name)) and path not in self._folders
+                    if entry.is_dir(follow_symlinks=False) and not is_left_out:
+                        pending.append((path, entry.path))
+                    elif entry.name != ".git":  # each `git status` writes there
                         status = entry.stat(follow_symlinks=False)
                         yield path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
-                    elif not (entry.name[0] == "." or is_skipped(entry.name)) or path in self._folders:
-                        pending.append((path, entry.path))
 
 
 def _takes_text(tree: Tree, path: str) -> bool:
     """Not a file that git ignores. Nor one in another encoding, whose fault the editor's decoding would hide."""
     if tree.entry(path) is None:
-        return not os.path.lexists(tree.on_disk(path))
+        # A team inside an ignored folder is linted all the same.
+        is_ignored = tree.is_ignored(path, Entry.FILE) and not tree.is_ignored(SETTINGS_FILE, Entry.FILE)
+        return not (is_ignored or os.path.lexists(tree.on_disk(path)))
     return tree.entry(path) is Entry.FILE and tree.read(path).is_whole and tree.read(path).is_utf8
 
 
