@@ -16,6 +16,7 @@ from teamlint.source.store import Entry
 from teamlint.team.default_scorers import VARIABLES
 from teamlint.team.documents import Document
 from teamlint.team.items import Item
+from teamlint.team.markdown import full_name
 
 _RESOLVED = RESOURCES | {"prompt": kinds.PROMPT}
 
@@ -147,6 +148,8 @@ class Index:
             owners = [kind for kind in kinds.KINDS if kind.key == keys[-1]]
             used = {item.namespace for kind in owners for item in self.team.items[kind] if item.namespace}
             return Expected(meaning, sorted(used))
+        if meaning == "rule":
+            return Expected(meaning, sorted(map(full_name, self.team.items[kinds.RULE])))
         kind = "skill" if meaning == "public" else meaning
         return Expected(kind, [name for name in self.names(kind) if name not in VARIABLES]) if kind in KINDS else None
 
