@@ -10,7 +10,7 @@ from teamlint.resolve.delivery import Delivery
 from teamlint.syntax.nodes import Node
 from teamlint.team.agents import Agent
 from teamlint.team.names import BUILT_IN_PREFIX
-from teamlint.team.workflows import Flow, Step, Workflow, prompt_name, reference
+from teamlint.team.workflows import Flow, Step, Workflow, prompt_name
 
 _SHAPES = {kinds.AGENT: "([{}])", kinds.SCORER: "[/{}/]", kinds.ALIAS: "(({}))", kinds.WORKFLOW: "[[{}]]"}
 
@@ -70,7 +70,7 @@ class _Graph:
     def _references(self, workflow: Workflow, step: Step) -> None:
         id = self._id(step)
         self._refer(id, kinds.WORKFLOW, step.callee, "runs")
-        self._refer(id, kinds.AGENT, reference(step.node["agent"]))
+        self._refer(id, kinds.AGENT, step.agent)
         for scorer in step.scorers:
             self._refer(id, kinds.SCORER, scorer.text)
         self._refer(id, kinds.PROMPT, prompt_name(workflow, step))

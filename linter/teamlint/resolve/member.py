@@ -21,7 +21,7 @@ from teamlint.team.features import dated_workflow_keys
 from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
 from teamlint.team.settings import TAGS_FILE, folder_as_profile
-from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, prompt_name, reference
+from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, prompt_name
 
 T = TypeVar("T")
 
@@ -49,8 +49,8 @@ def needs_of(workflow: Workflow, resolver: Resolver, own_agents: Collection[str]
 
 
 def _named_by(step: Step) -> Iterator[tuple[Kind, str]]:
-    if agent := reference(step.node["agent"]):
-        yield kinds.AGENT, agent
+    if step.agent:
+        yield kinds.AGENT, step.agent
     if step.callee:
         yield kinds.WORKFLOW, step.callee
     passed = step.node["with"]["scorers"].strings if step.callee == SCORE else []

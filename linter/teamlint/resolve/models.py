@@ -13,7 +13,7 @@ from teamlint.team.agents import Agent
 from teamlint.team.aliases import Alias, Aliases
 from teamlint.team.items import Item
 from teamlint.team.tools import Tool
-from teamlint.team.workflows import Step, Workflow, reference
+from teamlint.team.workflows import Step, Workflow
 
 MODEL_KINDS = (kinds.AGENT, kinds.WORKFLOW, kinds.SCORER)
 
@@ -192,10 +192,10 @@ class ModelTable:
     def step_cells(self, member: Member | Cohort, prompt: PromptStep) -> Cells:
         """The step's own `model` wins over its agent's, and that over `defaults.model`."""
         step, default = prompt.step, prompt.call.default
-        agent = member.one(kinds.AGENT, reference(step.node["agent"]))
+        agent = member.one(kinds.AGENT, step.agent)
         of_agent = self._agent_cells(member, agent) if isinstance(agent, Agent) else None
-        if pinned := reference(step.node["tool"]):
-            tools = [tool.id for tool in self.tools if tool.id == pinned]
+        if step.tool:
+            tools = [tool.id for tool in self.tools if tool.id == step.tool]
         else:
             tools = [tool.id for tool in self._runners if of_agent is None or tool.id in of_agent]
         own = step.node["model"]

@@ -33,6 +33,7 @@ class Resolver:
         self._quirks = team.release.quirks
         self._definitions: dict[Kind, dict[str, list[Item]]] = {}
         self._resolutions: dict[tuple[Kind, str], Resolution] = {}
+        self._alone: dict[tuple[Kind, str | None], Resolution] = {}  # by kind and namespace
 
     def definitions(self, kind: Kind) -> dict[str, list[Item]]:
         """Every item of this kind that the release reads, by name."""
@@ -109,14 +110,24 @@ class Resolver:
 
     def _resolve(self, kind: Kind, name: str) -> Resolution:
         items = self.definitions(kind).get(name, [])
-        everyone = self.contexts.everyone
         if not self.contexts.known and any(item.namespace for item in items):
             return Resolution(dict.fromkeys(items, _NO_ONE), _NO_ONE, [])
         if kind is kinds.PROMPT and "/" in name:
             return self._resolve_prompt_in_folder(name, items)
         if Quirk.NO_REPLACEMENT in self._quirks and kind is not kinds.SKILL:
             return self._side_by_side(kind, items)
-        return _merge(self._among_filtered(kind, items, everyone), self._among_unfiltered(kind, items))
+        return self._resolve_alone(items[0]) if len(items) == 1 else self._among_everyone(kind, items)
+
+    def _resolve_alone(self, item: Item) -> Resolution:
+        """Most names have one definition, and then only its folder matters."""
+        folder = item.kind, item.namespace
+        if folder not in self._alone:
+            self._alone[folder] = self._among_everyone(item.kind, [item])
+        receivers, lacking, clashes = self._alone[folder]
+        return Resolution({item: next(iter(receivers.values()))} if receivers else {}, lacking, clashes)
+
+    def _among_everyone(self, kind: Kind, items: Sequence[Item]) -> Resolution:
+        return _merge(self._among_filtered(kind, items, self.contexts.everyone), self._among_unfiltered(kind, items))
 
     def _side_by_side(self, kind: Kind, items: Sequence[Item]) -> Resolution:
         """The root is one more place that everyone draws from, and only agents clash."""

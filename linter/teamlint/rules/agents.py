@@ -21,7 +21,6 @@ from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import validate
 from teamlint.team.agents import Agent, render_fault
 from teamlint.team.layout import is_copied
-from teamlint.team.workflows import reference
 from teamlint.wording import correction, listed, quote, suggestion
 
 INVALID_MARKDOWN_AGENT = Rule("invalid-markdown-agent", "fail", "format", "A Markdown agent cannot work as written.")
@@ -144,7 +143,7 @@ def unreached_agents(ctx: RuleContext) -> Iterator[Finding]:
 def pinned_steps(ctx: RuleContext) -> Iterator[Finding]:
     for workflow in ctx.team.workflows:
         for step in workflow.steps:
-            tool, name = ctx.team.tools.get(reference(step.node["tool"]) or ""), reference(step.node["agent"])
+            tool, name = ctx.team.tools.get(step.tool or ""), step.agent
             if step.kind != "prompt" or not name or not tool or not tool.runs_steps:
                 continue
             lacking = {

@@ -16,7 +16,7 @@ from teamlint.syntax.nodes import MISSING, Node
 from teamlint.team.agents import Agent
 from teamlint.team.tools import Tool
 from teamlint.team.vendors import VENDORS, Vendor
-from teamlint.team.workflows import Workflow, reference
+from teamlint.team.workflows import Workflow
 from teamlint.wording import did_you_mean, quote
 
 MODEL_NEAR_MISS = Rule("model-near-miss", "warn", "models", "A model name is mistyped, or has look-alike letters.")
@@ -41,9 +41,9 @@ def model_names(ctx: RuleContext) -> Iterator[Finding]:
     found: dict[Span, Finding] = {}
     for named in _places(ctx):
         model = named.model
-        if not model.string or model.span in found:
-            continue
         may_be_alias = named.resolves and (aliases is None or model.text in aliases)
+        if not model.string or (may_be_alias and model.text.isascii()) or model.span in found:
+            continue
         direct = [] if may_be_alias else [id for id in _direct(named) if not has_gateway(id)]
         faults = (_unknown_to(VENDORS[id], model) for id in direct)
         if finding := _look_alike(model) or next(filter(None, faults), None):
@@ -156,7 +156,7 @@ def _of_workflow(ctx: RuleContext, workflow: Workflow, chosen: tuple[Tool, ...])
     yield _Named(workflow.default_model)
     for step in workflow.steps:
         if step.kind == "prompt":
-            tool = ctx.team.tools.get(reference(step.node["tool"]) or "")
+            tool = ctx.team.tools.get(step.tool or "")
             tools = (tool,) if tool else runners if len(runners) == 1 and "tool" not in step.node else ()
             default = MISSING if "agent" in step.node else workflow.default_model
             yield _Named(step.node["model"]["name"] or step.node["model"] or default, tools)

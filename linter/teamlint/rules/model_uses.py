@@ -12,7 +12,7 @@ from teamlint.syntax.nodes import Node
 from teamlint.team.agents import Agent
 from teamlint.team.items import Item
 from teamlint.team.tools import Tool
-from teamlint.team.workflows import Step, Workflow, reference
+from teamlint.team.workflows import Step, Workflow
 from teamlint.wording import quote
 
 _MOST_CALLS = 5000
@@ -85,7 +85,7 @@ class ModelUses:
         if not all(each.node["defaults"]["model"] for each in called):
             return None
         documents = self._ctx.team.documents
-        agents = (each for step in item.steps if "agent" in step.node for each in self._agents(step))
+        agents = (each for step in item.steps if step.agent for each in self._agents(step))
         return own, *(
             (agent and (agent.path, agent.node, documents[agent.path].is_valid), who) for agent, who in agents
         )
@@ -120,7 +120,7 @@ class ModelUses:
                     steps.pop(step, None)
         uses: dict[Agent, list[tuple[Use, Step]]] = {}
         for step, workflow in steps.items():
-            tool = self._tools.get(reference(step.node["tool"]) or "")
+            tool = self._tools.get(step.tool or "")
             for agent, who in self._agents(step):
                 if agent and tool and tool.runs_steps and (both := who & self._resolver.audience(workflow)):
                     use = Use(both, agent.unpinned(agent.reached((tool,))), (), optional=True, pinned=True)
@@ -156,16 +156,15 @@ class ModelUses:
 
     def _agents(self, step: Step) -> list[tuple[Agent | None, Audience]]:
         """The step's agent as each member gets it. Empty if the step names none, or one that is not here."""
-        name = reference(step.node["agent"])
-        if name not in self._resolver.definitions(kinds.AGENT) or name is None:
+        if not step.agent or step.agent not in self._resolver.definitions(kinds.AGENT):
             return []
-        resolution = self._resolver.resolve(kinds.AGENT, name)
+        resolution = self._resolver.resolve(kinds.AGENT, step.agent)
         found = [(item, who) for item, who in resolution.receivers.items() if isinstance(item, Agent)]
         return [*found, *((None, who) for who in (resolution.lacking, *resolution.clashes))]
 
     def _step_tools(self, step: Step, agent: Agent | None) -> tuple[Tool, ...]:
-        if pinned := reference(step.node["tool"]):
-            return (self._tools[pinned],) if pinned in self._tools else self._all
+        if step.tool:
+            return (self._tools[step.tool],) if step.tool in self._tools else self._all
         reached = agent.reached(self._runners) if agent else ()
         return self._narrowed(reached or self._runners)
 

@@ -13,7 +13,6 @@ from teamlint.syntax.nodes import Node
 from teamlint.team.agents import Agent, render_fault
 from teamlint.team.tools import Tool
 from teamlint.team.vendors import Setting, Vendor, vendor_of
-from teamlint.team.workflows import reference
 from teamlint.wording import did_you_mean, joined, listed, quote, suggestion
 
 SETTING_NEAR_MISS = Rule("tool-setting-near-miss", "warn", "format", "A key for an AI tool is one typo from its own.")
@@ -53,7 +52,7 @@ def efforts(ctx: RuleContext) -> Iterator[Finding]:
     ]
     # A step that names no tool may run on any, and Codex has every level that the others have.
     written += [
-        (step.node["model"]["effort"], reference(step.node["tool"]) or "codex")
+        (step.node["model"]["effort"], step.tool or "codex")
         for workflow in ctx.team.workflows
         for step in workflow.steps
     ]

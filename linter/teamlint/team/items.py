@@ -24,12 +24,9 @@ class Item:
         self.name = name
         self.namespace = namespace  # the folder's name as on disk; None at the root
         self.span = span  # the whole file, or an entry's name in it
+        self.path = span.path
         self.node = node  # missing if the file does not parse, or has no YAML
         self.folder = folder  # for a resource in folder form
-
-    @property
-    def path(self) -> str:
-        return self.span.path
 
     def __repr__(self) -> str:
         return f"<{self.kind.noun} {self.name} in {self.path}>"

@@ -55,6 +55,11 @@ class Step:
         self.actions = [key for key in node.entries if key in ACTIONS]
         # `command`, `prompt`, `answer`, `workflow` or `none`. None for a step with several actions.
         self.kind = None if len(self.actions) > 1 else (self.actions or ["none"])[0].removesuffix("_file")
+        self.agent, self.tool = reference(node["agent"]), reference(node["tool"])
+        self.text_file = _written(node["prompt_file"] or node["answer_file"])
+        # Missing for a clone that is pinned to a revision, which takes its roles from there.
+        self.role = MISSING if node["workspace"]["clone"]["team"]["revision"] else node["role"]
+        self.workspace = _workspace(node["workspace"])
         inner = node["workflow"]
         self.callee = reference(inner)  # the workflow that it runs by name
         is_inline = "steps" in inner and "from" not in inner and not inner.is_alias
@@ -67,11 +72,6 @@ class Step:
         return f"{self.flow.host.path}.{own}" if self.flow.host else own
 
     @property
-    def text_file(self) -> Node:
-        """Its `prompt_file` or `answer_file`."""
-        return _written(self.node["prompt_file"] or self.node["answer_file"])
-
-    @property
     def needs(self) -> list[Node]:
         return [need for need in _written(self.node["needs"]).strings if is_token(need.text) and not need.is_alias]
 
@@ -82,20 +82,14 @@ class Step:
         names = listed.items or _written(listed["names"]).items
         return [name for name in names if _written(name).type in ("string", "number", "boolean")]
 
-    @property
-    def role(self) -> Node:
-        """Missing for a clone that is pinned to a revision, which takes its roles from there."""
-        return MISSING if self.node["workspace"]["clone"]["team"]["revision"] else self.node["role"]
 
-    @property
-    def workspace(self) -> str | None:
-        """`read-only`, `new`, `continue`, `team`, `confined` or `clone`. None if absent, `?` if invalid."""
-        node = self.node["workspace"]
-        if not node:
-            return None
-        if len(node.entries) == 1 and (form := next(iter(node.entries))) in ("team", "confined", "clone"):
-            return form
-        return mode if (mode := reference(node)) in ("read-only", "new", "continue") else "?"
+def _workspace(node: Node) -> str | None:
+    """`read-only`, `new`, `continue`, `team`, `confined` or `clone`. None if absent, `?` if invalid."""
+    if not node:
+        return None
+    if len(node.entries) == 1 and (form := next(iter(node.entries))) in ("team", "confined", "clone"):
+        return form
+    return mode if (mode := reference(node)) in ("read-only", "new", "continue") else "?"
 
 
 class Flow:

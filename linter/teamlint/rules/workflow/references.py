@@ -17,7 +17,7 @@ from teamlint.team import default_scorers
 from teamlint.team.items import Item
 from teamlint.team.names import BUILT_IN_PREFIX, is_token
 from teamlint.team.replacements import SHIPPED, without_language
-from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, path_parts, reference
+from teamlint.team.workflows import BUILT_INS, SCORE, Step, Workflow, path_parts
 from teamlint.wording import did_you_mean, listed, near_miss, quote, shortlist, suggestion
 
 UNKNOWN_SCORER = Rule(
@@ -56,9 +56,10 @@ def named_resources(ctx: RuleContext) -> Iterator[Finding]:
                 yield from check_scorer(ctx, workflow, scorer)
             for scorer in step.node["with"]["scorers"].strings if step.callee == SCORE else ():
                 yield from check_scorer(ctx, workflow, scorer)
-            for kind, node in ((kinds.AGENT, step.node["agent"]), (kinds.WORKFLOW, step.node["workflow"])):
-                if name := reference(node):
-                    yield from check_name(ctx, workflow, kind, name, node)
+            if step.agent:
+                yield from check_name(ctx, workflow, kinds.AGENT, step.agent, step.node["agent"])
+            if step.callee:
+                yield from check_name(ctx, workflow, kinds.WORKFLOW, step.callee, step.node["workflow"])
 
 
 def check_scorer(ctx: RuleContext, user: Item, node: Node) -> Iterator[Finding]:
@@ -108,7 +109,7 @@ def _is_in_broken_file(ctx: RuleContext, kind: Kind, name: str) -> bool:
 
 def _check_received(ctx: RuleContext, user: Item, kind: Kind, name: str, node: Node) -> Iterator[Finding]:
     resolution = ctx.resolver.resolve(kind, name)
-    left_out = ctx.resolver.audience(user) & resolution.lacking
+    left_out = resolution.lacking and ctx.resolver.audience(user) & resolution.lacking
     # teamai's review resolves workflows and prompt files for `no role or project`, but not agents.
     is_reviewed = user.kind is kinds.WORKFLOW and kind is not kinds.AGENT
     harm = ctx.harm([left_out], review_fails=is_reviewed) if left_out else None
@@ -133,7 +134,7 @@ def step_tools(ctx: RuleContext) -> Iterator[Finding]:
     """Only a warning, since teamai gains tools faster than teamlint learns of them."""
     runners = [id for id, tool in ctx.team.tools.items() if tool.runs_steps]
     for step in (step for workflow in ctx.team.workflows for step in workflow.steps if step.kind == "prompt"):
-        if (id := reference(step.node["tool"])) and id not in runners:
+        if (id := step.tool) and id not in runners:
             what = "cannot run steps" if id in ctx.team.tools else "is not a tool that teamlint knows"
             yield UNKNOWN_TOOL.at(
                 step.node["tool"].span,
