@@ -28,6 +28,14 @@ async def test_a_name_leads_to_its_definition(start):
         assert editor.places(await editor.client.text_document_definition_async(params)) == expected
 
 
+async def test_needs_leads_to_the_step_of_its_own_list(start):
+    inner = "id: b, needs: [‸a], workflow: { steps: [{ id: a, prompt: Go. }] }"
+    editor = await start()
+    at = await editor.type(SHIP, workflow("ship", "id: a, prompt: Go.", inner))
+    [found] = await editor.client.text_document_definition_async(lsp.DefinitionParams(**at))
+    assert (editor.places([found]), found.range.start.line) == ([(SHIP, "a")], at["position"].line - 1)
+
+
 async def test_references_include_unsaved_ones(start):
     editor = await start(FILES)
 

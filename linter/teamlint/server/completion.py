@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from lsprotocol import types as lsp
 
 from teamlint.engine.registry import all_rules
-from teamlint.references.model import RESOURCES
 from teamlint.report.terminal import inert
 from teamlint.server.cursor import Cursor, Route, cursor_at
 from teamlint.server.schemas import Shape, document_at
@@ -87,9 +86,8 @@ class _Place:
         role, keys = self._role, self._keys
         if keys and (role, keys[-1]) in _TOOL_VALUES:
             return dict.fromkeys(self._snapshot.ctx.team.tools, "tool")
-        if keys == ("name",):  # it has to be that of the file or folder
-            items = (item for kind in RESOURCES.values() for item in self._snapshot.ctx.team.items[kind])
-            return {item.name: item.kind.noun for item in items if item.path == self._path}
+        if keys == ("name",) and (item := self._snapshot.resource(self._path)):
+            return {item.name: item.kind.noun}  # it has to be that of the file or folder
         if role == "workflow" and keys[-2:] in (("steps", "needs"), ("finally", "needs")):
             at = len(self._cursor.route) - 1 - self._cursor.route[::-1].index("needs")
             steps, own = self._cursor.nodes[at - 1 : at + 1]

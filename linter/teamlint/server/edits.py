@@ -33,9 +33,8 @@ class Edits:
     def quick_fixes(self, snapshot: Snapshot, path: str, at: lsp.Range, language: Language) -> list[lsp.CodeAction]:
         """Of the findings on these lines. Each has been tried: it removes its finding and adds none."""
         actions, diagnostics = [], Diagnostics(snapshot, language)
-        for result in [each for each in snapshot.results if each.fix and diagnostics.is_at(each, path, at)][
-            :_MOST_TRIED
-        ]:
+        fixable = [each for each in snapshot.results if each.fix and diagnostics.is_at(each, path, at)]
+        for result in fixable[:_MOST_TRIED]:
             repair = snapshot.verdict(result)
             if isinstance(repair, Repair) and (self._can_move or not repair.new_path):
                 moves = {repair.path: repair.new_path} if repair.new_path else {}

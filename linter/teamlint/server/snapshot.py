@@ -15,6 +15,7 @@ from teamlint.engine.run import Run, not_in_baseline, scope_of
 from teamlint.engine.trials import Held, tried
 from teamlint.findings import Span
 from teamlint.references.index import Index
+from teamlint.references.model import RESOURCES
 from teamlint.report.members import Writer
 from teamlint.resolve.member import Members
 from teamlint.rules.settings import Flags
@@ -24,6 +25,7 @@ from teamlint.source.memo import Memo
 from teamlint.source.scanner import Scanner
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
+from teamlint.team.items import Item
 
 
 class Snapshot:
@@ -53,6 +55,11 @@ class Snapshot:
             at = [each.fingerprint for each in self.run.results].index(result.fingerprint)
             self._verdicts[result.fingerprint] = tried(self.run, self.run.findings[at])
         return self._verdicts[result.fingerprint]
+
+    def resource(self, path: str) -> Item | None:
+        """The scorer, agent, workflow or skill that a file is."""
+        items = (item for kind in RESOURCES.values() for item in self.ctx.team.items[kind])
+        return next((item for item in items if item.span == Span(path)), None)
 
     def mask(self, text: str) -> str:
         return self.run.placer.mask(self.write.text(text))
