@@ -227,7 +227,12 @@ def test_an_interrupt_ends_the_calls_and_leaves_nothing(machine, server, sent):
 def test_the_next_run_removes_the_evidence_of_a_killed_one_and_not_of_a_live_one(machine, server):
     write(machine.team, cases("ok"))
     called = threading.Event()
-    server.script = by_model({"gpt-scripted": votes("ok"), "slow": lambda _: (called.set(), server.closing.wait())})
+
+    def hang(_):
+        called.set()
+        server.closing.wait()
+
+    server.script = by_model({"gpt-scripted": votes("ok"), "slow": lambda _: hang})
     command = machine.command("calibrate", "--tool=openai", "--model=slow")
     with subprocess.Popen(command, cwd=machine.team, env=machine.env) as process:
         try:
