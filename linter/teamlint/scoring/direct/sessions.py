@@ -52,7 +52,7 @@ def read_session(setup: Setup, path: Path) -> AgentSession:
     if transcript.format not in _PLATFORMS:
         cause = f"{quote(str(path))} holds no messages of a Claude Code or Codex session."
         raise ScoringError("evidence_empty", f"{cause} Give a session's `.jsonl` file, or use --newest.")
-    if _is_a_subagents(records := records_in(text).intact):
+    if _is_a_subagents(_opening(records := records_in(text).intact)):
         cause = (
             f"{quote(str(path))} is a subagent's transcript, which is judged as part of the session that started it."
         )
@@ -107,7 +107,7 @@ def _is_own_session(path: Path, project: Path | None) -> bool:
         records = opening_records(path)
     except OSError:
         return False
-    if not (opening := _opening(records)) or _is_a_subagents(records):
+    if not (opening := _opening(records)) or _is_a_subagents(opening):
         return False
     folder = string_at(opening, "cwd")
     return project is None or (bool(folder) and Path(os.path.realpath(folder)).is_relative_to(project))
@@ -119,5 +119,5 @@ def _opening(records: Sequence[Json]) -> Json:
     return meta or next((each for each in records if each.get("type") in ("user", "assistant")), {})
 
 
-def _is_a_subagents(records: Sequence[Json]) -> bool:
-    return bool((opening := _opening(records)).get("isSidechain") or at(opening, "source", "subagent"))
+def _is_a_subagents(opening: Json) -> bool:
+    return bool(opening.get("isSidechain") or at(opening, "source", "subagent"))

@@ -74,7 +74,8 @@ class Material:
 
     @property
     def all_gaps(self) -> list[str]:
-        return ordered([*self.gaps, *unseen_in(self.patch or ""), *(f"{cut['what']}_cut" for cut in self.cuts)])
+        unseen = unseen_in(self.patch or "", self.changes)
+        return ordered([*self.gaps, *unseen, *(f"{cut['what']}_cut" for cut in self.cuts)])
 
     @cached_property
     def changes(self) -> list[FileChange]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from difflib import unified_diff
 
 from teamlint.scoring.evidence.patches import by_file
-from teamlint.scoring.test_results.risk import changes_in
+from teamlint.scoring.test_results.risk import FileChange, changes_in
 from teamlint.scoring.test_results.test_files import language_of
 from teamlint.source.store import Blob
 from teamlint.source.tree import File
@@ -18,8 +18,8 @@ _SUBMODULE = re.compile(r"(?m)^(?:index \S+|new file mode) 160000$")
 _MOST_BYTES = 2 << 20  # more than the judge's prompts hold
 
 
-def unseen_in(patch: str) -> list[str]:
-    is_binary = any(change.binary for change in changes_in(patch))
+def unseen_in(patch: str, changes: Sequence[FileChange]) -> list[str]:
+    is_binary = any(change.binary for change in changes)
     return ["binary_changes_unseen"] * is_binary + ["submodule_changes_unseen"] * bool(_SUBMODULE.search(patch))
 
 
