@@ -10,8 +10,8 @@ from references.sample import FILES
 from teamlint.cli.group import teamlint
 from teamlint.engine.rename import plan_rename
 from teamlint.errors import CannotRun
-from teamlint.references.scalars import applied
 from teamlint.source.draft import Draft
+from teamlint.source.edits import applied
 from teamlint.source.open import Source, open_trees
 from teamlint.team.calibration import fingerprint
 from teamlint.team.sampling_rate import without_rate

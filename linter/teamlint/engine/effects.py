@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from teamlint.engine.baseline import Baseline
-from teamlint.engine.edits import in_result, offset_after
 from teamlint.engine.repairs import Repair, edits_by_file, make
 from teamlint.engine.run import Run
 from teamlint.findings import LEVELS, Finding
 from teamlint.rules.settings import Flags
 from teamlint.source.draft import Draft
+from teamlint.source.edits import in_result, offset_after
 from teamlint.source.scanner import Scanner
 from teamlint.source.tree import Tree
 

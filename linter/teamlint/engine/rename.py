@@ -7,11 +7,11 @@ from teamlint.errors import CannotRun
 from teamlint.references.effects import harms, side_effects
 from teamlint.references.index import Index
 from teamlint.references.keys import values_at
-from teamlint.references.model import Edit
 from teamlint.references.rename import Rename, renaming
 from teamlint.references.scalars import edits_in
 from teamlint.rules.files import UNUSED_IGNORE
 from teamlint.rules.settings import Flags
+from teamlint.source.edits import Edit
 from teamlint.source.roots import BASELINE_FILE
 from teamlint.source.tree import Tree
 from teamlint.team.calibration import Calibration, Recording, rubric_fingerprint

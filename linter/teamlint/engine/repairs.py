@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from teamlint.engine.edits import without_repeat
 from teamlint.findings import Finding, Span
-from teamlint.references.model import Edit
-from teamlint.references.scalars import applied
 from teamlint.source.draft import Draft
+from teamlint.source.edits import Edit, applied, without_repeat
 from teamlint.source.store import Entry, join
 from teamlint.source.tree import Tree
 from teamlint.wording import quote

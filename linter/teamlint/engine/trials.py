@@ -9,14 +9,13 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from teamlint.engine.edits import combined, in_result, touch
 from teamlint.engine.effects import Objection, Witness
 from teamlint.engine.repairs import Repair, edits_by_file, repair_of, shows_secret
 from teamlint.engine.run import Run
 from teamlint.errors import CannotRun
 from teamlint.findings import LEVELS, Finding, Span
-from teamlint.references.model import Edit
 from teamlint.source.draft import Draft
+from teamlint.source.edits import Edit, combined, in_result, touch
 from teamlint.wording import quote
 
 _MOST_FOLLOW_UPS = 5  # of one repair, where each fix calls for another

@@ -8,8 +8,9 @@ from urllib.parse import quote as percent_encoded
 from teamlint.errors import CannotRun
 from teamlint.references.finder import scalars_in
 from teamlint.references.keys import ROUTES
-from teamlint.references.model import Edit, Reference
-from teamlint.references.scalars import applied, edits_in, written_out
+from teamlint.references.model import Reference
+from teamlint.references.scalars import edits_in, written_out
+from teamlint.source.edits import Edit, applied
 from teamlint.source.tree import File
 from teamlint.syntax.nodes import Node
 from teamlint.syntax.schema import load_schema

@@ -17,7 +17,6 @@ from teamlint.source.roots import CONFIG_FILE
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.team.items import Item
-from teamlint.team.workflows import prompt_name
 from teamlint.wording import listed, quote
 
 
@@ -67,9 +66,8 @@ def _other_deliveries(before: Index, after: Index, plan: Rename) -> Iterator[str
 def _deliveries(index: Index, kind: kinds.Kind) -> Iterator[tuple[Item, Audience]]:
     """A prompt file does nothing until a step names it."""
     team = index.team
-    read = {prompt_name(workflow, step) for workflow in team.workflows for step in workflow.steps}
     for item in team.items[kind]:
-        if (kind is not kinds.PROMPT or item.name in read) and (who := index.resolver.audience(item)):
+        if (kind is not kinds.PROMPT or item.name in team.named_prompts) and (who := index.resolver.audience(item)):
             yield item, who
 
 

@@ -1,7 +1,7 @@
 """The places where a team's prose names something."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from teamlint import kinds
@@ -34,6 +34,12 @@ _TEXTS = (".md", ".mdc", ".txt", ".yaml")
 _REACH = 200
 
 
+def whole_words(names: Iterable[str]) -> re.Pattern[str]:
+    """Finds these names where they are no part of a longer one. Chinese text may touch them."""
+    words = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.compile(rf"(?<![\w-])(?:{words})(?![\w-])", re.ASCII)
+
+
 def mentions(team: Team, items: Sequence[Item]) -> Iterator[tuple[Item, Item | None, Span]]:
     """Each place that names one of these, with the resource that the place is part of."""
     by_word: dict[str, list[Item]] = {}
@@ -41,8 +47,7 @@ def mentions(team: Team, items: Sequence[Item]) -> Iterator[tuple[Item, Item | N
         by_word.setdefault(item.name.rpartition("/")[2], []).append(item)
     if not by_word:
         return
-    words = "|".join(map(re.escape, sorted(by_word, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![\w-])(?:{words})(?![\w-])", re.ASCII)
+    pattern = whole_words(by_word)
     others = [item for kind, own in team.items.items() if not kind.is_any_file for item in own]
     taken = {(item.kind, item.name) for item in others}
     folders = kinds.prefixes("instructions", "text")
@@ -119,7 +124,7 @@ def mentions_of(index: "Index", kind: str, name: str) -> list[Mention]:
     A person reads these, so unlike `mentions` it leaves nothing out for being doubtful.
     """
     team, tree = index.team, index.team.tree
-    word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.ASCII)
+    word = whole_words([name])
     links = {tree.follow(path): path for path, entry in tree.entries.items() if entry is Entry.LINK}
     paths = [
         path

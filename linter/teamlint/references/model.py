@@ -59,11 +59,3 @@ class Part(NamedTuple):
     start: int
     end: int
     home: str | None = None
-
-
-class Edit(NamedTuple):
-    """Text in place of a range of code points."""
-
-    start: int
-    end: int
-    text: str

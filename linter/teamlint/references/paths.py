@@ -14,7 +14,6 @@ from teamlint.team.calibration import ANSWERS
 from teamlint.team.calibration import FOLDER as CALIBRATION
 from teamlint.team.items import Item
 from teamlint.team.scripts import COMMAND_WORD
-from teamlint.team.workflows import prompt_name
 
 _Segment = tuple[str, int, int]  # what it says, and where it is written
 
@@ -68,7 +67,7 @@ class Paths:
 
     def _replaced_prompt_folders(self, homes: Mapping[str, Home]) -> dict[str, Home]:
         """`prompts/a/b/x.md` replaces `prompts/b/x.md` for a step that names the latter, so it follows `b`."""
-        read = {prompt_name(workflow, step) for workflow in self._team.workflows for step in workflow.steps}
+        read = self._team.named_prompts
         return {
             f"prompts/{item.namespace}/{folder}": homes[f"prompts/{folder}"]
             for item in self._team.items[kinds.PROMPT]

@@ -8,6 +8,7 @@ from teamlint import kinds
 from teamlint.findings import Fault, Span
 from teamlint.references.index import Index
 from teamlint.references.keys import may_name
+from teamlint.references.mentions import whole_words
 from teamlint.references.model import KINDS, RESOURCES, Reference
 from teamlint.references.names import names_a_path, why_invalid
 from teamlint.resolve.contexts import DEFAULT_ROLE
@@ -95,10 +96,8 @@ def unread_files(index: Index, kind: str, *names: str) -> Iterator[Fault]:
             yield unread_fault(file)
         elif not file.is_utf8 and any(spelling in file.data for name in names for spelling in _not_in_utf8(name)):
             yield Fault("encoding", Span(path), *NOT_UTF8)
-        elif not document.root and document.faults:
-            words = "|".join(map(re.escape, names))
-            if re.search(rf"(?a)(?<![\w-])(?:{words})(?![\w-])", _meant_as_yaml(document)):
-                yield document.faults[0]
+        elif not document.root and document.faults and whole_words(names).search(_meant_as_yaml(document)):
+            yield document.faults[0]
 
 
 def _not_in_utf8(name: str) -> set[bytes]:

@@ -8,11 +8,10 @@ from teamlint.findings import Span
 from teamlint.references.edits import edited_bytes, edits_for
 from teamlint.references.index import Index
 from teamlint.references.mentions import Mention, mentions_of
-from teamlint.references.model import Edit
 from teamlint.references.notes import notes_for
 from teamlint.references.refusals import refusals
-from teamlint.references.scalars import applied
 from teamlint.source.draft import Draft, moved
+from teamlint.source.edits import Edit, applied, offset_after
 from teamlint.source.store import Entry
 from teamlint.source.tree import Tree
 from teamlint.wording import quote
@@ -44,12 +43,8 @@ class Rename(NamedTuple):
     def follow(self, span: Span) -> Span:
         """Where a place lies afterwards."""
         edits = self.edits.get(span.path, ())
-
-        def shifted(offset: int) -> int:
-            offset = next((edit.start for edit in edits if edit.start <= offset < edit.end), offset)
-            return offset + sum(len(edit.text) - (edit.end - edit.start) for edit in edits if edit.end <= offset)
-
-        return Span(moved(span.path, self.moves), span.start and shifted(span.start), span.end and shifted(span.end))
+        start, end = (offset and offset_after(offset, edits) for offset in (span.start, span.end))
+        return Span(moved(span.path, self.moves), start, end)
 
 
 def renaming(index: Index, kind: str, old: str, new: str) -> Rename:

@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable
 
-from teamlint.references.model import Edit
+from teamlint.source.edits import Edit, applied
 from teamlint.syntax.dialects import CORE, FRONTMATTER
 from teamlint.syntax.nodes import Node
 
@@ -32,14 +31,6 @@ def locate(node: Node, text: str, start: int, end: int) -> tuple[int, int] | Non
         return None
     at = written[in_value.index(start)]
     return at, at + end - start
-
-
-def applied(text: str, edits: Iterable[Edit]) -> str:
-    pieces, done = list[str](), 0
-    for start, end, new in sorted(edits):
-        pieces += (text[done:start], new)
-        done = end
-    return "".join([*pieces, text[done:]])
 
 
 def edits_in(node: Node, text: str, changes: list[Edit]) -> list[Edit]:

@@ -45,7 +45,7 @@ def _finding(result: Result) -> dict[str, Any]:
         "rule": result.rule,
         "message": result.message,
         "help": result.help,
-        **_place(result.place),
+        **place_data(result.place),
         "contexts": result.contexts,
         "related": [
             {"path": place.path, "line": place.start.line if place.start else None, "message": message}
@@ -53,14 +53,14 @@ def _finding(result: Result) -> dict[str, Any]:
         ],
         "fingerprint": result.fingerprint,
         "fix": result.fix,
-        "edits": offer and [{**_place(place), "text": text} for place, text in offer.edits],
+        "edits": offer and [{**place_data(place), "text": text} for place, text in offer.edits],
         "renames": offer and [{"path": path, "newPath": new_path} for path, new_path in offer.renames],
         "fixHeld": result.fix_held,
         "commit": result.commit,
     }
 
 
-def _place(place: Place) -> dict[str, Any]:
+def place_data(place: Place) -> dict[str, Any]:
     path, start, end = place
     return {
         "path": path,

@@ -11,6 +11,7 @@ from teamlint.references.mentions import Mention, mentions_of
 from teamlint.references.model import Definition, Reference
 from teamlint.references.refusals import unread_files
 from teamlint.references.rename import Rename
+from teamlint.report.json import place_data
 from teamlint.report.terminal import bold, columns, log_line
 from teamlint.rules.context import RuleContext
 from teamlint.wording import counted, joined, quote
@@ -33,7 +34,7 @@ def refs_data(ctx: RuleContext, index: Index, kind: str, name: str) -> Data:
 
     def definition_data(definition: Definition) -> Data:
         contexts = [*map(placer.mask, index.labels(definition.audience))]
-        return {**_position(placer, definition.span), "contexts": contexts}
+        return {**place_data(placer.place(definition.span)), "contexts": contexts}
 
     def reference_data(reference: Reference) -> Data:
         targets = [
@@ -42,7 +43,7 @@ def refs_data(ctx: RuleContext, index: Index, kind: str, name: str) -> Data:
             if who
         ]
         span = Span(reference.span.path) if reference.form == "symlink" else reference.span
-        return {**_position(placer, span), "key": placer.mask(reference.key), "targets": targets}
+        return {**place_data(placer.place(span)), "key": placer.mask(reference.key), "targets": targets}
 
     return {
         "root": placer.path(""),
@@ -78,15 +79,9 @@ def rename_data(ctx: RuleContext, plan: Rename, *, written: bool) -> Data:
     }
 
 
-def _position(placer: Placer, span: Span) -> Data:
-    path, start, end = placer.place(span)
-    (line, column), (end_line, end_column) = start or (None, None), end or (None, None)
-    return {"path": path, "line": line, "column": column, "endLine": end_line, "endColumn": end_column}
-
-
 def _mentions(placer: Placer, mentions: Iterable[Mention]) -> list[Data]:
     return [
-        {**_position(placer, span), "text": excerpt.text.strip(), "likely": is_likely}
+        {**place_data(placer.place(span)), "text": excerpt.text.strip(), "likely": is_likely}
         for span, is_likely in mentions
         if (excerpt := placer.excerpt(span))
     ]

@@ -9,12 +9,13 @@ from teamlint.engine.rename import plan_rename
 from teamlint.engine.repairs import Repair
 from teamlint.errors import CannotRun
 from teamlint.language import Language
-from teamlint.references.model import KINDS, Edit
+from teamlint.references.model import KINDS
 from teamlint.references.rename import Rename
 from teamlint.report.terminal import inert
 from teamlint.server.diagnostics import Diagnostics
 from teamlint.server.navigation import symbol_at
 from teamlint.server.snapshot import Snapshot
+from teamlint.source.edits import Edit
 from teamlint.wording import counted, listed, quote
 
 _MOST_TRIED = 5  # in one request, since each lints the team again

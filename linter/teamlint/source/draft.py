@@ -32,12 +32,6 @@ class Draft:
         self._entries = dict(tree.entries)
         self._folders: dict[str, str] = {}  # those that move whole, in order
 
-    def copy(self) -> "Draft":
-        other = Draft(self.tree)
-        other.changes, other._entries = dict(self.changes), dict(self._entries)
-        other._folders = dict(self._folders)
-        return other
-
     def as_tree(self) -> Tree:
         """The tree as it is drafted now. Later changes do not reach it."""
         changes, entries = dict(self.changes), dict(self._entries)
@@ -70,15 +64,12 @@ class Draft:
 
     def move(self, path: str, new_path: str) -> bool:
         """False if something is in the way, even a file that git ignores, or one that this draft moves off."""
-        change = self._change(path)
         parents = map(str, PurePosixPath(new_path).parents)
         if new_path in self._entries or any(parent in self._entries for parent in parents):
             return False
-        if self.tree.top and self._is_blocked(new_path, change.origin):
+        if self.tree.top and self._is_blocked(new_path, self._change(path).origin):
             return False
-        self.changes.pop(path, None)
-        self._entries[new_path] = self._entries.pop(path)
-        self._record(new_path, change)
+        self._relocate(path, new_path)
         return True
 
     def move_folder(self, folder: str, new_folder: str) -> bool:
@@ -89,10 +80,7 @@ class Draft:
             return False
         self._folders[folder] = new_folder
         for path in inside:
-            change, new_path = self._change(path), new_folder + path[len(folder) :]
-            self.changes.pop(path, None)
-            self._entries[new_path] = self._entries.pop(path)
-            self._record(new_path, change)
+            self._relocate(path, new_folder + path[len(folder) :])
         return True
 
     def check(self) -> None:
@@ -113,6 +101,12 @@ class Draft:
             return self.changes[path]
         data = (self.tree.read(path) if self._entries[path] is Entry.FILE else self.tree.blob(path)).data
         return FileEdit(path, data, data)
+
+    def _relocate(self, path: str, new_path: str) -> None:
+        change = self._change(path)
+        self.changes.pop(path, None)
+        self._entries[new_path] = self._entries.pop(path)
+        self._record(new_path, change)
 
     def _record(self, path: str, change: FileEdit) -> None:
         self.changes[path] = change

@@ -91,6 +91,11 @@ class Team:
     def language(self) -> str | None:
         return language_of(self.settings)
 
+    @cached_property
+    def named_prompts(self) -> set[str]:
+        """The prompt files that some step reads."""
+        return {name for workflow in self.workflows for step in workflow.steps if (name := prompt_name(workflow, step))}
+
     def owner_of(self, path: str) -> Item | None:
         """The resource that a file is part of."""
         while path and path not in self._owners:
@@ -118,7 +123,6 @@ class Team:
     def _text_files(self) -> Iterator[str]:
         """Each file that a step's `prompt_file` or `answer_file` can stand for."""
         steps = [(workflow, step) for workflow in self.workflows for step in workflow.steps if step.text_file]
-        names = {prompt_name(workflow, step) for workflow, step in steps}
-        yield from (item.path for item in self.items[kinds.PROMPT] if item.name in names)
+        yield from (item.path for item in self.items[kinds.PROMPT] if item.name in self.named_prompts)
         paths = filter(None, (own_text_file(workflow, step) for workflow, step in steps))
         yield from (path for path in paths if self.tree.entry(path) is Entry.FILE)

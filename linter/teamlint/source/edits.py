@@ -1,10 +1,25 @@
 """Edits of one text, and offsets before and after them. A list of edits is sorted, and none touches the next."""
 
 from collections.abc import Iterable, Sequence
-
-from teamlint.references.model import Edit
+from typing import NamedTuple
 
 _BRACKETS = "\"'[]"
+
+
+class Edit(NamedTuple):
+    """Text in place of a range of code points."""
+
+    start: int
+    end: int
+    text: str
+
+
+def applied(text: str, edits: Iterable[Edit]) -> str:
+    pieces, done = list[str](), 0
+    for start, end, new in sorted(edits):
+        pieces += (text[done:start], new)
+        done = end
+    return "".join([*pieces, text[done:]])
 
 
 def touch(first: Edit, second: Edit) -> bool:
